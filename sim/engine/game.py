@@ -1,0 +1,195 @@
+"""What a rule system gives the engine: a duel as modes, gauges and steps."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+if TYPE_CHECKING:
+    from sim.engine.roll import Roll
+
+A, B = 0, 1  # the sides; the opponent of `side` is `1 - side`
+HEALTH = ("health_a", "health_b")  # the gauges that damage comes off
+
+
+class Words(str):
+    """Text for the narration. All words are equal, so they never tell two duels apart."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Words)
+
+    def __ne__(self, other: object) -> bool:
+        return not isinstance(other, Words)
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __repr__(self) -> str:
+        return "_"
+
+
+class Gauge(NamedTuple):
+    """A whole number that a duel moves, such as hit points.
+
+    Rules may only ask whether it is at or below one of its thresholds. It never falls below the
+    lowest of them, and never rises above `maximum` (by default its start, or just past its
+    highest threshold).
+    """
+
+    name: str
+    side: int
+    start: int
+    thresholds: tuple[int, ...] = (0,)
+    maximum: int | None = None
+    milestone: str = (
+        ""  # names the columns that say how often and how soon it leaves its first band
+    )
+
+    @property
+    def floor(self) -> int:
+        return min(self.start, *self.thresholds)
+
+    @property
+    def ceiling(self) -> int:
+        if self.maximum is not None:
+            return max(self.maximum, self.start)
+        return max(self.start, max(self.thresholds) + 1)
+
+    def tops(self) -> list[int]:
+        """The highest value of each band, from the lowest band up."""
+        ceiling = self.ceiling
+        return sorted({min(top, ceiling) for top in self.thresholds} | {ceiling})
+
+
+class Gauges:
+    """A rule's view of the gauges: the band that each is in."""
+
+    def __init__(self, gauges: Sequence[Gauge]) -> None:
+        self._place = {gauge.name: place for place, gauge in enumerate(gauges)}
+        self._declared = [frozenset(gauge.thresholds) for gauge in gauges]
+        self._tops = [gauge.tops() for gauge in gauges]
+        self._bands: Sequence[int] = ()
+        self._read: set[int] = set()
+
+    def at_most(self, name: str, threshold: int) -> bool:
+        """Whether the gauge is at or below one of the thresholds that it declares."""
+        place = self._place[name]
+        if threshold not in self._declared[place]:
+            raise ValueError(f'gauge "{name}" does not list {threshold} among its thresholds')
+        self._read.add(place)
+        return self._tops[place][self._bands[place]] <= threshold
+
+    def top(self, name: str) -> int:
+        """The highest value of the gauge's present band."""
+        place = self._place[name]
+        self._read.add(place)
+        return self._tops[place][self._bands[place]]
+
+    def down(self, side: int) -> bool:
+        """Whether that side's health is 0 or less."""
+        return self.at_most(HEALTH[side], 0)
+
+    def _show(self, values: Sequence[int]) -> tuple[int, ...]:
+        self._bands = bands = tuple(map(bisect_left, self._tops, values))
+        return bands
+
+
+class Outcome(IntEnum):
+    """How an attack ended."""
+
+    MISSED = 0
+    DEFLECTED = 1  # or parried, or dodged
+    STOPPED = 2  # it hit, and did no damage
+    WOUNDED = 3
+    CRITICAL = 4  # a critical hit that did damage
+
+
+class Effect(NamedTuple):
+    """What a step does to the gauges, and what it adds to the statistics."""
+
+    by: int = A
+    outcome: Outcome | None = None  # None if the step is not an attack
+    damage: int = 0  # comes off the other side's health
+    changes: tuple[tuple[str, int], ...] = ()  # added to gauges
+    resets: tuple[tuple[str, int], ...] = ()  # gauges set to a value, whatever else happened
+
+
+NOTHING = Effect()
+
+
+def miss(by: int) -> Effect:
+    """An attack that missed."""
+    return Effect(by, Outcome.MISSED)
+
+
+def hit(by: int, damage: int, critical: bool = False) -> Effect:
+    """An attack that landed. No blow heals: damage below 0 is 0."""
+    if damage <= 0:
+        return Effect(by, Outcome.STOPPED)
+    return Effect(by, Outcome.CRITICAL if critical else Outcome.WOUNDED, damage)
+
+
+class Step(NamedTuple):
+    """One attack, or one move between attacks."""
+
+    mode: Any  # what the duel must remember next: small and hashable
+    effect: Effect = NOTHING
+    ends_round: bool = False
+
+
+class Ending(NamedTuple):
+    """How a duel ended."""
+
+    winner: int | None  # None if both fell
+    dead: bool = False  # the loser is dead, and not only down
+
+
+class Game(ABC):
+    """One duel's rules and numbers.
+
+    Make it a frozen dataclass of numbers: equal games run once, and a game's seed comes from its
+    fields. Chance comes from `roll` alone.
+    """
+
+    scale: ClassVar[int] = 1  # units of a health gauge in one hit point
+    has_death: ClassVar[bool] = False  # whether its endings tell dead from down
+
+    @abstractmethod
+    def gauges(self) -> Sequence[Gauge]:
+        """Every gauge, with one named `HEALTH[side]` for each side."""
+
+    @abstractmethod
+    def start(self, roll: Roll) -> Any:
+        """Roll initiative, and return the first mode."""
+
+    @abstractmethod
+    def step(self, roll: Roll, mode: Any, gauges: Gauges) -> Step:
+        """Resolve the next attack."""
+
+    def over(self, mode: Any, gauges: Gauges) -> Ending | None:
+        """The ending, if the duel has one. By default a side at 0 health loses at once."""
+        a_down, b_down = gauges.down(A), gauges.down(B)
+        if a_down and b_down:
+            return Ending(None)
+        return Ending(B if a_down else A) if a_down or b_down else None
+
+    def passive(self, side: int) -> Game | None:
+        """This duel with a side that defends but never attacks. None lets it swing harmlessly."""
+        return None
+
+    def typical_turn(self, side: int) -> Any:
+        """The mode from which the damage table follows `side` to the round's end. None: round 2."""
+        return None
+
+
+def moved(gauges: Sequence[Gauge], values: Sequence[int], effect: Effect) -> list[int]:
+    """The gauges' values after an effect, before they are held within their bounds."""
+    after = {gauge.name: value for gauge, value in zip(gauges, values, strict=True)}
+    after[HEALTH[1 - effect.by]] -= effect.damage
+    for name, change in effect.changes:
+        after[name] += change
+    after.update(effect.resets)
+    return list(after.values())

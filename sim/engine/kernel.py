@@ -1,0 +1,276 @@
+"""The NumPy kernel: every duel of a chunk advances together.
+
+The hot loop only draws a move and adds it. A duel whose gauge leaves its band is set aside; those
+are then backed up to the blow that did it, and either ended or sent back in.
+
+Indexes here are always in range: `take(..., mode="wrap")` is used because it is the fastest mode.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim.engine import tally
+from sim.engine.moves import FINE_BITS, UNSURE, Moves
+from sim.engine.tables import GOES_ON, KEPT
+from sim.engine.tally import BATCHES, Array, Tally
+
+ABREAST = 1 << 15  # duels in play at once: their arrays stay in the processor's cache
+_STALEMATES_PLAYED = 512
+_DENSE_INDEX = 1 << 20
+_FEW = 1000  # below this many duels, the number of NumPy calls costs more than their length
+
+# Freeing one large block teaches glibc to keep freed memory; else every pass faults its pages in.
+np.empty(24 << 20, np.uint8)
+
+
+def chunks(duels: int) -> int:
+    """How many chunks a run is cut into. Each has its own dice, so any worker may play it."""
+    return 1 if duels < 1 << 20 else BATCHES * -(-duels // (BATCHES << 21))
+
+
+class Kernel:
+    def __init__(self, moves: Moves) -> None:
+        self.moves = moves
+        tables = moves.tables
+        self.endings = np.array(tables.endings)
+        self.bands = np.array([bands for _, bands in tables.situations])
+        # A situation's key is its mode and bands, read as the digits of one number.
+        self.digits, stride = [], 1
+        keys = np.zeros(len(self.bands), np.intp)
+        for gauge, tops, bands in zip(tables.gauges, tables.tops, self.bands.T, strict=True):
+            band_of = np.searchsorted(tops, np.arange(gauge.floor, gauge.ceiling + 1))
+            self.digits.append(band_of * stride)
+            keys += bands * stride
+            stride *= len(tops)
+        keys += np.array([mode for mode, _ in tables.situations]) * stride
+        self.mode_key = moves.mode * stride
+        self.by_key = keys.argsort()
+        self.keys = keys[self.by_key]
+        self.index: Array | None = None
+        if self.keys[-1] < _DENSE_INDEX:
+            self.index = np.zeros(self.keys[-1] + 1, np.intp)
+            self.index[keys] = np.arange(len(keys))
+        # By step: a gauge's height above its floor when its first field counts 0.
+        self.bases: list[Array] = []
+        for gauge, watches in zip(tables.gauges, moves.watches, strict=True):
+            field, direction, edges = watches[0]
+            base = edges - direction * field.full - gauge.floor
+            self.bases.append(base[moves.source] if moves.returns else base[0])
+        self.no_rounds = moves.rounds.full - moves.max_rounds + 1
+        self.round_base = moves.ends_round + self.no_rounds
+        zero = np.zeros(1, np.int64)
+        self.opening = self.pack(zero, [zero + gauge.start for gauge in tables.gauges], zero, zero)
+
+    def sample(self, seed: Sequence[int], duels: int, chunk: int = 0) -> Tally:
+        """Play one of the chunks of a run of `duels`."""
+        parts = chunks(duels)
+        asked = duels // parts + (chunk < duels % parts)
+        # Where nobody can fall, a few duels are enough to count how attacks end.
+        played = asked if self.moves.tables.can_end else min(asked, _STALEMATES_PLAYED)
+        stream = np.random.PCG64(np.random.SeedSequence(seed[0], spawn_key=(*seed[1:], chunk)))
+        # With many chunks, whole chunks can be the batches, which is cheaper.
+        run = _Run(self, stream, lanes=BATCHES if parts == 1 else 1)
+        run.play(played)
+        events = np.zeros((BATCHES, tally.EVENTS))
+        own = events[chunk % BATCHES :][: run.lanes]
+        own[:] = run.counts.reshape(-1, run.lanes).T.astype(float) @ self.moves.events
+        own[:, tally.ROUNDS] = run.rounds
+        if played < asked:
+            run.ends[-1] = asked
+            for sums in (events, *run.milestones.values()):
+                sums *= asked / played
+        ends = tally.trimmed(run.ends.reshape(tally.ENDS, -1))
+        return Tally(asked, ends, events, run.health_left, run.milestones)
+
+    def situation(self, key: Array) -> Array:
+        if self.index is None:
+            return self.by_key[self.keys.searchsorted(key)]
+        return self.index.take(key, mode="wrap")
+
+    def pack(self, row: Array, values: Sequence[Array], rounds: Array, batch: Array) -> list[Array]:
+        moves = self.moves
+        words = [np.zeros(len(row), np.int64) for _ in moves.layout.guards]
+        words[0] += (row << moves.layout.situation_shift) + batch
+        words[moves.rounds.word] += (rounds + self.no_rounds) << moves.rounds.shift
+        for watches, value in zip(moves.watches, values, strict=True):
+            for field, direction, edges in watches:
+                room = edges.take(row, mode="wrap") - value
+                words[field.word] += (
+                    field.full - room if direction > 0 else field.full + room
+                ) << field.shift
+        return words
+
+
+class _Run:
+    def __init__(self, kernel: Kernel, stream: np.random.PCG64, lanes: int) -> None:
+        moves = self.moves = kernel.moves
+        self.kernel, self.lanes = kernel, lanes
+        self.raw = stream.random_raw  # the only output that every NumPy version keeps the same
+        self.counts = np.zeros(len(moves.last) * lanes, np.int64)
+        self.rounds = np.zeros(lanes, np.int64)
+        self.ends = np.zeros(tally.ENDS * moves.max_rounds, np.int64)
+        self.health_left = np.zeros(2)
+        self.milestones = {g.milestone: np.zeros(2) for g in moves.tables.gauges if g.milestone}
+        # NumPy takes an array as an operand faster than it takes a Python number.
+        self.guards = [np.array(guard) for guard in moves.layout.guards]
+        self.slot_shift = np.array(moves.layout.situation_shift - moves.bits, np.uint64)
+        self.noise_mask = np.array((1 << moves.bits) - 1, np.uint16)
+        self.batches, self.batch_mask = np.array(BATCHES), np.array(BATCHES - 1)
+
+    def play(self, duels: int) -> None:
+        fresh = [word.repeat(min(duels, ABREAST) + BATCHES) for word in self.kernel.opening]
+        if self.lanes > 1:
+            fresh[0] += np.arange(len(fresh[0])) & self.batch_mask
+        started = min(duels, ABREAST)
+        words = [word[:started].copy() for word in fresh]
+        aside: list[list[Array]] = []
+        waiting = 0
+        while count := len(words[0]):
+            move = self.advance(words)
+            crossed = self.crossed(words)
+            out = crossed.nonzero()[0]
+            if not len(out):
+                continue
+            aside.append([array.take(out, mode="wrap") for array in (move, *words)])
+            waiting += len(out)
+            # New duels take the places of those set aside, for as long as there are any.
+            new = min(len(out), duels - started, ABREAST - count + len(out))
+            if new > 0:
+                for word, opening in zip(words, fresh, strict=True):
+                    word[out[:new]] = opening[started % BATCHES :][:new]
+                started += new
+            if new < len(out):
+                words = _closed_up(words, crossed, out, max(new, 0))
+            # Duels that may come back do so before the arrays get too short to be worth a pass.
+            if waiting >= ABREAST or len(words[0]) <= (waiting // 3 if self.moves.returns else 0):
+                move, *stopped = (np.concatenate(arrays) for arrays in zip(*aside, strict=True))
+                aside, waiting = [], 0
+                if back := self.settle(stopped, self.back_up(stopped, move)):
+                    words = [np.concatenate(pair) for pair in zip(words, back, strict=True)]
+
+    def advance(self, words: list[Array]) -> Array:
+        """The hot path: draw a move for every duel and play it."""
+        moves, count = self.moves, len(words[0])
+        noise = self.raw((count + 3) // 4).astype("<u8", copy=False).view("<u2")[:count]
+        if moves.bits < 16:
+            noise &= self.noise_mask
+        # The fields below the situation only shuffle the noise, which stays uniform.
+        slot = (words[0].view(np.uint64) >> self.slot_shift).view(np.int64)
+        slot ^= noise
+        drawn = moves.guide.take(slot, mode="wrap")
+        move = drawn.astype(np.intp)
+        unsure = (drawn == UNSURE).nonzero()[0]
+        if len(unsure):
+            fine = (self.raw(len(unsure)) >> (64 - FINE_BITS)).view(np.int64)
+            fine += slot[unsure] >> moves.bits << FINE_BITS
+            move[unsure] = moves.fine_moves[moves.fine_edges.searchsorted(fine, "right")]
+        for word, delta in zip(words, moves.delta, strict=True):
+            word += delta.take(move, mode="wrap")
+        self.count(move, words[0], 1)
+        return move
+
+    def crossed(self, words: list[Array]) -> Array:
+        flags = words[0] & self.guards[0]
+        for place in range(1, len(words)):
+            flags |= words[place] & self.guards[place]
+        return flags.astype(bool)
+
+    def count(self, move: Array, word: Array, times: int) -> None:
+        if self.lanes > 1:
+            move = move * self.batches
+            move += word & self.batch_mask
+        np.add.at(self.counts, move, times)
+
+    def back_up(self, words: list[Array], move: Array) -> Array:
+        """Undo the steps after the first that crossed a threshold; return that step."""
+        moves = self.moves
+        if not moves.has_runs:
+            return move
+        self.count(move, words[0], -1)
+        place, tried, trying = None, words, move
+        while True:
+            # Before its first step no duel had crossed, so this stops there at the latest.
+            tried = [
+                word - delta.take(trying, mode="wrap")
+                for word, delta in zip(tried, moves.last_delta, strict=True)
+            ]
+            still = self.crossed(tried).nonzero()[0]
+            if not len(still):
+                break
+            place = still if place is None else place.take(still, mode="wrap")
+            trying = moves.shorter.take(trying.take(still, mode="wrap"), mode="wrap")
+            tried = [word.take(still, mode="wrap") for word in tried]
+            move[place] = trying
+            for word, earlier in zip(words, tried, strict=True):
+                word[place] = earlier
+        self.count(move, words[0], 1)
+        return moves.last.take(move, mode="wrap")
+
+    def settle(self, words: list[Array], step: Array) -> list[Array]:
+        """End the duels that are over, and return the rest packed for their new bands."""
+        kernel, moves, tables = self.kernel, self.moves, self.moves.tables
+        key = kernel.mode_key.take(step, mode="wrap")
+        heights = []  # above each gauge's floor, and not yet held within its bounds
+        for g, gauge in enumerate(tables.gauges):
+            field, direction, _ = moves.watches[g][0]
+            base = kernel.bases[g].take(step, mode="wrap") if moves.returns else kernel.bases[g]
+            height = base + field.read(words) if direction > 0 else base - field.read(words)
+            if moves.reset is not None:
+                reset = moves.reset[step, g]
+                height = np.where(reset == KEPT, height, reset - gauge.floor)
+            key += kernel.digits[g].take(height, mode="clip")
+            heights.append(height.clip(0, gauge.ceiling - gauge.floor) if moves.returns else height)
+        situation = kernel.situation(key)
+        ending = kernel.endings.take(situation, mode="wrap")
+        round_ = moves.rounds.read(words) - kernel.round_base.take(step, mode="wrap")  # from 0
+        for g, gauge in enumerate(tables.gauges):
+            if gauge.milestone:
+                is_first = kernel.bands[:, g] == tables.first_bands[g]
+                left = is_first[moves.live].take(moves.source.take(step)) > is_first.take(situation)
+                self.milestones[gauge.milestone] += (np.count_nonzero(left), (round_ + 1) @ left)
+
+        back: list[Array] = []
+        batch = words[0] & (BATCHES - 1) if self.lanes > 1 or moves.returns else words[0]
+        going = (ending == GOES_ON).nonzero()[0]
+        if len(going):
+            rounds = round_[going] + moves.ends_round[step[going]]
+            timed_out = rounds == moves.max_rounds
+            if timed_out.any():
+                ending[going[timed_out]] = tally.STALEMATE
+                going, rounds = going[~timed_out], rounds[~timed_out]
+        if len(going):
+            values = [h[going] + g.floor for h, g in zip(heights, tables.gauges, strict=True)]
+            back = kernel.pack(moves.row_of[situation[going]], values, rounds, batch[going])
+            over = (ending != GOES_ON).nonzero()[0]
+            ending, round_, batch = ending[over], round_[over], batch[over]
+            heights = [height[over] for height in heights]
+
+        np.add.at(self.ends, ending * moves.max_rounds + round_, 1)
+        if self.lanes > 1:
+            np.add.at(self.rounds, batch, round_ + 1)
+        else:
+            self.rounds += round_.sum() + len(round_)
+        winner = ending.astype(np.uint8) >> 1
+        for side, g in enumerate(tables.health):
+            won = winner == side
+            floors = np.count_nonzero(won) * tables.gauges[g].floor
+            self.health_left[side] += np.maximum(heights[g], 0).dot(won.astype(np.int64)) + floors
+        return back
+
+
+def _closed_up(words: list[Array], crossed: Array, out: Array, refilled: int) -> list[Array]:
+    """The duels without those set aside, the first `refilled` of whose places are taken."""
+    if refilled:
+        crossed[out[:refilled]] = False
+        out = out[refilled:]
+    if len(crossed) < _FEW:
+        return [word[~crossed] for word in words]
+    # Fill the holes from the end, which touches only as many duels as have left.
+    left = len(crossed) - len(out)
+    holes, fillers = out[: out.searchsorted(left)], (~crossed[left:]).nonzero()[0]
+    for word in words:
+        word[holes] = word[left:].take(fillers, mode="wrap")
+    return [word[:left] for word in words]

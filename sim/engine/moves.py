@@ -1,0 +1,181 @@
+"""The kernel's draw tables.
+
+A move is a run of steps taken with one random draw. Likely runs are made longer than unlikely
+ones, which gets the most steps from a table of a given size. Every beginning of a move is a move
+too, so a duel can back up to the very blow that crossed a threshold.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sim.engine import tally
+from sim.engine.packing import Field, Layout
+from sim.engine.tables import GOES_ON, KEPT, Tables
+from sim.engine.tally import Array
+
+UNSURE = -1  # in the guide: draw again, finely, among what rounding left over
+FINE_BITS = 46
+_LONGEST = 6  # steps in a move
+_MOST_SLOTS = 1 << 22
+_MOST_LEAVES = 2048  # for each situation
+
+
+class Moves:
+    """The first moves are the single steps, in order of the situation that they start from."""
+
+    def __init__(
+        self, tables: Tables, max_rounds: int, duels: int, longest: int = _LONGEST
+    ) -> None:
+        self.tables, self.max_rounds = tables, max_rounds
+        self.live = [s for s, ending in enumerate(tables.endings) if ending == GOES_ON]
+        self.row_of = np.full(len(tables.situations) + 1, -1)  # situation -> row of the guide
+        self.row_of[self.live] = np.arange(len(self.live))
+        self._list_steps()
+        # Whether a duel can go on after it has been set aside.
+        self.returns = self.reset is not None or any(
+            tables.situations[s][1] != tables.first_bands for s in self.live
+        )
+
+        rises, falls = self.change.max(axis=0).tolist(), (-self.change.min(axis=0)).tolist()
+        if any(up > 0 and down > 0 for up, down in zip(rises, falls, strict=True)):
+            longest = 1  # healing after a blow would hide that it crossed a threshold
+            self.returns = True
+        # Tables cost time to build, so a small job gets small ones.
+        slots = min(max(duels * 4, 1 << 15), _MOST_SLOTS) // len(self.live)
+        widest = int(np.bincount(self.source).max())
+        slots = max(slots, min(16 * widest, _MOST_SLOTS // len(self.live)))
+        self.bits = min(max(slots.bit_length() - 1, 4), 16)
+        leaves = min((1 << self.bits) // 32, _MOST_LEAVES)
+        if leaves < 2 * widest:
+            longest = 1
+        self._pack_steps(rises, falls, longest)
+        self._build_guide(*self._grow(longest, widest / leaves))
+
+    def _list_steps(self) -> None:
+        tables = self.tables
+        ways = [
+            (row, tables.place.get((way.mode, tables.situations[s][1]), -1), *way)
+            for row, s in enumerate(self.live)
+            for way in tables.ways[s]
+        ]
+        source, target, chance, mode, ends_round, effects, dice = map(
+            np.array, zip(*ways, strict=True)
+        )
+        sizes = np.array([len(e.chance) for e in tables.effects])
+        way, effect = _fan_out(sizes.cumsum() - sizes, sizes, effects)
+        spans = np.array([gauge.ceiling - gauge.floor + 1 for gauge in tables.gauges])
+        change = np.concatenate([e.change for e in tables.effects])
+        reset = np.concatenate([e.reset for e in tables.effects])
+        resets = (reset != KEPT).any(axis=1)
+
+        self.source, self.mode, self.ends_round = source[way], mode[way], ends_round[way]
+        self.chance = chance[way] * np.concatenate([e.chance for e in tables.effects])[effect]
+        self.change = np.minimum(np.maximum(change, -spans), spans).take(effect, axis=0)
+        self.reset = reset.take(effect, axis=0) if resets.any() else None
+        self.target = self.row_of[target][way]
+        self.halts = (self.target < 0) | resets[effect]  # the hot loop cannot follow these
+        events = tables.events_of(np.concatenate([e.events for e in tables.effects]))
+        self.events = events.take(effect, axis=0)
+        # Whole multiples of a power of two add up the same in any order, on any machine.
+        self.events[:, tally.DICE] = (
+            np.rint((self.events[:, tally.DICE] + dice[way]) * 65536) / 65536
+        )
+
+    def _pack_steps(self, rises: list[int], falls: list[int], longest: int) -> None:
+        tables = self.tables
+        layout = self.layout = Layout(len(self.live))
+        self.batch = layout.field(tally.BATCHES - 1, guarded=False)
+        self.rounds = layout.field(self.max_rounds + longest)
+        counts = [(self.rounds, self.ends_round), (layout.field(0), self.halts)]
+        # For each gauge, its fields: the direction that each watches, and the band's edge there.
+        self.watches: list[list[tuple[Field, int, Array]]] = []
+        bands = np.array([tables.situations[s][1] for s in self.live])
+        for g, gauge in enumerate(tables.gauges):
+            most = gauge.ceiling - gauge.floor + longest * max(rises[g], falls[g])
+            directions = [-1] * (falls[g] > 0 or rises[g] <= 0) + [1] * (rises[g] > 0)
+            self.watches.append([])
+            for direction in directions:
+                field = layout.field(most)
+                edges = np.array((tables.tops if direction > 0 else tables.bottoms)[g])
+                self.watches[g].append((field, direction, edges[bands[:, g]]))
+                counts.append((field, direction * self.change[:, g]))
+        self.delta = [np.zeros(len(self.source), np.int64) for _ in layout.guards]
+        for field, count in counts:
+            self.delta[field.word] += count.astype(np.int64) << field.shift
+        self.delta[0] += (
+            np.where(self.halts, 0, self.target - self.source) << layout.situation_shift
+        )
+
+    def _grow(self, longest: int, least_chance: float) -> tuple[Array, Array, Array]:
+        """Extend every move likelier than `least_chance`; return the ones that are drawn."""
+        sizes = np.bincount(self.source)
+        firsts = sizes.cumsum() - sizes
+        steps = np.arange(len(self.source))
+        last, source, chance, delta, events = (
+            steps,
+            self.source,
+            self.chance,
+            self.delta,
+            self.events,
+        )
+        levels = [(last, np.full(len(steps), -1), source, chance, events, *delta)]
+        grown, start = [], 0
+        for _ in range(longest - 1):
+            chosen = ((chance >= least_chance) & ~self.halts[last]).nonzero()[0]
+            if not len(chosen):
+                break
+            which, following = _fan_out(firsts, sizes, self.target[last[chosen]])
+            parent = chosen[which]
+            grown.append(chosen + start)
+            shorter = parent + start
+            start += len(last)
+            last, source, chance = (
+                following,
+                source[parent],
+                chance[parent] * self.chance[following],
+            )
+            delta = [d[parent] + step[last] for d, step in zip(delta, self.delta, strict=True)]
+            events = events.take(parent, axis=0) + self.events.take(last, axis=0)
+            levels.append((last, shorter, source, chance, events, *delta))
+        self.last, self.shorter, source, chance, self.events, *self.delta = (
+            np.concatenate(column) for column in zip(*levels, strict=True)
+        )
+        self.last_delta = [delta[self.last] for delta in self.delta]
+        self.has_runs = bool(grown)
+        drawn = np.ones(len(chance), bool)
+        for chosen in grown:
+            drawn[chosen] = False
+        moves = drawn.nonzero()[0]
+        moves = moves[source[moves].argsort(kind="stable")]
+        return moves, source[moves], chance[moves]
+
+    def _build_guide(self, moves: Array, source: Array, chance: Array) -> None:
+        """Give each move its whole number of slots; the fractions are kept for the fine draw."""
+        rows, slots = len(self.live), 1 << self.bits
+        share = chance * (slots / np.bincount(source, chance))[source]
+        whole = share.astype(np.int64)
+        spare = slots - np.bincount(source, whole).astype(np.int64)
+        ends = np.bincount(source).cumsum()
+        entries, counts = np.empty((2, len(moves) + rows), np.int64)
+        places, tails = np.arange(len(moves)) + source, ends + np.arange(rows)
+        entries[places], counts[places] = moves, whole
+        entries[tails], counts[tails] = UNSURE, spare
+        self.guide = entries.astype(np.int16 if len(self.last) < 1 << 15 else np.int32).repeat(
+            counts
+        )
+
+        left = share - whole
+        left *= (1 << FINE_BITS) / np.maximum(np.bincount(source, left), 1e-200)[source]
+        width = np.rint(left).astype(np.int64).cumsum()
+        before = np.concatenate([[0], width[ends[:-1] - 1]])
+        within = np.minimum(width - before[source], 1 << FINE_BITS)
+        within[ends - 1] = 1 << FINE_BITS
+        self.fine_edges, self.fine_moves = (source << FINE_BITS) + within, moves
+
+
+def _fan_out(firsts: Array, sizes: Array, groups: Array) -> tuple[Array, Array]:
+    """Pair each place in `groups` with every member of the group that it names."""
+    counts = sizes[groups]
+    place = np.arange(len(groups)).repeat(counts)
+    return place, np.arange(len(place)) + (firsts[groups] - counts.cumsum() + counts)[place]

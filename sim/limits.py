@@ -1,0 +1,20 @@
+"""The stated limits. Input past one is refused before any work is done."""
+
+FILE_BYTES = 10_000_000
+DICE = 100  # in one expression
+SIDES = 100
+DAMAGE = 1_000  # the highest total of one dice expression
+BONUS = 1_000  # any modifier, either way
+HIT_POINTS = 100_000
+ROUNDS = 10_000
+CELLS = 200_000
+DUELS = 10_000_000_000  # per cell
+
+BRANCHES = 200_000  # ways that one rule's dice can fall
+THROWS = 200  # rolls in one call of a rule
+SITUATIONS = 50_000  # modes times bands, in one duel
+OUTCOMES = 5_000_000  # rows in one duel's tables
+RULE_SECONDS = 5  # for one call of a plug-in's rule
+
+EXACT_STATES = 50_000_000
+EXACT_WORK = 3e12  # multiplications: about a minute
