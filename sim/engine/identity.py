@@ -1,0 +1,38 @@
+"""A game's numbers as text, the same in every process: its seed comes from this."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from hashlib import blake2b
+from typing import Any
+
+from sim.engine.game import Words
+
+
+def identity(value: Any) -> str:
+    if value is None or isinstance(value, Words):
+        return "_"
+    if isinstance(value, int):
+        return str(int(value))
+    if isinstance(value, tuple | list):
+        return f"({','.join(map(identity, value))})"
+    if isinstance(value, float | str | bytes):
+        return repr(value)
+    if isinstance(value, set | frozenset):
+        return f"{{{','.join(sorted(map(identity, value)))}}}"
+    if isinstance(value, Mapping):
+        return identity({identity(pair) for pair in value.items()})
+    if hasattr(value, "__qualname__"):
+        return value.__qualname__
+    if is_dataclass(value):
+        parts: Any = [getattr(value, field.name) for field in fields(value) if field.compare]
+    else:
+        parts = getattr(value, "__dict__", None) or str(value)
+    return type(value).__qualname__ + identity(parts)
+
+
+def spawn_key(value: Any) -> tuple[int, ...]:
+    """Four 32-bit words: a key of fixed length cannot run into the chunk number after it."""
+    digest = blake2b(identity(value).encode("utf-8", "replace"), digest_size=16).digest()
+    return tuple(int.from_bytes(digest[at : at + 4], "little") for at in range(0, 16, 4))

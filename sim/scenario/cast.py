@@ -1,0 +1,173 @@
+"""The fighters of one variant: what they extend, and what the variant and a sweep change."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from sim.errors import suggest
+from sim.scenario.problems import Problems, explain
+from sim.scenario.toml_text import KeyPath
+from sim.systems.armory import Armory, is_none, spellings
+from sim.systems.base import Fighter, Impossible, System
+from sim.systems.keys import Raw, fold, shown
+
+Layer = tuple[KeyPath, Raw]  # keys, and where they were written
+_LONGEST_LINE = 100  # of fighters extending each other
+
+
+class Override(NamedTuple):
+    """A sweep's value for one of a fighter's keys."""
+
+    sweep_key: str
+    path: tuple[str, ...]
+    value: Any
+
+
+class Ready(NamedTuple):
+    fighter: Fighter
+    notes: tuple[str, ...]
+
+
+class Cast:
+    def __init__(
+        self,
+        system: System,
+        written: Mapping[str, Raw],
+        changes: Sequence[tuple[KeyPath, str, Raw]],
+        armory: Armory,
+        problems: Problems,
+    ) -> None:
+        self.system, self.written, self.armory, self.problems = system, written, armory, problems
+        self._own = {fold(name): name for name in written}
+        self._creatures = {fold(name): name for name in system.creatures}
+        self._changes: dict[str, list[Layer]] = {}
+        for path, name, keys in changes:
+            if found := self.find(name, path):
+                self._changes.setdefault(fold(found), []).append((path, keys))
+
+    def find(self, name: Any, where: KeyPath) -> str | None:
+        """A fighter of the file, else a creature. If there is neither, that is a problem."""
+        if isinstance(name, str):
+            if name in self.written:
+                return name
+            for known in (self._own, self._creatures):
+                if found := next((known[word] for word in spellings(name) if word in known), None):
+                    return found
+        names = [*self.written, *self.system.creatures]
+        fix = suggest(name, names) if names else "Add one under [fighters.NAME]."
+        self.problems.add(where, f"there is no fighter {shown(name)}. {fix}")
+        return None
+
+    def layers(self, name: str, within: tuple[str, ...] = ()) -> list[Layer] | None:
+        """Everything that makes up a fighter, from their furthest ancestor down."""
+        changes = self._changes.get(fold(name), [])
+        if name not in self.written or name in within:
+            if within[-1:] == (name,) and fold(name) in self._creatures:
+                name, changes = self._creatures[fold(name)], []
+            elif name in within:
+                circle = " extends ".join((*within, name))
+                self.problems.add(("fighters", name, "extends"), f"{circle}: a circle. Break it.")
+                return None
+            return [(("fighters", name), self.system.creatures[name]), *changes]
+        path, keys = ("fighters", name), self.written[name]
+        above: list[Layer] | None = []
+        if len(within) > _LONGEST_LINE:
+            self.problems.add(
+                ("fighters", within[0]), f"has over {_LONGEST_LINE} ancestors. Use fewer."
+            )
+            return None
+        if "extends" in keys:
+            parent = self.find(keys["extends"], (*path, "extends"))
+            above = self.layers(parent, (*within, name)) if parent else None
+        own = {key: value for key, value in keys.items() if key != "extends"}
+        return None if above is None else [*above, (path, own), *changes]
+
+    def check(self, name: str) -> None:
+        """Report wrong keys in a fighter who may be only a template, and so incomplete."""
+        if layers := self.layers(name):
+            model = self.system.fighter
+            try:
+                model.model_validate(model.expand(self._merged(layers)), context=self.armory)
+            except ValidationError as fault:
+                for path, message in explain(fault, model):
+                    if path and any(path[0] in keys for _, keys in layers):
+                        self._report(layers, (), path, message)
+
+    def ready(self, name: str, overrides: Sequence[Override] = ()) -> Ready | None:
+        """The fighter, or None after a mistake. Raises Impossible if a sweep made them so."""
+        model, layers = self.system.fighter, self.layers(name)
+        if layers is None:
+            return None
+        written = self._merged(layers)
+        swept = {o.path[0]: o.value for o in overrides if len(o.path) == 1}
+        keys = model.expand(model.inherit(written, swept))
+        notes = [
+            f"{name} extends {path[-1]}, and so shares the variant's change"
+            for path, _ in layers
+            if path[0] == "variants" and fold(str(path[-1])) != fold(name)
+        ]
+        for sweep_key, (slot, *inner), value in overrides:
+            if inner and slot in model.slots and is_none(keys.get(slot)):
+                if slot not in swept:
+                    self.problems.warn(
+                        ("sweep", sweep_key), f"does nothing for {name}, who has no {slot}."
+                    )
+            elif inner:
+                keys[slot] = deepened(keys.get(slot), inner, value)
+        try:
+            fighter = model.model_validate(keys, context=self.armory)
+        except ValidationError as fault:
+            cause = fault.errors()[0].get("ctx", {}).get("error")
+            if isinstance(cause, Impossible) and overrides:
+                raise cause from None
+            for path, message in explain(fault, model):
+                self._report(
+                    layers,
+                    overrides,
+                    (cause.key,) if isinstance(cause, Impossible) else path,
+                    message,
+                )
+            return None
+        while clash := fighter.put_away():
+            if not overrides and clash.key in written:
+                fix = f'{clash.why}. Set {clash.key} = "none", or change the weapon.'
+                self.problems.add(("fighters", name, clash.key), fix)
+                return None
+            notes.append(f"{name}'s {clash.key.replace('_', ' ')} is put away: {clash.why}")
+            fighter = fighter.model_copy(update={clash.key: None})
+        return Ready(fighter, tuple(notes))
+
+    def _merged(self, layers: list[Layer]) -> dict[str, Any]:
+        keys: dict[str, Any] = {}
+        for _, layer in layers:
+            keys = self.system.fighter.inherit(keys, layer)
+        return keys
+
+    def _report(
+        self, layers: list[Layer], overrides: Sequence[Override], path: KeyPath, message: str
+    ) -> None:
+        """Place a mistake where its key was written."""
+        for override in sorted(overrides, key=lambda one: -len(one.path)):
+            if path and override.path[: len(path)] == path[: len(override.path)]:
+                return self.problems.add(("sweep", override.sweep_key), message)
+        if len(path) > 1 or message.endswith("Break it."):
+            shelves = tuple(f"{shelf}." for shelf in self.system.shelves)
+            reported = (
+                p for p in self.problems.errors if p.key.startswith((*shelves, "variants."))
+            )
+            if any(problem.message == message for problem in reported):
+                return None  # a mistake in the gear itself, reported there
+        holders = [where for where, keys in layers if path and path[0] in keys]
+        own = [where for where, _ in layers if where[0] == "fighters"]
+        return self.problems.add((*(holders or own)[-1], *path), message)
+
+
+def deepened(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:
+    """A table, or the item that a name stands for, with one key inside it set."""
+    keys = (
+        dict(table) if isinstance(table, Mapping) else {} if table is None else {"extends": table}
+    )
+    return keys | {path[0]: deepened(keys.get(path[0]), path[1:], value) if path[1:] else value}

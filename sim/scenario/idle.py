@@ -1,0 +1,55 @@
+"""Warning of keys that no variant gives any effect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sim.scenario.problems import Problems
+from sim.scenario.sweep import Axis
+from sim.scenario.toml_text import KeyPath
+from sim.systems.base import System
+from sim.systems.keys import Keys, Raw
+
+Use = tuple[KeyPath, type[Keys], str]  # where a key was written, its table's model, and its name
+
+
+def warn_of_idle_keys(
+    data: Raw, axes: list[Axis], system: System, rules: Sequence[Keys], problems: Problems
+) -> None:
+    idle: dict[type[Keys], dict[str, str]] = {}
+    for path, model, name in _uses(data, axes, system):
+        if model not in idle:
+            unused = (key for key in model._keys() if not any(map(key.in_play, rules)))
+            idle[model] = {key.name: key.about.needs for key in unused}
+        if name in idle[model]:
+            problems.warn(path, f"has no effect: no variant has {idle[model][name]}.")
+
+
+def _uses(data: Raw, axes: list[Axis], system: System) -> Iterator[Use]:
+    yield from _gear_and_fighters(data, (), system)
+    for name, variant in data.get("variants", {}).items():
+        yield from ((("variants", name, key), system.rules, key) for key in variant)
+        yield from _gear_and_fighters(variant, ("variants", name), system)
+    for axis in axes:
+        model = {"rules": system.rules, "matchup": system.matchup}.get(axis.scope, system.fighter)
+        yield ("sweep", axis.key), model, axis.path[0]
+        if model is system.fighter and axis.path[1:] and axis.path[0] in system.fighter.slots:
+            yield (
+                ("sweep", axis.key),
+                system.shelves[system.fighter.slots[axis.path[0]]].item,
+                axis.path[1],
+            )
+
+
+def _gear_and_fighters(table: Any, path: KeyPath, system: System) -> Iterator[Use]:
+    for shelf_name, shelf in system.shelves.items():
+        for name, keys in table.get(shelf_name, {}).items():
+            yield from (((*path, shelf_name, name, key), shelf.item, key) for key in keys)
+    for name, keys in table.get("fighters", {}).items():
+        for key, value in keys.items():
+            here = (*path, "fighters", name, key)
+            yield here, system.fighter, key
+            if key in system.fighter.slots and isinstance(value, Mapping):
+                item = system.shelves[system.fighter.slots[key]].item
+                yield from (((*here, inner), item, inner) for inner in value)

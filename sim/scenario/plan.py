@@ -1,0 +1,88 @@
+"""A scenario checked and expanded: everything that a run needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sim import systems
+from sim.errors import suggest
+from sim.scenario.cells import Cell, Expansion
+from sim.scenario.idle import warn_of_idle_keys
+from sim.scenario.matchups import read_matchups
+from sim.scenario.problems import Problems
+from sim.scenario.settings import FORMAT, SECTIONS, Settings
+from sim.scenario.sweep import Axis, read_sweep
+from sim.scenario.variants import Variant, named_tables, read_variants
+from sim.systems.base import System
+from sim.systems.keys import Raw, fold, shown
+
+
+@dataclass
+class Plan:
+    file: str
+    settings: Settings
+    system: System
+    variants: list[Variant]
+    axes: list[Axis]
+    columns: list[str]  # the names of each cell's labels
+    cells: list[Cell]
+    has_plugins: bool
+
+
+def make_plan(
+    data: Raw, folder: Path, plugins: Sequence[Any], problems: Problems, only: str | None = None
+) -> Plan:
+    """Raises SimError with every mistake that it finds."""
+    if type(version := data.get("format")) is int and version > FORMAT:
+        problems.add(
+            ("format",), f"{version} is newer than this sim, which reads {FORMAT}. Upgrade sim."
+        )
+        problems.raise_any()
+    system = _system(data.get("system", "d20"), plugins, problems)
+    top = {key: value for key, value in data.items() if key not in (*SECTIONS, *system.shelves)}
+    settings = problems.validate(Settings, top, ())
+    if settings and settings.precision and "duels" in top:
+        problems.add(("precision",), "takes the place of duels. Remove one of them.")
+    for place, expect in enumerate(settings.expect if settings else ()):
+        if expect.min is None and expect.max is None:
+            problems.add(("expect", place), "has no bounds. Add min, max or both.")
+        elif expect.min is not None and expect.max is not None and expect.min > expect.max:
+            problems.add(("expect", place, "min"), "is above max. Swap them.")
+
+    gear = {
+        shelf: named_tables(data.get(shelf, {}), (shelf,), problems) for shelf in system.shelves
+    }
+    fighters = named_tables(data.get("fighters", {}), ("fighters",), problems)
+    written = named_tables(data.get("variants", {}), ("variants",), problems) or {"base": {}}
+    variants = read_variants(written, system, gear, fighters, problems)
+    variants = [variant for variant in variants if only in (None, variant.name)]
+    matchups = read_matchups(data.get("matchups"), variants[0].cast, problems)
+    axes = read_sweep(data.get("sweep", {}), system, variants[0].cast.armory, problems)
+    expansion = Expansion(system, variants, matchups, axes, problems)
+    cells = expansion.cells()
+    problems.raise_any()
+    assert settings
+    rules = list({id(cell.rules): cell.rules for cell in cells}.values())
+    used = {"variants": {only: written[only]}} if only else data
+    warn_of_idle_keys(used, axes, system, rules, problems)
+    return Plan(
+        problems.file, settings, system, variants, axes, expansion.columns, cells, bool(plugins)
+    )
+
+
+def _system(name: Any, plugins: Sequence[Any], problems: Problems) -> System:
+    own = {fold(plugin.name): plugin for plugin in plugins if isinstance(plugin, System)}
+    wanted = fold(str(name))
+    if wanted not in own and wanted not in systems.names():
+        names = [*systems.names(), *(system.name for system in own.values())]
+        problems.add(("system",), f"there is no system {shown(name)}. {suggest(name, names)}")
+        problems.raise_any()
+    system = own.get(wanted) or systems.load(wanted)
+    if plugins:
+        from sim.systems.house import with_plugins
+
+        system = with_plugins(system, plugins)
+    return system

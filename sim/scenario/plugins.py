@@ -1,0 +1,39 @@
+"""Running a scenario's Python files, and collecting the rules that they define."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sim.engine.guard import guarded
+from sim.errors import Problem, SimError
+from sim.scenario.text import read_text
+from sim.systems.base import System
+from sim.systems.house import HouseRule
+
+
+def load_plugin(path: Path) -> list[Any]:
+    source = read_text(path)
+    try:
+        code = compile(source, str(path), "exec", dont_inherit=True)
+    except SyntaxError as fault:
+        raise SimError(
+            Problem(f"not valid Python: {fault.msg}.", "", str(path), fault.lineno)
+        ) from None
+    module = ModuleType(f"sim_plugin_{path.stem}")
+    module.__file__ = str(path)
+    # Dataclasses look their module up while they are made. Afterwards it must be unknown, so that
+    # workers are sent its code rather than a name that they cannot import.
+    sys.modules[module.__name__] = module
+    try:
+        with guarded(loading=True):
+            exec(code, vars(module))
+    finally:
+        del sys.modules[module.__name__]
+    found = [value for value in vars(module).values() if isinstance(value, System | HouseRule)]
+    if not found:
+        fix = "adds nothing. Define a function with @house_rule, or a System."
+        raise SimError(Problem(fix, file=str(path)))
+    return found

@@ -1,0 +1,150 @@
+"""A scenario, from a file or from Python."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from sim.errors import Problem, SimError, suggest
+from sim.scenario import examples, toml_text
+from sim.scenario.plan import Plan, make_plan
+from sim.scenario.problems import Problems
+from sim.scenario.settings import tidy
+from sim.scenario.text import read_text
+
+
+class Scenario:
+    """Variants, fighters and matchups. The keys are those of a scenario file.
+
+    `plugins` may hold house rules and systems defined in Python. Files among them are run only
+    with `allow_plugins`. A scenario never changes; `vary` returns a new one.
+
+    >>> duel = Scenario(matchups=[{"a": "ogre", "b": "troll"}])
+    >>> duel.vary(seed=7).to_dict()["seed"]
+    7
+    """
+
+    def __init__(
+        self, keys: Mapping[str, Any] | None = None, /, *, allow_plugins: bool = False, **more: Any
+    ) -> None:
+        self._file, self._text, self._folder = "scenario", "", Path()
+        self._allow_plugins = allow_plugins
+        self._objects: tuple[Any, ...] = ()
+        self._data: dict[str, Any] = {}
+        self._only: str | None = None  # the one variant to run, for a single duel
+        self._merge({**(keys or {}), **more})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, allow_plugins: bool = False) -> Scenario:
+        """Read a TOML file, or the shipped example of that name."""
+        path = Path(path)
+        if not os.path.lexists(path) and not path.suffix and len(path.parts) == 1:
+            shipped = examples.files()
+            if path.name not in shipped:
+                fix = f"no such file or example. {suggest(path.name, shipped)}"
+                raise SimError(Problem(fix, file=str(path)))
+            path = shipped[path.name]
+        scenario = cls(allow_plugins=allow_plugins)
+        scenario._file, scenario._text, scenario._folder = (
+            str(path),
+            read_text(path),
+            path.absolute().parent,
+        )
+        scenario._merge(toml_text.parse(scenario._text, scenario._file))
+        return scenario
+
+    def vary(self, keys: Mapping[str, Any] | None = None, /, **more: Any) -> Scenario:
+        """A copy with these keys merged in, table by table. A value of None removes a key."""
+        varied = Scenario(allow_plugins=self._allow_plugins)
+        vars(varied).update(vars(self))
+        varied._merge({**(keys or {}), **more})
+        return varied
+
+    def to_dict(self) -> dict[str, Any]:
+        return deepcopy(self._data)
+
+    def to_toml(self) -> str:
+        """The scenario as a file's text: the original, unless it has been varied."""
+        if (
+            self._text
+            and tidy(toml_text.parse(self._text, self._file), self._problems()) == self._data
+        ):
+            return self._text
+        import tomli_w
+
+        return tomli_w.dumps(self._data)
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self._data.get('title') or self._file!r}>"
+
+    def _problems(self) -> Problems:
+        return Problems(self._file, self._text)
+
+    def _merge(self, changes: dict[str, Any]) -> None:
+        plugins = changes.get("plugins")
+        if isinstance(plugins, list | tuple) and any(hasattr(plugin, "name") for plugin in plugins):
+            files = [str(plugin) for plugin in plugins if isinstance(plugin, str | os.PathLike)]
+            self._objects = tuple(p for p in plugins if not isinstance(p, str | os.PathLike))
+            changes["plugins"] = files or None
+        problems = self._problems()
+        self._data = _merged(self._data, tidy(changes, problems))
+        problems.raise_any()
+
+    def _plan(self, quiet: bool = False) -> Plan:
+        problems = self._problems()
+        plan = make_plan(
+            self._data,
+            self._folder,
+            [*self._load_plugins(problems), *self._objects],
+            problems,
+            self._only,
+        )
+        if not quiet:
+            problems.show_warnings()
+        return plan
+
+    def _load_plugins(self, problems: Problems) -> Sequence[Any]:
+        files = self._data.get("plugins")
+        files = [files] if isinstance(files, str) else files
+        if not files or not isinstance(files, list) or not all(isinstance(f, str) for f in files):
+            return ()
+        if not self._allow_plugins:
+            problems.add(
+                ("plugins",),
+                f"loading {', '.join(files)} runs its code, which can do anything that you can. If "
+                "you trust it, add --allow-plugins (allow_plugins=True in Python).",
+            )
+            problems.raise_any()
+        from sim.scenario.plugins import load_plugin
+
+        return [
+            found for file in files for found in load_plugin(self._folder / file.replace("\\", "/"))
+        ]
+
+
+def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(old)
+    for key, value in new.items():
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, Mapping):
+            merged[key] = _merged(old[key] if isinstance(old.get(key), Mapping) else {}, value)
+        else:
+            merged[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return merged
+
+
+Source = str | os.PathLike[str] | Mapping[str, Any] | Scenario
+
+
+def as_scenario(source: Source, allow_plugins: bool = False) -> Scenario:
+    if isinstance(source, Scenario):
+        source = source.vary()
+        source._allow_plugins |= allow_plugins
+        return source
+    if isinstance(source, Mapping):
+        return Scenario(source, allow_plugins=allow_plugins)
+    return Scenario.load(source, allow_plugins=allow_plugins)

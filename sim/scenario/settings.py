@@ -1,0 +1,94 @@
+"""The keys of a scenario that are the same in every system."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BeforeValidator
+
+from sim import limits
+from sim.scenario.problems import Problems
+from sim.scenario.toml_text import KeyPath
+from sim.systems.keys import Keys, key
+
+FORMAT = 1
+TABLES = ("summary", "armor", "differences", "survival", "damage")
+SECTIONS = ("variants", "fighters", "matchups", "sweep")
+
+Files = Annotated[
+    list[str],
+    BeforeValidator(
+        lambda names: [names] if isinstance(names, str) else names,
+        json_schema_input_type=str | list[str],
+    ),
+]
+
+
+class Expect(Keys):
+    """A balance target."""
+
+    stat: str = key(..., "a column of the table")
+    table: Literal["summary", "armor", "differences", "survival", "damage"] = key(
+        "summary", "the table that it is in"
+    )
+    where: dict[str, Any] = key({}, "the rows that must hold; all of them if left out")
+    min: float | None = key(None, "the lowest value allowed")
+    max: float | None = key(None, "the highest value allowed")
+
+
+class Settings(Keys):
+    format: int = key(FORMAT, "the version of the scenario format", least=1)
+    title: str = key("", "the question that the scenario asks")
+    description: str = key("", "a paragraph for the top of the report")
+    system: str = key("d20", "the rule system")
+    duels: int = key(10_000, "duels for each cell", least=1, most=limits.DUELS)
+    precision: float | None = key(
+        None,
+        "in place of duels: run each cell until its win shares are within this, either way",
+        least=0.00001,
+        most=0.5,
+    )
+    seed: int = key(0, "the same seed gives the same numbers", least=0, most=2**63 - 1)
+    max_rounds: int = key(
+        100, "a duel still going after this is a draw", least=1, most=limits.ROUNDS
+    )
+    roster: Files = key([], "sheets of fighters, relative to the scenario")
+    weapon_table: Files = key([], "sheets of your own weapons")
+    armor_table: Files = key([], "sheets of your own armor and shields")
+    plugins: Files = key([], "Python files that add rules; running them needs --allow-plugins")
+    expect: list[Expect] = key([], "balance targets, for `sim check`")
+
+    _also: ClassVar[tuple[str, ...]] = (*SECTIONS, "weapons", "armor")
+
+
+def tidy_key(name: object) -> str:
+    return re.sub(r"[\s-]+", "_", str(name).strip().casefold())
+
+
+def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False) -> Any:
+    """A scenario with its keys in lower case. The names that users gave are left as they are."""
+    if len(path) > 12:
+        problems.add(path[:4], "is nested too deeply. Flatten it.")
+        return {}
+    if isinstance(table, list | tuple | range):
+        return [tidy(item, problems, (*path, place)) for place, item in enumerate(table)]
+    if not isinstance(table, Mapping):
+        return table.tolist() if hasattr(table, "tolist") else table  # NumPy's, from a notebook
+    tidied = {}
+    for written, value in table.items():
+        name = str(written).strip() if names else tidy_key(written)
+        here = (*path, name)
+        if name in tidied:
+            problems.add(here, "is given twice, in different spellings. Remove one.")
+        tidied[name] = tidy(value, problems, here, names=not names and _holds_names(here, value))
+    return tidied
+
+
+def _holds_names(path: KeyPath, value: Any) -> bool:
+    if path[0] == "matchups":
+        return path[-1] in ("a", "b")
+    if len(path) == 3 and path[0] == "variants" and isinstance(value, Mapping):
+        return all(isinstance(inner, Mapping) for inner in value.values())
+    return len(path) == 1 and path[0] not in ("sweep", "expect")

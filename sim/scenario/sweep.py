@@ -1,0 +1,138 @@
+"""A sweep's keys, and the points along each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from math import isfinite
+from typing import Any, NamedTuple
+
+from sim import limits
+from sim.errors import suggest
+from sim.scenario.problems import Problems
+from sim.systems.armory import NONE, Armory
+from sim.systems.base import System
+from sim.systems.keys import fold, shown
+
+SCOPES = ("a", "b", "both", "rules", "matchup")
+_RANGE = {"from", "to", "step"}
+
+
+class Axis(NamedTuple):
+    key: str  # as in "a.weapon.enhancement"
+    scope: str
+    path: tuple[str, ...]
+    points: list[Any]
+
+    def touches(self, scope: str) -> bool:
+        return self.scope == scope or (self.scope == "both" and scope in ("a", "b"))
+
+
+def label(point: Any) -> Any:
+    """A point as it is shown in its column."""
+    if isinstance(point, list):
+        return " + ".join(str(label(part)) for part in point) or NONE
+    if isinstance(point, Mapping):
+        if "name" in point:
+            return str(point["name"])
+        details = ", ".join(
+            f"{key} {label(value)}" for key, value in point.items() if key != "extends"
+        )
+        if "extends" not in point:
+            return details or NONE
+        return f"{label(point['extends'])} ({details})" if details else label(point["extends"])
+    return point
+
+
+def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Unquoted dotted keys arrive as nested tables; this joins them again."""
+    for name, value in table.items():
+        if isinstance(value, Mapping) and value and not _RANGE & set(value):
+            yield from flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def read_sweep(written: Any, system: System, armory: Armory, problems: Problems) -> list[Axis]:
+    if not isinstance(written, Mapping):
+        problems.add(
+            ("sweep",), 'must be one table. Write [sweep], then keys like "a.hp" = [10, 20].'
+        )
+        return []
+    axes: list[Axis] = []
+    for key, value in flattened(written):
+        scope, *path = key.split(".")
+        try:
+            if scope not in SCOPES or not path or not all(path):
+                near = suggest(scope, SCOPES) if path else f'Did you mean "a.{key}"?'
+                raise ValueError(
+                    f"a sweep key starts with a., b., both., rules. or matchup. {near}"
+                )
+            axis = Axis(key, scope, tuple(path), [])
+            for other in axes:
+                if other.path == axis.path and any(
+                    axis.touches(s) and other.touches(s) for s in SCOPES
+                ):
+                    raise ValueError(f'sets the same key as "{other.key}". Keep one of them.')
+            axes.append(axis._replace(points=_points(axis, value, system, armory)))
+        except ValueError as fault:
+            problems.add(("sweep", key), str(fault))
+    return axes
+
+
+def _points(axis: Axis, value: Any, system: System, armory: Armory) -> list[Any]:
+    if isinstance(value, Mapping):
+        return _range(value)
+    if isinstance(value, list):
+        if not value:
+            raise ValueError("has no points. List at least one, or remove the key.")
+        seen = set()
+        for point in value:
+            if (name := str(label(point))) in seen:
+                raise ValueError(f'lists "{name}" twice. Remove one.')
+            seen.add(name)
+        return value
+    if isinstance(value, str) and len(axis.path) == 1:
+        model = {"rules": system.rules, "matchup": system.matchup}.get(axis.scope, system.fighter)
+        if model is system.fighter and (
+            group := system.fighter.choices(axis.path[0], value, armory)
+        ):
+            return group
+        choices = next((key.choices for key in model._keys() if key.name == axis.path[0]), ())
+        if choices and fold(value) == "all":
+            return list(choices)
+        if model is system.fighter and (shelf := system.fighter.slots.get(axis.path[0])):
+            words = {word for name in armory.names(shelf) for word in _groups(armory, shelf, name)}
+            unknown = [word for word in value.casefold().split() if word not in words]
+            if unknown and fold(value) != NONE and not _is_item(armory, shelf, value):
+                near = suggest(value, ["all", *sorted(words - {""}), *armory.names(shelf)])
+                raise ValueError(f"{shown(value)} is neither a group nor an item. {near}")
+    return [value]
+
+
+def _groups(armory: Armory, shelf: str, name: str) -> tuple[str, ...]:
+    return armory.item(shelf, name).groups() if _is_item(armory, shelf, name) else ()
+
+
+def _is_item(armory: Armory, shelf: str, name: str) -> bool:
+    try:
+        armory.item(shelf, name)
+    except ValueError:
+        return False
+    return True
+
+
+def _range(value: Mapping[str, Any]) -> list[Any]:
+    numbers = first, last, step = value.get("from"), value.get("to"), value.get("step", 1)
+    if set(value) - _RANGE or not all(
+        type(n) in (int, float) and abs(n) < 1e15 and isfinite(n) for n in numbers
+    ):
+        raise ValueError(
+            "a range takes three numbers. Write it like { from = 10, to = 20, step = 2 }."
+        )
+    if step == 0 or (last - first) / step < 0:
+        raise ValueError(f"never gets from {first} to {last} in steps of {step}. Change the step.")
+    if (count := (last - first) / step + 1) > limits.CELLS:
+        raise ValueError(
+            f"has {count:,.0f} points, past the limit of {limits.CELLS:,} cells. Use fewer."
+        )
+    return [round(first + place * step, 10) for place in range(int(count + 1e-9))]

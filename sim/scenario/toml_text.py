@@ -1,0 +1,128 @@
+"""Parsing TOML with helpful errors, and finding the line that a key is on."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from typing import Any
+
+from sim.errors import Problem, SimError
+from sim.systems.keys import fold
+
+KeyPath = tuple[str | int, ...]
+
+_PART = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\w-]+)"""
+_KEY = rf"{_PART}(?:\s*\.\s*{_PART})*"
+_CURLY = "“”„‘’«»"
+_HINTS = (
+    (
+        rf"^[^\"#]*[{_CURLY}]|^[^\"]*\"[^\"]*[{_CURLY}][^\"]*$",
+        'curly quotes, as a word processor types them. Retype them as straight ones: "',
+    ),
+    (
+        r"^[^\"#]*[\xa0\u2000-\u200b\u202f\ufeff]",
+        "a non-breaking or invisible space. Retype its spaces.",
+    ),
+    (r"=\s*[−–—]\s*\d", "a typographic minus. Retype it as a hyphen: -"),
+    (r"=\s*-?\d+,\d+\s*(#|$)", "a comma in a number. Write 0.5 or 10_000."),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "a capital letter. Write true or false."),
+    (r'"[^"]*\\[^"]*"', "a backslash. Write paths with / instead."),
+    (
+        r"=\s*(?!true\b|false\b)(\d*[^\W\d_]|\+\d+ \w)",
+        'text without quotes. Write it like "longsword".',
+    ),
+    (
+        r"^\s*\[+[^\]\"]*(\w \w|[^\x00-\x7f])",
+        'a name that needs quotes, like [fighters."black knight"].',
+    ),
+)
+
+
+def parse(text: str, file: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (RecursionError, MemoryError):
+        raise SimError(Problem("is nested too deeply to be a scenario.", file=file)) from None
+    except ValueError as fault:
+        problems = _syntax_problems(text, file, fault)
+    raise SimError(*problems)
+
+
+def _syntax_problems(text: str, file: str, fault: ValueError) -> list[Problem]:
+    """Every bad line that can be found by blanking the one before and parsing again."""
+    lines, problems = text.split("\n"), list[Problem]()
+    while len(problems) < 20:
+        place = re.search(r" \(at (?:line (\d+), column \d+|end of document)\)", str(fault))
+        number = int(place[1]) if place and place[1] else len(text.rstrip().split("\n"))
+        line = lines[number - 1][:500]
+        hint = next((hint for pattern, hint in _HINTS if re.search(pattern, line)), None)
+        if problems and not hint:
+            break  # it may only be an echo of the last one
+        reason = str(fault)[: place.start() if place else 100]
+        if not hint and re.search("twice|overwrite", reason):
+            message = "this is given twice. Remove or rename one."
+        else:
+            message = (
+                f"this line has {hint}" if hint else f"not valid TOML ({reason}). Check this line."
+            )
+        key = re.match(rf"\s*({_KEY})\s*=", line)
+        problems.append(Problem(message, key[1] if key else line.strip()[:40], file, number))
+        if not hint or len(text) > 100_000:
+            break
+        lines[number - 1] = f"[_{number}]" if line.lstrip().startswith("[") else ""
+        try:
+            tomllib.loads("\n".join(lines))
+            break
+        except (ValueError, RecursionError) as later:
+            fault = ValueError(later)
+    return problems
+
+
+class Lines:
+    """Where each key of a valid TOML text is."""
+
+    def __init__(self, text: str) -> None:
+        self._lines: dict[KeyPath, int] = {}
+        table: KeyPath = ()
+        repeats: dict[KeyPath, int] = {}
+        for number, line in enumerate(text.split("\n"), 1):
+            if header := re.match(rf"\s*(\[\[?)\s*({_KEY})\s*\]\]?\s*(#|$)", line):
+                table = path = _parts(header[2])
+                if header[1] == "[[":
+                    repeats[path] = repeats.get(path, -1) + 1
+                    table = path = (*path, repeats[path])
+            elif pair := re.match(rf"\s*({_KEY})\s*=", line):
+                path = (*table, *_parts(pair[1]))
+            else:
+                continue
+            for length in range(len(path), 0, -1):
+                self._lines.setdefault(path[:length], number)
+
+    def find(self, path: KeyPath) -> int | None:
+        """The key's line, or that of the nearest table around it."""
+        parts = tuple(
+            p for step in path for p in (_split(step) if isinstance(step, str) else (step,))
+        )
+        known = (self._lines.get(parts[:length]) for length in range(len(parts), 0, -1))
+        return next((line for line in known if line), None)
+
+
+def _split(name: str) -> KeyPath:
+    return tuple(fold(name).split("."))
+
+
+def _parts(key: str) -> KeyPath:
+    return tuple(part for name in re.findall(_PART, key) for part in _split(name.strip("\"'")))
+
+
+def dotted(path: KeyPath) -> str:
+    """A path as TOML would write it, counting repeated tables from 1."""
+    parts = (
+        f"[{part + 1}]"
+        if isinstance(part, int)
+        else f".{part}"
+        if re.fullmatch(r"[\w-]+", part)
+        else f'."{part[:60]}"'
+        for part in path
+    )
+    return "".join(parts).lstrip(".")

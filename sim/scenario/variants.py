@@ -1,0 +1,127 @@
+"""A scenario's variants: their rules, and their changes to gear and fighters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from sim.errors import suggest
+from sim.scenario.cast import Cast
+from sim.scenario.problems import Problems, explain
+from sim.scenario.toml_text import KeyPath
+from sim.systems.armory import Armory
+from sim.systems.base import System
+from sim.systems.keys import Raw, fold, shown
+
+
+@dataclass
+class Variant:
+    name: str
+    rules: dict[str, Any]
+    written_in: dict[str, str]  # for each rule, the variant that sets it
+    cast: Cast
+
+    def where(self, path: KeyPath) -> KeyPath:
+        return (
+            "variants",
+            self.written_in.get(str(path[0]), self.name) if path else self.name,
+            *path,
+        )
+
+
+def named_tables(section: Any, path: KeyPath, problems: Problems) -> dict[str, Raw]:
+    """The tables of a section such as [fighters], by name."""
+    if not isinstance(section, Mapping):
+        problems.add(path, f"must be named tables. Write [{path[-1]}.NAME] above each one's keys.")
+        return {}
+    for name, keys in section.items():
+        if not isinstance(keys, Mapping):
+            problems.add((*path, name), f"must be a table of keys, under [{path[-1]}.NAME].")
+        elif not name or len(name) > 200 or not name.replace("\xa0", " ").isprintable():
+            problems.add((*path, name), "a name is 1 to 200 printable characters. Rename it.")
+    return {name: keys for name, keys in section.items() if isinstance(keys, Mapping)}
+
+
+def read_variants(
+    written: Mapping[str, Raw],
+    system: System,
+    gear: Mapping[str, Mapping[str, Raw]],
+    fighters: Mapping[str, Raw],
+    problems: Problems,
+) -> list[Variant]:
+    plain = Armory(system.shelves, gear)
+    for shelf, items in gear.items():
+        for name in items:
+            _check_item(plain, shelf, name, (shelf, name), problems)
+    unchanged = Cast(system, fighters, (), plain, problems)
+    for name in fighters:
+        unchanged.check(name)
+
+    variants = []
+    for name in written:
+        rules: dict[str, Any] = {}
+        written_in: dict[str, str] = {}
+        gear_changes: dict[str, dict[str, Raw]] = {shelf: {} for shelf in system.shelves}
+        touched: dict[tuple[str, str], KeyPath] = {}
+        fighter_changes: list[tuple[KeyPath, str, Raw]] = []
+        for ancestor in _line(name, written, problems):
+            for key, value in written[ancestor].items():
+                path: KeyPath = ("variants", ancestor, key)
+                if key == "fighters":
+                    changed = named_tables(value, path, problems)
+                    fighter_changes += [((*path, who), who, keys) for who, keys in changed.items()]
+                elif key in system.shelves:
+                    for item, keys in named_tables(value, path, problems).items():
+                        if known := plain.find(key, item):
+                            gear_changes[key][known] = {**gear_changes[key].get(known, {}), **keys}
+                            touched[key, known] = (*path, item)
+                        else:
+                            fix = suggest(item, plain.names(key))
+                            problems.add(
+                                (*path, item), f"there is no {shown(item)} to change. {fix}"
+                            )
+                elif key != "extends":
+                    rules[key], written_in[key] = value, ancestor
+        cast = unchanged
+        if touched or fighter_changes:
+            armory = Armory(system.shelves, gear, gear_changes)
+            for (shelf, item), path in touched.items():
+                _check_item(armory, shelf, item, path, problems)
+            cast = Cast(system, fighters, fighter_changes, armory, problems)
+            for path, who, _ in fighter_changes:
+                if found := cast.find(who, path):
+                    cast.check(found)
+        variants.append(Variant(name, rules, written_in, cast))
+    return variants
+
+
+def _line(name: str, written: Mapping[str, Raw], problems: Problems) -> list[str]:
+    """A variant after those that it extends."""
+    line = [name]
+    while "extends" in written[line[0]]:
+        wanted, path = written[line[0]]["extends"], ("variants", line[0], "extends")
+        alike = [other for other in written if fold(other) == fold(str(wanted))]
+        parent = wanted if wanted in alike else next(iter(alike), None)
+        if parent is None:
+            problems.add(path, f"there is no variant {shown(wanted)}. {suggest(wanted, written)}")
+            break
+        if parent in line:
+            problems.add(path, f"{' extends '.join((*line[::-1], parent))}: a circle. Break it.")
+            break
+        line.insert(0, parent)
+    return line
+
+
+def _check_item(armory: Armory, shelf: str, name: str, where: KeyPath, problems: Problems) -> None:
+    try:
+        armory.item(shelf, name)
+    except ValidationError as fault:
+        for path, message in explain(fault, armory.shelves[shelf].item):
+            problems.add((*where, *path), message)
+    except ValueError as fault:
+        problems.add((*where, "extends"), str(fault))
+    except RecursionError:
+        problems.add((*where, "extends"), "has too many ancestors. Use fewer.")

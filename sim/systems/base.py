@@ -1,0 +1,94 @@
+"""What a rule system is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
+
+from sim.engine.game import Game
+from sim.systems.armory import Armory, Shelf
+from sim.systems.keys import Keys, Raw
+
+
+class Impossible(ValueError):
+    """Keys that cannot go together. An error if written by hand; in a sweep, the cell is skipped."""
+
+    def __init__(self, key: str, why: str) -> None:
+        super().__init__(why)
+        self.key = key
+
+
+class PutAway(NamedTuple):
+    """An item that a fighter has no hand for."""
+
+    key: str
+    why: str
+
+
+class Fighter(Keys):
+    """A fighter's keys. The defaults here suit a system with the keys `hp` and `armor`."""
+
+    health_key: ClassVar[str] = "hp"
+    slots: ClassVar[Mapping[str, str]] = {}  # the keys that hold gear, and the shelf of each
+
+    @classmethod
+    def inherit(cls, parent: Raw, child: Raw) -> dict[str, Any]:
+        """The keys of a fighter who extends or changes another."""
+        return {**parent, **child}
+
+    @classmethod
+    def expand(cls, keys: Raw) -> dict[str, Any]:
+        """The keys with shorthand, such as a class and level, written out."""
+        return dict(keys)
+
+    @classmethod
+    def choices(cls, key: str, words: str, armory: Armory) -> list[Any]:
+        """What "all", or the name of a group, stands for when `key` is swept."""
+        return armory.group(cls.slots[key], words) if key in cls.slots else []
+
+    def put_away(self) -> PutAway | None:
+        """An item that cannot be used with the rest of the kit."""
+        return None
+
+    def bare(self) -> Self | None:
+        """The same fighter without worn armor, or None if they wear none."""
+        if not getattr(self, "armor", None):
+            return None
+        return self.model_copy(update={"armor": type(self).model_fields["armor"].default})
+
+    def armor_facts(self) -> dict[str, Any]:
+        """More columns for the armor table. `armor` is its name and `price_gp` its price."""
+        return {}
+
+    def remarks(self) -> tuple[str, ...]:
+        """What a reader must know about this fighter: stand-in values, abilities left out."""
+        return ()
+
+    def health(self) -> int:
+        return getattr(self, self.health_key)
+
+    def with_health(self, health: int) -> Self:
+        return self.model_copy(update={self.health_key: health})
+
+    def boosts(self, points: int) -> dict[str, Self]:
+        """This fighter with `points` more of each thing that the stat weights compare."""
+        return {"hit point": self.with_health(self.health() + points)}
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """A set of rules that scenarios can name."""
+
+    name: str
+    fighter: type[Fighter]
+    game: Callable[[Any, Any, Any, Any], Game]  # (a, b, rules, matchup); may raise Impossible
+    rules: type[Keys] = Keys
+    matchup: type[Keys] = Keys
+    title: str = ""
+    credit: str = ""
+    shelves: Mapping[str, Shelf] = field(default_factory=dict)
+    creatures: Mapping[str, Raw] = field(default_factory=dict)  # ready fighters
+    simplifications: tuple[str, ...] = ()  # what is not modelled; shown with the assumptions
+    # More columns for an item in `sim list`, given the shelf's name and the item.
+    describe: Callable[[str, Any], Mapping[str, Any]] | None = None

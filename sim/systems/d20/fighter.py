@@ -1,0 +1,336 @@
+"""A fighter's keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+
+from pydantic import PlainValidator, field_validator, model_validator
+from pydantic_core.core_schema import ValidationInfo
+
+from sim.dice import plain
+from sim.systems import base
+from sim.systems.armory import NONE, Armory, gear, is_none
+from sim.systems.base import PutAway
+from sim.systems.d20.attack_line import Routine, read_routine
+from sim.systems.d20.classes import CLASSES, standard_build
+from sim.systems.d20.gear import ENERGIES, MATERIALS, TYPES, Armor, Gear, Weapon
+from sim.systems.d20.options import DEFLECT, PENETRATION, deflects, penetrates
+from sim.systems.keys import (
+    Amount,
+    Bonus,
+    DiceKey,
+    HitPoints,
+    Keys,
+    Raw,
+    choose,
+    fold,
+    key,
+    shown,
+    some_of,
+)
+
+Size = Literal[
+    "fine", "diminutive", "tiny", "small", "medium", "large", "huge", "gargantuan", "colossal"
+]
+SIZES = {
+    "fine": 8, "diminutive": 4, "tiny": 2, "small": 1, "medium": 0,
+    "large": -1, "huge": -2, "gargantuan": -4, "colossal": -8,
+}  # fmt: skip
+FEATS = (
+    "weapon focus",
+    "weapon specialization",
+    "improved critical",
+    "weapon finesse",
+    "two-weapon fighting",
+    "dodge",
+    "improved initiative",
+    "shield focus",
+)
+TRAITS = ("undead", "construct", "fleshless", "no criticals", "uncanny dodge", "single action")
+
+
+def modifier(score: int) -> int:
+    return (score - 10) // 2
+
+
+class Reduction(NamedTuple):
+    """Damage reduction. A weapon gets past it by having everything in any one of `bypass`."""
+
+    amount: int = 0
+    bypass: tuple[frozenset[str], ...] = ()
+
+
+def read_reduction(written: Any) -> Reduction:
+    if isinstance(written, Reduction):
+        return written
+    if is_none(written):
+        return Reduction()
+    found = re.fullmatch(r"(?:dr ?)?([0-9]{1,3})(?: ?/ ?(.+))?", plain(str(written)))
+    if not found:
+        raise ValueError(
+            f'cannot read {shown(written)} as damage reduction. Write it like "5/bludgeoning", '
+            '"10/magic" or "2/-".'
+        )
+    if (found[2] or "-").strip("-") in ("", NONE):
+        return Reduction(int(found[1]))
+    qualities = (*TYPES, "magic", "epic", *MATERIALS)
+    ways = (way.split(" and ") for way in found[2].split(" or "))
+    return Reduction(
+        int(found[1]), tuple(frozenset(choose(w, qualities) for w in way) for way in ways)
+    )
+
+
+def _read_attacks(written: Any, info: ValidationInfo) -> Routine | None:
+    assert isinstance(info.context, Armory)
+    return None if is_none(written) else read_routine(written, info.context)
+
+
+def _read_power_attack(written: Any) -> int | str:
+    if isinstance(written, str) and fold(written) == "best":
+        return "best"
+    if not re.fullmatch(r"[0-9]{1,3}", str(written).strip()):
+        raise ValueError(
+            f'{shown(written)} is not a Power Attack. Write a whole number, or "best".'
+        )
+    return int(written)
+
+
+class PrintedFor(Keys):
+    """The scores that a printed routine already includes."""
+
+    bab: int = 0
+    strength: int = key(10, "", name="str")
+    dex: int = 10
+    size: Size = "medium"
+    tower: bool = False
+
+
+class Fighter(base.Fighter):
+    hp: HitPoints = key(..., "hit points")
+    weapon: Annotated[Weapon | None, gear("weapons")] = key(
+        None, "required, unless attacks is given"
+    )
+    off_hand: Annotated[Weapon | None, gear("weapons")] = key(None, "a second weapon")
+    armor: Annotated[Armor | None, gear("armor")] = key(None, "worn armor")
+    shield: Annotated[Armor | None, gear("armor")] = key(None, "a shield")
+    attacks: Annotated[
+        Routine | None, PlainValidator(_read_attacks, json_schema_input_type=str | list[str])
+    ] = key(None, "a printed routine, in place of weapon")
+    bab: int = key(0, "base attack bonus", least=0, most=100)
+    strength: int = key(10, "Strength", name="str", least=0, most=200)
+    dex: int = key(10, "Dexterity", least=0, most=200)
+    size: Size = key("medium", "changes attack, Defense and a catalogue weapon's dice")
+    speed: int = key(30, "feet, before armor", least=5, most=1000)
+    natural_armor: Amount = key(0, "hide, scales or an amulet")
+    attack_bonus: Bonus = key(0, "added to attacks and deflections")
+    damage_bonus: Bonus = key(0, "added to damage")
+    initiative_bonus: Bonus = key(0, "added to initiative")
+    defense_bonus: Bonus = key(0, "added to Defense, and kept when flat-footed")
+    dodge_bonus: Bonus = key(0, "added to Defense, and lost when flat-footed")
+    protection_bonus: Amount = key(
+        0, "Protection under any armor_model, which penetration meets last"
+    )
+    penetration_bonus: Bonus = key(
+        0, "added to a weapon that has penetration", when=penetrates, needs=PENETRATION
+    )
+    extra_deflections: int = key(
+        0, "deflections bought with attacks", least=0, most=10, when=deflects, needs=DEFLECT
+    )
+    dr: Annotated[Reduction, PlainValidator(read_reduction, json_schema_input_type=str | int)] = (
+        key(Reduction(), 'damage reduction, like "5/bludgeoning", "10/magic" or "2/-"')
+    )
+    traits: Annotated[frozenset[str], some_of(*TRAITS)] = key(
+        frozenset(), f"any of: {', '.join(TRAITS)}"
+    )
+    feats: Annotated[frozenset[str], some_of(*FEATS)] = key(
+        frozenset(), f"any of: {', '.join(FEATS)}"
+    )
+    immunities: Annotated[frozenset[str], some_of(*ENERGIES)] = key(
+        frozenset(), "kinds of energy whose extra dice do nothing"
+    )
+    power_attack: Annotated[
+        int | str, PlainValidator(_read_power_attack, json_schema_input_type=int | Literal["best"])
+    ] = key(0, 'attack traded for melee damage, up to bab; "best" takes the most damage per round')
+    combat_expertise: int = key(0, "melee attack traded for dodge, up to bab", least=0, most=5)
+    grip: Literal["one-handed", "two-handed"] = key("one-handed", "how a one-handed weapon is held")
+    sneak_attack: DiceKey | None = key(
+        None, "extra dice against a flat-footed target within 30 feet"
+    )
+    rend: DiceKey | None = key(None, "damage dealt when two claws hit in one turn")
+    regeneration: Amount = key(
+        0, "hit points regained each turn; such a creature falls but never dies"
+    )
+    fast_healing: Amount = key(0, "hit points regained each turn")
+    fortitude: Bonus = key(
+        0, "Fortitude save", when=lambda rules: rules.massive_damage, needs="massive_damage = true"
+    )
+    character_class: Literal["fighter", "barbarian", "rogue", "warrior"] | None = key(
+        None, "a standard build; other keys override it", name="class"
+    )
+    level: int | None = key(None, "the level of that class; 1 if left out", least=1, most=20)
+    weapon_magic: int = key(
+        0, "enhancement for any weapon that has none of its own", least=0, most=100
+    )
+    armor_magic: int = key(0, "the same for armor and shield", least=0, most=100)
+    left_out: str = key("", "abilities that are not modelled; shown with the results")
+    printed_for: PrintedFor | None = key(None, "", internal=True)
+
+    slots: ClassVar[Mapping[str, str]] = {
+        "weapon": "weapons",
+        "off_hand": "weapons",
+        "armor": "armor",
+        "shield": "armor",
+    }
+
+    @field_validator("armor")
+    @classmethod
+    def _is_worn(cls, armor: Armor | None) -> Armor | None:
+        if armor and armor.kind == "shield":
+            raise ValueError(f'"{armor.name}" is a shield. Give it as shield = "{armor.name}".')
+        return armor
+
+    @field_validator("shield")
+    @classmethod
+    def _is_shield(cls, shield: Armor | None) -> Armor | None:
+        if shield and shield.kind not in ("shield", None):
+            raise ValueError(
+                f'"{shield.name}" is not a shield. Give it as armor = "{shield.name}".'
+            )
+        if shield and (shield.as_written or shield.points):
+            raise ValueError(
+                "defense, protection and points are for worn armor. Give a shield a bonus."
+            )
+        return shield
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        if (self.weapon is None) == (self.attacks is None):
+            raise ValueError(
+                'needs either a weapon or attacks, and not both. Write weapon = "longsword", or '
+                '"unarmed strike" for bare hands.'
+            )
+        if self.level and not self.character_class:
+            raise ValueError(f"level needs a class. Add one of: {', '.join(CLASSES)}.")
+        if self.attacks and self.off_hand:
+            raise ValueError("off_hand cannot be added to printed attacks. Write it into the line.")
+        if self.off_hand and (self.off_hand.ranged or self.off_hand.needs_both_hands):
+            raise base.Impossible(
+                "off_hand", "the off hand takes a light or one-handed melee weapon."
+            )
+        if self.rend and self.claws < 2:
+            raise ValueError('rend needs two claws, as in attacks = "2 claws +9 melee (1d6+6)".')
+        for name in ("power_attack", "combat_expertise"):
+            if isinstance(traded := getattr(self, name), int) and traded > self.bab:
+                raise base.Impossible(name, f"{traded} is more than bab, {self.bab}. Lower it.")
+        return self
+
+    @classmethod
+    def inherit(cls, parent: Raw, child: Raw) -> dict[str, Any]:
+        stale: tuple[str, ...] = ()
+        if "attacks" in child:
+            stale = ("weapon", "off_hand", "printed_for")
+        elif "weapon" in child:
+            stale = ("attacks", "rend", "printed_for")
+        keys = {name: value for name, value in parent.items() if name not in stale} | dict(child)
+        if "attacks" in child and "printed_for" not in child:
+            built = cls.expand(keys)
+            scores = {name: built[name] for name in ("bab", "str", "dex", "size") if name in built}
+            keys["printed_for"] = scores | {"tower": "tower" in str(built.get("shield")).casefold()}
+        return keys
+
+    @classmethod
+    def expand(cls, keys: Raw) -> dict[str, Any]:
+        if "class" not in keys:
+            return dict(keys)
+        name, level = fold(str(keys["class"])), str(keys.get("level", 1)).removesuffix(".0").strip()
+        known = name in CLASSES and level in map(str, range(1, 21))
+        # With a wrong class or level any build will do: validation then names the real mistake.
+        build = standard_build(name, int(level)) if known else standard_build("warrior", 1)
+        if "attacks" in keys:
+            del build["weapon"]
+        return build | dict(keys)
+
+    @classmethod
+    def choices(cls, key: str, words: str, armory: Armory) -> list[Any]:
+        fits = {
+            "weapon": bool,
+            "off_hand": lambda weapon: weapon.handling in ("light", "one-handed"),
+            "armor": lambda armor: armor.kind != "shield",
+            "shield": lambda armor: armor.kind == "shield",
+        }
+        if key not in fits:
+            return []
+        names = armory.group(cls.slots[key], words, fits[key])
+        return [NONE, *names] if fold(words) == "all" and key != "weapon" else names
+
+    def put_away(self) -> PutAway | None:
+        weapon = self.weapon
+        if weapon is None:
+            return None
+        held = weapon.name or "weapon"
+        both_hands = weapon.needs_both_hands or self.two_handed
+        if self.off_hand and (both_hands or weapon.ranged):
+            return PutAway("off_hand", f"the {held} cannot be used with a second weapon")
+        if self.shield and both_hands and not (self.shield.buckler and weapon.ranged):
+            return PutAway("shield", f"the {held} takes both hands")
+        if self.shield and self.off_hand:
+            return PutAway("shield", "the off hand holds a weapon")
+        return None
+
+    @property
+    def two_handed(self) -> bool:
+        handling = self.weapon.handling if self.weapon else None
+        return handling == "two-handed" or (handling == "one-handed" and self.grip == "two-handed")
+
+    @property
+    def main_weapon(self) -> Weapon:
+        weapon = self.attacks.weapons[0].weapon if self.attacks else self.weapon
+        assert weapon
+        return weapon
+
+    @property
+    def claws(self) -> int:
+        printed = self.attacks.weapons if self.attacks else ()
+        return sum(len(one.bonuses) for one in printed if one.weapon.name == "claw")
+
+    @property
+    def lifeless(self) -> bool:
+        return "undead" in self.traits or "construct" in self.traits
+
+    @property
+    def hardness(self) -> int:
+        """That of the worn armor."""
+        return self.armor.hardness + 2 * self.magic(self.armor) if self.armor else 0
+
+    def magic(self, item: Gear) -> int:
+        """The item's enhancement in this fighter's hands."""
+        return item.enhancement or (
+            self.weapon_magic if isinstance(item, Weapon) else self.armor_magic
+        )
+
+    def armor_facts(self) -> dict[str, Any]:
+        assert self.armor
+        worn = self.armor.model_copy(update={"enhancement": self.magic(self.armor)})
+        return {
+            "armor": worn.name or "own armor",
+            "armor_bonus": worn.bonus,
+            "price_gp": worn.full_price,
+        }
+
+    def remarks(self) -> tuple[str, ...]:
+        remarks = list(self.attacks.remarks) if self.attacks else []
+        if self.left_out:
+            remarks.append(f"left out: {self.left_out}")
+        if self.character_class:
+            remarks.append(f"the {self.character_class}'s standard build and gear are assumptions")
+        return tuple(remarks)
+
+    def boosts(self, points: int) -> dict[str, Self]:
+        stats = ("attack", "damage", "defense", "protection", "penetration")
+        more = {
+            stat: self.model_copy(update={f"{stat}_bonus": getattr(self, f"{stat}_bonus") + points})
+            for stat in stats
+        }
+        return more | super().boosts(points)
