@@ -1,1 +1,47 @@
+"""A combat balance simulator for tabletop designers.
+
+The names listed here, `sim.plots` and `sim.rules` are the public interface. Every other module is
+private, and may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from sim import plots, rules
+    from sim.errors import SimError, SimWarning
+    from sim.scenario.scenario import Scenario
+    from sim.study.results import Results, run
+    from sim.study.storage import load
+
+# Imported on first use, so that `sim --help` and workers start quickly.
+_HOMES = {
+    "Results": "study.results",
+    "Scenario": "scenario.scenario",
+    "SimError": "errors",
+    "SimWarning": "errors",
+    "load": "study.storage",
+    "run": "study.results",
+    "write_report": "report.site",
+    "check": "balance.targets",
+    "tune": "balance.tuning",
+    "rebalance": "balance.rebalancing",
+    "outliers": "balance.standings",
+    "stat_weights": "balance.weights",
+    "sensitivity": "balance.assumptions",
+}
+__all__ = ["Results", "Scenario", "SimError", "SimWarning", "load", "plots", "rules", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("plots", "rules"):
+        return import_module(f"sim.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sim' has no attribute {name!r}")
+    return getattr(import_module(f"sim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,85 @@
+"""The command line. Heavy libraries are imported inside the commands, so that help is quick."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from sim import __version__
+from sim.cli import balance, duel, files, listing, report, run
+from sim.errors import SimError, SimWarning
+
+BAD_INPUT, INTERRUPTED = 2, 130
+_PLAIN = {"±": "+-", "≥": ">=", "∞": "inf", "…": "...", "─": "-", "×": "x"}
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="sim")
+def cli() -> None:
+    """How deadly is a house rule, and what is armor still worth?
+
+    \b
+    Start with one of:
+      sim duel ogre troll
+      sim run armor-as-protection
+      sim new my-rule.toml
+    """
+
+
+for _command in (
+    run.run,
+    duel.duel,
+    listing.list_,
+    *report.COMMANDS,
+    *balance.COMMANDS,
+    *files.COMMANDS,
+):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    # Our matrices are small: threads only slow them, and would make sums depend on the core count.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    codecs.register_error("sim", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="sim")
+    warnings.showwarning = _show_warning
+    try:
+        status = cli(prog_name="sim", standalone_mode=False)
+        sys.stdout.flush()
+    except SimError as fault:
+        click.echo(fault, err=True)
+        status = BAD_INPUT
+    except click.ClickException as fault:
+        fault.show()
+        status = BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("Stopped.", err=True)
+        status = INTERRUPTED
+    except (BrokenPipeError, SystemExit) as fault:
+        if not isinstance(fault, BrokenPipeError) and not isinstance(
+            fault.__context__, BrokenPipeError
+        ):
+            raise
+        # The reader has what it wanted, as with `| head`. Python must not flush into the pipe again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = 0
+    sys.exit(status)
+
+
+def _spell_out(fault: UnicodeError) -> tuple[str, int]:
+    """What to print where the console has no such character."""
+    assert isinstance(fault, UnicodeEncodeError)
+    return "".join(_PLAIN.get(c, "?") for c in fault.object[fault.start : fault.end]), fault.end
+
+
+def _show_warning(message: Any, category: type[Warning], *_: Any, **__: Any) -> None:
+    ours = issubclass(category, SimWarning)
+    click.echo(f"warning: {message}" if ours else f"{category.__name__}: {message}", err=True)

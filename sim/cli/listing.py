@@ -1,0 +1,130 @@
+"""`sim list`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sim.cli import options
+from sim.errors import Problem, SimError, suggest
+
+if TYPE_CHECKING:
+    from sim.systems.base import System
+
+_SAME = {"options": "rules", "shields": "armor", "fighters": "creatures", "scenarios": "examples"}
+
+
+@click.command("list")
+@click.argument("what", required=False)
+@click.option(
+    "--system", "name", default="d20", metavar="NAME", help="The rule system. [default: d20]"
+)
+@options.data_format
+def list_(what: str | None, name: str, data_format: str) -> None:
+    """List the weapons, armor, creatures, rules, keys, systems or examples."""
+    from sim import systems
+    from sim.cli.output import print_data, print_table, say
+
+    if name.casefold() not in systems.names():
+        raise SimError(
+            Problem(f'there is no system "{name}". {suggest(name, systems.names())}', "--system")
+        )
+    system = systems.load(name.casefold())
+    lists = {
+        **{shelf: f"the {system.name} catalogue" for shelf in system.shelves},
+        "creatures": "ready fighters, for matchups and `extends`",
+        "rules": "a variant's keys, with their meaning and source",
+        "keys": "the keys of fighters, matchups and gear",
+        "systems": "the rule systems, for --system",
+        "examples": "shipped scenarios, for `sim run` and `sim new`",
+    }
+    if what is None:
+        return print_table(["sim list", "shows"], lists.items(), 2)
+    what = _SAME.get(what.casefold(), what.casefold())
+    if what not in lists:
+        raise SimError(Problem(f'there is no list "{what}". {suggest(what, lists)}', "sim list"))
+    rows = list(_rows(what, system))
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    if data_format != "table":
+        import pandas as pd
+
+        return print_data(pd.DataFrame(rows, columns=headings, dtype=object), data_format)
+    if what in ("rules", "keys", "creatures"):
+        for row in rows:
+            _print_entry(what, row)
+    else:
+        text = [
+            [
+                ""
+                if row.get(h) is None
+                else f"{row[h]:g}"
+                if isinstance(row[h], float)
+                else str(row[h])
+                for h in headings
+            ]
+            for row in rows
+        ]
+        print_table(headings, text, len(headings))
+    if what not in ("systems", "examples", "keys"):
+        print()
+        say(system.credit)
+    return None
+
+
+def _print_entry(what: str, row: dict[str, Any]) -> None:
+    from sim.cli.output import say
+
+    if what == "creatures":
+        say(f"{row['name']}: {row['keys']}", "    ")
+        if row["remarks"]:
+            say(f"    {row['remarks']}", "    ")
+        return
+    others = f"   ({row['choices']})" * bool(row["choices"])
+    say(
+        f"{row['table'] + ': ' if what == 'keys' else ''}{row['key']} = {row['default']}{others}",
+        "    ",
+    )
+    say(f"    {row['meaning']}" + f" [{row['source']}]" * bool(row["source"]), "    ")
+
+
+def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
+    from sim import systems
+    from sim.scenario import examples, toml_text
+    from sim.systems.armory import Armory
+    from sim.systems.keys import shown
+    from sim.systems.reference import key_rows
+
+    armory = Armory(system.shelves)
+    if what == "rules":
+        yield from key_rows(system.rules)
+    elif what == "keys":
+        tables = {"fighter": system.fighter, "matchup": system.matchup}
+        for table, model in (
+            tables | {name: shelf.item for name, shelf in system.shelves.items()}
+        ).items():
+            yield from ({"table": table, **row} for row in key_rows(model))
+    elif what == "systems":
+        yield from ({"name": name, "title": systems.load(name).title} for name in systems.names())
+    elif what == "examples":
+        for name, file in examples.files().items():
+            keys = toml_text.parse(file.read_text("utf-8"), file.name)
+            yield {
+                "name": name,
+                "system": keys.get("system", "d20"),
+                "title": keys.get("title", ""),
+            }
+    elif what == "creatures":
+        model = system.fighter
+        for name, keys in system.creatures.items():
+            fighter = model.model_validate(model.expand(model.inherit({}, keys)), context=armory)
+            said = ", ".join(f"{k} {shown(v)}" for k, v in keys.items() if k != "left_out")
+            yield {"name": name, "keys": said, "remarks": "; ".join(fighter.remarks())}
+    else:
+        for name, keys in system.shelves[what].catalogue.items():
+            plain = {key: shown(value).strip('"') for key, value in keys.items()}
+            yield {
+                "name": name,
+                **(system.describe(what, armory.item(what, name)) if system.describe else plain),
+            }

@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+data_format = click.option(
+    "--format",
+    "data_format",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="csv and json print only data, at full precision.",
+)
+allow_plugins = click.option(
+    "--allow-plugins", is_flag=True, help="Run the Python files that the scenario names."
+)
+
+
+def running(command: Command) -> Command:
+    """How a scenario is run: these become the keyword arguments of `sim.run`."""
+    options = (
+        click.option("--exact", is_flag=True, help="Solve exactly instead of sampling."),
+        click.option("--duels", type=int, metavar="N", help="Duels for each cell."),
+        click.option(
+            "--precision",
+            type=float,
+            metavar="P",
+            help="Sample each cell until its win shares are within P.",
+        ),
+        click.option("--seed", type=int, metavar="N", help="The same seed gives the same numbers."),
+        click.option(
+            "--jobs",
+            type=int,
+            metavar="N",
+            help="Workers. [default: every core, if that would gain]",
+        ),
+        click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler."),
+        allow_plugins,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command

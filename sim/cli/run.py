@@ -1,0 +1,54 @@
+"""`sim run`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from sim.cli import options
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--table",
+    type=click.Choice(
+        ["summary", "armor", "differences", "survival", "damage"], case_sensitive=False
+    ),
+    default="summary",
+    help="The table to print.",
+)
+@click.option(
+    "--by",
+    metavar="COLUMNS",
+    multiple=True,
+    help="Keep these columns, parted by commas, and average over the rest.",
+)
+@options.data_format
+@click.option("--all", "everything", is_flag=True, help="Print every row of a long table.")
+@click.option("--save", metavar="DIR", help="Also save all the results, for sim.load.")
+@options.running
+def run(
+    file: str,
+    table: str,
+    by: tuple[str, ...],
+    data_format: str,
+    everything: bool,
+    save: str | None,
+    **how: Any,
+) -> None:
+    """Run a scenario file, or a shipped example by name, and print a table."""
+    from sim.study import results
+
+    found, kept = results.run(file, **how), ",".join(by) or None
+    if save:
+        click.echo(f"Saved to {found.save(save)}", err=True)
+    if data_format == "table":
+        from sim.cli.results_text import print_results
+
+        print_results(found, table, kept, everything)
+    else:
+        from sim.cli.output import print_data
+
+        print_data(found.table(table, kept), data_format)

@@ -1,0 +1,85 @@
+"""Writing a folder whole or not at all, without touching files that are not ours."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from sim.errors import Problem, SimError
+
+_LEDGER = ".sim-files"  # the files that sim wrote in a folder, one to a line
+
+
+@contextmanager
+def replacing(folder: Path) -> Iterator[Path]:
+    """Yield an empty draft folder; if nothing goes wrong, its files replace sim's last ones."""
+    made = [
+        parent for parent in (folder, *folder.absolute().parents) if not os.path.lexists(parent)
+    ]
+    draft = folder / f".draft-{uuid4().hex[:8]}"
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        _publish(draft, folder)
+    except OSError as fault:
+        fix = f"cannot be written ({fault.strerror}). Choose another folder."
+        raise SimError(Problem(fix, file=str(folder))) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        for parent in made:
+            if parent.is_dir() and not any(parent.iterdir()):
+                parent.rmdir()
+
+
+def _publish(draft: Path, folder: Path) -> None:
+    ledger = folder / _LEDGER
+    new = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
+    listed = ledger.read_text("utf-8", "replace").splitlines() if ledger.is_file() else []
+    old = {name for name in listed if (folder / name).resolve().is_relative_to(folder.resolve())}
+    for name in new:
+        target = folder / name
+        same = (
+            target.is_file()
+            and name not in old
+            and target.read_bytes() == (draft / name).read_bytes()
+        )
+        if target.is_dir() or (target.exists() and name not in old and not same):
+            fix = "was not written by sim, so it will not be replaced. Move it, or choose another folder."
+            raise SimError(Problem(fix, file=str(target)))
+    (draft / _LEDGER).write_text("".join(f"{name}\n" for name in new), "utf-8")
+    kept = draft / ".replaced"
+    moves = [
+        (folder / n, kept / n) for n in (*sorted(old | set(new)), _LEDGER) if (folder / n).is_file()
+    ]
+    moves += [(draft / name, folder / name) for name in (*new, _LEDGER)]
+    with _uninterrupted():
+        for done, (source, target) in enumerate(moves):
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                source.replace(target)
+            except OSError:  # such as a table that is open in Excel
+                for back, moved in reversed(moves[:done]):
+                    moved.replace(back)
+                raise
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold Ctrl-C until the files have all been moved."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, frame: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    if pressed:
+        raise KeyboardInterrupt

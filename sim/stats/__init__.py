@@ -1,0 +1,1 @@
+"""Lethality, armor value and differences, from tallies."""

@@ -1,0 +1,111 @@
+"""The armor table: each wearer against the same fighter with the armor taken off."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sim.engine.passive import passive
+from sim.scenario.cells import Cell
+from sim.stats.hp_equivalent import hp_equivalents
+from sim.stats.intervals import Estimate, difference, divided, quotient
+from sim.stats.measures import Measures
+from sim.stats.rows import frame, joined_notes, numbered
+from sim.study.runner import Runner
+
+
+def table(
+    cells: Sequence[Cell], columns: Sequence[str], runner: Runner, equivalents: bool = True
+) -> pd.DataFrame:
+    """`equivalents` may be turned off: finding hp_equivalent is most of the work."""
+    stripped = {id(fighter): fighter.bare() for cell in cells for fighter in cell.fighters}
+    rows = [
+        (cell, side, cell.with_fighter(side, bare))
+        for cell in cells
+        for side in range(2)
+        if (bare := stripped[id(cell.fighters[side])]) is not None
+    ]
+    wearing = [cell for cell, _, _ in rows]
+    is_b = np.array([side for _, side, _ in rows], bool)
+    games = [
+        *(cell.game for cell in wearing),
+        *(bare.game for _, _, bare in rows),
+        *(passive(cell.game, side) for cell, side, _ in rows),
+        *(passive(bare.game, side) for _, side, bare in rows),
+    ]
+    tallies, count = runner.tallies(games), len(rows)
+    armored, naked, lasting, lasting_bare = (
+        Measures(tallies[n * count :][:count]) for n in range(4)
+    )
+    same = armored.source == naked.source
+
+    def own(for_a: Estimate, for_b: Estimate) -> Estimate:
+        return Estimate(*(np.where(is_b, b, a) for a, b in zip(for_a, for_b, strict=True)))
+
+    facts = pd.DataFrame([cell.fighters[side].armor_facts() for cell, side, _ in rows])
+    price = facts.pop("price_gp").to_numpy(float) if "price_gp" in facts else np.full(count, np.nan)
+    values: dict[str, Any] = {"wearer": ["ab"[side] for _, side, _ in rows], **dict(facts.items())}
+
+    endurance, values["_endurance_share"] = quotient(
+        lasting.rounds_mean(), lasting_bare.rounds_mean(), lasting.source == lasting_bare.source
+    )
+    values |= endurance.columns("endurance")
+    values["endurance_lower_bound"] = lasting.round_limited()
+    values["rounds_armored"] = lasting.rounds_mean().value
+    values["rounds_bare"] = lasting_bare.rounds_mean().value
+
+    suffered, suffered_bare = (
+        own(m.damage(1, "attack", 1), m.damage(0, "attack", 1)) for m in (armored, naked)
+    )
+    toughness, share = quotient(suffered_bare, suffered, same)
+    values["_toughness_share"] = values["_damage_prevented_share"] = 1 - share
+    values |= toughness.columns("toughness")
+    values |= Estimate(*(1 - divided(1, part) for part in toughness)).columns("damage_prevented")
+
+    for name, measure in (("win_gain", Measures.win), ("score_gain", Measures.score)):
+        pair = [own(measure(found, 0), measure(found, 1)) for found in (armored, naked)]
+        gain, values[f"_{name}_share"] = difference(pair[0], pair[1], same)
+        values |= gain.columns(name)
+    wanted = [
+        (bare, side, score) for (_, side, bare), score in zip(rows, pair[0].value, strict=True)
+    ]
+    found = hp_equivalents(wanted, runner) if equivalents else [(np.nan, "")] * count
+    values["hp_equivalent"] = np.array([extra for extra, _ in found], float)
+
+    values["price_gp"] = price
+    hundreds = np.where(price > 0, price, np.nan) / 100
+    values["endurance_per_100gp"] = (endurance.value - 1) / hundreds
+    values["win_gain_per_100gp"] = values["win_gain"] / hundreds
+    values["notes"] = joined_notes(
+        [
+            (*cell.notes, _endurance_note(cut, bare_cut), _toughness_note(tough), why)
+            for cell, cut, bare_cut, tough, (_, why) in zip(
+                wearing,
+                lasting.round_limited(),
+                lasting_bare.round_limited(),
+                toughness.value,
+                found,
+                strict=True,
+            )
+        ]
+    )
+    values["_source"], values["_against"] = numbered(armored.source, naked.source)
+    values["_endurance_source"], values["_endurance_against"] = numbered(
+        lasting.source, lasting_bare.source
+    )
+    return frame(wearing, columns, values)
+
+
+def _endurance_note(cut: bool, bare_cut: bool) -> str:
+    if bare_cut:
+        return "even bare, the wearer often outlasts the round limit, so endurance says little"
+    return "the round limit cuts endurance off, so it is a lower bound" if cut else ""
+
+
+def _toughness_note(toughness: float) -> str:
+    if np.isnan(toughness):
+        return "the opponent does no damage even to the bare fighter, so there is no toughness"
+    return "nothing gets through, so toughness is infinite" if np.isinf(toughness) else ""

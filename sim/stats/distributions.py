@@ -1,0 +1,73 @@
+"""The survival and damage tables: many rows for each cell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from sim.engine import tally
+from sim.engine.damage import damage_chances
+from sim.engine.game import Game
+from sim.engine.tally import Array, Tally
+from sim.scenario.cells import Cell
+from sim.stats.intervals import wilson
+from sim.stats.rows import frame, numbered
+from sim.study.runner import Runner
+
+
+def _repeated(cells: Sequence[Cell], columns: Sequence[str], counts: Sequence[int]) -> pd.DataFrame:
+    once = frame(cells, columns, {"_cell": range(len(cells))})
+    return once.loc[once.index.repeat(np.array(counts))].reset_index(drop=True)
+
+
+def survival(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
+    tallies = runner.tallies(cell.game for cell in cells)
+    curves = {id(one): _curves(one) for one in {id(one): one for one in tallies}.values()}
+    blocks = [curves[id(one)] for one in tallies]
+    counts = [block.shape[1] for block in blocks]
+    rounds, *shares = np.concatenate(blocks, axis=1)
+    names = ("going", "going_low", "going_high", "down_a", "down_b")
+    (source,) = numbered(np.array([id(one) for one in tallies]))
+    return _repeated(cells, columns, counts).assign(
+        round=rounds.astype(int),
+        **dict(zip(names, shares, strict=True)),
+        _source=source.repeat(counts),
+    )
+
+
+def _curves(one: Tally) -> Array:
+    so_far = one.ends.cumsum(axis=1)
+    total = so_far[:, -1].sum()
+    going = np.maximum(total - so_far[: tally.STALEMATE].sum(axis=0), 0) / total
+    down_a = so_far[[tally.B_WINS, tally.B_KILLS, tally.BOTH_FALL]].sum(axis=0) / total
+    down_b = so_far[[tally.A_WINS, tally.A_KILLS, tally.BOTH_FALL]].sum(axis=0) / total
+    low, high = wilson(going, total) if one.duels else (going, going)
+    return np.array([np.arange(1, len(going) + 1), going, low, high, down_a, down_b])
+
+
+def damage(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
+    @cache
+    def block(game: Game) -> Array:
+        parts = []
+        for side in range(2):
+            for per, chances in enumerate(damage_chances(game, side)):
+                amounts = np.union1d(chances.nonzero()[0], [0])
+                at_least = np.minimum(chances[::-1].cumsum()[::-1], 1)
+                at_least[0] = 1
+                kind = np.full(len(amounts), 2 * side + per)
+                parts.append([kind, amounts / game.scale, chances[amounts], at_least[amounts]])
+        return np.concatenate(parts, axis=1)
+
+    blocks = [block(cell.game) for cell in cells]
+    kind, amount, chance, at_least = np.concatenate(blocks, axis=1)
+    whole = all(cell.game.scale == 1 for cell in cells)
+    return _repeated(cells, columns, [one.shape[1] for one in blocks]).assign(
+        side=np.where(kind < 2, "a", "b"),
+        per=np.where(kind % 2 == 0, "attack", "turn"),
+        damage=amount.astype(int) if whole else amount,
+        chance=chance,
+        at_least=at_least,
+    )

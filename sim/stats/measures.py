@@ -1,0 +1,118 @@
+"""The statistics of each tally."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim.engine import tally
+from sim.engine.game import Outcome
+from sim.engine.tally import Array, Tally
+from sim.stats.intervals import Estimate, around, batch_ratio, divided, student, wilson
+
+MANY_STALEMATES = (
+    0.005  # from this share, a mean length says more of the round limit than of the rules
+)
+
+
+class Measures:
+    """Arrays with a row for each tally given. Tallies that are one object are worked out once."""
+
+    def __init__(self, tallies: Sequence[Tally]) -> None:
+        distinct = list({id(one): one for one in tallies}.values())
+        places = {id(one): place for place, one in enumerate(distinct)}
+        rows = np.array([places[id(one)] for one in tallies], np.intp)
+        self.tallies = tallies
+        # Rows with the same source are the same duels, so their errors do not average out.
+        self.source = np.array([id(one) for one in tallies], np.int64)
+        self.exact = all(one.duels is None for one in distinct)
+        self.duels = np.array([one.duels or 1 for one in distinct], float)[rows]
+        lengths = np.array([_lengths(one) for one in distinct]).reshape(-1, tally.ENDS + 5)[rows]
+        self.ends = lengths[:, : tally.ENDS]
+        self._mean, self._variance, self.rounds_median, self.rounds_p90, self._first = lengths[
+            :, tally.ENDS :
+        ].T
+        shape = (-1, 1 if self.exact else tally.BATCHES, tally.EVENTS)
+        self._distinct, self._rows = np.array([one.events for one in distinct]).reshape(shape), rows
+        self.events = self._distinct.sum(axis=1)[rows]
+
+    def share(self, value: Array) -> Estimate:
+        return (
+            Estimate(value, value, value)
+            if self.exact
+            else Estimate(value, *wilson(value, self.duels))
+        )
+
+    def win(self, side: int) -> Estimate:
+        return self.share(self._ended(2 * side, 2 * side + 1))
+
+    def draw(self) -> Estimate:
+        return self.share(self._ended(tally.BOTH_FALL, tally.STALEMATE))
+
+    def stalemate(self) -> Array:
+        return self._ended(tally.STALEMATE)
+
+    def dead(self, side: int) -> Array:
+        return self._ended(tally.B_KILLS if side == 0 else tally.A_KILLS)
+
+    def _ended(self, *ends: int) -> Array:
+        return np.minimum(self.ends[:, list(ends)].sum(axis=1) / self.duels, 1)
+
+    def score(self, side: int) -> Estimate:
+        """Wins, with a draw as half of one."""
+        draw = self.draw().value
+        value = self.win(side).value + draw / 2
+        if self.exact:
+            return Estimate(value, value, value)
+        # Draws make a score steadier than a share, so its interval is a share's, narrowed.
+        padding = 2 / self.duels
+        as_share = value * (1 - value)
+        narrowing = np.sqrt(np.clip((as_share - draw / 4 + padding) / (as_share + padding), 0, 1))
+        low, high = wilson(value, self.duels)
+        return Estimate(
+            value, value - (value - low) * narrowing, value + (high - value) * narrowing
+        )
+
+    def first_round_kill(self) -> Estimate:
+        return self.share(self._first)
+
+    def rounds_mean(self) -> Estimate:
+        if self.exact:
+            return around(self._mean, 0)
+        error = np.sqrt(divided(self._variance, self.duels - 1))
+        return around(self._mean, student(self.duels - 1) * error, least=1)
+
+    def round_limited(self) -> Array:
+        return self.stalemate() >= MANY_STALEMATES
+
+    def attacks(self, side: int) -> Array:
+        return self.events[:, side * tally.PER_SIDE :][:, : len(Outcome)].sum(axis=1)
+
+    def per_attack(self, side: int, event: int) -> Array:
+        return divided(self.events[:, side * tally.PER_SIDE + event], self.attacks(side))
+
+    def damage(self, side: int, per: str, scale: Array | int) -> Estimate:
+        """Damage for each "attack" or "round", in hit points."""
+        own = self._distinct[:, :, side * tally.PER_SIDE :]
+        below = (
+            own[:, :, : len(Outcome)].sum(axis=2)
+            if per == "attack"
+            else self._distinct[:, :, tally.ROUNDS]
+        )
+        if self.exact:
+            ratio = around(divided(own[:, 0, tally.DAMAGE], below[:, 0]), 0)
+        else:
+            batches = (self._distinct[:, :, tally.ROUNDS] > 0).sum(axis=1)
+            ratio = batch_ratio(own[:, :, tally.DAMAGE], below, batches)
+        return Estimate(*(part[self._rows] / scale for part in ratio))
+
+
+def _lengths(one: Tally) -> list[float]:
+    ends, total = one.ends.sum(axis=1).tolist(), one.duels or 1
+    by_round = one.ends.sum(axis=0) / total
+    rounds = np.arange(1, len(by_round) + 1)
+    mean = one.ends.sum(axis=0).dot(rounds) / total
+    quantiles = by_round.cumsum().searchsorted((0.5 - 1e-12, 0.9 - 1e-12)) + 1
+    first = one.ends[: tally.STALEMATE, 0].sum() / total
+    return [*ends, mean, (by_round * (rounds - mean) ** 2).sum(), *quantiles.tolist(), first]

@@ -1,0 +1,26 @@
+"""The columns that start every table, and those that averaging needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from sim.engine.tally import Array
+from sim.scenario.cells import Cell
+
+
+def frame(cells: Sequence[Cell], columns: Sequence[str], values: Mapping[str, Any]) -> pd.DataFrame:
+    labels = {name: [cell.labels[place] for cell in cells] for place, name in enumerate(columns)}
+    return pd.DataFrame({**labels, **values, "_weight": [float(cell.weight) for cell in cells]})
+
+
+def numbered(*sources: Array) -> list[Array]:
+    """Sources as small numbers, the same in every run."""
+    joined = pd.factorize(pd.concat(map(pd.Series, sources)))[0]
+    return list(joined.reshape(len(sources), -1))
+
+
+def joined_notes(notes: Sequence[Sequence[str]]) -> list[str]:
+    return ["; ".join(filter(None, own)) for own in notes]

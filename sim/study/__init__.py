@@ -1,0 +1,1 @@
+"""Running cells: seeds, chunks, workers and results."""

@@ -1,0 +1,81 @@
+"""What a reader needs beside the numbers: how they were made, and what they assume."""
+
+from __future__ import annotations
+
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from sim import __version__
+from sim.study.study import Study
+from sim.systems.keys import shown
+
+
+def about(study: Study) -> dict[str, Any]:
+    """Plain data, so that it can be saved."""
+    plan, runner, settings = study.plan, study.runner, study.plan.settings
+    return {
+        "title": settings.title or Path(plan.file).stem,
+        "description": settings.description,
+        "file": Path(plan.file).name,
+        "system": plan.system.name,
+        "credit": plan.system.credit,
+        "variants": list(dict.fromkeys(cell.labels[0] for cell in plan.cells)),
+        "rules": {
+            variant.name: {k: shown(v) for k, v in variant.rules.items()}
+            for variant in plan.variants
+        },
+        "columns": plan.columns,
+        "exact": runner.exact,
+        "duels": None if runner.exact or runner.precision else runner.duels,
+        "precision": None if runner.exact else runner.precision,
+        "seed": runner.seed,
+        "max_rounds": runner.max_rounds,
+        "assumptions": _assumptions(study),
+        "remarks": _remarks(study),
+        "simplifications": list(plan.system.simplifications),
+        "expect": [expect.model_dump() for expect in settings.expect],
+    }
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "pandas")}
+    return {"sim": __version__, "python": platform.python_version(), **libraries}
+
+
+def _assumptions(study: Study) -> list[dict[str, str]]:
+    rules = {id(cell.rules): (cell.labels[0], cell.rules) for cell in study.plan.cells}
+    found = []
+    for key in study.plan.system.rules._keys():
+        users: dict[str, dict[str, None]] = {}
+        for variant, own in rules.values():
+            if key.about.assumption and key.in_play(own):
+                users.setdefault(shown(getattr(own, key.attribute)), {})[variant] = None
+        found += [
+            {
+                "key": key.name,
+                "value": value,
+                "meaning": key.meaning,
+                "variants": ", ".join(variants),
+            }
+            for value, variants in users.items()
+        ]
+    return found
+
+
+def _remarks(study: Study) -> list[str]:
+    """Each remark once, after the fighters whom it is about."""
+    fighters = {
+        id(f): (name, f)
+        for c in study.plan.cells
+        for name, f in zip(c.labels[1:3], c.fighters, strict=True)
+    }
+    subjects: dict[str, dict[str, None]] = {}
+    for name, fighter in fighters.values():
+        for remark in fighter.remarks():
+            subjects.setdefault(remark, {})[name] = None
+    return [
+        f"{', '.join(list(names)[:6])}{f' and {len(names) - 6} more' * (len(names) > 6)}: {remark}"
+        for remark, names in subjects.items()
+    ]

@@ -1,0 +1,67 @@
+"""The contract: real dice, the kernel and the exact solver give the same answers."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from sim.engine import exact, play, tally
+from sim.engine.game import Outcome
+from sim.engine.tally import Array, Tally
+from sim.scenario.scenario import Source
+from sim.study.study import Study
+from sim.study.work import tables
+
+_ERRORS = 6  # standard errors: an honest system fails by chance about once in 100,000 checks
+_MOST_WORK = 2e8
+_NAMES = (
+    "A wins", "A kills", "B wins", "B kills", "both fall", "stalemate",
+    *(f"{side}: {event}" for side in "AB" for event in (*(o.name.lower() for o in Outcome), "damage", "one blow")),
+    "dice", "rounds",
+)  # fmt: skip
+
+
+def check_contract(
+    scenario: Source, *, cells: int = 6, duels: int = 800, allow_plugins: bool = False
+) -> None:
+    """Raise AssertionError unless the three ways of running a scenario agree.
+
+    Up to `cells` of its distinct duels are each played `duels` times with real dice, and sampled by
+    the kernel. The exact solver joins in wherever it is quick.
+    """
+    study = Study.of(scenario, duels=50 * duels, jobs=1, allow_plugins=allow_plugins, quiet=True)
+    runner = study.runner
+    distinct = list({cell.game: cell for cell in study.plan.cells}.values())
+    for place in np.unique(np.linspace(0, len(distinct) - 1, cells).astype(int)):
+        cell = distinct[place]
+        (sampled,) = runner.tallies([cell.game])
+        ways = {"real dice": play.play(cell.game, runner.max_rounds, duels, runner.seed)}
+        if exact.size(tables(cell.game, runner.foreign))[1] < _MOST_WORK:
+            (ways["the exact solver"],) = replace(runner, exact=True).tallies([cell.game])
+        play.narrate(cell.game, runner.max_rounds, runner.seed, ("A", "B"))
+        for way, other in ways.items():
+            gaps = np.abs(_means(sampled) - _means(other)) - _allowed(sampled, other)
+            if gaps.max() > 0:
+                worst = int(gaps.argmax())
+                raise AssertionError(
+                    f"{study.plan.file}, {cell.labels}: the kernel gives {_means(sampled)[worst]:.5g} "
+                    f'a duel for "{_NAMES[worst]}", but {way} {_means(other)[worst]:.5g}'
+                )
+
+
+def _means(one: Tally) -> Array:
+    return np.concatenate([one.ends.sum(axis=1), one.events.sum(axis=0)]) / (one.duels or 1)
+
+
+def _allowed(sampled: Tally, other: Tally) -> Array:
+    assert sampled.duels
+    shares = sampled.ends.sum(axis=1) / sampled.duels
+    per_batch = sampled.duels / tally.BATCHES
+    # Sixteen batches give only a rough variance, hence the doubling.
+    variance = np.concatenate(
+        [shares * (1 - shares), 2 * sampled.events.var(axis=0, ddof=1) / per_batch]
+    )
+    scarcity = 1 / sampled.duels + (1 / other.duels if other.duels else 0)
+    # The last term allows for events too rare to have been seen.
+    return _ERRORS * np.sqrt(variance * scarcity) + 2 * _ERRORS * scarcity * (1 + _means(sampled))

@@ -1,0 +1,157 @@
+"""The results of a run, as pandas tables."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sim.engine import play
+from sim.errors import Problem, SimError, suggest
+from sim.scenario.scenario import Source
+from sim.scenario.settings import TABLES
+from sim.study.about import about
+from sim.study.study import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Results:
+    """What `sim.run` and `sim.load` return. A table is worked out when it is first read."""
+
+    def __init__(
+        self, study: Study | None, facts: dict[str, Any], frames: dict[str, pd.DataFrame]
+    ) -> None:
+        self._study, self._about, self._frames = study, facts, frames
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row for each cell: who wins, how soon, and how attacks end."""
+        return self.table("summary")
+
+    @property
+    def armor(self) -> pd.DataFrame:
+        """One row for each cell and wearer: what their armor is worth."""
+        return self.table("armor")
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """Each cell less the same cell under the first variant."""
+        return self.table("differences")
+
+    @property
+    def survival(self) -> pd.DataFrame:
+        """For each cell and round, the share of duels still going and of each side down."""
+        return self.table("survival")
+
+    @property
+    def damage(self) -> pd.DataFrame:
+        """For each cell and side, the exact chance of each amount of damage."""
+        return self.table("damage")
+
+    @property
+    def assumptions(self) -> pd.DataFrame:
+        """The keys in play that the source leaves open, and the value that each was given."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            self._about["assumptions"], columns=["key", "value", "meaning", "variants"]
+        )
+
+    @property
+    def title(self) -> str:
+        return self._about["title"]
+
+    @property
+    def method(self) -> str:
+        """How the numbers were found, in words."""
+        facts = self._about
+        if facts["exact"]:
+            return "solved exactly"
+        each = (
+            f"to within {facts['precision']:g}"
+            if facts["precision"]
+            else f"{facts['duels']:,} duels a cell"
+        )
+        return f"sampled, {each}, seed {facts['seed']}"
+
+    def table(self, name: str = "summary", by: str | Sequence[str] | None = None) -> pd.DataFrame:
+        """A table by name; with `by`, averaged over every cell that shares those columns."""
+        frame = self._frame(name)
+        if by is not None:
+            from sim.stats.average import averaged
+
+            frame = averaged(frame, name, self._about["columns"], by)
+        return frame[[column for column in frame if not str(column).startswith("_")]].copy()
+
+    def narrate(self, row: int = 0, seed: int | None = None) -> str:
+        """One duel of that row of the summary, told blow by blow."""
+        if self._study is None:
+            raise SimError("saved results cannot tell a new duel. Run their scenario.toml again.")
+        cell, runner = self._study.plan.cells[row], self._study.runner
+        a, b = cell.labels[1:3]
+        names = (a, b) if a != b else (f"{a} A", f"{b} B")
+        return "\n".join(
+            play.narrate(cell.game, runner.max_rounds, runner.seed if seed is None else seed, names)
+        )
+
+    def save(self, folder: str | os.PathLike[str]) -> Path:
+        """Write all five tables, the scenario and the versions, for `sim.load`."""
+        from sim.study.storage import save
+
+        return save(self, Path(folder))
+
+    def _frame(self, name: str) -> pd.DataFrame:
+        if name not in TABLES:
+            raise SimError(Problem(f'there is no table "{name}". {suggest(name, TABLES)}', "table"))
+        if name not in self._frames:
+            assert self._study
+            self._frames[name] = self._study.table(name)
+        return self._frames[name]
+
+    def _scenario_text(self) -> str:
+        return self._study.scenario.to_toml() if self._study else self._about["scenario"]
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.title!r}: {len(self._frame('summary')):,} cells, {self.method}>"
+
+    def _repr_html_(self) -> str:
+        from sim.stats.display import readable
+
+        table = readable(self._frame("summary"), "summary", self._about["columns"])
+        notes = "".join(f"<li>{escape(remark)}</li>" for remark in self._about["remarks"][:10])
+        page = f"<p><b>{escape(self.title)}</b> ({self.method})</p>{table.to_html(index=False, max_rows=24)}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{page}<ul>{notes}</ul></div>'
+
+
+def run(
+    scenario: Source,
+    exact: bool = False,
+    jobs: int | None = None,
+    *,
+    duels: int | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    cluster: str | None = None,
+    allow_plugins: bool = False,
+) -> Results:
+    """Run a scenario: a file's path, a `Scenario`, or a dictionary of its keys.
+
+    `jobs` is the number of workers; by default every core is used if the job is large enough to
+    gain. `cluster` is a Dask scheduler's address. Neither changes any number.
+    """
+    study = Study.of(
+        scenario,
+        exact=exact,
+        duels=duels,
+        precision=precision,
+        seed=seed,
+        jobs=jobs,
+        cluster=cluster,
+        allow_plugins=allow_plugins,
+    )
+    study.tallies()
+    return Results(study, about(study), {})

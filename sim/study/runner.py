@@ -1,0 +1,115 @@
+"""Turning games into tallies, each distinct game once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import ceil
+
+import numpy as np
+
+from sim import limits
+from sim.engine import exact, tally
+from sim.engine.game import Game
+from sim.engine.kernel import chunks
+from sim.engine.tally import Tally
+from sim.errors import Problem, SimError
+from sim.stats.intervals import Z, wilson
+from sim.study.work import Task, tables
+from sim.study.workers import run_tasks
+
+_PILOT = 2000  # duels that decide how many a precision needs; they are not counted
+_CHEAP_WORK = 1e7  # multiplications in one round of the exact solver: about a millisecond
+
+
+@dataclass
+class Runner:
+    """Solves exactly, samples `duels`, or samples to a `precision`."""
+
+    max_rounds: int
+    exact: bool = False
+    duels: int = 10_000
+    precision: float | None = None
+    seed: int = 0
+    jobs: int | None = None
+    cluster: str | None = None
+    foreign: bool = False  # the games run a user's code
+    stream: int = 0  # runners that differ in this throw independent dice
+    file: str = ""  # for errors
+    # `dataclasses.replace` gives a runner that remembers nothing.
+    done: dict[Game, Tally] = field(default_factory=dict, init=False, repr=False)
+
+    def tallies(self, games: Iterable[Game]) -> list[Tally]:
+        """A tally for each game; equal games share one."""
+        places: dict[Game, int] = {}
+        order = [places.setdefault(game, len(places)) for game in games]
+        new = [game for game in places if game not in self.done]
+        try:
+            if self.exact:
+                found = self._run(new, [None] * len(new), 0)
+            elif self.precision:
+                found = self._precise(new, self.precision)
+            else:
+                found = self._run(new, [self.duels] * len(new), 0)
+        except SimError as fault:
+            raise type(fault)(
+                *(p if p.file else p._replace(file=self.file) for p in fault.problems)
+            ) from fault.__cause__
+        self.done.update(zip(new, found, strict=True))
+        distinct = [self.done[game] for game in places]
+        return [distinct[place] for place in order]
+
+    def is_cheap(self, games: Iterable[Game]) -> bool:
+        """Whether the exact solver would take about as long as sampling, or less."""
+        sizes = (exact.size(tables(game, self.foreign)) for game in games)
+        return all(
+            states < limits.EXACT_STATES / 10 and work < _CHEAP_WORK for states, work in sizes
+        )
+
+    def _run(self, games: Sequence[Game], duels: Sequence[int | None], stage: int) -> list[Tally]:
+        stream = self.stream << 8 | stage
+        parts = [chunks(count) if count else 1 for count in duels]
+        tasks = [
+            Task(game, self.max_rounds, count, self.seed, stream, chunk, self.foreign)
+            for game, count, own in zip(games, duels, parts, strict=True)
+            for chunk in range(own)
+        ]
+        found: list[Tally] = []
+        for task, part in zip(tasks, run_tasks(tasks, self.jobs, self.cluster), strict=True):
+            found.append(found.pop() + part if task.chunk else part)
+        return found
+
+    def _precise(self, games: Sequence[Game], precision: float) -> list[Tally]:
+        """Fix each run's length beforehand: stopping when an interval looks tight would bias it."""
+        pilots = self._run(games, [_PILOT] * len(games), 1)
+        duels = [_needed(pilot, precision) for pilot in pilots]
+        found = self._run(games, duels, 2)
+        for stage in range(3, 256):
+            loose = [place for place, one in enumerate(found) if _half_width(one) > precision]
+            if not loose:
+                break
+            for place in loose:
+                duels[place] = max(2 * duels[place], _needed(found[place], precision))
+            again = self._run([games[p] for p in loose], [duels[p] for p in loose], stage)
+            for place, one in zip(loose, again, strict=True):
+                found[place] = one
+        return found
+
+
+def _shares(one: Tally) -> tally.Array:
+    return one.ends.sum(axis=1).reshape(3, 2).sum(axis=1) / one.ends.sum()
+
+
+def _half_width(one: Tally) -> float:
+    low, high = wilson(_shares(one), one.ends.sum())
+    return float((high - low).max() / 2)
+
+
+def _needed(pilot: Tally, precision: float) -> int:
+    worst = np.clip(0.5, *wilson(_shares(pilot), pilot.ends.sum(), z=3.0))
+    duels = ceil(max(Z**2 * (worst * (1 - worst)).max() / precision**2, 2 / precision, 500))
+    if duels > limits.DUELS:
+        raise SimError(
+            Problem(f"needs more than {limits.DUELS:,} duels. Ask for less.", "precision")
+        )
+    return duels

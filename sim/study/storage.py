@@ -1,0 +1,87 @@
+"""Results saved to a folder, and loaded again without a rerun."""
+
+from __future__ import annotations
+
+import json
+import os
+from math import isinf
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sim.errors import Problem, SimError
+from sim.folders import replacing
+from sim.scenario.settings import TABLES
+from sim.study.about import versions
+from sim.study.export import plain_columns, to_csv
+from sim.study.results import Results
+
+FORMAT = 1
+_DATA = "results.json"
+
+
+def save(results: Results, folder: Path) -> Path:
+    with replacing(folder) as draft:
+        write(results, draft)
+    return folder
+
+
+def write(results: Results, folder: Path) -> None:
+    """`results.json` is what loads back; the other files are for people."""
+    facts = {"versions": versions()} | results._about | {"scenario": results._scenario_text()}
+    tables = {name: _packed(results._frame(name)) for name in TABLES}
+    stored = json.dumps(
+        {"format": FORMAT, "about": facts, "tables": tables}, allow_nan=False, separators=(",", ":")
+    )
+    (folder / _DATA).write_bytes(stored.encode())
+    (folder / "scenario.toml").write_bytes(facts["scenario"].encode())
+    write_tables(results, folder)
+
+
+def write_tables(results: Results, folder: Path) -> None:
+    for name in TABLES:
+        text = to_csv(results.table(name), for_spreadsheet=True)
+        # Without the mark, Excel reads Polish and Russian names in the local code page.
+        (folder / f"{name}.csv").write_bytes(
+            text.encode("utf-8" if text.isascii() else "utf-8-sig")
+        )
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Results that `Results.save` or `sim run --save` wrote."""
+    file = Path(folder) if Path(folder).name == _DATA else Path(folder) / _DATA
+    try:
+        stored = json.loads(file.read_bytes())
+        if stored["format"] > FORMAT:
+            newer = f"{stored['format']} is newer than this sim, which reads {FORMAT}. Upgrade sim."
+            raise SimError(Problem(newer, "format", str(file)))
+        frames = {name: _unpacked(stored["tables"][name]) for name in TABLES}
+        results = Results(None, stored["about"], frames)
+        repr(results)
+    except OSError as fault:
+        fix = f"cannot be read ({fault.strerror}). Name a folder that `sim run --save` wrote."
+        raise SimError(Problem(fix, file=str(file))) from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        fix = "is damaged, or is not sim's results. Run the scenario.toml beside it again."
+        raise SimError(Problem(fix, file=str(file))) from None
+    return results
+
+
+def _packed(frame: pd.DataFrame) -> dict[str, Any]:
+    packed = {}
+    for name, values in plain_columns(frame).items():
+        kind = "text" if isinstance(frame[name].dtype, pd.StringDtype) else str(frame[name].dtype)
+        if kind == "float64":
+            values = [str(value) if value and isinf(value) else value for value in values]
+        packed[name] = {"type": kind, "values": values}
+    return packed
+
+
+def _unpacked(packed: dict[str, Any]) -> pd.DataFrame:
+    columns = {
+        name: pd.Series(column["values"], dtype=str if column["type"] == "text" else object)
+        for name, column in packed.items()
+    }
+    kinds = {name: column["type"] for name, column in packed.items() if column["type"] != "text"}
+    return pd.DataFrame(columns).astype(kinds)

@@ -1,0 +1,84 @@
+"""A plan and a runner together: the tables, each worked out when it is first wanted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sim.engine import branches
+from sim.engine.tally import Tally
+from sim.errors import Problem, SimError
+from sim.scenario.plan import Plan
+from sim.scenario.problems import Problems
+from sim.scenario.scenario import Scenario, Source, as_scenario
+from sim.scenario.settings import Settings
+from sim.study.runner import Runner
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass
+class Study:
+    scenario: Scenario
+    plan: Plan
+    runner: Runner
+
+    @classmethod
+    def of(
+        cls,
+        source: Source,
+        *,
+        exact: bool = False,
+        duels: int | None = None,
+        precision: float | None = None,
+        seed: int | None = None,
+        jobs: int | None = None,
+        cluster: str | None = None,
+        allow_plugins: bool = False,
+        quiet: bool = False,
+    ) -> Study:
+        """Check a scenario and get ready to run it. The arguments outrank the file's keys."""
+        given: dict[str, Any] = {"duels": duels, "precision": precision, "seed": seed}
+        given = {name: value for name, value in given.items() if value is not None}
+        problems = Problems("")
+        problems.validate(Settings, given, ())
+        if duels is not None and precision is not None:
+            problems.add(("precision",), "takes the place of duels. Give only one of them.")
+        problems.raise_any()
+        if jobs is not None and (jobs == 0 or not -1 <= jobs <= 1024):
+            raise SimError(Problem(f"{jobs} is not a number of workers. Give 1 to 1,024.", "jobs"))
+        if duels is not None or precision is not None:
+            given = {"duels": None, "precision": None} | given
+        scenario = as_scenario(source, allow_plugins).vary(given)
+        branches.forget()
+        plan = scenario._plan(quiet)
+        settings = plan.settings
+        runner = Runner(
+            settings.max_rounds,
+            exact,
+            settings.duels,
+            settings.precision,
+            settings.seed,
+            jobs,
+            cluster,
+            plan.has_plugins,
+            file=plan.file,
+        )
+        return cls(scenario, plan, runner)
+
+    def tallies(self) -> list[Tally]:
+        return self.runner.tallies(cell.game for cell in self.plan.cells)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of the five tables, with the columns starting `_` that averaging needs."""
+        from sim.stats import armor, differences, distributions, summary
+
+        build = {
+            "summary": summary.table,
+            "armor": armor.table,
+            "differences": differences.table,
+            "survival": distributions.survival,
+            "damage": distributions.damage,
+        }
+        return build[name](self.plan.cells, self.plan.columns, self.runner)

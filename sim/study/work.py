@@ -1,0 +1,59 @@
+"""What a worker does. It imports no pandas, so that it starts quickly."""
+
+from __future__ import annotations
+
+import signal
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sim.engine import exact
+from sim.engine.game import Game
+from sim.engine.identity import spawn_key
+from sim.engine.kernel import Kernel
+from sim.engine.moves import Moves
+from sim.engine.tables import Tables
+from sim.engine.tally import Tally
+
+
+class Task(NamedTuple):
+    """One game solved exactly, or one chunk of its duels."""
+
+    game: Game
+    max_rounds: int
+    duels: int | None
+    seed: int = 0
+    stream: int = 0  # runs of the same game that must be independent differ in this
+    chunk: int = 0
+    foreign: bool = False  # it runs a user's code
+
+
+def tables(game: Game, foreign: bool) -> Tables:
+    if not foreign:
+        return Tables(game)
+    from sim.engine.guard import guarded_tables
+
+    return guarded_tables(game)
+
+
+def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
+    """`run` names the run, so that nothing built for one is used in the next."""
+    done = []
+    for game, max_rounds, duels, seed, stream, chunk, foreign in tasks:
+        if duels is None:
+            done.append(exact.solve(tables(game, foreign), max_rounds))
+        else:
+            kernel, key = _kernel(game, max_rounds, duels, foreign, run)
+            done.append(kernel.sample((seed, *key, stream), duels, chunk))
+    return done
+
+
+@lru_cache(maxsize=1)
+def _kernel(
+    game: Game, max_rounds: int, duels: int, foreign: bool, run: str
+) -> tuple[Kernel, tuple[int, ...]]:
+    return Kernel(Moves(tables(game, foreign), max_rounds, duels)), spawn_key(game)
+
+
+def leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
