@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from sim import __version__
-from sim.cli import balance, duel, files, listing, report, run
+from sim.cli import balance, duel, files, listing, odds, report, run
 from sim.errors import SimError, SimWarning
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -39,6 +39,7 @@ for _command in (
     *report.COMMANDS,
     *balance.COMMANDS,
     *files.COMMANDS,
+    *odds.COMMANDS,
 ):
     cli.add_command(_command)
 
