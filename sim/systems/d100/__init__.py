@@ -1,0 +1,1 @@
+"""Maciej Winnicki's percentile rules for Wiedźmin: Gra Wyobraźni."""
