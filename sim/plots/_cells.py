@@ -1,0 +1,202 @@
+"""Picking the rows that a plot shows, averaging them, and saying which they were."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sim.errors import Problem, SimError, suggest
+from sim.plots._words import ARMOR_STATS, listed, plain
+from sim.stats.average import averaged
+from sim.stats.display import label
+from sim.study.results import Results
+
+Where = Mapping[str, Any] | None
+_EMPTY = {
+    "armor": "nobody wears armor in these cells. Give a fighter some, or pick other cells.",
+    "differences": "there is nothing to compare with the baseline. Add or pick a second variant.",
+}
+_FLAGS = ("round_limited", "endurance_lower_bound")
+_MOST_REMARKS = 3
+
+
+class Cells:
+    """The rows of one table that `where` picks."""
+
+    def __init__(self, results: Results, table: str, where: Where) -> None:
+        self.facts = checked(results)._about
+        self.results, self.table = results, table
+        self.labels: list[str] = list(self.facts["columns"])
+        self.frame = results._frame(table)
+        self.keys = [*self.labels, *(k for k in ("wearer", "armor") if k in self.frame)]
+        self.picked: list[str] = []
+        if not isinstance(where, Mapping | None):
+            fix = 'must be a dictionary. Write it like where={"variant": "base"}.'
+            raise SimError(Problem(fix, "where"))
+        self._require_rows()
+        for key, value in (where or {}).items():
+            self.pick(key, value)
+
+    @classmethod
+    def having(cls, results: Results, stat: str, where: Where, table: str | None = None) -> Cells:
+        """The rows of the table that holds a statistic."""
+        cells = cls(results, table or ("armor" if stat in ARMOR_STATS else "summary"), where)
+        stats = [
+            name
+            for name, column in cells.frame.items()
+            if isinstance(name, str) and column.dtype.kind in "if" and name not in cells.keys
+            if not name.startswith("_") and not name.endswith(("_low", "_high", "duels"))
+        ]
+        if stat not in stats:
+            near = suggest(stat, stats if table else [*stats, *ARMOR_STATS])
+            raise SimError(Problem(f'there is no statistic "{stat}". {near}', "stat"))
+        if cells.table == "armor":
+            cells._pick_wearer()
+        return cells
+
+    def pick(self, key: str, value: Any) -> None:
+        self.require(key, "where")
+        whole = self.results._frame("summary" if key in self.labels else self.table)[key]
+        known, wanted = whole.unique().tolist(), []
+        many = isinstance(value, list | tuple | set | range | np.ndarray | pd.Series)
+        for one in value if many else [value]:
+            same = [k for k in known if k == one]
+            same = same or [k for k in known if label(k).casefold() == label(one).casefold()]
+            if not same:
+                fix = f'no cell has {key} = "{label(one)}". {suggest(one, map(label, known))}'
+                raise SimError(Problem(fix, "where"))
+            wanted += same
+        self.frame = self.frame[self.frame[key].isin(wanted)]
+        self.picked.append(key)
+        self._require_rows()
+
+    def require(self, key: str, argument: str) -> None:
+        if key not in self.keys:
+            fix = f'there is no column "{key}". {suggest(key, self.keys)}'
+            raise SimError(Problem(fix, argument))
+
+    def _require_rows(self) -> None:
+        if self.frame.empty:
+            why = _EMPTY.get(self.table, "no cell has all of those values. Leave one out.")
+            raise SimError(Problem(why, "where" if self.picked else "", self.facts["file"]))
+
+    def _pick_wearer(self) -> None:
+        """Where a sweep tries armor or weapons on one side, that side's armor is the question."""
+        if not {"wearer", "armor"} & set(self.picked) and (
+            self.swept("armor") or self.swept("weapon")
+        ):
+            defender = "b" if self.attacker() == "a" else "a"
+            if defender in self.values("wearer"):
+                self.pick("wearer", defender)
+
+    def values(self, key: str) -> list[Any]:
+        return self.frame[key].unique().tolist()
+
+    def varying(self) -> list[str]:
+        """The columns, besides the variant, that tell these cells apart."""
+        return [key for key in self.labels[1:] if self.frame[key].nunique(dropna=False) > 1]
+
+    def numeric(self, key: str) -> bool:
+        return self.frame[key].dtype.kind in "if"
+
+    def swept(self, gear: str) -> str | None:
+        """The sweep key, if any, that changes a fighter's "weapon" or "armor"."""
+        keys = [key for key in self.labels[3:] if key.split(".")[1:] == [gear]]
+        return max(keys, key=lambda key: self.frame[key].nunique(), default=None)
+
+    def attacker(self) -> str:
+        """The side whose blows the scenario is about."""
+        armor, weapon = self.swept("armor") or "", self.swept("weapon") or ""
+        if armor.startswith(("a.", "b.")):
+            return "b" if armor.startswith("a.") else "a"
+        return "b" if weapon.startswith("b.") else "a"
+
+    def mean(self, by: Sequence[str], *stats: str) -> pd.DataFrame:
+        """As `Results.table(by=...)`, over the picked rows; only `stats`, if any are named."""
+        frame = self.frame
+        if stats:
+            own = [f"{stat}{end}" for stat in stats for end in ("", "_low", "_high", "_noise")]
+            kept = {*self.keys, *own, *_FLAGS, "round"}
+            frame = frame[[c for c in frame if c in kept or str(c).startswith("_")]]
+        return averaged(frame, self.table, self.labels, list(by))
+
+    def scope(self, shown: Sequence[str]) -> str:
+        """Which cells these are, and what is averaged when only `shown` are told apart."""
+        varying = self.varying()
+        a, b = (plain(self.frame[side].iloc[0]) for side in "ab")
+        parts = [
+            f"{side} is {name}"
+            for side, name in (("A", a), ("B", b))
+            if side.lower() not in varying
+        ]
+        parts += [
+            f"{key} = {listed(self.values(key))}"
+            for key in self.keys
+            if key not in shown and (key in self.picked or len(self.values(key)) == 1)
+            if key not in ("a", "b", "variant")
+            and not (key == "armor" and self.swept("armor") and key not in self.picked)
+        ]
+        over = [f"{key} ({len(self.values(key)):,} values)" for key in varying if key not in shown]
+        if "wearer" in self.keys and "wearer" not in shown and len(self.values("wearer")) > 1:
+            over.append("both wearers")
+        averages = f"Averaged over {listed(over, 9)}." if over else ""
+        return f"{'; '.join(parts)}{'. ' * bool(parts)}{averages}".strip()
+
+    def uneven(self) -> bool:
+        """Whether some variant lacks cells that another has."""
+        spots = self.frame[self.labels].drop_duplicates()
+        return len(spots) < spots["variant"].nunique() * len(
+            spots[self.labels[1:]].drop_duplicates()
+        )
+
+    def footnotes(self, stat: str | None = None) -> list[str]:
+        """What a reader must know, even if the plot is all that they see."""
+        notes = []
+        if self.uneven():
+            notes.append("Some cells are missing under some variants: compare averages with care.")
+        if stat and (empty := int(self.frame[stat].isna().sum())):
+            notes.append(f"{empty:,} of {len(self.frame):,} rows have no {stat} and are left out.")
+        if stat == "endurance" and self.frame["notes"].str.contains("even bare").any():
+            notes.append("Where even the bare fighter outlasts the limit, endurance says little.")
+        if stat in ("rounds_median", "rounds_p90") and self.varying():
+            notes.append("An average is of each cell's own percentile.")
+        remarks = sorted(self.facts["remarks"], key=lambda remark: "stand-in" not in remark)
+        notes += [f"{remark}." for remark in remarks[:_MOST_REMARKS]]
+        if len(remarks) > _MOST_REMARKS:
+            notes.append(
+                f"The report has {len(remarks) - _MOST_REMARKS} more remarks on the fighters."
+            )
+        return notes
+
+    def method(self, intervals: str) -> str:
+        method = self.results.method
+        return f"{method[0].upper()}{method[1:]}." + f" {intervals}" * (not self.facts["exact"])
+
+
+def checked(results: object) -> Results:
+    if not isinstance(results, Results):
+        fix = f"a plot takes what sim.run or sim.load returns, not a {type(results).__name__}."
+        raise SimError(Problem(f"{fix} Pick cells with where=.", "results"))
+    return results
+
+
+def cut_short(frame: pd.DataFrame, stat: str) -> np.ndarray[Any, Any]:
+    """The rows in which the round limit, and not only the rules, decides a statistic."""
+    flag = ""
+    if stat in ("rounds_mean", "rounds_median", "rounds_p90"):
+        flag = "round_limited"
+    elif stat in ("endurance", "endurance_per_100gp", "rounds_armored", "rounds_bare"):
+        flag = "endurance_lower_bound"
+    return frame[flag].to_numpy(bool) if flag in frame else np.zeros(len(frame), bool)
+
+
+def limit_note(cells: Cells, stat: str) -> str:
+    limit = f"the limit of {cells.facts['max_rounds']:,} rounds"
+    if cells.table == "differences":
+        return f"stalemates, so the change depends on {limit}."
+    if stat.startswith("endurance"):
+        return f"a lower bound, since some wearers outlast {limit}."
+    return f"includes stalemates, cut short at {limit}."

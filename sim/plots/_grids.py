@@ -1,0 +1,192 @@
+"""Tables of colour: two sweeps against each other, and everyone against everyone."""
+
+from __future__ import annotations
+
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sim.errors import Problem, SimError
+from sim.plots._canvas import WIDTH, Canvas
+from sim.plots._cells import Cells, Where, cut_short, limit_note
+from sim.plots._marks import write_beside
+from sim.plots._tiles import Layout, Shading
+from sim.plots._words import described, plain, wrapped
+from sim.stats.display import figure, is_share
+from sim.study.results import Results
+
+_MOST_ROWS, _MOST_COLUMNS = 100, 60
+
+
+def heat_map(
+    results: Results,
+    stat: str = "rounds_mean",
+    rows: str | None = None,
+    columns: str | None = None,
+    *,
+    where: Where = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """A statistic over two columns, weapon by armor by default: a panel a variant, on one scale."""
+    cells = Cells.having(results, stat, where)
+    rows, columns = _two_keys(cells, rows, columns)
+    means = cells.mean(["variant", rows, columns], stat)
+    notes: list[str] = []
+    down = _ordered(cells, means, stat, rows, _MOST_ROWS, notes)
+    across = _ordered(cells, means, stat, columns, _MOST_COLUMNS, notes)
+    means = means[means[rows].isin(down) & means[columns].isin(across)]
+    variants, words = cells.values("variant"), described(stat)
+    layout = Layout(down, across, len(variants))
+    titles = [wrapped(name, layout.panel_width * 0.9, 9, 4) for name in variants]
+    bands = ceil(len(variants) / layout.abreast)
+    heading = 0.15 + 0.16 * max(title.count("\n") + 1 for title in titles)
+    canvas = Canvas(ax, bands * (layout.height + heading) + 0.75, layout.width)
+    panels = canvas.panels(len(variants), layout.abreast)
+    shading = Shading.of(stat, means[stat].to_numpy(float), words.neutral)
+    for place, (panel, variant) in enumerate(zip(panels, variants, strict=True)):
+        own = means[means["variant"] == variant]
+        values = _matrix(own, rows, down, columns, across, own[stat])
+        flagged = _matrix(own, rows, down, columns, across, cut_short(own, stat)) == 1
+        shading.paint(panel, values, flagged, layout.numbered)
+        layout.name(panel, rows=place % layout.abreast == 0)
+        if ax is None or len(panels) > 1:
+            panel.set_title(titles[place], size=9, weight="bold", pad=4, parse_math=False)
+    shading.key(canvas, panels, words.axis)
+    if cut_short(means, stat).any():
+        notes.append(f"{'*' if layout.numbered else 'Dots'}: {limit_note(cells, stat)}")
+    if np.isposinf(means[stat]).any():
+        notes.append("∞ (black): nothing gets through.")
+    if means[stat].notna().sum() < len(variants) * len(down) * len(across):
+        notes.append("Blank: no such cell, or no value.")
+    notes += [cells.method(_margin(means, stat)), *cells.footnotes(stat)]
+    only = f" Variant: {variants[0]}." * (ax is not None and len(panels) == 1)
+    scope = f"Rows: {rows}; columns: {columns}. {cells.scope(['variant', rows, columns])}{only}"
+    return canvas.finish(words.question, scope, notes)
+
+
+def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None) -> Figure:
+    """Each A's score against each B, ranked. It shows one variant: the first that `where` picks."""
+    cells = Cells(results, "summary", where)
+    variant = cells.values("variant")[0]
+    cells.pick("variant", variant)
+    if not is_round_robin(cells):
+        fix = 'is no round robin: every A must meet every B. Write a = "all" and b = "all".'
+        raise SimError(Problem(fix, file=cells.facts["file"]))
+    ranking = ranked(cells)
+    down = ranking["a"].tolist()
+    notes = []
+    if len(down) > _MOST_COLUMNS:
+        notes.append(f"Only the best and worst {_MOST_COLUMNS // 2} of {len(down):,} are drawn.")
+        ranking = pd.concat([ranking.head(_MOST_COLUMNS // 2), ranking.tail(_MOST_COLUMNS // 2)])
+        down = ranking["a"].tolist()
+    means = cells.mean(["a", "b"], "win_score")
+    if set(cells.values("a")) == set(cells.values("b")):
+        across = down
+        notes.append("Nobody's fight with themself is counted.")
+    else:
+        across = _ordered(cells, means, "win_score", "b", _MOST_COLUMNS, notes)[::-1]
+    means = means[means["a"].isin(down) & means["b"].isin(across)]
+    names = [f"{place + 1}. {plain(name)}" for place, name in zip(ranking.index, down, strict=True)]
+    layout = Layout(names, across, 1, WIDTH - 1.1)
+    canvas = Canvas(ax, layout.height + 0.85, layout.width + 1.1)
+    (panel,) = canvas.panels(1, 1)
+    values = _matrix(means, "a", down, "b", across, means["win_score"])
+    shading = Shading.around_even()
+    shading.paint(panel, values, np.zeros(values.shape, bool), layout.numbered)
+    layout.name(panel, rows=True)
+    write_beside(panel, [figure(row, "win_score") for row in ranking.to_dict("records")], 8)
+    shading.key(
+        canvas, [panel], "the row's score against the column (% of duels; a draw is half a win)"
+    )
+    notes += [
+        "Rows are ranked by their mean score, at the right.",
+        cells.method(f"Ranks whose 95% margins overlap could swap. {_margin(means, 'win_score')}"),
+    ]
+    scope = f"Variant: {variant}. Rows are A and columns B. {cells.scope(['variant', 'a', 'b'])}"
+    return canvas.finish("Who beats whom?", scope, notes + cells.footnotes())
+
+
+def is_round_robin(cells: Cells) -> bool:
+    """A ranking is fair only if everyone has met the same field."""
+    a, b = cells.values("a"), cells.values("b")
+    met = set(zip(cells.frame["a"], cells.frame["b"], strict=True))
+    same = set(a) == set(b)
+    return min(len(a), len(b)) > 1 and all((x, y) in met or (same and x == y) for x in a for y in b)
+
+
+def ranked(cells: Cells) -> pd.DataFrame:
+    """Each A's mean `win_score`, best first. The cells gain that column and lose mirror fights."""
+    frame = cells.frame
+    if set(frame["a"]) == set(frame["b"]):
+        frame = frame[frame["a"] != frame["b"]]
+    # The two wins' errors are taken to add in full, which they do when there are no draws.
+    cells.frame = frame.assign(
+        win_score=(1 + frame["win_a"] - frame["win_b"]) / 2,
+        win_score_low=(1 + frame["win_a_low"] - frame["win_b_high"]) / 2,
+        win_score_high=(1 + frame["win_a_high"] - frame["win_b_low"]) / 2,
+    )
+    means = cells.mean(["a"], "win_score")
+    return means.sort_values("win_score", ascending=False, kind="stable", ignore_index=True)
+
+
+def _two_keys(cells: Cells, rows: str | None, columns: str | None) -> tuple[str, str]:
+    for argument, key in (("rows", rows), ("columns", columns)):
+        if key is not None:
+            cells.require(key, argument)
+    if "variant" in (rows, columns) or (rows and rows == columns):
+        raise SimError(Problem("must differ from columns, and neither can be the variant.", "rows"))
+    weapon, armor = cells.swept("weapon"), cells.swept("armor")
+    free = [key for key in cells.varying() if key not in (rows, columns)]
+    free.sort(key=lambda key: (key not in (weapon, armor), -len(cells.values(key))))
+    free = free[: (rows is None) + (columns is None)]
+    free.sort(key=lambda key: (key == armor, cells.numeric(key)))
+    if len(free) < (rows is None) + (columns is None):
+        fix = 'a heat map needs two things that vary. Sweep two keys, such as "a.weapon" and "b.armor".'
+        raise SimError(Problem(fix, file=cells.facts["file"]))
+    return rows or free[0], columns or free[-1]
+
+
+def _ordered(
+    cells: Cells, means: pd.DataFrame, stat: str, key: str, most: int, notes: list[str]
+) -> list[Any]:
+    """Numbers ascend, armor keeps the sweep's order, and other names go by the statistic."""
+    values = means[key].unique().tolist()
+    if cells.numeric(key):
+        step = ceil(len(values) / most)
+        if step > 1:
+            notes.append(f"One in {step} of the {len(values):,} values of {key} is drawn.")
+        return sorted(values)[::step]
+    if key != cells.swept("armor"):
+        # Ranks, since one stalemate or infinity would decide a mean.
+        rank = means[stat].rank().groupby(means[key], sort=False).mean()
+        values = rank.sort_values(ascending=False, kind="stable").index.tolist()
+    if len(values) > most:
+        notes.append(
+            f"Only the first and last {most // 2} of the {len(values):,} values of {key} are drawn."
+        )
+        return values[: most // 2] + values[-most // 2 :]
+    return values
+
+
+def _matrix(
+    frame: pd.DataFrame, rows: str, down: list[Any], columns: str, across: list[Any], values: Any
+) -> Any:
+    matrix = np.full((len(down), len(across)), np.nan)
+    matrix[[down.index(v) for v in frame[rows]], [across.index(v) for v in frame[columns]]] = values
+    return matrix
+
+
+def _margin(means: pd.DataFrame, stat: str) -> str:
+    if f"{stat}_low" not in means:
+        return "This statistic has no interval."
+    known = means[np.isfinite(means[f"{stat}_high"]) & np.isfinite(means[f"{stat}_low"])]
+    if known.empty:
+        return ""
+    gaps = np.maximum(known[f"{stat}_high"] - known[stat], known[stat] - known[f"{stat}_low"])
+    times, unit = (100, " points") if is_share(stat) else (1, "")
+    usual, widest = (float(f"{gap * times:.2g}") for gap in (np.median(gaps), gaps.max()))
+    return f"A tile's 95% margin is typically ±{usual:g}{unit}, and at most ±{widest:g}."
