@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from difflib import get_close_matches
 from typing import Any
 
 import click
@@ -102,7 +101,7 @@ def odds(
 
 def _read_side(written: str, modifier: int) -> tuple[int, str]:
     """The value to roll against, and how it was reached."""
-    from sim.systems.d100.odds import NEEDS_TRAINING, WHOLE_TRAIT, skill
+    from sim.systems.d100.odds import lookalike, skill
 
     found = _SIDE.fullmatch(written.strip())
     if not found:
@@ -120,15 +119,13 @@ def _read_side(written: str, modifier: int) -> tuple[int, str]:
     if known.value is None:
         fix = f"Give it a level, like {name}:{found[3]}:1."
         raise SimError(Problem(f'"{name}" {known.how}. {fix}', "sim odds"))
-    if "half" in known.how:
-        # A slip of the pen would otherwise get the wrong rule without a word.
-        listed = [word for names in (*NEEDS_TRAINING, *WHOLE_TRAIT) for word in names]
-        for near in get_close_matches(name.casefold(), listed, n=1, cutoff=0.65):
-            click.echo(
-                f'warning: "{name}" is tested at half its trait. If you mean "{near}", write that: '
-                "it has a rule of its own.",
-                err=True,
-            )
+    # A slip of the pen would otherwise get the wrong rule without a word.
+    if not int(found[4] or 0) and (near := lookalike(name)):
+        click.echo(
+            f'warning: "{name}" is tested at half its trait. If you mean "{near}", write that: '
+            "it has a rule of its own.",
+            err=True,
+        )
     return known.value + modifier, f"{name} {known.value + modifier} ({known.how}{difficulty})"
 
 

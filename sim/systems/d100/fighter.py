@@ -30,6 +30,14 @@ def _read_trait(written: Any) -> Any:
     return trait_value(written["level"], d10)
 
 
+def _no_bare_points(written: Any) -> Any:
+    if isinstance(written, int | float):
+        raise ValueError(
+            f"{shown(written)} names no location. Write points like {{ torso = 3 }}, or a name."
+        )
+    return written
+
+
 Trait = Annotated[
     int,
     Field(ge=0, le=200),
@@ -63,7 +71,7 @@ class Fighter(base.Fighter):
         None, "a second weapon; at weapon skill 3 or more it gives a third action"
     )
     shield: Carried = key(False, "gives a third action, for a parry")
-    armor: Annotated[Armor | None, gear("armor")] = key(
+    armor: Annotated[Armor | None, gear("armor"), BeforeValidator(_no_bare_points)] = key(
         None, "a name, or points by location, like { torso = 3, head = 1 }"
     )
     damage_bonus: Bonus = key(0, "from Strength; multiplied with the dice")
@@ -149,15 +157,13 @@ class Fighter(base.Fighter):
 
     def remarks(self) -> tuple[str, ...]:
         weapons = (self.weapon, self.off_hand)
-        ours = {
-            "vitality": "vitality" in self.stand_ins,
-            "damage": "damage_bonus" in self.stand_ins or any(w and w.stand_in for w in weapons),
-            "armor": self.armor and self.armor.stand_in,
-        }
+        vitality = "vitality" in self.stand_ins
+        damage = "damage_bonus" in self.stand_ins or any(w and w.stand_in for w in weapons)
         remarks = []
-        if names := [name for name in ours if ours[name]]:
-            listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-            remarks.append(f"stand-in {listed}, not the rulebook's figures")
+        if ours := " and ".join(["vitality"] * vitality + ["damage"] * damage):
+            remarks.append(f"stand-in {ours}, not the rulebook's")
+        if self.armor and self.armor.stand_in:
+            remarks.append("stand-in armor, not the rulebook's")
         if not self.weapon:
             remarks.append("unarmed damage is a stand-in, unless the variant sets brawl_damage")
         if self.off_hand and not self.fights_with_two:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from sim.systems.d100.percentile import Result, margin, passes, result, skill_value
@@ -41,6 +42,16 @@ _NO_ACCENTS = str.maketrans("ąćęłńóśźż", "acelnoszz")
 def _among(skill: str, skills: tuple[tuple[str, ...], ...]) -> bool:
     wanted = fold(skill).translate(_NO_ACCENTS)
     return any(wanted == fold(name).translate(_NO_ACCENTS) for names in skills for name in names)
+
+
+def lookalike(skill: str) -> str | None:
+    """A listed skill that this unlisted one may be meant for."""
+    if _among(skill, NEEDS_TRAINING + WHOLE_TRAIT):
+        return None
+    word = skill.casefold()
+    listed = [name for names in NEEDS_TRAINING + WHOLE_TRAIT for name in names]
+    near = get_close_matches(word, listed, cutoff=0.8)
+    return next(iter(near + [name for name in listed if word in name and len(word) > 3]), None)
 
 
 class Skill(NamedTuple):

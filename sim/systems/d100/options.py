@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator
 
 from sim.dice import Dice
 from sim.systems.keys import Bonus, DiceKey, Keys, key
@@ -16,15 +15,21 @@ MOST_HEALTH_STATES = 4
 Trait = Literal["dexterity", "agility"]
 
 
+def _share(at: float) -> float:
+    if not 0 < at < 1:
+        raise ValueError(f"{at:g} is not a share of vitality. Write one between 0 and 1, like 0.5.")
+    return at
+
+
 class HealthState(Keys):
-    at: Annotated[float, Field(gt=0)] = key(
-        ..., "the share of vitality at or below which it applies", most=0.999
+    at: Annotated[float, AfterValidator(_share)] = key(
+        ..., "the share of vitality at or below which it applies"
     )
     modifier: Bonus = key(..., "added to every test")
 
     def threshold(self, vitality: int) -> int:
-        # As a float, 0.29 of 100 is just under 29.
-        return int(Fraction(self.at).limit_denominator(1_000_000) * vitality)
+        # As floats, 0.29 of 100 is just under 29; and a third is written to so many places.
+        return min(int(self.at * vitality + 1e-9), vitality - 1)
 
 
 def _few_states(written: Any) -> Any:
