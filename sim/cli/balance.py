@@ -1,3 +1,171 @@
+"""The balance commands: check, tune, rebalance, outliers, weights and sensitivity."""
+
+from __future__ import annotations
+
+from typing import Any
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from sim.cli import options
+
+MISSED = 1
+_everything = click.option("--all", "everything", is_flag=True, help="Print every row.")
+
+
+@click.command()
+@click.argument("file")
+@options.data_format
+@_everything
+@options.running
+def check(file: str, data_format: str, everything: bool, **how: Any) -> None:
+    """Test a scenario's [[expect]] targets. Exits with 1 unless all are met."""
+    from sim.balance import targets
+    from sim.cli import balance_text, output
+
+    found = targets.check(file, **how)
+    if data_format == "table":
+        balance_text.print_check(found, everything)
+    else:
+        output.print_data(found, data_format)
+    if (found["verdict"] != "met").any():
+        click.get_current_context().exit(MISSED)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--vary", required=True, metavar="KEY", help="A sweep key, like b.hp.")
+@click.option(
+    "--between", required=True, type=(float, float), metavar="LOW HIGH", help="The range to search."
+)
+@click.option(
+    "--until",
+    required=True,
+    metavar="STAT=TARGET",
+    help="Like win_a=0.5, win_a=baseline, or another row: win_a=a.weapon=longsword.",
+)
+@click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Tune only these cells.")
+@options.data_format
+@options.running
+def tune(
+    file: str,
+    vary: str,
+    between: tuple[float, float],
+    until: str,
+    where: tuple[str, ...],
+    data_format: str,
+    **how: Any,
+) -> None:
+    """Find the value of a key that brings a statistic to a target."""
+    from sim.balance import selection, tuning
+    from sim.cli import balance_text, output
+
+    found = tuning.tune(file, vary, between, until, where=selection.typed(where), **how)
+    if data_format == "table":
+        return balance_text.print_tuned(found, until.partition("=")[0])
+    output.print_data(found, data_format)
+    for warning in balance_text.tuning_warnings(found):
+        click.echo(f"warning: {warning}", err=True)
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--vary",
+    default="a.weapon.penetration",
+    show_default=True,
+    metavar="KEY",
+    help="A key of the swept gear, like b.armor.bonus.",
+)
+@click.option(
+    "--between",
+    type=(int, int),
+    default=(0, 10),
+    metavar="LOW HIGH",
+    help="The values to choose from.  [default: 0 10]",
+)
+@click.option("--variant", metavar="NAME", help="The variant to rebalance.  [default: the last]")
+@options.data_format
+@options.running
+def rebalance(file: str, vary: str, between: tuple[int, int], data_format: str, **how: Any) -> None:
+    """Propose a table of gear that restores each piece's standing under the baseline."""
+    from sim.balance import rebalancing
+    from sim.cli import balance_gear, output
+
+    found = rebalancing.rebalance(file, vary, between, **how)
+    if data_format == "table":
+        return balance_gear.print_rebalanced(found, vary)
+    output.print_data(found.table, data_format)
+    click.echo(balance_gear.spread_text(found), err=True)
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--margin",
+    type=float,
+    default=0.05,
+    show_default=True,
+    help="The lead in the share of wins that counts.",
+)
+@options.data_format
+@_everything
+@options.running
+def outliers(file: str, margin: float, data_format: str, everything: bool, **how: Any) -> None:
+    """List the gear that a variant makes dominant or pointless for its class and price."""
+    from sim.balance import standings
+    from sim.cli import balance_gear, output
+
+    found = standings.outliers(file, margin, **how)
+    if data_format == "table":
+        return balance_gear.print_outliers(found, margin, everything)
+    output.print_data(found, data_format)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--side", type=click.Choice(["a", "b"]), default="a", help="Who gains.  [default: a]")
+@click.option("--points", type=int, default=1, metavar="N", help="Add N, and divide the gain by N.")
+@click.option("--unit", metavar="STAT", help="The unit of the rates.  [default: hit points]")
+@click.option(
+    "--by", multiple=True, metavar="COLUMNS", help="Keep these apart, besides the variant."
+)
+@options.data_format
+@options.running
+def weights(file: str, side: str, data_format: str, **how: Any) -> None:
+    """Show what a point of attack, damage, armor or health is worth in win chance."""
+    from sim.balance.weights import stat_weights
+    from sim.cli import balance_text, output
+
+    found = stat_weights(file, side, **how)
+    if data_format == "table":
+        return balance_text.print_weights(found, side)
+    output.print_data(found, data_format)
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--stats",
+    default="win_a,rounds_mean,endurance",
+    show_default=True,
+    metavar="COLUMNS",
+    help="The figures to compare.",
+)
+@click.option("--figures", is_flag=True, help="Print each reading's figures, not the findings.")
+@options.data_format
+@options.running
+def sensitivity(file: str, stats: str, figures: bool, data_format: str, **how: Any) -> None:
+    """Show which findings hold under every reading of the rules, and which depend on one."""
+    from sim.balance import assumptions
+    from sim.cli import balance_findings, output
+
+    found = assumptions.sensitivity(file, stats, **how)
+    if data_format != "table":
+        output.print_data(found.figures if figures else found.findings, data_format)
+    elif figures:
+        balance_findings.print_figures(found.figures)
+    else:
+        balance_findings.print_findings(found)
+
+
+COMMANDS: tuple[click.Command, ...] = (check, tune, rebalance, outliers, weights, sensitivity)

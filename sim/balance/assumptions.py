@@ -1,0 +1,156 @@
+"""Which findings survive another reading of the rules."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, Unpack
+
+import pandas as pd
+
+from sim.balance import findings
+from sim.balance.findings import AS_WRITTEN
+from sim.balance.readings import is_cut_short
+from sim.balance.solver import How, Solver, method
+from sim.balance.targets import decided
+from sim.engine.game import Game
+from sim.errors import SimWarning, suggest
+from sim.scenario.cells import Cell
+from sim.scenario.scenario import Source
+from sim.scenario.settings import tidy_key
+from sim.stats import armor, summary
+from sim.stats.average import averaged
+from sim.study.runner import Runner
+from sim.systems.base import Impossible
+from sim.systems.keys import Key, Keys, shown
+
+_OF_SUMMARY = (
+    "win_a", "win_b", "draw", "rounds_mean", "first_round_kill", "damage_per_attack_a",
+    "damage_per_attack_b", "damage_per_round_a", "damage_per_round_b",
+)  # fmt: skip
+_OF_ARMOR = ("endurance", "win_gain", "score_gain", "damage_prevented")
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """What `sensitivity` finds."""
+
+    findings: pd.DataFrame  # each finding, and the assumptions that it depends on
+    figures: pd.DataFrame  # each variant's figures under each reading
+
+
+def sensitivity(
+    scenario: Source,
+    stats: str | Sequence[str] = ("win_a", "rounds_mean", "endurance"),
+    **how: Unpack[How],
+) -> Sensitivity:
+    """Rerun a scenario under each alternative of each assumption in play, one at a time.
+
+    The findings are each variant's difference from the baseline and the order of the variants, in
+    `stats` averaged over the cells, and the scenario's targets. The other keywords are those of
+    `sim.run`.
+    """
+    solver = Solver(scenario, how)
+    names = [tidy_key(name) for name in (stats.split(",") if isinstance(stats, str) else stats)]
+    for name in names or [""]:
+        if name not in (known := (*_OF_SUMMARY, *_OF_ARMOR)):
+            raise solver.error("stats", f'cannot compare "{name}". {suggest(name, known)}')
+    readings = {AS_WRITTEN: solver.plan.cells} | dict(_readings(solver))
+    runner = solver.runner(solver.plan.cells)
+    targets = {
+        reading: decided(solver, cells)
+        for reading, cells in readings.items()
+        if solver.plan.settings.expect
+    }
+    rows = [
+        {"reading": reading, **row, "method": method(runner)}
+        for reading, cells in readings.items()
+        for row in _figures(_comparable(cells), solver.plan.columns, runner, names)
+    ]
+    if not rows:
+        fix = "there is nothing to compare: nobody wears armor, or the variants share no cell."
+        raise solver.error("stats", fix)
+    figures = pd.DataFrame(rows)
+    return Sensitivity(findings.table(figures, targets), figures.drop(columns="_duels"))
+
+
+def _readings(solver: Solver) -> Iterator[tuple[str, list[Cell]]]:
+    """Each alternative as a scenario would write it, and the cells under it."""
+    plan = solver.plan
+    every = list({id(cell.rules): cell.rules for cell in plan.cells}.values())
+    for key in plan.system.rules._keys():
+        users = [rules for rules in every if key.about.assumption and key.in_play(rules)]
+        if not users:
+            continue
+        now = getattr(users[0], key.attribute)
+        if any(getattr(rules, key.attribute) != now for rules in users):
+            _warn(f"{key.name} is not varied: the scenario already compares its values.")
+            continue
+        if not key.alternatives:
+            _warn(f"{key.name} is not varied: it lists no alternatives. Sweep rules.{key.name}.")
+        for alternative in key.alternatives:
+            value = _checked(users[0], key, alternative)
+            if value == now:
+                continue
+            reading = f"{key.name} = {shown(alternative)}"
+            changed = {id(one): one.model_copy(update={key.attribute: value}) for one in users}
+            try:
+                yield reading, [_under(cell, changed.get(id(cell.rules))) for cell in plan.cells]
+            except Impossible as fault:
+                _warn(f"{reading} is not tried: {fault}")
+
+
+def _checked(rules: Keys, key: Key, alternative: Any) -> Any:
+    """An alternative as the rules hold it; it is declared as a file would write it."""
+    if alternative is key.default:
+        return alternative
+    own = {one.name: getattr(rules, one.attribute) for one in rules._keys() if one.default is ...}
+    return getattr(type(rules).model_validate(own | {key.name: alternative}), key.attribute)
+
+
+def _under(cell: Cell, rules: Keys | None) -> Cell:
+    if rules is None:
+        return cell
+    return cell._replace(rules=rules, game=cell.system.game(*cell.fighters, rules, cell.matchup))
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, SimWarning, stacklevel=4)
+
+
+def _comparable(cells: Sequence[Cell]) -> list[Cell]:
+    """The cells that every variant has: averages over different fields cannot be compared."""
+    counts = Counter(cell.spot for cell in cells)
+    variants = len({cell.labels[0] for cell in cells})
+    return [cell for cell in cells if counts[cell.spot] == variants]
+
+
+def _figures(
+    cells: Sequence[Cell], columns: Sequence[str], runner: Runner, stats: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    tables = {}
+    if cells and any(stat in _OF_SUMMARY for stat in stats):
+        tables["summary"] = summary.table(cells, columns, runner)
+    if any(stat in _OF_ARMOR for stat in stats) and any(
+        f.bare() for c in cells for f in c.fighters
+    ):
+        tables["armor"] = armor.table(cells, columns, runner, equivalents=False)
+    means = {name: averaged(frame, name, columns, "variant") for name, frame in tables.items()}
+    games: dict[str, tuple[Game, ...]] = {
+        variant: tuple(cell.game for cell in own)
+        for variant, own in groupby(cells, lambda cell: cell.labels[0])
+    }
+    for stat in dict.fromkeys(stats):
+        if (frame := means.get("summary" if stat in _OF_SUMMARY else "armor")) is None:
+            continue
+        for row, limited in zip(frame.to_dict("records"), is_cut_short(frame, stat), strict=True):
+            yield {
+                "variant": row["variant"],
+                "stat": stat,
+                **{f"value{end}": row[f"{stat}{end}"] for end in ("", "_low", "_high")},
+                "round_limited": bool(limited),
+                "_duels": games[row["variant"]],
+            }

@@ -1,0 +1,104 @@
+"""One numeric key of a scenario, and any cell with that key set to a value."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from decimal import Decimal
+from math import floor, isfinite, log10
+from typing import Any
+
+from sim.balance.solver import Solver
+from sim.errors import SimError
+from sim.scenario.cast import deepened
+from sim.scenario.cells import Cell, Expansion
+from sim.scenario.matchups import read_matchups
+from sim.scenario.problems import Problems
+from sim.scenario.scenario import Scenario
+from sim.scenario.sweep import flattened, read_sweep
+from sim.systems.keys import shown
+
+
+def with_sweep(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
+    """A copy with these keys of the sweep replaced, however they were written; None removes one."""
+    written = scenario._data.get("sweep", {})
+    if not isinstance(written, dict):
+        return scenario
+    keys = {k: v for k, v in (dict(flattened(written)) | changes).items() if v is not None}
+    return scenario.vary(sweep=None).vary(sweep=keys)
+
+
+def check_range(solver: Solver, between: tuple[float, float]) -> tuple[float, float]:
+    try:
+        low, high = sorted(map(float, between))
+    except (TypeError, ValueError):
+        low = high = float("nan")
+    if not (isfinite(low) and isfinite(high) and low < high and max(-low, high) < 1e15):
+        raise solver.error("between", "takes two different numbers, like 10 200.")
+    return low, high
+
+
+class Knob:
+    """The values that a key can take between two ends, as the points 0 to `last`."""
+
+    def __init__(self, solver: Solver, key: str, between: tuple[float, float], cell: Cell) -> None:
+        self.solver, self.key = solver, key
+        plan, problems = solver.plan, Problems("")
+        cast = plan.variants[0].cast
+        # Reading it beside the sweep's keys finds a clash, such as a.hp with both.hp.
+        sweep = {axis.key: [0] for axis in plan.axes} | {key: [0]}
+        axes = read_sweep(sweep, plan.system, cast.armory, problems)
+        if problems.errors:
+            raise solver.error(f"vary {key}", problems.errors[0].message)
+        self._axis = axes[-1]
+        matchups = read_matchups(solver.scenario._data["matchups"], cast, problems)
+        self._matchups = {table.path: table for table in matchups}
+        self._variants = {variant.name: variant for variant in plan.variants}
+
+        low, high = check_range(solver, between)
+        self._first, self._step = Decimal(repr(low)), Decimal(1)
+        for end in (low, high):
+            self._made(cell, int(end) if end.is_integer() else end)
+        self.whole = not self._takes(cell, low + min(0.5, (high - low) / 2))
+        if not self.whole:
+            self._step = Decimal(10) ** (floor(log10(high - low)) - 2)
+        self.last = int((Decimal(repr(high)) - self._first) / self._step)
+
+    def value(self, point: int) -> int | float:
+        value = self._first + point * self._step
+        return int(value) if self.whole else float(value)
+
+    def cell(self, cell: Cell, point: int) -> Cell:
+        return self._made(cell, self.value(point))
+
+    def _takes(self, cell: Cell, value: float) -> bool:
+        try:
+            self._made(cell, value)
+        except SimError:
+            return False
+        return True
+
+    def _made(self, cell: Cell, value: float) -> Cell:
+        plan, problems = self.solver.plan, Problems("")
+        path, a, b, point = cell.spot
+        variant = self._variants[cell.labels[0]]
+        axes = [
+            axis._replace(points=[axis.points[at]])
+            for axis, at in zip(plan.axes, point, strict=True)
+        ]
+        if self._axis.scope == "rules" and self._axis.path[0] in variant.rules:
+            # A sweep may not set a variant's own rule, but that is just what tuning is for.
+            variant = replace(variant, rules=deepened(variant.rules, self._axis.path, value))
+        else:
+            axes.append(self._axis._replace(points=[value]))
+        table = self._matchups[path]._replace(a={a: 1}, b={b: 1})
+        cast = variant.cast
+        cast.problems, own = problems, cast.problems
+        try:
+            made = Expansion(plan.system, [variant], [table], axes, problems).cells()
+        finally:
+            cast.problems = own
+        if problems.errors:
+            place = f"{a} against {b}, {variant.name}"
+            why = problems.errors[0].message
+            raise self.solver.error(f"vary {self.key}", f"at {shown(value)} ({place}): {why}")
+        return made[0]._replace(labels=cell.labels, spot=cell.spot, weight=cell.weight)

@@ -1,0 +1,131 @@
+"""One statistic of chosen cells, with a 95% interval even where its table has none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from sim.balance.solver import Solver
+from sim.engine.tally import Array
+from sim.errors import suggest
+from sim.scenario.cells import Cell
+from sim.stats import armor, differences, distributions, summary
+from sim.stats.intervals import Estimate, around, student, wilson
+from sim.study.runner import Runner
+
+Tables = Callable[[str], pd.DataFrame]
+
+# What tells apart the rows that one cell has in a table.
+WITHIN_CELL = {
+    "armor": ("wearer", "armor"),
+    "survival": ("round",),
+    "damage": ("side", "per", "damage"),
+}
+PLACE = "_place"  # a column: the row's cell, as a place in the list that was given
+FEWEST_DUELS = 1000  # below this, an interval that rests on the duels' own scatter can be far off
+_FACTS = ("armor_bonus", "price_gp")
+_QUANTILES = {"rounds_median": 0.5, "rounds_p90": 0.9}
+_SHARES_OF_DUELS = ("stalemate", "dead_a", "dead_b", "down_a", "down_b")
+_REPEATS = 12
+
+
+class UnknownStat(ValueError):
+    """A name that is no figure of its table."""
+
+
+def tables_of(cells: Sequence[Cell], columns: Sequence[str], runner: Runner, stat: str) -> Tables:
+    """The tables of these cells, each built when it is first wanted."""
+    placed = [cell._replace(labels=(*cell.labels, place)) for place, cell in enumerate(cells)]
+    names = [*columns, PLACE]
+
+    @cache
+    def table(name: str) -> pd.DataFrame:
+        if name == "armor":
+            return armor.table(placed, names, runner, equivalents=stat == "hp_equivalent")
+        build = {
+            "summary": summary.table,
+            "differences": differences.table,
+            "survival": distributions.survival,
+            "damage": distributions.damage,
+        }
+        return build[name](placed, names, runner)
+
+    return table
+
+
+def check_stat(frame: pd.DataFrame, table: str, labels: Sequence[str], stat: str) -> None:
+    others = (*labels, *WITHIN_CELL.get(table, ()), "duels")
+    figures = [
+        name
+        for name in map(str, frame)
+        if frame[name].dtype.kind in "if" and name not in others and not name.startswith("_")
+    ]
+    if stat not in figures:
+        plain = [name for name in figures if not name.endswith(("_low", "_high"))]
+        raise UnknownStat(f'the {table} table has no figure "{stat}". {suggest(stat, plain)}')
+
+
+def is_certain(table: str, stat: str) -> bool:
+    """Whether the figure is exact however the duels were run."""
+    return table == "damage" or stat in _FACTS
+
+
+def interval(tables: Tables, table: str, stat: str, exact: bool) -> Estimate | None:
+    """The figure in each row of the table, or None if one run cannot tell its error."""
+    frame = tables(table)
+    value = frame[stat].to_numpy(float) if stat in frame else np.full(len(frame), np.nan)
+    if exact or is_certain(table, stat) or stat not in frame:
+        return Estimate(value, value, value)
+    if f"{stat}_low" in frame:
+        return Estimate(value, *(frame[f"{stat}_{end}"].to_numpy(float) for end in ("low", "high")))
+    duels = tables("summary")["duels"].to_numpy(float)
+    if stat in _SHARES_OF_DUELS or (table == "summary" and f"{stat}_round" in frame):
+        own = duels[frame["_cell"].to_numpy()] if table == "survival" else duels
+        return Estimate(value, *wilson(value, own))
+    if stat in _QUANTILES:
+        return Estimate(value, *_quantile_ends(tables("survival"), duels, _QUANTILES[stat]))
+    return None
+
+
+def _quantile_ends(survival: pd.DataFrame, duels: Array, share: float) -> tuple[Array, Array]:
+    """The first and last rounds that could be the quantile.
+
+    A whole number's margin is often 0, which no widening helps, so these are wide from the start.
+    """
+    cell = survival["_cell"].to_numpy()
+    last = np.bincount(cell)
+    low, high = wilson(survival["going"].to_numpy(), duels[cell], z=4.5)
+    first, final = (np.minimum(np.bincount(cell, end > 1 - share) + 1, last) for end in (low, high))
+    return first, final
+
+
+def read(
+    solver: Solver, runner: Runner, cells: Sequence[Cell], table: str, stat: str
+) -> tuple[pd.DataFrame, Estimate]:
+    """The cells' table and one figure of it. Repeat runs find an error that one run cannot."""
+    tables = tables_of(cells, solver.plan.columns, runner, stat)
+    if (found := interval(tables, table, stat, runner.exact)) is not None:
+        return tables(table), found
+    duels = max(solver.duels if runner.precision else runner.duels, 4 * FEWEST_DUELS) // 4
+    repeats = [
+        tables_of(cells, solver.plan.columns, solver.fresh(duels), stat)(table)[stat]
+        for _ in range(_REPEATS)
+    ]
+    values = np.array(repeats, float)
+    with np.errstate(invalid="ignore"):
+        error = values.std(axis=0, ddof=1) / np.sqrt(_REPEATS)
+    # No scatter may only mean that a rare event has not yet happened.
+    return tables(table), around(
+        values.mean(axis=0), np.maximum(student(_REPEATS - 1) * error, 4 / (duels * _REPEATS))
+    )
+
+
+def is_cut_short(frame: pd.DataFrame, stat: str) -> Array:
+    """Whether each row's figure is a length that the round limit holds down."""
+    flag = "endurance_lower_bound" if "endurance_lower_bound" in frame else "round_limited"
+    if flag in frame and stat.startswith(("rounds_", "endurance")):
+        return frame[flag].to_numpy(bool)
+    return np.zeros(len(frame), bool)

@@ -1,0 +1,74 @@
+"""Choosing between the exact solver and sampling, and handing out dice that are not yet thrown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+from math import ceil
+from typing import TypedDict
+
+from sim.errors import Problem, SimError
+from sim.scenario.cells import Cell
+from sim.scenario.scenario import Source
+from sim.stats.intervals import Z
+from sim.study.runner import Runner
+from sim.study.study import Study
+
+# A verdict needs this many 95% margins, about 4.5 standard errors. At one margin, a table of a
+# hundred rows would hold a few verdicts that are luck.
+SURE = 2.3
+ROUNDING = 1e-9  # how far an exact figure may be from the true one
+CLOSE = "too close to call"
+
+
+class How(TypedDict, total=False):
+    """The keywords of `sim.run`, which every balance tool takes."""
+
+    exact: bool
+    duels: int | None
+    precision: float | None
+    seed: int | None
+    jobs: int | None
+    cluster: str | None
+    allow_plugins: bool
+
+
+class Solver:
+    """A scenario, and the runners that a tool uses on it."""
+
+    def __init__(self, source: Source, how: How, quiet: bool = False) -> None:
+        study = Study.of(source, quiet=quiet, **how)
+        self.scenario, self.plan = study.scenario, study.plan
+        self.exact = replace(study.runner, exact=True)
+        self.sampled = replace(study.runner, exact=False)
+        self._forced: Runner | None = None
+        if study.runner.exact:
+            self._forced = self.exact
+        elif how.get("duels") or how.get("precision"):
+            self._forced = self.sampled
+        precision = study.runner.precision
+        self.duels = ceil((Z / 2 / precision) ** 2) if precision else study.runner.duels
+        self._streams = count(1)
+        self._cheap: dict[object, bool] = {}
+
+    def runner(self, cells: Iterable[Cell]) -> Runner:
+        """The way that was asked for; else the exact solver, if it is cheap for all of these."""
+        return self._forced or (self.exact if all(map(self._is_cheap, cells)) else self.sampled)
+
+    def _is_cheap(self, cell: Cell) -> bool:
+        if cell.game not in self._cheap:
+            self._cheap[cell.game] = self.exact.is_cheap([cell.game])
+        return self._cheap[cell.game]
+
+    def fresh(self, duels: int) -> Runner:
+        """A sampler whose dice owe nothing to any earlier run."""
+        return replace(self.sampled, duels=duels, precision=None, stream=next(self._streams))
+
+    def error(self, key: str, message: str) -> SimError:
+        """A mistake in a tool's own argument."""
+        return SimError(Problem(message, key, self.plan.file))
+
+
+def method(runner: Runner) -> str:
+    return "exact" if runner.exact else "sampled"

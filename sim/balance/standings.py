@@ -1,0 +1,132 @@
+"""The weapons and armor that a variant makes dominant or pointless."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import isnan, nan
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+import pandas as pd
+
+from sim.balance.contrasts import Gauge, Sum, less, mean, score
+from sim.balance.rack import Rack, common, racks
+from sim.balance.solver import CLOSE, ROUNDING, SURE, How, Solver, method
+from sim.scenario.cells import Cell
+from sim.scenario.scenario import Source
+
+DOMINANT, POINTLESS, FAIR = "dominant", "pointless", "fair"
+_CLASS_KEYS = ("category", "handling", "kind")
+
+
+def outliers(scenario: Source, margin: float = 0.05, **how: Unpack[How]) -> pd.DataFrame:
+    """A verdict for each swept piece of gear under each variant, within its class and price.
+
+    A piece's standing is its holder's share of wins, with a draw as half of one, over the rest of
+    the scenario. It is "pointless" if a piece that costs no more stands over `margin` higher, and
+    "dominant" if it is the best of its class and that far above all that cost as much or more. The
+    other keywords are those of `sim.run`.
+    """
+    solver = Solver(scenario, how)
+    plan = solver.plan
+    if not 0 <= margin < 1:
+        raise solver.error("margin", f"{margin} is not a share of wins. Write it like 0.05.")
+    names = list(dict.fromkeys(cell.labels[0] for cell in plan.cells))
+    parts = []
+    for rack in racks(plan):
+        by_variant = [rack.fields(c for c in plan.cells if c.labels[0] == name) for name in names]
+        fields = common(rack, by_variant)
+        if len(fields[0]) < 2:
+            continue
+        gauge = Gauge(solver.runner(plan.cells), score(rack.side))
+        baseline = [mean(cells) for cells in fields[0].values()]
+        frames = [_ranked(rack, own, baseline, gauge, margin) for own in fields]
+        for name, frame in zip(names, frames, strict=True):
+            frame.insert(0, "variant", name)
+            frame.insert(list(frame).index("rival"), "baseline_verdict", frames[0]["verdict"])
+        parts += frames
+    if not parts:
+        fix = 'there is no gear to compare. Add "a.weapon" = "all" or "b.armor" = "all".'
+        raise solver.error("sweep", fix)
+    return pd.concat(parts, ignore_index=True)
+
+
+def _ranked(
+    rack: Rack,
+    fields: Mapping[str, list[Cell]],
+    baseline: Sequence[Sum],
+    gauge: Gauge,
+    margin: float,
+) -> pd.DataFrame:
+    pieces, sums = list(fields), [mean(cells) for cells in fields.values()]
+    facts = [_class_and_price(rack, cells) for cells in fields.values()]
+    standing = gauge(sums)
+    # Pieces that make the very same duels, such as a club and a shortspear, are not rivals.
+    pairs = [
+        (one, other)
+        for one in range(len(pieces))
+        for other in range(len(pieces))
+        if facts[one][0] == facts[other][0] and sums[one] != sums[other]
+    ]
+    leads = gauge([less(sums[one], sums[other]) for one, other in pairs])
+    rivals: list[list[_Rival]] = [[] for _ in pieces]
+    for (one, other), lead, high in zip(pairs, leads.value, leads.high, strict=True):
+        extra = facts[other][1] - facts[one][1]
+        if isnan(facts[one][1]) == isnan(facts[other][1]):
+            doubt = SURE * (high - lead)
+            rivals[one].append(_Rival(pieces[other], 0 if isnan(extra) else extra, lead, doubt))
+    verdicts = [_verdict(own, margin) for own in rivals]
+    columns: dict[str, Any] = {
+        "key": rack.key,
+        "item": pieces,
+        "class": [kind for kind, _ in facts],
+        "price_gp": [price for _, price in facts],
+        **standing.columns("standing"),
+        **gauge(list(map(less, sums, baseline))).columns("change"),
+        "verdict": [verdict for verdict, _ in verdicts],
+        "rival": [rival.name if rival else "" for _, rival in verdicts],
+        "lead": np.array([rival.lead if rival else nan for _, rival in verdicts], float),
+        "round_limited": gauge.round_limited(sums),
+        "method": method(gauge.runner),
+    }
+    return pd.DataFrame(columns)
+
+
+class _Rival(NamedTuple):
+    name: str
+    extra_cost: float
+    lead: float  # of the piece over this rival
+    doubt: float
+
+
+def _verdict(rivals: Sequence[_Rival], margin: float) -> tuple[str, _Rival | None]:
+    """A verdict stands only if it is the same at both ends of the noise."""
+    cheaper = [rival for rival in rivals if rival.extra_cost <= 0]
+    dearer = [rival for rival in rivals if rival.extra_cost >= 0]
+
+    def at(end: int) -> str:
+        def lead(rival: _Rival) -> float:
+            return rival.lead + end * rival.doubt
+
+        if any(lead(rival) < -margin - ROUNDING for rival in cheaper):
+            return POINTLESS
+        best = all(lead(rival) >= -ROUNDING for rival in rivals)
+        ahead = dearer and all(lead(rival) > margin + ROUNDING for rival in dearer)
+        return DOMINANT if best and ahead else FAIR
+
+    low, high = at(-1), at(1)
+    if low == high == FAIR:
+        return FAIR, None
+    nearest = min(cheaper if low == POINTLESS else dearer, key=lambda rival: rival.lead)
+    return low if low == high else CLOSE, nearest
+
+
+def _class_and_price(rack: Rack, cells: Sequence[Cell]) -> tuple[str, float]:
+    """Of a piece, or of a stack of layers. A shield may be put away in some of its cells."""
+    held = next(filter(None, (getattr(c.fighters[rack.side], rack.slot) for c in cells)), ())
+    layers = list(held) if isinstance(held, list | tuple) else [held]
+    words = (getattr(layer, key, None) for layer in layers for key in _CLASS_KEYS)
+    kind = " ".join(dict.fromkeys(word for word in words if isinstance(word, str)))
+    prices = [getattr(layer, "full_price", getattr(layer, "price", None)) for layer in layers]
+    known = [price for price in prices if price is not None]
+    return kind or rack.shelf, float(sum(known)) if known and known == prices else nan

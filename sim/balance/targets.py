@@ -1,0 +1,184 @@
+"""Balance targets: a test suite for a game's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from sim.balance.judging import joined, judge
+from sim.balance.readings import (
+    FEWEST_DUELS,
+    PLACE,
+    WITHIN_CELL,
+    UnknownStat,
+    check_stat,
+    interval,
+    is_certain,
+    read,
+    tables_of,
+)
+from sim.balance.selection import NoMatch, conditions, labels_of, matching
+from sim.balance.solver import CLOSE, How, Solver
+from sim.errors import TooLargeError
+from sim.scenario.cells import Cell
+from sim.scenario.problems import Problems
+from sim.scenario.scenario import Source
+from sim.scenario.settings import Expect, tidy_key
+from sim.stats.intervals import Estimate, around
+from sim.study.results import Results
+from sim.study.runner import Runner
+
+_MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over
+_GROWTH = 6
+_NO_ROWS = {
+    "armor": "nobody wears armor in the cells that it names. Change where, or the table.",
+    "differences": "it names no cell that has a baseline to differ from. Name a later variant.",
+}
+
+
+def check(scenario: Source, **how: Unpack[How]) -> pd.DataFrame:
+    """Test a scenario's `[[expect]]` targets: one row for each target and row that it matches.
+
+    `verdict` is "met", "missed" (by `miss`) or "too close to call". A sampled figure near a bound
+    is sampled further, and at last solved exactly. The keywords are those of `sim.run`.
+    """
+    solver = Solver(scenario, how)
+    if not solver.plan.settings.expect:
+        raise solver.error(
+            "expect",
+            'there are no targets to check. Add [[expect]], then stat = "win_a" and min = 0.4.',
+        )
+    return decided(solver, solver.plan.cells)
+
+
+def verdicts(results: Results) -> pd.DataFrame:
+    """The table of `check` from results in hand. Nothing is sampled further."""
+    facts = results._about
+    parts = []
+    problems = Problems(facts["file"], results._scenario_text() if facts["expect"] else "")
+    for place, written in enumerate(facts["expect"]):
+        target = Expect.model_validate(written)
+        frame, stat = results._frame(target.table), tidy_key(target.stat)
+        exact = facts["exact"] or is_certain(target.table, stat)
+        with _placed(problems, place):
+            _check_rows(frame, target)
+            check_stat(frame, target.table, facts["columns"], stat)
+            found = interval(results._frame, target.table, stat, exact)
+            few = not exact and (facts["duels"] or FEWEST_DUELS) < FEWEST_DUELS
+            if found is None or (few and (found.low == found.high).any()):
+                unknown = np.full(len(frame), np.nan)
+                found = Estimate(frame[stat].to_numpy(float), unknown, unknown)
+            parts.append(judge(target, frame, found, facts["columns"], exact, facts["max_rounds"]))
+    problems.raise_any()
+    return joined(parts, facts["columns"])
+
+
+def decided(solver: Solver, cells: Sequence[Cell]) -> pd.DataFrame:
+    """The scenario's targets, tested on these cells."""
+    problems, targets = solver.scenario._problems(), solver.plan.settings.expect
+    trials = []
+    for place, target in enumerate(targets):
+        with _placed(problems, place):
+            trials.append(_Trial(solver, target, cells))
+    problems.raise_any()
+    return joined([trial.decide() for trial in trials], solver.plan.columns)
+
+
+@contextmanager
+def _placed(problems: Problems, place: int) -> Iterator[None]:
+    try:
+        yield
+    except NoMatch as fault:
+        problems.add(("expect", place, "where", *filter(None, [fault.column])), str(fault))
+    except UnknownStat as fault:
+        problems.add(("expect", place, "stat"), str(fault))
+
+
+def _check_rows(frame: pd.DataFrame, target: Expect) -> None:
+    if frame.empty:
+        raise NoMatch("", f"matches no row: {_NO_ROWS[target.table]}")
+
+
+class _Trial:
+    """One target, and the cells that it is about."""
+
+    def __init__(self, solver: Solver, target: Expect, cells: Sequence[Cell]) -> None:
+        self.solver, self.target, self.stat = solver, target, tidy_key(target.stat)
+        first = solver.plan.cells[0].labels[0]
+        self.baseline = {cell.spot: cell for cell in cells if cell.labels[0] == first}
+        within = WITHIN_CELL.get(target.table, ())
+        where = {name: one for name, one in conditions(target.where).items() if name not in within}
+        self._within = {n: one for n, one in conditions(target.where).items() if n in within}
+        self._kept: dict[str, list[Any]] = {}
+        labels = labels_of(cells, solver.plan.columns) | dict.fromkeys(within, ())
+        self.cells = [cells[place] for place in matching(labels, where)]
+        if target.table == "differences":
+            self.cells = [c for c in self.cells if c.labels[0] != first and c.spot in self.baseline]
+        # A run of two duels shows the rows, and so every mistake, before any long work.
+        frame = pd.DataFrame()
+        if self.cells:
+            needed = self._needed(range(len(self.cells)))
+            frame = tables_of(needed, solver.plan.columns, solver.fresh(2), "")(target.table)
+        _check_rows(frame, target)
+        nothing = around(np.zeros(len(frame)), 0)
+        check_stat(frame, target.table, solver.plan.columns, self.stat)
+        rows = self._judged(frame, nothing, True, range(len(self.cells)))
+        self.places = list(dict.fromkeys(rows[PLACE]))
+        # Later runs hold only some of the cells, so they select by the labels found here.
+        self._kept = {name: list(dict.fromkeys(rows[name])) for name in self._within}
+
+    def decide(self) -> pd.DataFrame:
+        solver = self.solver
+        cheap = [p for p in self.places if solver.runner(self._needed([p])).exact]
+        parts = [self._run(solver.exact, cheap)] if cheap else []
+        unsure = sorted(set(self.places) - set(cheap))
+        duels, runner = solver.duels, solver.sampled
+        if duels < FEWEST_DUELS:
+            duels, runner = FEWEST_DUELS, solver.fresh(FEWEST_DUELS)
+        while unsure:
+            rows = self._run(runner, unsure)
+            unsure = list(dict.fromkeys(rows[PLACE][rows["verdict"] == CLOSE]))
+            parts.append(rows[~rows[PLACE].isin(unsure)])
+            if duels >= _MOST_DUELS:
+                parts += [self._last_resort(rows[rows[PLACE] == p], p) for p in unsure]
+                break
+            duels = min(duels * _GROWTH, _MOST_DUELS)
+            runner = solver.fresh(duels)
+        return pd.concat([part for part in parts if len(part)]).sort_values(PLACE, kind="stable")
+
+    def _last_resort(self, sampled: pd.DataFrame, place: int) -> pd.DataFrame:
+        with suppress(TooLargeError):
+            solved = self._run(self.solver.exact, [place])
+            # The search for an hp_equivalent leaves it empty where it is too large.
+            if self.stat != "hp_equivalent" or solved["value"].count() >= sampled["value"].count():
+                return solved
+        return sampled
+
+    def _needed(self, places: Sequence[int]) -> list[Cell]:
+        cells = [self.cells[place] for place in places]
+        if self.target.table != "differences":
+            return cells
+        return [*(self.baseline[cell.spot] for cell in cells), *cells]
+
+    def _run(self, runner: Runner, places: Sequence[int]) -> pd.DataFrame:
+        table = self.target.table
+        frame, found = read(self.solver, runner, self._needed(places), table, self.stat)
+        if self.stat not in frame:  # a milestone that none of these cells has
+            frame = frame.assign(**{self.stat: np.nan})
+        return self._judged(frame, found, runner.exact or is_certain(table, self.stat), places)
+
+    def _judged(
+        self, frame: pd.DataFrame, found: Estimate, exact: bool, places: Sequence[int]
+    ) -> pd.DataFrame:
+        """The verdicts, with each row's cell as its place in `self.cells`."""
+        plan = self.solver.plan
+        where = self._within if not self._kept or self.target.table == "survival" else {}
+        target = self.target.model_copy(update={"where": where})
+        rows = judge(target, frame, found, plan.columns, exact, plan.settings.max_rounds)
+        for name, labels in self._kept.items():
+            rows = rows[rows[name].isin(labels)]
+        return rows.assign(**{PLACE: np.array(places)[rows[PLACE].to_numpy() % len(places)]})

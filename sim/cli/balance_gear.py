@@ -1,0 +1,84 @@
+"""Rebalanced tables and outliers in the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from sim.balance.rebalancing import KEPT, Rebalanced
+from sim.balance.search import NO_EFFECT, OUT_OF_RANGE
+from sim.balance.solver import CLOSE
+from sim.balance.standings import FAIR
+from sim.cli.balance_text import Row, counted, print_method, print_rows, starred, with_margin
+from sim.cli.output import print_utf8, say
+from sim.stats.display import number
+
+_STANDING = "A standing is the share of wins against the field, with a draw as half a win."
+_STATUS = {
+    OUT_OF_RANGE: "no value in the range restores the standing; this one comes closest",
+    NO_EFFECT: "the value changes nothing for this piece, so it is left as it is",
+    KEPT: "the field carries it too, so it stays as the yardstick",
+}
+
+
+def spread_text(found: Rebalanced) -> str:
+    def said(row: Row) -> str:
+        ends = f"{row['spread_low'] * 100:.1f} to {row['spread_high'] * 100:.1f}; "
+        details = f"{ends * (row['method'] == 'sampled')}widest {row['widest'] * 100:.1f}"
+        return f"{row['spread'] * 100:.1f} {row['table']} ({details})"
+
+    stages = ", ".join(map(said, found.spread.to_dict("records")))
+    return f"Spread from the baseline, in percentage points (root mean square): {stages}."
+
+
+def print_rebalanced(found: Rebalanced, vary: str) -> None:
+    table = found.table
+    figures: dict[str, Callable[[Row], str]] = {
+        "was": lambda row: "" if pd.isna(row["was"]) else str(row["was"]),
+        "proposed": lambda row: "" if pd.isna(row["proposed"]) else str(row["proposed"]),
+        "baseline": lambda row: with_margin(row, "baseline", "win_a"),
+        "before": lambda row: with_margin(row, "before", "win_a"),
+        "after": lambda row: starred(row, with_margin(row, "after", "win_a")),
+    }
+    say(f"New values of {vary}. {_STANDING}")
+    print_rows(table, [], figures, [table.columns[0], "status"])
+    print()
+    for status, meaning in _STATUS.items():
+        if (table["status"] == status).any():
+            say(f"{status}: {meaning}.", "  ")
+    print_method(table, any(table["round_limited"]))
+    say(spread_text(found), "  ")
+    print_utf8(f"\n# Paste this at the end of the scenario.\n{found.variant}")
+
+
+def print_outliers(found: pd.DataFrame, margin: float, everything: bool) -> None:
+    first = found["variant"].iloc[0]
+    figures: dict[str, Callable[[Row], str]] = {
+        "gp": lambda row: "" if pd.isna(row["price_gp"]) else f"{row['price_gp']:,g}",
+        "standing": lambda row: starred(row, with_margin(row, "standing", "win_a")),
+        "change": lambda row: number("win_a", row["change"], signed=True),
+        "lead": lambda row: number("win_a", row["lead"], signed=True),
+    }
+    flagged = False
+    for (variant, key), rows in found.groupby(["variant", "key"], sort=False):
+        odd = rows[rows["verdict"] != FAIR]
+        new = odd if variant == first else odd[odd["verdict"] != odd["baseline_verdict"]]
+        unsure = new[new["verdict"] == CLOSE]
+        shown = rows if everything else new.drop(unsure.index)
+        since = "" if variant == first else f" that {first} does not have"
+        say(f"{variant}, {key}: {counted(len(new) - len(unsure), 'outlier')}{since}", "  ")
+        if len(shown):
+            shown = shown.sort_values(["class", "standing"], ascending=[True, False])
+            own = {name: show for name, show in figures.items() if name != "change" or since}
+            print_rows(shown, [], own, ["item", "class", "verdict", "rival"])
+            flagged |= any(shown["round_limited"])
+        if len(unsure) and not everything:
+            say(f"Too close to call: {', '.join(unsure['item'])}.", "  ")
+        print()
+    say(
+        f"{_STANDING} Pointless: a rival of its class that costs no more is over "
+        f"{margin * 100:g} points ahead. Dominant: the best of its class, and that far ahead of "
+        "every rival that costs as much or more."
+    )
+    print_method(found, flagged)
