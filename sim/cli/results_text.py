@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from sim.cli.output import print_frame, say
-from sim.stats.display import FLAGS, HEADINGS, readable
+from sim.stats import unbeaten
+from sim.stats.display import FLAGS, HEADINGS, figure, label, readable
 
 if TYPE_CHECKING:
     from sim.study.results import Results
 
 _MOST_ROWS = 48
 _EXTREMES = 8
+_FEW_UNBEATEN = 12  # rows under the armor table
 _RANKED_BY = {"summary": "win_a", "armor": "endurance", "differences": "win_a"}
 
 
@@ -24,6 +26,10 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     cells = len(results._frame("summary"))
     say(results.title)
     say(f"{facts['system']}, {cells:,} cell{'s' * (cells > 1)}, {results.method}")
+    if table == "unbeaten":
+        _print_unbeaten(results, len(frame) if everything else _MOST_ROWS)
+        print_assumptions(results)
+        return
     if frame.empty:
         print()
         say(
@@ -54,7 +60,8 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
         if stat := _RANKED_BY.get(table):
             ranked = frame.sort_values(stat, ascending=False, kind="stable")
             shown = pd.concat([ranked.head(_EXTREMES), ranked.tail(_EXTREMES)])
-            heading = f'The {_EXTREMES} highest and lowest of {len(frame):,} rows by "{HEADINGS[table][stat]}"'
+            ends = f"The {_EXTREMES} highest and lowest of {len(frame):,} rows"
+            heading = f'{ends} by "{HEADINGS[table][stat]}"'
     printed += _section(heading, shown, table, facts["columns"])
     print()
     if len(shown) < len(frame):
@@ -69,6 +76,8 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     )
     for note, count in notes.most_common(5):
         say(f"Note ({count} row{'s' * (count > 1)}): {note}.", "  ")
+    if table == "armor" and not results.unbeaten.empty:
+        _print_unbeaten(results, len(results.unbeaten) if everything else _FEW_UNBEATEN)
     print_assumptions(results)
 
 
@@ -104,3 +113,58 @@ def _section(heading: str, frame: pd.DataFrame, table: str, labels: list[str]) -
         text = text.drop(columns=["B wins"])  # it is what the wins and draws leave
     print_frame(text, count)
     return "".join(text.iloc[:, count:].to_numpy().ravel())
+
+
+def _print_unbeaten(results: Results, most: int) -> None:
+    frame, labels = results.unbeaten, results._about["columns"]
+    print()
+    if frame.empty:
+        say('No wearer\'s armor is swept. Add "a.armor" = "all" under [sweep].')
+        return
+    say("The armors that no other beats against every opponent, by wins plus half the draws")
+    printed, left = "", most
+    for wearer, worn in frame.groupby("wearer", sort=False):
+        own = unbeaten.roles(labels, str(wearer))
+        for _, build in worn.groupby(own.build, sort=False, dropna=False):
+            if left > 0:
+                printed += _unbeaten_section(build, own, left)
+            left -= len(build)
+    print()
+    if left < 0:
+        say(f"For the other {-left:,}: --table unbeaten --all, or --format csv.")
+    flags = {"≥": FLAGS["≥"], "~": "another may beat it; --exact or more --duels will tell"}
+    said = [f"{flag} {meaning}" for flag, meaning in flags.items() if flag in printed]
+    say(";  ".join(["Figures are means over the opponents, against bare skin", *said]), "  ")
+    if results._frame("summary")["round_limited"].any():
+        say("Some duels reach max_rounds and count as draws: raising it may change this list.")
+
+
+def _unbeaten_section(build: pd.DataFrame, own: unbeaten.Roles, most: int) -> str:
+    """Print one build's armors, and return their figures' text."""
+    rows = build.head(most).to_dict("records")
+    said = ", ".join(f"{name} = {label(rows[0][name])}" for name in own.build)
+    count = int(build["opponents"].max())
+    against = f"against {count} opponent{'s' * (count > 1)}"
+    print()
+    say(f"{said}: {len(build)} of {rows[0]['armors']}, {against}", "  ")
+    named = own.armor if f"{rows[0]['wearer']}.armor" in own.armor else ["armor", *own.armor]
+    text = {name: [_plain(row[name]) for row in rows] for name in named}
+    if count > 1:
+        text["best against"] = [_few(row["best_against"].split("; "), count) for row in rows]
+    labels = len(text)
+    for name in unbeaten.fact_columns(build):
+        text[name.replace("_", " ")] = [_plain(row[name]) for row in rows]
+    gains = ["~" * row["within_noise"] + figure(row, "score_gain", signed=True) for row in rows]
+    lasting = [figure(row, "endurance", margin=False) for row in rows]
+    print_frame(pd.DataFrame(text | {"score gain": gains, "endurance": lasting}), labels)
+    return "".join(gains + lasting)
+
+
+def _plain(value: Any) -> str:
+    return "" if pd.isna(value) else f"{value:,.10g}" if isinstance(value, float) else label(value)
+
+
+def _few(names: list[str], count: int) -> str:
+    if len(names) == count and all(names):
+        return "all"
+    return f"{len(names)} of them" if len(names) > 3 else "; ".join(names)

@@ -53,6 +53,11 @@ class Results:
         return self.table("damage")
 
     @property
+    def unbeaten(self) -> pd.DataFrame:
+        """In a sweep over a wearer's armor, the armors that no other beats. Otherwise empty."""
+        return self.table("unbeaten")
+
+    @property
     def assumptions(self) -> pd.DataFrame:
         """The keys in play that the source leaves open, and the value that each was given."""
         import pandas as pd
@@ -80,6 +85,9 @@ class Results:
 
     def table(self, name: str = "summary", by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """A table by name; with `by`, averaged over every cell that shares those columns."""
+        if name == "unbeaten" and by is not None:
+            fix = "the unbeaten table already spans the opponents. Leave this out."
+            raise SimError(Problem(fix, "by"))
         frame = self._frame(name)
         if by is not None:
             from sim.stats.average import averaged
@@ -105,12 +113,31 @@ class Results:
         return save(self, Path(folder))
 
     def _frame(self, name: str) -> pd.DataFrame:
-        if name not in TABLES:
-            raise SimError(Problem(f'there is no table "{name}". {suggest(name, TABLES)}', "table"))
+        if name not in (known := (*TABLES, "unbeaten")):
+            raise SimError(Problem(f'there is no table "{name}". {suggest(name, known)}', "table"))
         if name not in self._frames:
-            assert self._study
-            self._frames[name] = self._study.table(name)
+            if name == "unbeaten":
+                self._frames[name] = self._unbeaten()
+            else:
+                assert self._study
+                self._frames[name] = self._study.table(name)
         return self._frames[name]
+
+    def _unbeaten(self) -> pd.DataFrame:
+        """Read off the armor table, so that saved results have it too."""
+        import pandas as pd
+
+        from sim.stats import armor, unbeaten
+
+        labels = self._about["columns"]
+        if not unbeaten.applies(labels):
+            worn = pd.DataFrame()
+        elif self._study and "armor" not in self._frames:
+            cells, runner = self._study.plan.cells, self._study.runner
+            worn = armor.table(cells, labels, runner, equivalents=False)
+        else:
+            worn = self._frames["armor"]
+        return unbeaten.table(worn, labels)
 
     def _scenario_text(self) -> str:
         return self._study.scenario.to_toml() if self._study else self._about["scenario"]
@@ -123,7 +150,8 @@ class Results:
 
         table = readable(self._frame("summary"), "summary", self._about["columns"])
         notes = "".join(f"<li>{escape(remark)}</li>" for remark in self._about["remarks"][:10])
-        page = f"<p><b>{escape(self.title)}</b> ({self.method})</p>{table.to_html(index=False, max_rows=24)}"
+        rows = table.to_html(index=False, max_rows=24)
+        page = f"<p><b>{escape(self.title)}</b> ({self.method})</p>{rows}"
         return f'<div class="tex2jax_ignore mathjax_ignore">{page}<ul>{notes}</ul></div>'
 
 
