@@ -10,13 +10,14 @@ from typing import NamedTuple
 from sim import limits
 
 # Polish writes 1k8 and Russian 1к8 or 1д8; books print a typographic minus and times sign.
-_SPELLINGS = str.maketrans({**dict.fromkeys("−–—‒‑‐", "-"), "×": "x", "х": "x", "＋": "+"})
+_SPELLINGS = str.maketrans({**dict.fromkeys("−–—‒‑‐", "-"), "×": "x", "✕": "x", "＋": "+"})
 _TERM = re.compile(r"\s*([+-]?)\s*(?:([0-9]{0,9})\s*[dkкд]\s*([0-9]{1,9}|%)|([0-9]{1,9}))\s*")
 
 
 def plain(text: str) -> str:
     """Lower case, with typographic signs and odd spaces made ordinary."""
-    return " ".join(text.casefold().translate(_SPELLINGS).split())
+    text = " ".join(text.casefold().translate(_SPELLINGS).split())
+    return re.sub("х(?= ?[0-9])|(?<=[0-9])х", "x", text)  # the Cyrillic letter, as a times sign
 
 
 class Dice(NamedTuple):
@@ -71,6 +72,8 @@ def _parse(written: str) -> Dice:
     )
     if not text or len(written) > 200:
         raise ValueError(unreadable)
+    if re.fullmatch(r"[0-9]+ ?- ?[0-9]+( ?[+-] ?[0-9]+)*", text):
+        raise ValueError(f'"{written}" looks like a range. Write the dice, like "1d8" for 1 to 8.')
     groups, flat, at = [], 0, 0
     while at < len(text):
         term = _TERM.match(text, at)

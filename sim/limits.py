@@ -1,6 +1,9 @@
 """The stated limits. Input past one is refused before any work is done."""
 
 FILE_BYTES = 10_000_000
+WORKBOOK_BYTES = 60_000_000  # an XLSX file, unpacked
+SHEET_ROWS = 20_000
+SHEET_COLUMNS = 1_000
 DICE = 100  # in one expression
 SIDES = 100
 DAMAGE = 1_000  # the highest total of one dice expression

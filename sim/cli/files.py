@@ -1,3 +1,107 @@
+"""`sim new`, `sim import` and `sim schema`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from sim.errors import Problem, SimError, suggest
+
+if TYPE_CHECKING:
+    from sim.systems.base import System
+
+_SECTIONS = {"roster": "fighters", "weapons": "weapons", "armor": "armor"}
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option("--example", metavar="NAME", help="Copy this shipped example; see sim list examples.")
+@click.option("--system", metavar="NAME", help="The rule system. [default: d20]")
+def new(file: str | None, example: str | None, system: str | None) -> None:
+    """Write a commented scenario to start from. No file is ever overwritten.
+
+    FILE is scenario.toml if left out. An example's name alone copies that example.
+    """
+    from sim.scenario import examples, starter
+
+    if example and system:
+        raise click.UsageError("An example has its own system. Give --example or --system.")
+    if file in examples.files() and not example and not system:
+        file, example = None, file
+    chosen = starter.example(example) if example else None
+    target = Path(file or (chosen.name if chosen else "scenario.toml"))
+    if chosen and target.is_dir():
+        target /= chosen.name
+    elif target.suffix.casefold() != ".toml" and not target.is_dir():
+        target = target.with_name(f"{target.name}.toml")
+    contents = (
+        starter.copy_of(chosen, target)
+        if chosen
+        else {target: starter.template(_system(system or "d20")).encode()}
+    )
+    written = starter.write_new(contents)
+    name = f'"{target}"' if " " in str(target) else target
+    flag = " --allow-plugins" * any(path.suffix == ".py" for path in contents)
+    click.echo(f"Wrote {', '.join(map(str, written))}. Run it with: sim run {name}{flag}")
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option(
+    "--kind",
+    type=click.Choice(list(_SECTIONS), case_sensitive=False),
+    help="What the rows are. [default: judged by the headings]",
+)
+@click.option("--system", default="d20", metavar="NAME", help="The rule system. [default: d20]")
+def import_(files: tuple[str, ...], kind: str | None, system: str) -> None:
+    """Print a CSV, TSV or XLSX sheet of fighters, weapons or armor as a scenario's tables.
+
+    Whatever is skipped or guessed goes to standard error, by row. If fighters carry your own gear,
+    name its sheet too.
+    """
+    from sim.cli.output import print_utf8
+    from sim.sheets.as_toml import tables_text
+    from sim.sheets.grid import read_grids
+    from sim.sheets.imports import Imports
+
+    imports = Imports(_system(system), {})
+    if kind and kind != "roster" and kind not in imports.system.shelves:
+        raise SimError(Problem(f"{imports.system.name} has no named {kind}.", "--kind"))
+    for file in dict.fromkeys(files):
+
+        def warn(message: str, file: str = file) -> None:
+            click.echo(f"warning: {file}: {message}", err=True)
+
+        grids = read_grids(Path(file), file, warn)
+        for section in [_SECTIONS[kind]] if kind else imports.kinds(grids):
+            imports.add(section, grids, file)
+    imports.read()
+    print_utf8(tables_text(imports.entries))
+    for notice in imports.notices():
+        click.echo(f"warning: {notice}", err=True)
+    click.echo(imports.tally(), err=True)
+
+
+@click.command()
+def schema() -> None:
+    """Print a JSON Schema of scenario files, for completion and checks in an editor."""
+    import json
+
+    from sim.cli.output import print_utf8
+    from sim.scenario.schema import scenario_schema
+
+    print_utf8(json.dumps(scenario_schema(), indent=1, ensure_ascii=False) + "\n")
+
+
+def _system(name: str) -> System:
+    from sim import systems
+
+    if name.casefold() not in systems.names():
+        fix = suggest(name, systems.names())
+        raise SimError(Problem(f'there is no system "{name}". {fix}', "--system"))
+    return systems.load(name.casefold())
+
+
+COMMANDS: tuple[click.Command, ...] = (new, import_, schema)

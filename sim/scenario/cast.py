@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from sim.errors import suggest
+from sim.scenario.names import Names
 from sim.scenario.problems import Problems, explain
 from sim.scenario.toml_text import KeyPath
-from sim.systems.armory import Armory, is_none, spellings
+from sim.systems.armory import Armory, is_none
 from sim.systems.base import Fighter, Impossible, System
 from sim.systems.keys import Raw, fold, shown
 
@@ -39,10 +40,14 @@ class Cast:
         changes: Sequence[tuple[KeyPath, str, Raw]],
         armory: Armory,
         problems: Problems,
+        skipped: Mapping[str, str] | None = None,
     ) -> None:
+        """`skipped` names the unreadable rows of rosters, and says where each is and why."""
         self.system, self.written, self.armory, self.problems = system, written, armory, problems
-        self._own = {fold(name): name for name in written}
-        self._creatures = {fold(name): name for name in system.creatures}
+        self.skipped = skipped or {}
+        own = set(map(fold, written))
+        self._own = Names([*written, *(name for name in self.skipped if fold(name) not in own)])
+        self._creatures = Names(system.creatures)
         self._changes: dict[str, list[Layer]] = {}
         for path, name, keys in changes:
             if found := self.find(name, path):
@@ -53,9 +58,16 @@ class Cast:
         if isinstance(name, str):
             if name in self.written:
                 return name
-            for known in (self._own, self._creatures):
-                if found := next((known[word] for word in spellings(name) if word in known), None):
-                    return found
+            found = self._own.meant(name) or self._creatures.meant(name) or self._own.starting(name)
+            if len(found) > 1:
+                either = " or ".join(map(shown, found[:8]))
+                self.problems.add(where, f"{shown(name)} may be {either}. Write the whole name.")
+                return None
+            if found and found[0] in self.skipped and found[0] not in self.written:
+                self.problems.add(where, f"{shown(name)} is {self.skipped[found[0]]}")
+                return None
+            if found:
+                return found[0]
         names = [*self.written, *self.system.creatures]
         fix = suggest(name, names) if names else "Add one under [fighters.NAME]."
         self.problems.add(where, f"there is no fighter {shown(name)}. {fix}")
@@ -64,13 +76,11 @@ class Cast:
     def layers(self, name: str, within: tuple[str, ...] = ()) -> list[Layer] | None:
         """Everything that makes up a fighter, from their furthest ancestor down."""
         changes = self._changes.get(fold(name), [])
-        if name not in self.written or name in within:
-            if within[-1:] == (name,) and fold(name) in self._creatures:
-                name, changes = self._creatures[fold(name)], []
-            elif name in within:
-                circle = " extends ".join((*within, name))
-                self.problems.add(("fighters", name, "extends"), f"{circle}: a circle. Break it.")
-                return None
+        if name in within:
+            circle = " extends ".join((*within, name))
+            self.problems.add(("fighters", name, "extends"), f"{circle}: a circle. Break it.")
+            return None
+        if name not in self.written:
             return [(("fighters", name), self.system.creatures[name]), *changes]
         path, keys = ("fighters", name), self.written[name]
         above: list[Layer] | None = []
@@ -81,9 +91,16 @@ class Cast:
             return None
         if "extends" in keys:
             parent = self.find(keys["extends"], (*path, "extends"))
-            above = self.layers(parent, (*within, name)) if parent else None
+            if parent == name and (creature := self._creatures.meant(keys["extends"])):
+                above = [(path, self.system.creatures[creature[0]])]  # the one that it replaces
+            else:
+                above = self.layers(parent, (*within, name)) if parent else None
         own = {key: value for key, value in keys.items() if key != "extends"}
         return None if above is None else [*above, (path, own), *changes]
+
+    def lineage(self, name: str) -> set[str]:
+        """A fighter's name, and those of everyone whom they extend."""
+        return {str(path[1]) for path, _ in self.layers(name) or () if path[0] == "fighters"}
 
     def check(self, name: str) -> None:
         """Report wrong keys in a fighter who may be only a template, and so incomplete."""

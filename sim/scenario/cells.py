@@ -160,7 +160,7 @@ class Expansion:
     def _keys(
         self, model: type[Keys], scope: str, written: Raw, where: Any, point: Point | None
     ) -> Keys | None:
-        """A variant's rules or a matchup's keys at a point of the sweep, or as they were written."""
+        """A variant's rules or a matchup's keys at a point of the sweep, or as written."""
         key = (id(written), *([] if point is None else [point[p] for p in self._scopes[scope]]))
         if key not in self._made:
             keys, swept = dict(written), {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim import systems
 from sim.errors import suggest
@@ -13,11 +13,14 @@ from sim.scenario.cells import Cell, Expansion
 from sim.scenario.idle import warn_of_idle_keys
 from sim.scenario.matchups import read_matchups
 from sim.scenario.problems import Problems
-from sim.scenario.settings import FORMAT, SECTIONS, Settings
+from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Settings
 from sim.scenario.sweep import Axis, read_sweep
 from sim.scenario.variants import Variant, named_tables, read_variants
 from sim.systems.base import System
 from sim.systems.keys import Raw, fold, shown
+
+if TYPE_CHECKING:
+    from sim.sheets.imports import Imports
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Plan:
     columns: list[str]  # the names of each cell's labels
     cells: list[Cell]
     has_plugins: bool
+    imports: Imports | None = None  # what its sheets held
 
 
 def make_plan(
@@ -52,12 +56,20 @@ def make_plan(
         elif expect.min is not None and expect.max is not None and expect.min > expect.max:
             problems.add(("expect", place, "min"), "is above max. Swap them.")
 
-    gear = {
-        shelf: named_tables(data.get(shelf, {}), (shelf,), problems) for shelf in system.shelves
+    tables = {
+        section: named_tables(data.get(section, {}), (section,), problems)
+        for section in (*system.shelves, "fighters")
     }
-    fighters = named_tables(data.get("fighters", {}), ("fighters",), problems)
+    imports, skipped = None, {}
+    if any(data.get(key) for key in SHEETS):
+        from sim.scenario import rosters
+
+        imports = rosters.read_sheets(data, folder, system, tables, problems)
+        tables = {section: own | imports.tables(section) for section, own in tables.items()}
+        skipped = {section: imports.skipped(section) for section in tables}
+    gear = {shelf: tables[shelf] for shelf in system.shelves}
     written = named_tables(data.get("variants", {}), ("variants",), problems) or {"base": {}}
-    variants = read_variants(written, system, gear, fighters, problems)
+    variants = read_variants(written, system, gear, tables["fighters"], problems, skipped)
     variants = [variant for variant in variants if only in (None, variant.name)]
     matchups = read_matchups(data.get("matchups"), variants[0].cast, problems)
     axes = read_sweep(data.get("sweep", {}), system, variants[0].cast.armory, problems)
@@ -68,8 +80,13 @@ def make_plan(
     rules = list({id(cell.rules): cell.rules for cell in cells}.values())
     used = {"variants": {only: written[only]}} if only else data
     warn_of_idle_keys(used, axes, system, rules, problems)
+    if imports:
+        named = {name for table in matchups for name in (*table.a, *table.b)}
+        fighting = {name for one in named for name in variants[0].cast.lineage(one)}
+        rosters.warn_of_rows(imports, fighting, cells, problems)
+    columns = expansion.columns
     return Plan(
-        problems.file, settings, system, variants, axes, expansion.columns, cells, bool(plugins)
+        problems.file, settings, system, variants, axes, columns, cells, bool(plugins), imports
     )
 
 

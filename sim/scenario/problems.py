@@ -78,7 +78,7 @@ class Problems:
             )
 
     def show_warnings(self) -> None:
-        for problem in self.warnings:
+        for problem in dict.fromkeys(self.warnings):
             warnings.warn(str(problem), SimWarning, stacklevel=2)
 
 

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim.errors import Problem, SimError, suggest
 from sim.scenario import examples, toml_text
 from sim.scenario.plan import Plan, make_plan
 from sim.scenario.problems import Problems
-from sim.scenario.settings import tidy
+from sim.scenario.settings import SHEETS, file_names, tidy
 from sim.scenario.text import read_text
+
+if TYPE_CHECKING:
+    from sim.sheets.imports import Imports
 
 
 class Scenario:
@@ -35,6 +39,7 @@ class Scenario:
         self._objects: tuple[Any, ...] = ()
         self._data: dict[str, Any] = {}
         self._only: str | None = None  # the one variant to run, for a single duel
+        self._imports: Imports | None = None  # its sheets, as they were when it was last run
         self._merge({**(keys or {}), **more})
 
     @classmethod
@@ -67,15 +72,36 @@ class Scenario:
         return deepcopy(self._data)
 
     def to_toml(self) -> str:
-        """The scenario as a file's text: the original, unless it has been varied."""
-        if (
-            self._text
-            and tidy(toml_text.parse(self._text, self._file), self._problems()) == self._data
-        ):
-            return self._text
+        """The scenario as a file's text: the original, unless it has been varied.
+
+        The rows of rosters and gear tables are written out, so that it runs without them.
+        """
+        text, data = self._text, self._data
+        if any(data.get(key) for key in SHEETS):
+            text, data = self._with_rows()
+        if text and self._says(text, data):
+            return text
         import tomli_w
 
-        return tomli_w.dumps(self._data)
+        return tomli_w.dumps(data)
+
+    def _with_rows(self) -> tuple[str, dict[str, Any]]:
+        from sim.sheets.as_toml import tables_text
+
+        imports = self._imports or self._plan(quiet=True).imports
+        assert imports
+        sections = {section: imports.tables(section) for section in SHEETS.values()}
+        rows = {section: tables for section, tables in sections.items() if tables}
+        data = _merged(self._data, {**dict.fromkeys(SHEETS), **rows})
+        text = re.sub(rf"(?mi)^(?=[ \t]*({'|'.join(SHEETS)})[ \t]*=)", "# ", self._text)
+        heading = "# The rows of the sheets named above, as they were read."
+        return f"{text.rstrip()}\n\n{heading}\n\n{tables_text(imports.entries)}", data
+
+    def _says(self, text: str, data: Mapping[str, Any]) -> bool:
+        try:
+            return tidy(toml_text.parse(text, self._file), self._problems()) == data
+        except SimError:
+            return False
 
     def __repr__(self) -> str:
         return f"<Scenario {self._data.get('title') or self._file!r}>"
@@ -89,7 +115,7 @@ class Scenario:
             files = [str(plugin) for plugin in plugins if isinstance(plugin, str | os.PathLike)]
             self._objects = tuple(p for p in plugins if not isinstance(p, str | os.PathLike))
             changes["plugins"] = files or None
-        problems = self._problems()
+        problems, self._imports = self._problems(), None
         self._data = _merged(self._data, tidy(changes, problems))
         problems.raise_any()
 
@@ -102,14 +128,13 @@ class Scenario:
             problems,
             self._only,
         )
+        self._imports = plan.imports
         if not quiet:
             problems.show_warnings()
         return plan
 
     def _load_plugins(self, problems: Problems) -> Sequence[Any]:
-        files = self._data.get("plugins")
-        files = [files] if isinstance(files, str) else files
-        if not files or not isinstance(files, list) or not all(isinstance(f, str) for f in files):
+        if not (files := file_names(self._data.get("plugins"))):
             return ()
         if not self._allow_plugins:
             problems.add(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
@@ -16,6 +17,8 @@ from sim.systems.keys import Keys, key
 FORMAT = 1
 TABLES = ("summary", "armor", "differences", "survival", "damage")
 SECTIONS = ("variants", "fighters", "matchups", "sweep")
+# The keys that name sheets, and the section that the rows of each join.
+SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}
 
 Files = Annotated[
     list[str],
@@ -63,6 +66,12 @@ class Settings(Keys):
     _also: ClassVar[tuple[str, ...]] = (*SECTIONS, "weapons", "armor")
 
 
+def file_names(written: Any) -> list[str]:
+    """The files that a key names; none if it is wrong, which `Settings` reports."""
+    names = [written] if isinstance(written, str) else written
+    return names if isinstance(names, list) and all(isinstance(n, str) for n in names) else []
+
+
 def tidy_key(name: object) -> str:
     return re.sub(r"[\s-]+", "_", str(name).strip().casefold())
 
@@ -75,6 +84,8 @@ def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False
     if isinstance(table, list | tuple | range):
         return [tidy(item, problems, (*path, place)) for place, item in enumerate(table)]
     if not isinstance(table, Mapping):
+        if isinstance(table, os.PathLike):
+            return os.fspath(table)
         return table.tolist() if hasattr(table, "tolist") else table  # NumPy's, from a notebook
     tidied = {}
     for written, value in table.items():

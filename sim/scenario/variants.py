@@ -51,14 +51,18 @@ def read_variants(
     gear: Mapping[str, Mapping[str, Raw]],
     fighters: Mapping[str, Raw],
     problems: Problems,
+    skipped: Mapping[str, Mapping[str, str]] | None = None,
 ) -> list[Variant]:
-    plain = Armory(system.shelves, gear)
+    """`skipped` has, by section, the rows of sheets that could not be read."""
+    skipped = skipped or {}
+    plain = Armory(system.shelves, gear, refused=skipped)
     for shelf, items in gear.items():
         for name in items:
-            _check_item(plain, shelf, name, (shelf, name), problems)
-    unchanged = Cast(system, fighters, (), plain, problems)
+            check_item(plain, shelf, name, (shelf, name), problems)
+    unchanged = Cast(system, fighters, (), plain, problems, skipped.get("fighters"))
     for name in fighters:
-        unchanged.check(name)
+        if ("fighters", name) not in problems.origins:  # a row was checked as it was read
+            unchanged.check(name)
 
     variants = []
     for name in written:
@@ -87,10 +91,10 @@ def read_variants(
                     rules[key], written_in[key] = value, ancestor
         cast = unchanged
         if touched or fighter_changes:
-            armory = Armory(system.shelves, gear, gear_changes)
+            armory = Armory(system.shelves, gear, gear_changes, skipped)
             for (shelf, item), path in touched.items():
-                _check_item(armory, shelf, item, path, problems)
-            cast = Cast(system, fighters, fighter_changes, armory, problems)
+                check_item(armory, shelf, item, path, problems)
+            cast = Cast(system, fighters, fighter_changes, armory, problems, unchanged.skipped)
             for path, who, _ in fighter_changes:
                 if found := cast.find(who, path):
                     cast.check(found)
@@ -115,7 +119,7 @@ def _line(name: str, written: Mapping[str, Raw], problems: Problems) -> list[str
     return line
 
 
-def _check_item(armory: Armory, shelf: str, name: str, where: KeyPath, problems: Problems) -> None:
+def check_item(armory: Armory, shelf: str, name: str, where: KeyPath, problems: Problems) -> None:
     try:
         armory.item(shelf, name)
     except ValidationError as fault:

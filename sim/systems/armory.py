@@ -64,8 +64,10 @@ class Armory:
         shelves: Mapping[str, Shelf],
         own: Mapping[str, Mapping[str, Raw]] | None = None,
         changes: Mapping[str, Mapping[str, Raw]] | None = None,
+        refused: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
-        self.shelves = shelves
+        """`refused` names the unreadable rows of gear tables, and says where each is and why."""
+        self.shelves, self.refused = shelves, refused or {}
         self._own = {shelf: dict((own or {}).get(shelf, {})) for shelf in shelves}
         self._names: dict[str, dict[str, str]] = {}
         for shelf in shelves:
@@ -116,6 +118,7 @@ class Armory:
         if not isinstance(written, str):
             raise ValueError(f"{shown(written)} is not an item. Write a name, or a table of keys.")
         name, prefixes = self.find(shelf, written), dict[str, Any]()
+        self._refuse(shelf, name or self.shelves[shelf].item.read_name(written)[0])
         if name is None:
             plain, found = self.shelves[shelf].item.read_name(written)
             name, prefixes = self.find(shelf, plain), {**found, "name": written.strip()}
@@ -133,6 +136,12 @@ class Armory:
             raise ValueError(f"{' extends '.join((*within, name))}: a circle. Break it.")
         changes = self._changes.get((shelf, fold(name)), {})
         return self._over(shelf, keys | {"name": name}, {**changes, **prefixes})
+
+    def _refuse(self, shelf: str, name: str) -> None:
+        """The catalogue's item must not stand in for a row of the user's that was skipped."""
+        for refused, why in self.refused.get(shelf, {}).items():
+            if fold(refused) in spellings(name) and name not in self._own[shelf]:
+                raise ValueError(f"{shown(name)} is {why}")
 
     def _over(self, shelf: str, parent: Raw, child: Raw) -> dict[str, Any]:
         outdates = self.shelves[shelf].item._outdates

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from sim.engine.game import Game
 from sim.systems.armory import Armory, Shelf
 from sim.systems.keys import Keys, Raw
 
+if TYPE_CHECKING:
+    from sim.sheets.rows import Layout
+
 
 class Impossible(ValueError):
-    """Keys that cannot go together. An error if written by hand; in a sweep, the cell is skipped."""
+    """Keys that cannot go together. An error if written by hand; a sweep skips the cell."""
 
     def __init__(self, key: str, why: str) -> None:
         super().__init__(why)
@@ -92,3 +95,5 @@ class System:
     simplifications: tuple[str, ...] = ()  # what is not modelled; shown with the assumptions
     # More columns for an item in `sim list`, given the shelf's name and the item.
     describe: Callable[[str, Any], Mapping[str, Any]] | None = None
+    # How to read published sheets of "fighters", or of a shelf. Called only when there is one.
+    layouts: Callable[[], Mapping[str, Layout]] | None = None

@@ -6,43 +6,35 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sim.dice import Dice, plain
+from pydantic import ValidationError
+
+from sim.dice import plain
 from sim.systems.armory import Armory
-from sim.systems.d20.gear import ENERGIES, MATERIALS, Critical, Extra, Weapon, read_critical
+from sim.systems.d20.attack_damage import DIE, read_damage
+from sim.systems.d20.attack_names import read_name
+from sim.systems.d20.gear import Weapon
 
 MOST_ATTACKS = 20
 _EXAMPLE = 'Write it like "2 claws +9 melee (1d6+5) and bite +4 melee (1d8+2)".'
+_UNKNOWN_RANGE = 30
 
-_NATURAL = {
-    "bite": "b p s",
-    "claw": "p s",
-    "foreclaw": "p s",
-    "talon": "p s",
-    "rake": "p s",
-    **dict.fromkeys(("gore", "horn", "sting", "stinger", "tusk"), "p"),
-    **dict.fromkeys(("slam", "hoof", "tail", "slap", "tentacle", "wing", "pincer", "fist"), "b"),
-    **dict.fromkeys(("rock", "boulder", "stamp", "butt"), "b"),
-}
-_WORD_COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
-
-_BONUS = r"[+-] ?[0-9]{1,3}"
+_COUNTS = (
+    *("one", "two", "three", "four", "five", "six"),
+    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
+)
+_BONUS = r"[+-] ?[0-9]{1,3}\*?"
+_HOW = r"(?:melee|ranged|incorporeal|touch)"
 _HEAD = re.compile(
-    rf"(?:(?P<count>[0-9]{{1,3}}|{'|'.join(_WORD_COUNTS)}) )?(?P<name>.*?[^\W\d].*?) ?"
-    rf"(?P<bonuses>{_BONUS}(?: ?/ ?{_BONUS})*)(?P<how>(?: ?(?:melee|ranged|incorporeal|touch))*),?"
+    rf"(?P<name>.*?) ?(?P<bonuses>{_BONUS}(?: ?/ ?{_BONUS})*)(?P<how>(?: ?{_HOW})*)\*?,?"
 )
+_COUNT = re.compile(
+    rf"^([0-9]+)(?: ?x ?| |(?=[^\W\d]{{3}}))|^({'|'.join(_COUNTS)}) |(?: x ?([0-9]+)$)"
+)
+# "plus poison" after the brackets, where it belongs inside them.
+_LATE_RIDER = re.compile(r"((?:[0-9dkкд+]+ )?[^,;+-]+?)([,;]? (?:and|or) |[,;] |$)")
 _BARE_ATTACK = re.compile(
-    rf"([^,;]*?[^\W\d] ?{_BONUS}(?: melee| ranged| touch)*)([,;]? (?:and|or) |[,;] )(?=\S)"
+    rf"([^,;]*?[^\W\d] ?{_BONUS}(?: ?/ ?{_BONUS})*(?: {_HOW})*)([,;]? (?:and|or) |[,;] )(?=\S)"
 )
-_DICE = r"[0-9]*[dkкд][0-9]+(?: ?[+-] ?[0-9]+(?:[dkкд][0-9]+)?)*|[0-9]+(?: ?[+-] ?[0-9]+)?"
-_AMOUNT = re.compile(rf"({_DICE})(?![0-9])(.*)")
-_CRITICAL = re.compile(
-    r"(?:[/,;] ?| )([0-9]{1,2} ?- ?20(?: ?[/,]? ?x ?[0-9]+)?|(?:20 ?/ ?)?x ?[0-9]+)\b"
-)
-_NOT_HIT_POINTS = re.compile(
-    r"\b(str|dex|con|int|wis|cha|strength|dexterity|constitution|intelligence|wisdom|charisma|"
-    r"bleed|drain|levels?|rounds?)\b"
-)
-_PLAIN_WORDS = re.compile(r"\b(points?|of|damage|nonlethal|bludgeoning|piercing|slashing)\b|[*.]")
 
 
 class Printed(NamedTuple):
@@ -60,46 +52,53 @@ class Routine(NamedTuple):
 
 
 def read_routine(written: Any, armory: Armory) -> Routine:
-    """The first of the line's alternatives that can be fought with. Raises ValueError."""
+    """The first of the line's alternatives that deals damage. Raises ValueError."""
     if isinstance(written, list) and all(isinstance(part, str) for part in written):
         written = " and ".join(written)
     if not isinstance(written, str) or not written.strip() or len(written) > 1000:
         raise ValueError(f"must be a printed attack line of up to 1,000 characters. {_EXAMPLE}")
-    alternatives = _alternatives(plain(written))
-    faults = []
+    remarks: list[str] = []
+    alternatives = _alternatives(plain(written).replace("[", "(").replace("]", ")"), remarks)
     for chosen, attacks in enumerate(alternatives):
-        remarks: list[str] = []
-        try:
-            weapons = [w for attack in attacks if (w := _read_attack(*attack, armory, remarks))]
-            if not weapons:
-                raise ValueError(
-                    "; ".join(remarks) + ". Give an attack that deals hit point damage."
-                )
-            if len({printed.weapon.ranged for printed in weapons}) > 1:
-                raise ValueError('mixes melee and ranged attacks. Part them with "or".')
-            if sum(len(printed.bonuses) for printed in weapons) > MOST_ATTACKS:
-                raise ValueError(f"has more than {MOST_ATTACKS} attacks, the limit. Use fewer.")
-        except ValueError as fault:
-            faults.append(fault)
+        weapons = [w for attack in attacks if (w := _read_attack(*attack, armory, remarks))]
+        if not weapons:
             continue
-        others = [head for n, other in enumerate(alternatives) if n != chosen for head, _ in other]
-        remarks += [f'the alternative "{head}" is not used' for head in others]
-        return Routine(tuple(weapons), tuple(remarks))
-    raise faults[0]
+        if len({printed.weapon.ranged for printed in weapons}) > 1:
+            raise ValueError('mixes melee and ranged attacks. Part them with "or".')
+        if sum(len(printed.bonuses) for printed in weapons) > MOST_ATTACKS:
+            raise ValueError(f"has more than {MOST_ATTACKS} attacks, the limit. Use fewer.")
+        for other in alternatives[chosen + 1 :]:
+            heads = " and ".join(head for head, _ in other)
+            remarks.append(f'the alternative "{heads}" is not used')
+        return Routine(tuple(weapons), tuple(dict.fromkeys(remarks)))
+    raise ValueError(
+        f'"{written[:80]}" has no hit point damage in brackets after an attack bonus. {_EXAMPLE}'
+    )
 
 
-def _alternatives(line: str) -> list[list[tuple[str, str]]]:
+def _alternatives(line: str, remarks: list[str]) -> list[list[tuple[str, str]]]:
     """Each alternative's attacks, as the text before the damage and the text in its brackets."""
     alternatives: list[list[tuple[str, str]]] = [[]]
-    head = ""
-    for outside, inside in _brackets(line):
+    pieces, head = list(_brackets(line)), ""
+    for (outside, inside), (following, _) in zip(pieces, [*pieces[1:], ("", None)], strict=True):
         head += outside
-        joint = re.match(r"[ ,;.*]*(or\b|and\b|plus\b)?[ ,;]*", head)
+        joint = re.match(r"[ ,;.*]*(or\b|and\b|plus\b|&)?[ ,;]*", head)
         assert joint
-        body = head[joint.end() :].strip()
-        if inside is not None and "str" in inside and not _HEAD.fullmatch(body):
-            continue  # a composite bow's "(+4 Str bonus)" is part of its name
-        if joint[1] == "or" and alternatives[-1]:
+        body = " ".join(head[joint.end() :].split()).strip(" .")
+        if inside and body and not _HEAD.fullmatch(body) and re.match(rf" ?{_BONUS}", following):
+            # Brackets before the attack bonus belong to the name.
+            if re.fullmatch(r"x ?[0-9]+|[0-9]+", inside):
+                head = f"{head.rstrip()} x{inside.lstrip('x ')}"
+            elif not re.fullmatch(rf"{_BONUS}( str(ength)?( bonus)?)?", inside):
+                remarks.append(f'"{body}": "{inside}" is left out')
+            continue
+        head, earlier = "", alternatives[-1]
+        if earlier and joint[1] == "plus" and (rider := _LATE_RIDER.match(body)):
+            earlier[-1] = (earlier[-1][0], f"{earlier[-1][1]} plus {rider[1]}")
+            body = body[rider.end() :]
+            if "or" in rider[2]:
+                alternatives.append([])
+        if joint[1] == "or" and earlier:
             alternatives.append([])
         # An attack with no damage, such as "web +5 ranged", has no brackets to end it.
         while bare := _BARE_ATTACK.match(body):
@@ -109,7 +108,8 @@ def _alternatives(line: str) -> list[list[tuple[str, str]]]:
                 alternatives.append([])
         if body:
             alternatives[-1].append((body, inside or ""))
-        head = ""
+        elif inside:
+            remarks.append(f'"({inside})" is left out')
     if not alternatives[0]:
         raise ValueError(f'cannot read "{line[:60]}" as attacks. {_EXAMPLE}')
     return [attacks for attacks in alternatives if attacks]
@@ -129,87 +129,63 @@ def _brackets(line: str) -> Iterator[tuple[str, str | None]]:
     yield (line[start:opened], line[opened + 1 :]) if depth else (line[start:], None)
 
 
-def _read_attack(head: str, damage: str, armory: Armory, remarks: list[str]) -> Printed | None:
+def _read_attack(head: str, brackets: str, armory: Armory, remarks: list[str]) -> Printed | None:
     found = _HEAD.fullmatch(head)
-    if not found or "(" in damage.partition("plus")[0]:
+    if not found and re.match(r"(swarm|troop)\b", head):
+        raise ValueError(f'a {head[:5]} wounds with no attack roll. Give it a bonus: "swarm +10".')
+    if not found or "(" in brackets.partition("plus")[0]:
         raise ValueError(f'cannot find one name and attack bonus in "{head[:60]}". {_EXAMPLE}')
-    name = found["name"].strip(" ,")
-    count = int(_WORD_COUNTS.get(found["count"], found["count"] or 1))
-    if not 1 <= count <= MOST_ATTACKS:
+    name, count = _counted(found["name"].strip(" ,:"))
+    if re.search(rf"\b{DIE}|^[0-9]|[0-9]$|/", re.sub(r" \+[0-9]+$", "", name)):
+        raise ValueError(f'cannot find one name and attack bonus in "{head[:60]}". {_EXAMPLE}')
+    if count is not None and not 1 <= count <= MOST_ATTACKS:
         raise ValueError(f'"{head[:60]}" must make 1 to {MOST_ATTACKS} attacks.')
-    critical = Critical()
-    if marked := _CRITICAL.search(damage):
-        critical = read_critical(marked[1].replace(",", "/"))
-        damage = damage[: marked.start()] + damage[marked.end() :]
-    first, *riders = re.split(r",? (?:plus|and) |[,;] ", damage.strip())
-    amount = _AMOUNT.fullmatch(first.strip())
-    if not amount or _NOT_HIT_POINTS.search(amount[2]):
-        remarks.append(f'"{name}" is left out: it deals no hit point damage that can be read')
+    if not (damage := read_damage(brackets, name, remarks)):
         return None
-    if re.match(r" ?([/+x*-] ?[0-9dx/]|[dkкд]\b|[.,]?[0-9])|[/+-]", amount[2]):
-        raise ValueError(f'cannot read the damage "{first[:40]}". Write it like "1d8+4/19-20".')
-    dice = Dice.parse(amount[1])
-    if kind := _PLAIN_WORDS.sub("", amount[2]).strip():
-        remarks.append(f'"{name}": its "{kind}" damage is treated as a weapon\'s')
-    if "touch" in found["how"] or name.endswith("touch"):
+    if "touch" in found["how"] or re.search(r"\btouch(es)?\b", name):
         remarks.append(f'"{name}" is a touch attack, but is rolled against full Defense')
 
-    keys, known = _weapon_keys(name, armory, remarks)
+    keys, listed, plural = read_name(name, armory, remarks)
+    if "type" not in keys and damage.types:
+        keys["type"] = list(damage.types)
+    elif "type" not in keys and not listed:
+        remarks.append(f'"{name}" is not a known weapon, so it has no damage type')
+    if plural and count is None:
+        remarks.append(f'"{name}" has no number before it, and is taken as one weapon')
     if "ranged" in found["how"]:
-        keys |= {"handling": "ranged", "range": keys.get("range") or 30}
+        if not keys.get("range"):
+            remarks.append(f'"{name}" is given a range increment of {_UNKNOWN_RANGE} feet')
+        keys |= {"handling": "ranged", "range": keys.get("range") or _UNKNOWN_RANGE}
     elif keys.get("handling") == "ranged" and "melee" in found["how"]:
         keys["handling"] = "one-handed"
-    bonus = dice.flat if dice.groups else 0
-    extras = tuple(extra for rider in riders if (extra := _read_rider(rider, name, remarks)))
+    bonus = damage.dice.flat if damage.dice.groups else 0
     keys |= {
-        "damage": dice.plus(-bonus),
-        "critical": critical,
-        "extra_damage": extras,
+        "damage": damage.dice.plus(-bonus),
+        "critical": damage.critical,
+        "extra_damage": damage.extras,
         "sized": False,
     }
-    bonuses = [int(one.replace(" ", "")) for one in found["bonuses"].split("/")]
-    each = tuple(one for one in bonuses for _ in range(count))
-    return Printed(
-        armory.item("weapons", keys), each, bonus, armory.item("weapons", known) if known else None
-    )
+    try:
+        weapon = armory.item("weapons", keys)
+        book = armory.item("weapons", listed) if listed else None
+    except ValidationError:
+        raise ValueError(f'the weapon "{listed or name}" has a mistake. Mend that.') from None
+    return Printed(weapon, _bonuses(found["bonuses"], count or 1, name, remarks), bonus, book)
 
 
-def _read_rider(rider: str, name: str, remarks: list[str]) -> Extra | None:
-    amount = _AMOUNT.fullmatch(rider.strip())
-    if amount and not _NOT_HIT_POINTS.search(amount[2]):
-        words = _PLAIN_WORDS.sub("", amount[2]).split()
-        if not words:
-            return Extra(Dice.parse(amount[1]))
-        if words[-1] in ENERGIES and len(words) <= 2 and words[0] != "vs":
-            return Extra(Dice.parse(amount[1]), words[-1])
-    remarks.append(f'"{name}": "{rider.strip()}" is left out')
-    return None
+def _counted(name: str) -> tuple[str, int | None]:
+    """A name without its number, as in "2 claws", "two claws" or "claw x2", and that number."""
+    found = _COUNT.search(name)
+    if not found:
+        return name or "attack", None
+    count = _COUNTS.index(found[2]) + 1 if found[2] else int(found[1] or found[3])
+    return name[: found.start()] + name[found.end() :], count
 
 
-def _weapon_keys(
-    name: str, armory: Armory, remarks: list[str]
-) -> tuple[dict[str, Any], str | None]:
-    """What the name says of a weapon: its type, its penetration, its magic."""
-    keys: dict[str, Any] = {"name": name}
-    if magic := re.search(r"\+([0-9]{1,2}) ", name):
-        keys["enhancement"] = int(magic[1])
-    if material := next((m for m in MATERIALS[:3] if m in name), None):
-        keys["material"] = material
-    words = name.replace("*", "").split()
-    for skipped in range(len(words)):
-        tail = " ".join(words[skipped:])
-        for one in (
-            tail,
-            tail.removesuffix("s"),
-            tail.removesuffix("es"),
-            tail.replace("hooves", "hoof"),
-        ):
-            if known := armory.find("weapons", one):
-                return armory.keys("weapons", known) | keys, known
-            if one in _NATURAL:
-                thrown = one in ("rock", "boulder")
-                natural = {"category": "natural", "handling": "light", "unarmed": True}
-                extra = {"boulder": True, "range": 120} if thrown else natural
-                return keys | extra | {"type": _NATURAL[one], "name": one}, None
-    remarks.append(f'"{name}" is not a known weapon, so it has no damage type')
-    return keys, None
+def _bonuses(written: str, count: int, name: str, remarks: list[str]) -> tuple[int, ...]:
+    bonuses = [int(re.sub("[ *]", "", one)) for one in written.split("/")]
+    if count > 1 and len(bonuses) == count and len(set(bonuses)) == 1:
+        return tuple(bonuses)  # "2 claws +5/+5" lists each claw
+    if count > 1 and len(bonuses) > 1:
+        remarks.append(f'each of the {count} "{name}" is taken to make {len(bonuses)} attacks')
+    return tuple(one for one in bonuses for _ in range(count))

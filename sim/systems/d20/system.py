@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim.systems.base import System
 from sim.systems.d20.catalogue import CREATURES, SHELVES
 from sim.systems.d20.cover import base_penetration
-from sim.systems.d20.fighter import Fighter
 from sim.systems.d20.gear import Weapon
+from sim.systems.d20.imported import Fighter
 from sim.systems.d20.options import Matchup, Rules
 from sim.systems.d20.setup import duel
+
+if TYPE_CHECKING:
+    from sim.sheets.rows import Layout
 
 
 def _describe(shelf: str, item: Any) -> dict[str, Any]:
@@ -30,6 +33,13 @@ def _describe(shelf: str, item: Any) -> dict[str, Any]:
     }
 
 
+def _layouts() -> dict[str, Layout]:
+    from sim.systems.d20.sheets.gear_tables import ARMOR_TABLES, WEAPON_TABLES
+    from sim.systems.d20.sheets.stat_block import STAT_BLOCKS
+
+    return {"fighters": STAT_BLOCKS, "weapons": WEAPON_TABLES, "armor": ARMOR_TABLES}
+
+
 SYSTEM = System(
     name="d20",
     title="D&D 3.5 with optional armor rules",
@@ -45,6 +55,7 @@ SYSTEM = System(
     shelves=SHELVES,
     creatures=CREATURES,
     describe=_describe,
+    layouts=_layouts,
     simplifications=(
         "Everyone is proficient, fights to the end, and is out at 0 hit points; nonlethal damage "
         "counts as lethal.",

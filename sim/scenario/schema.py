@@ -1,0 +1,142 @@
+"""A JSON Schema of scenario files, built from the keys that each system declares."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+
+from sim import systems
+from sim.scenario.settings import Expect, Settings
+from sim.scenario.sweep import SCOPES
+from sim.systems.base import System
+from sim.systems.keys import Keys
+
+Schema = dict[str, Any]
+_TEXT: Schema = {"type": "string"}
+_WEIGHT: Schema = {"type": "number", "exclusiveMinimum": 0}
+_SIDE: Schema = {
+    "description": 'a name, a list of names, a table of names and weights, "all" or "creatures"',
+    "type": ["string", "array", "object"],
+    "items": _TEXT,
+    "additionalProperties": _WEIGHT,
+}
+
+
+def scenario_schema() -> Schema:
+    definitions: dict[str, Schema] = {}
+    common = _table(Settings)
+    common["properties"]["expect"]["items"] = _table(Expect) | {"required": ["stat"]}
+    ways = [_scenario(systems.load(name), common, definitions) for name in systems.names()]
+    # Plug-ins bring keys and systems of their own, which cannot be known without running them.
+    ways.append(common | {"required": ["plugins"], "additionalProperties": True})
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A scenario for sim",
+        "anyOf": ways,
+        "definitions": definitions,
+    }
+
+
+def _scenario(system: System, common: Schema, definitions: dict[str, Schema]) -> Schema:
+    def defined(name: str, schema: Schema) -> Schema:
+        definitions[f"{system.name}.{name}"] = schema
+        return {"$ref": f"#/definitions/{system.name}.{name}"}
+
+    fighter = _table(system.fighter, "a fighter of this file or its rosters, or a creature")
+    for slot in system.fighter.slots:
+        declared = fighter["properties"][slot]
+        fighter["properties"][slot] = {"description": declared["description"], **_gear(declared)}
+    sections = {"fighters": _named(defined("fighter", fighter))}
+    for name, shelf in system.shelves.items():
+        sections[name] = _named(defined(name, _table(shelf.item, "the item that this one changes")))
+    variant = _table(system.rules, "the variant that this one adds to")
+    variant["properties"] |= sections
+    matchup = _table(system.matchup) | {"required": ["a", "b"]}
+    matchup["properties"] |= {"a": _SIDE, "b": _SIDE}
+    matchup["properties"]["weight"] = _WEIGHT | {"description": "its weight in averages"}
+    matchups = defined("matchup", matchup)
+    own = {
+        "system": {"const": system.name, "description": system.title},
+        "variants": _named(defined("variant", variant)),
+        "matchups": {"anyOf": [{"type": "array", "items": matchups}, matchups]},
+        "sweep": _sweep(system),
+    }
+    required = ["matchups"] + ["system"] * (system.name != Settings().system)
+    return common | {"properties": common["properties"] | sections | own, "required": required}
+
+
+def _named(schema: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": schema}
+
+
+def _gear(declared: Schema) -> Schema:
+    """Wherever a slot takes an item's table, it takes a name too; and a stack may be one piece."""
+    ways = declared.get("anyOf", [declared])
+    pieces = [_TEXT, *(way.get("items", way) for way in ways)]
+    pieces = [
+        piece | {"properties": piece["properties"] | {"extends": _TEXT}}
+        if "properties" in piece
+        else piece
+        for piece in pieces
+    ]
+    stacks = [{"type": "array", "items": {"anyOf": pieces}}] * any("items" in way for way in ways)
+    return {"anyOf": pieces + stacks}
+
+
+def _sweep(system: System) -> Schema:
+    models: dict[str, type[Keys]] = {"rules": system.rules, "matchup": system.matchup}
+    properties: dict[str, Schema] = {}
+    deeper = {}
+    for scope in SCOPES:
+        keys = {
+            key.name: {"description": key.meaning}
+            for key in models.get(scope, system.fighter)._keys()
+            if not key.about.internal
+        }
+        names = "|".join(keys)
+        properties |= {f"{scope}.{name}": about for name, about in keys.items()}
+        properties[scope] = {"type": "object", "properties": keys, "additionalProperties": False}
+        deeper[rf"^{scope}\.({names})\."] = dict[str, Any]()
+    return {
+        "description": 'lists, ranges like { from = 1, to = 5 }, or "all"; every combination runs',
+        "type": "object",
+        "properties": properties,
+        "patternProperties": deeper,
+        "additionalProperties": False,
+    }
+
+
+class _Quiet(GenerateJsonSchema):
+    """Defaults such as dice have no JSON form, and editors do without them."""
+
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+
+def _table(model: type[Keys], extends: str = "") -> Schema:
+    """A model's keys. None is required, as any may come from what a table extends."""
+    refs, whole = models_json_schema([(model, "validation")], schema_generator=_Quiet)
+    schema = _inlined(refs[model, "validation"], whole["$defs"])
+    if extends:
+        schema["properties"]["extends"] = _TEXT | {"description": extends}
+    return schema
+
+
+def _inlined(schema: Any, shared: Schema) -> Any:
+    """Without references, and without what TOML cannot write or Python alone would want."""
+    if isinstance(schema, list):
+        return [_inlined(one, shared) for one in schema if one != {"type": "null"}]
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        schema = shared[schema["$ref"].rpartition("/")[2]] | schema
+    kept = {}
+    for name, value in schema.items():
+        if name == "properties":
+            shown = {key: inner for key, inner in value.items() if inner.get("description") != ""}
+            kept[name] = {key: _inlined(inner, shared) for key, inner in shown.items()}
+        elif name == "default" and not isinstance(value, str | int | float):
+            continue
+        elif name not in ("$ref", "title", "required"):
+            kept[{"ge": "minimum", "le": "maximum"}.get(name, name)] = _inlined(value, shared)
+    return kept

@@ -1,0 +1,98 @@
+"""A CSV, TSV or XLSX file as grids of text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from sim import limits
+from sim.errors import Problem, SimError
+from sim.scenario.text import decoded, read_bytes
+
+_SEPARATORS = ",;\t|"
+_SAVE_AS = "Save it as XLSX or as CSV UTF-8."
+
+
+class Line(NamedTuple):
+    number: int  # the row that a spreadsheet shows it in
+    cells: list[str]
+
+
+class Grid(NamedTuple):
+    """A worksheet, or one way of splitting a text file."""
+
+    lines: list[Line]  # without the blank ones
+    separator: str = ""  # none in a workbook
+    title: str = ""
+    fault: Problem | None = None  # why it cannot be used, should it be the right one
+
+
+def read_grids(path: Path, file: str, warn: Callable[[str], None]) -> list[Grid]:
+    content = read_bytes(path, file)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise SimError(
+            Problem(f"is an old .xls workbook, or has a password. {_SAVE_AS}", file=file)
+        )
+    if content.startswith(b"PK\x03\x04"):
+        from sim.sheets.workbook import read_workbook
+
+        return read_workbook(content, file)
+    text = decoded(content, file, warn)
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+        # Excel's own first line, which it does not show as a row.
+        text = text[declared.end() :]
+    return [_split(text, mark, file) for mark in _SEPARATORS if mark == "," or mark in text]
+
+
+def clean(cell: str) -> str:
+    """A cell without stray or invisible spaces, and without a guard against being a formula."""
+    cell = " ".join(
+        re.sub("[\u200b-\u200f\u2060\ufeff\xad\x00-\x08\x0e-\x1b\x7f]", "", cell).split()
+    )
+    return re.sub(r"""^'(?=[-+=@0-9])|^="(.*)"$""", r"\1", cell)
+
+
+def too_long(file: str) -> Problem:
+    size = f"{limits.SHEET_ROWS:,} rows and {limits.SHEET_COLUMNS:,} columns"
+    return Problem(f"is past the limit of {size}. Split it.", file=file)
+
+
+def _split(text: str, separator: str, file: str) -> Grid:
+    lines: list[Line] = []
+    number, fault, end = 0, None, "\0end"
+    # The mark is a row of its own, unless a quote is left open and swallows it.
+    source = io.StringIO(f"{text}\n{end}")
+    open_quote = 'a quotation mark (") is opened here and never closed. Close it, or remove it.'
+    try:
+        for number, cells in enumerate(
+            csv.reader(source, delimiter=separator, skipinitialspace=True), 1
+        ):
+            if cells == [end]:
+                break
+            rows_inside = (
+                cell.endswith(end)
+                or ("\n" in cell and _holds_rows(cell, separator, lines[-1:] or [Line(0, cells)]))
+                for cell in cells
+            )
+            if any(rows_inside):
+                fault = Problem(open_quote, file=file, line=number)
+                break
+            if len(lines) > limits.SHEET_ROWS or len(cells) > limits.SHEET_COLUMNS:
+                fault = too_long(file)
+                break
+            if any(cleaned := [clean(cell) for cell in cells]):
+                lines.append(Line(number, cleaned))
+    except csv.Error:
+        fault = Problem(open_quote, file=file, line=number + 1)
+    return Grid(lines, separator, fault=fault)
+
+
+def _holds_rows(cell: str, separator: str, before: list[Line]) -> bool:
+    """Whether a cell of several lines is really rows, run together by a stray quote."""
+    width = len(before[0].cells)
+    tight = len(re.findall(rf"{re.escape(separator)}(?! )", cell))
+    return width > 1 and tight >= width - 1

@@ -1,0 +1,97 @@
+"""A sheet's rows, and what a system may know about reading them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sim.scenario.cast import deepened
+from sim.scenario.settings import tidy_key
+from sim.sheets.values import read_number, typed
+from sim.systems.armory import Armory
+from sim.systems.keys import Keys, shown
+
+
+class OtherKind(ValueError):
+    """A row that is not what the table is read for, such as a ring in a list of weapons."""
+
+
+@dataclass
+class Sheet:
+    file: str
+    model: type[Keys]
+    headings: dict[str, str]  # each column that was recognised, and its heading as written
+    decimal: str
+    title: str = ""  # of the worksheet
+    worksheets: list[str] = field(default_factory=list)  # all that the workbook has
+    rows: list[Row] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)  # the other headings
+    notes: list[str] = field(default_factory=list)  # about the sheet as a whole
+    memo: dict[str, Any] = field(default_factory=dict)  # what a layout has worked out about it
+
+
+@dataclass
+class Row:
+    sheet: Sheet = field(repr=False)
+    number: int
+    name: str
+    cells: dict[str, str]  # by column, without the blank ones
+    faults: list[str] = field(default_factory=list)  # why it cannot be read
+    guesses: list[str] = field(default_factory=list)
+
+    def take(self, column: str) -> str:
+        """A cell's text, which `keys` will then leave alone."""
+        return self.cells.pop(column, "")
+
+    def fault(self, column: str, why: object) -> ValueError:
+        return ValueError(f"{self.sheet.headings.get(column, column)}: {why}")
+
+    def number_in(self, column: str, text: str) -> int | float:
+        try:
+            number = read_number(text, self.sheet.decimal)
+        except ValueError as fault:
+            raise self.fault(column, fault) from None
+        if number is None or abs(number) > 1e9:
+            raise self.fault(column, f"cannot read {shown(text)} as a number. Write only a number.")
+        return number
+
+    def whole_in(self, column: str, text: str) -> int:
+        if not isinstance(number := self.number_in(column, text), int):
+            raise self.fault(column, f"{shown(text)} is not a whole number. Write one.")
+        return number
+
+    def keys(self) -> dict[str, Any]:
+        """The cells whose columns are keys, as a scenario would write them."""
+        names = {"extends", *(key.name for key in self.sheet.model._keys())}
+        keys: dict[str, Any] = {}
+        faults = []
+        for column in sorted(self.cells, key=lambda column: "." in column):
+            if (path := column.split("."))[0] in names:
+                try:
+                    value = typed(self.cells[column], self.sheet.model, column, self.sheet.decimal)
+                    keys = deepened(keys, path, _tidied(value))
+                except ValueError as fault:
+                    faults.append(str(self.fault(column, fault)))
+        if faults:
+            raise ValueError(" ".join(faults))
+        return keys
+
+
+def _tidied(value: Any, depth: int = 0) -> Any:
+    if depth > 5:
+        raise ValueError("is nested too deeply. Flatten it.")
+    if isinstance(value, Mapping):
+        return {tidy_key(name): _tidied(inner, depth + 1) for name, inner in value.items()}
+    return [_tidied(inner, depth + 1) for inner in value] if isinstance(value, list) else value
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a system reads published sheets of one kind. Without one, columns are only keys."""
+
+    # Each column that is not a key, and any key with other names: its headings, parted by commas.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # A row's keys. May rename the row and add to its guesses; raises ValueError to skip it.
+    read: Callable[[Row, Armory], dict[str, Any]] = lambda row, armory: row.keys()
+    idle: str = ""  # headings that cannot change a fight, so that a run need not mention them

@@ -1,0 +1,163 @@
+"""Finding the headings in a file, and the rows under them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sim.errors import Problem, SimError
+from sim.scenario.settings import tidy_key
+from sim.sheets.grid import Grid, Line
+from sim.sheets.rows import Layout, Row, Sheet
+from sim.sheets.values import decimal_mark, is_blank, spoiled
+from sim.systems.keys import Keys, shown
+
+_NAME_HEADINGS = (
+    "name, monster name, creature name, weapon name, armor name, item name, nazwa, imię, имя, "
+    "название, monster, creature, fighter, character, npc, item"
+)
+_IDLE_HEADINGS = "note, notes, comment, comments, description, source, page, id"
+_TITLE_ROWS = 50  # the most that may come before the headings
+
+
+class Header(NamedTuple):
+    grid: Grid
+    place: int
+    columns: list[str | None]  # what each heading stands for
+
+    @property
+    def score(self) -> int:
+        return len(set(self.columns) - {None}) * ("name" in self.columns)
+
+
+def squeezed(heading: str) -> str:
+    """A heading as bare letters, without a unit that is ours anyway."""
+    heading = re.sub(r"\((feet|ft\.?|gp|total|average|avg\.?)\)", "", heading.casefold())
+    return re.sub(r"[\W_]+", "", heading).replace("armour", "armor")
+
+
+class Headings:
+    """The headings that one kind of sheet may have."""
+
+    def __init__(self, model: type[Keys], layout: Layout, noun: str) -> None:
+        self.model = model
+        keys = [key for key in model._keys() if not key.about.internal]
+        self._keys = {squeezed(key.name): key.name for key in keys}
+        self.known = {
+            squeezed(heading): column
+            for column, headings in layout.columns.items()
+            for heading in (column, *headings.split(","))
+            if heading
+        }
+        self.known |= self._keys | {"extends": "extends"}
+        self.known.pop("name", None)
+        self.idle = {squeezed(heading) for heading in f"{_IDLE_HEADINGS}, {layout.idle}".split(",")}
+        self._names = [squeezed(heading) for heading in (*_NAME_HEADINGS.split(","), noun)]
+
+    def best(self, grids: Sequence[Grid]) -> Header | None:
+        found = (
+            Header(grid, place, self._columns(line.cells))
+            for grid in grids
+            for place, line in enumerate(grid.lines[:_TITLE_ROWS])
+        )
+        return max(found, key=lambda header: header.score, default=None)
+
+    def _columns(self, cells: list[str]) -> list[str | None]:
+        bare = [squeezed(cell[:100]) for cell in cells]
+        columns = [
+            self._dotted(cell) or self.known.get(word)
+            for cell, word in zip(cells, bare, strict=True)
+        ]
+        if name := next((name for name in self._names if name in bare), None):
+            columns = ["name" if w == name else c for w, c in zip(bare, columns, strict=True)]
+        return columns
+
+    def _dotted(self, heading: str) -> str | None:
+        """A key inside a key, such as weapon.damage."""
+        if not re.fullmatch(r"[\w ]+(\.\w[\w ]*){1,3}", heading) or squeezed(heading) in self.known:
+            return None
+        head, *inner = heading.split(".")
+        key = self._keys.get(squeezed(head))
+        return key and ".".join((key, *map(tidy_key, inner)))
+
+
+def read_sheet(grids: Sequence[Grid], headings: Headings, file: str) -> Sheet:
+    header = headings.best(grids)
+    if header is None or header.score < 2:
+        raise SimError(_no_headings(grids, headings, file))
+    grid = header.grid
+    if grid.fault:
+        raise SimError(grid.fault)
+    top, body = grid.lines[header.place], grid.lines[header.place + 1 :]
+    sheet = Sheet(
+        file,
+        headings.model,
+        {column: text for column, text in zip(header.columns, top.cells, strict=True) if column},
+        decimal_mark((cell for line in body for cell in line.cells), grid.separator),
+        grid.title,
+        [other.title for other in grids if other.title and other.lines],
+    )
+    filled = {place for line in body for place, cell in enumerate(line.cells) if cell}
+    sheet.unused = [
+        top.cells[place] or f"column {place + 1}, which has no heading"
+        for place, column in enumerate(header.columns)
+        if column is None and place in filled
+    ]
+    if not grid.separator:
+        sheet.unused += [
+            f"column {place + 1}, which has no heading"
+            for place in sorted(filled)
+            if place >= len(top.cells)
+        ]
+    for line in grid.lines[: header.place]:
+        if sum(map(bool, line.cells)) >= max(header.score, 3):
+            sheet.notes.append(f"row {line.number} is above the headings, and is not read.")
+    usual = max(Counter(len(line.cells) for line in (top, *body)).items(), key=lambda n: n[1])[0]
+    for line in body:
+        if [*filter(None, line.cells)] != [*filter(None, top.cells)]:  # headings may be repeated
+            sheet.rows.append(_row(sheet, header, line, usual))
+    if not sheet.rows:
+        raise SimError(Problem("has no rows under its headings. Add one.", "", file, top.number))
+    return sheet
+
+
+def _row(sheet: Sheet, header: Header, line: Line, usual: int) -> Row:
+    row, width = Row(sheet, line.number, "", {}), len(header.columns)
+    headings, separator = header.grid.lines[header.place].cells, header.grid.separator
+    for column, heading, cell in zip(header.columns, headings, line.cells, strict=False):
+        if column is None or not cell or (is_blank(cell) and (column != "name" or cell == "NULL")):
+            continue
+        if column != "name" and (why := spoiled(cell)):
+            row.faults.append(f"{heading}: {why}")
+        elif row.cells.setdefault(column, cell).casefold() != cell.casefold():
+            row.faults.append(f"{heading}: two columns give this, and disagree. Remove one.")
+    row.name = row.take("name")
+    count = f"has {len(line.cells)} cells under {width} headings"
+    if separator and (any(line.cells[width:]) or len(line.cells) > max(width, usual)):
+        row.faults = [f"{count}. Put quotes around any cell with {shown(separator)} in it."]
+    elif not row.name:
+        row.faults = ["has no name. Give it one."]
+    elif not row.cells and not row.faults:
+        row.faults = ["has nothing but a name."]
+    elif len(row.name) > 190 or not row.name.isprintable():
+        row.faults = ["a name is 1 to 190 printable characters. Rename it."]
+    elif separator and any(header.columns[len(line.cells) : usual]):
+        row.guesses.append("its row is shorter than the others; the last cells are taken as blank")
+    return row
+
+
+def _no_headings(grids: Sequence[Grid], headings: Headings, file: str) -> Problem:
+    if fault := next((grid.fault for grid in grids if grid.fault), None):
+        return fault
+    if not any(grid.lines for grid in grids):
+        return Problem("is empty. Add a row of headings, and rows under it.", file=file)
+    keys = [key for key in headings.model._keys() if key.name != "name"]
+    keys.sort(key=lambda key: key.default is not ...)
+    example = ", ".join(key.name for key in keys[:3])
+    return Problem(
+        f'has no row of headings that can be read. It needs a column "name", and keys such as '
+        f"{example}, parted by commas, semicolons or tabs.",
+        file=file,
+    )

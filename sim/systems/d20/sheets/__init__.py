@@ -1,0 +1,1 @@
+"""Reading printed stat blocks and published tables of gear."""
