@@ -1,0 +1,39 @@
+# Every target sets up .venv for itself; only Python 3.11 or later and make are needed.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report test lint bench study notebook reference
+
+report: .venv/.sim
+	$(BIN)/sim report scenarios/armor-as-protection.toml --out out
+
+test: .venv/.test
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/.lint .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.test
+	$(BIN)/python -m benchmarks
+
+study: .venv/.sim
+	$(BIN)/python -m reports.study
+
+notebook: .venv/.notebooks
+	$(BIN)/jupyter notebook notebooks
+
+reference: .venv/.sim
+	$(BIN)/python docs/reference/generate.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.sim: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.test .venv/.lint .venv/.notebooks: .venv/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@

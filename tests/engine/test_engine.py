@@ -1,0 +1,136 @@
+"""The engine alone, on games small enough to work out by hand."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from sim.engine import exact, tally
+from sim.engine.branches import branches
+from sim.engine.kernel import Kernel, chunks
+from sim.engine.moves import Moves
+from sim.engine.tables import Tables
+from sim.rules import HEALTH, A, B, Dice, Effect, Game, Gauge, Step, hit, miss
+
+approx = pytest.approx
+
+
+def sample(game, duels, max_rounds=100, **how):
+    kernel = Kernel(Moves(Tables(game), max_rounds, duels, **how))
+    parts = [kernel.sample((7,), duels, chunk) for chunk in range(chunks(duels))]
+    return sum(parts[1:], parts[0])
+
+
+def is_top(face, sides):
+    return face == sides
+
+
+@dataclass(frozen=True)
+class LongShot(Game):
+    """A kills if three dice all show their top face. B does nothing."""
+
+    sides: int
+    hp: int = 1
+
+    def gauges(self):
+        return [Gauge(HEALTH[side], side, self.hp) for side in (A, B)]
+
+    def start(self, roll):
+        return None
+
+    def step(self, roll, mode, gauges):
+        lucky = all(roll.test(self.sides, is_top, self.sides) for _ in range(3))
+        return Step(None, hit(A, self.hp) if lucky else miss(A), ends_round=True)
+
+
+def test_one_in_a_million_keeps_its_chance():
+    # 100 million attacks: a 16-bit draw would give 0 kills or 1,526.
+    kills = sample(LongShot(100), 1_000_000).ends[tally.A_WINS].sum()
+    assert 70 < kills < 130
+    solved = exact.solve(Tables(LongShot(100)), 100)
+    assert solved.ends[tally.A_WINS].sum() == approx(1 - (1 - 1e-6) ** 100, rel=1e-9)
+
+
+@pytest.mark.parametrize("longest", [1, 2, 6])
+def test_long_moves_stop_at_the_blow_that_ends_the_duel(longest):
+    found = sample(LongShot(2), 100_000, max_rounds=5, longest=longest)
+    by_round = [(7 / 8) ** before / 8 for before in range(5)]
+    assert found.ends[tally.A_WINS] / 100_000 == approx(by_round, abs=0.004)
+    events = found.events.sum(axis=0)
+    assert events[tally.DAMAGE] == found.ends[tally.A_WINS].sum()
+    assert (
+        events[: tally.DAMAGE].sum() == events[tally.ROUNDS] == found.ends.sum(axis=0) @ range(1, 6)
+    )
+
+
+@dataclass(frozen=True)
+class Crowded(Game):
+    """Eight gauges of a million each, far more than one word holds; the last to empty ends it."""
+
+    def gauges(self):
+        extra = [Gauge(f"g{n}", n % 2, 1_000_000) for n in range(6)]
+        return [Gauge(HEALTH[A], A, 1_000_000), *extra, Gauge(HEALTH[B], B, 1_000_000)]
+
+    def start(self, roll):
+        return None
+
+    def step(self, roll, mode, gauges):
+        drains = tuple((f"g{n}", -400_000) for n in range(6))
+        ready = gauges.at_most("g5", 0) and roll.dice(1, 2) == 1
+        return Step(None, Effect(A, None, 10**12 * ready, drains), ends_round=True)
+
+
+def test_packed_gauges_cannot_overflow():
+    assert len(Moves(Tables(Crowded()), 10, 1000).delta) > 2
+    ends = sample(Crowded(), 20_000, max_rounds=10).ends
+    assert ends[tally.A_WINS, :3].sum() == 0 == ends[tally.B_WINS].sum()
+    assert ends[tally.A_WINS, 3:6] / 20_000 == approx([1 / 2, 1 / 4, 1 / 8], abs=0.012)
+
+
+@dataclass(frozen=True)
+class Flurry(LongShot):
+    """A round that loops: A strikes for 1 until a coin says stop."""
+
+    def step(self, roll, mode, gauges):
+        return Step(None, hit(A, 1), ends_round=roll.dice(1, 2) == 1)
+
+
+def test_a_round_may_loop():
+    rounds = [1 / 4, 1 / 2, 1 / 4]  # three blows, with 0, 1 or 2 stops between them
+    assert exact.solve(Tables(Flurry(0, 3)), 9).ends[tally.A_WINS] == approx(rounds)
+    assert sample(Flurry(0, 3), 40_000).ends[tally.A_WINS] / 40_000 == approx(rounds, abs=0.01)
+
+
+@dataclass(frozen=True)
+class Mutual(LongShot):
+    """Each round both lose a d2, so one step moves both sides' gauges."""
+
+    def step(self, roll, mode, gauges):
+        changes = tuple((name, -roll.dice(1, 2)) for name in HEALTH)
+        return Step(None, Effect(changes=changes), ends_round=True)
+
+
+def test_both_can_fall_together():
+    shares = np.array([1 / 4, 0, 1 / 4, 0, 1 / 2, 0])
+    assert exact.solve(Tables(Mutual(0, 2)), 9).ends.sum(axis=1) == approx(shares)
+    assert sample(Mutual(0, 2), 40_000).ends.sum(axis=1) / 40_000 == approx(shares, abs=0.01)
+
+
+def test_branches_merge_like_results_and_count_dice():
+    def reroll_ones(roll):
+        face = roll.dice(1, 2)
+        return roll.total(Dice.parse("1d2")) if face == 1 else face
+
+    assert sorted(branches(reroll_ones)) == [(1, 0.25, 2), (2, 0.75, approx(4 / 3))]
+
+
+def test_the_engine_knows_no_game_and_workers_need_no_pandas():
+    code = "import sys, sim.study.work; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not [
+        m for m in loaded.stdout.split() if m.startswith(("sim.systems", "pandas", "pydantic"))
+    ]
