@@ -50,7 +50,7 @@ def _publish(draft: Path, folder: Path) -> None:
             and target.read_bytes() == (draft / name).read_bytes()
         )
         if target.is_dir() or (target.exists() and name not in old and not same):
-            fix = "was not written by sim, so it will not be replaced. Move it, or choose another folder."
+            fix = "is not sim's file, so it is left alone. Move it, or choose another folder."
             raise SimError(Problem(fix, file=str(target)))
     (draft / _LEDGER).write_text("".join(f"{name}\n" for name in new), "utf-8")
     kept = draft / ".replaced"

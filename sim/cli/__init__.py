@@ -69,7 +69,7 @@ def main() -> None:
             fault.__context__, BrokenPipeError
         ):
             raise
-        # The reader has what it wanted, as with `| head`. Python must not flush into the pipe again.
+        # The reader has what it wanted, as with `| head`. Python must not flush to it again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         status = 0
     sys.exit(status)

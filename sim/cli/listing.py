@@ -117,13 +117,13 @@ def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
             }
     elif what == "creatures":
         model = system.fighter
-        for name, keys in system.creatures.items():
-            fighter = model.model_validate(model.expand(model.inherit({}, keys)), context=armory)
-            said = ", ".join(f"{k} {shown(v)}" for k, v in keys.items() if k != "left_out")
+        for name, written in system.creatures.items():
+            fighter = model.model_validate(model.expand(model.inherit({}, written)), context=armory)
+            said = ", ".join(f"{k} {shown(v)}" for k, v in written.items() if k != "left_out")
             yield {"name": name, "keys": said, "remarks": "; ".join(fighter.remarks())}
     else:
-        for name, keys in system.shelves[what].catalogue.items():
-            plain = {key: shown(value).strip('"') for key, value in keys.items()}
+        for name, written in system.shelves[what].catalogue.items():
+            plain = {key: shown(value).strip('"') for key, value in written.items()}
             yield {
                 "name": name,
                 **(system.describe(what, armory.item(what, name)) if system.describe else plain),

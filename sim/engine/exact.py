@@ -94,7 +94,8 @@ def solve(tables: Tables, max_rounds: int) -> Tally:
     per_effect = [effects.chance @ tables.events_of(effects.events) for effects in tables.effects]
     for situation, (rounds, reads) in seen.items():
         read = np.array(reads).diagonal(axis1=1, axis2=2)
-        np.add.at(readings, (plans[situation].readings, np.array(rounds)[:, None]), read)
+        places = np.add.outer(rounds, np.array(plans[situation].readings) * max_rounds)
+        np.add.at(readings.reshape(-1), places, read)
         visits = read[:, 0].sum()
         for way in tables.ways[situation]:
             events += visits * way.chance * per_effect[way.effects]

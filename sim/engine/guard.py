@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
 import random
 import sys
 import sysconfig
-import time
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -23,22 +25,22 @@ from sim.engine.tables import Tables
 from sim.errors import Problem, RuleError, SimError
 
 _PACKAGE = Path(__file__).parent.parent
-_LIBRARIES = (
-    str(_PACKAGE),
-    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
-)
+_LIBRARIES = (_PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 _RANDOM_NAMES = {"random", "randint", "secrets", "choice", "integers", "urandom", "default_rng"}
 _OWN_DICE = "uses randomness, a clock or a memory of its own. Take all chance from `roll`."
+_LOOKS = 10  # at the running rule, within the time that it is allowed
+
+
+class _Overdue(BaseException):
+    """Thrown into a rule that never returns."""
 
 
 @cache
 def _is_users(file: str) -> bool:
     if Path(file).is_relative_to(_PACKAGE / "examples"):
         return True
-    ours = file.startswith(("<frozen", "<string>")) or any(
-        map(Path(file).is_relative_to, _LIBRARIES)
-    )
-    return not ours and not file.endswith((".pyx", "/contextlib.py"))
+    built_in = file.startswith(("<frozen", "<string>")) or file.endswith(".pyx")
+    return not built_in and not any(map(Path(file).is_relative_to, _LIBRARIES))
 
 
 def _fault(code: CodeType, message: str, line: int | None = None) -> RuleError:
@@ -46,66 +48,85 @@ def _fault(code: CodeType, message: str, line: int | None = None) -> RuleError:
     return RuleError(Problem(message, rule, code.co_filename, line or code.co_firstlineno))
 
 
-class _Watch:
-    """A trace function that follows the user's code alone."""
+def _users_rules(owner: Any, seen: set[int]) -> Iterator[CodeType]:
+    """The user's functions that a game holds, and those that they call."""
+    if id(owner) in seen:
+        return
+    seen.add(id(owner))
+    inner: list[Any] = []
+    if isinstance(owner, FunctionType) and _is_users(owner.__code__.co_filename):
+        yield owner.__code__
+        inner = [owner.__globals__.get(name) for name in owner.__code__.co_names]
+    elif isinstance(owner, tuple):
+        inner = list(owner)
+    elif is_dataclass(owner):
+        inner = [getattr(type(owner), name, None) for name in ("step", "start", "over")]
+        inner += [getattr(owner, field.name, None) for field in fields(owner)]
+    for one in inner:
+        yield from _users_rules(one, seen)
 
-    def __init__(self) -> None:
-        self.rules: dict[CodeType, None] = {}
-        self.depth, self.deadline = 0, 0.0
 
-    def call(self, frame: FrameType, event: str, arg: Any) -> Any:
-        if not _is_users(frame.f_code.co_filename):
-            return None
-        self.rules[frame.f_code] = None
-        if not self.depth:
-            self.deadline = time.monotonic() + limits.RULE_SECONDS
-        self.depth += 1
-        return self.line
+def _suspect(owner: Any, of_own_dice: bool = False) -> CodeType | None:
+    rules = list(_users_rules(owner, set()))
+    likely = [code for code in rules if of_own_dice and _RANDOM_NAMES & set(code.co_names)]
+    return next(iter(likely or rules), None)
 
-    def line(self, frame: FrameType, event: str, arg: Any) -> Any:
-        self.depth -= event == "return"
-        if event == "line" and time.monotonic() > self.deadline:
-            stuck = (
-                f"never ends: still running after {limits.RULE_SECONDS} seconds. Check its loops."
-            )
-            raise _fault(frame.f_code, stuck, frame.f_lineno)
-        return self.line
 
-    def suspect(self) -> CodeType | None:
-        likely = (code for code in self.rules if _RANDOM_NAMES & set(code.co_names))
-        return next(likely, next(reversed(self.rules), None))
+def _watch(thread: int, outside: set[Any], done: threading.Event) -> None:
+    """Interrupt the thread if one call of a user's function goes on too long."""
+    last, looks = None, 0
+    while not done.wait(limits.RULE_SECONDS / _LOOKS):
+        stack = traceback.walk_stack(sys._current_frames()[thread])
+        calls = [f for f, _ in stack if f not in outside and _is_users(f.f_code.co_filename)]
+        looks = looks + 1 if calls and calls[-1] is last else 0
+        last = calls[-1] if calls else None
+        if looks == _LOOKS:
+            interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+            interrupt(ctypes.c_ulong(thread), ctypes.py_object(_Overdue))
+            looks = 0
 
 
 @contextmanager
-def guarded(loading: bool = False, passing: type[Exception] = SimError) -> Iterator[_Watch]:
-    """Turn what goes wrong in a user's code into a RuleError. `passing` is let through."""
-    watch, tracer, dice = _Watch(), sys.gettrace(), _dice_state()
-    sys.settrace(watch.call)
+def guarded(owner: Any = None, passing: type[Exception] = SimError) -> Iterator[None]:
+    """Turn what goes wrong in a user's code into a RuleError. `passing` is let through.
+
+    `owner` is the game or function being run, or None while a file is loaded.
+    """
+    dice, done = _dice_state(), threading.Event()
+    outside = {frame for frame, _ in traceback.walk_stack(sys._getframe())}
+    watch = (threading.get_ident(), outside, done)
+    threading.Thread(target=_watch, args=watch, daemon=True).start()
     try:
-        yield watch
+        yield
     except RuleError as fault:
         # The engine blames the rule that it called, which may be our wrapper around the user's.
-        problem, suspect = fault.problems[0], watch.suspect()
+        problem, suspect = fault.problems[0], _suspect(owner)
         if suspect and not _is_users(problem.file):
             raise _fault(suspect, problem.message) from None
         raise
     except (SimError, passing):
         raise
-    except (Exception, SystemExit) as fault:
-        frames = [(f.f_code, line) for f, line in traceback.walk_tb(fault.__traceback__)]
-        code, line = next(
-            ((c, n) for c, n in frames[::-1] if c in watch.rules), (watch.suspect(), None)
-        )
+    except (Exception, SystemExit, _Overdue) as fault:
+        frames = [
+            (f, line) for f, line in traceback.walk_tb(fault.__traceback__) if f not in outside
+        ]
+        users = [(f.f_code, line) for f, line in frames if _is_users(f.f_code.co_filename)]
+        code, line = users[-1] if users else (_suspect(owner), None)
         if code is None:
             raise
-        if isinstance(fault, RecursionError):
-            raise _fault(code, "never ends: it calls itself without limit. Cap it.", line) from None
-        own_dice = not loading and _dice_state() != dice
-        raised = f"raised {type(fault).__name__}: {fault}"
-        raise _fault(code, _OWN_DICE if own_dice else raised, line) from fault
+        message = f"raised {type(fault).__name__}: {fault}"
+        if isinstance(fault, _Overdue):
+            message = f"never ends: still running after {limits.RULE_SECONDS} s. Check its loops."
+        elif isinstance(fault, RecursionError):
+            message = "never ends: it calls itself without limit. Cap it."
+        elif owner and _dice_state() != dice:
+            message = _OWN_DICE
+        raise _fault(code, message, line) from fault
     finally:
-        sys.settrace(tracer)
-    if not loading and _dice_state() != dice and (suspect := watch.suspect()):
+        done.set()
+    suspect = _suspect(owner, of_own_dice=True) if _dice_state() != dice else None
+    # A rule that names nothing random is innocent: another thread has drawn a number.
+    if suspect and _RANDOM_NAMES & set(suspect.co_names):
         raise _fault(suspect, _OWN_DICE)
 
 
@@ -115,12 +136,12 @@ def _dice_state() -> tuple[Any, ...]:
 
 
 def guarded_tables(game: Game) -> Tables:
-    """A plug-in's tables. They are built twice: a rule that keeps to `roll` gives the same both times."""
-    with guarded() as watch:
+    """A plug-in's tables, built twice: a rule that keeps to `roll` gives the same both times."""
+    with guarded(game):
         tables = Tables(game)
         branches.forget()
         if _contents(tables) != _contents(Tables(game)):
-            suspect = watch.suspect()
+            suspect = _suspect(game, of_own_dice=True)
             raise _fault(suspect, _OWN_DICE) if suspect else branches.blame(game.step, _OWN_DICE)
     return tables
 

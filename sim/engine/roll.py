@@ -36,7 +36,7 @@ class Roll(ABC):
 
     @abstractmethod
     def effect(self, rule: Callable[..., Effect], *args: Any) -> Effect:
-        """Like `part`, for an effect that goes into a Step unread. The fastest way to roll damage."""
+        """Like `part` but faster, for an effect that goes into a Step unread, as damage does."""
 
     def _reveal(self, effect: Effect) -> Effect:
         """Make what `effect` returned readable."""

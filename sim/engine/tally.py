@@ -55,4 +55,4 @@ class Tally:
 
 def trimmed(ends: Array) -> Array:
     """`ends` without the rounds that no duel reached."""
-    return ends[:, : ends.any(axis=0).nonzero()[0].max(initial=0) + 1].copy()
+    return ends[:, : int(np.flatnonzero(ends.sum(axis=0)).max(initial=0)) + 1].copy()

@@ -28,7 +28,7 @@ def load_plugin(path: Path) -> list[Any]:
     # workers are sent its code rather than a name that they cannot import.
     sys.modules[module.__name__] = module
     try:
-        with guarded(loading=True):
+        with guarded():
             exec(code, vars(module))
     finally:
         del sys.modules[module.__name__]

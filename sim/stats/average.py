@@ -40,9 +40,8 @@ def averaged(
     group = frame.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
     count = group.max(initial=-1) + 1
     weight = frame["_weight"].to_numpy()
-    columns: dict[str, Any] = dict(
-        frame[keys].iloc[np.unique(group, return_index=True)[1]].reset_index(drop=True).items()
-    )  # type: ignore[arg-type]
+    firsts = frame.iloc[np.unique(group, return_index=True)[1]].reset_index(drop=True)
+    columns: dict[str, Any] = {name: firsts[name] for name in keys}
     cells = columns["cells"] = np.bincount(group, minlength=count)
     partial: list[list[str]] = [[] for _ in range(count)]
 
@@ -112,7 +111,7 @@ def _notes(columns: dict[str, Any], row: int, notes: list[str]) -> str:
 
 
 def _to_the_last_round(frame: pd.DataFrame) -> pd.DataFrame:
-    """A cell whose duels are all over keeps its last row, so that every round averages every cell."""
+    """A finished cell repeats its last row, so that every round averages every cell."""
     last = frame.groupby("_cell")["round"].transform("max") == frame["round"]
     repeats = np.where(last, frame["round"].max() - frame["round"] + 1, 1)
     padded = frame.loc[frame.index.repeat(repeats)].reset_index(drop=True)

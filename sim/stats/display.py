@@ -37,8 +37,9 @@ HEADINGS = {
 _ALSO_LABELS = ("wearer", "armor", "side", "per")
 _WITH_MARGIN = ("win_a", "rounds_mean", "endurance", "win_gain")
 _SHARES = (
-    "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going", "down_",
-    "chance", "at_least", "missed_", "deflected_", "stopped_", "wounded_", "critical_", "one_blow_", "dead_",
+    "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going",
+    "down_", "chance", "at_least", "missed_", "deflected_", "stopped_", "wounded_", "critical_",
+    "one_blow_", "dead_",
 )  # fmt: skip
 FLAGS = {
     "*": "stalemates: the round limit cuts the length short",

@@ -15,9 +15,10 @@ from sim.study.work import tables
 
 _ERRORS = 6  # standard errors: an honest system fails by chance about once in 100,000 checks
 _MOST_WORK = 2e8
+_EVENTS = (*(outcome.name.lower() for outcome in Outcome), "damage", "one blow")
 _NAMES = (
     "A wins", "A kills", "B wins", "B kills", "both fall", "stalemate",
-    *(f"{side}: {event}" for side in "AB" for event in (*(o.name.lower() for o in Outcome), "damage", "one blow")),
+    *(f"{side}: {event}" for side in "AB" for event in _EVENTS),
     "dice", "rounds",
 )  # fmt: skip
 
@@ -45,8 +46,8 @@ def check_contract(
             if gaps.max() > 0:
                 worst = int(gaps.argmax())
                 raise AssertionError(
-                    f"{study.plan.file}, {cell.labels}: the kernel gives {_means(sampled)[worst]:.5g} "
-                    f'a duel for "{_NAMES[worst]}", but {way} {_means(other)[worst]:.5g}'
+                    f'{study.plan.file}, {cell.labels}, "{_NAMES[worst]}" a duel: the kernel gives '
+                    f"{_means(sampled)[worst]:.5g}, but {way} {_means(other)[worst]:.5g}"
                 )
 
 

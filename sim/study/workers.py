@@ -1,4 +1,4 @@
-"""Sharing tasks between this process, its cores and a cluster. The results never depend on which."""
+"""Giving tasks to this process, its cores or a cluster. The results never depend on which."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def _guess(task: Task) -> float:
 
 
 def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> Iterator[Tally]:
-    """Each task's tally, in order. With `jobs` None, workers are started only if they would gain."""
+    """Each task's tally, in order. With `jobs` None, workers start only if they would gain."""
     run, done, pace = uuid4().hex, 0, 1.0
     left = total = sum(map(_guess, tasks))
     with _progress_bar(total) as advance:

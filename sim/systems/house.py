@@ -101,7 +101,7 @@ def with_plugins(system: System, plugins: Sequence[Any]) -> System:
             own = {name: getattr(rules, name) for name in system.rules.model_fields}
             rules = system.rules.model_construct(**own)
         if system in plugins:
-            with guarded(passing=Impossible):
+            with guarded(system.game, passing=Impossible):
                 made = system.game(a, b, rules, matchup)
             if (
                 not isinstance(made, Game)
@@ -192,6 +192,18 @@ class HouseRuled(Game):
 
     def over(self, mode: _Mode, gauges: Gauges) -> Ending | None:
         return self.kits.after(mode.changes)[0].over(mode.inner, gauges)
+
+    def passive(self, side: int) -> Game | None:
+        kits, plain = self.kits, self.plain.passive(side)
+        if plain is None:
+            return None
+
+        def build(*cell: Any) -> Any:
+            return kits.build(*cell).passive(side)
+
+        fighters: Any = kits.after(())[1]
+        idle = _Kits(build, fighters, kits.rules, kits.matchup, plain)
+        return HouseRuled(self.active, f"{self.numbers}{side}", idle)
 
     def typical_turn(self, side: int) -> _Mode | None:
         inner = self.plain.typical_turn(side)

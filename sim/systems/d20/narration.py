@@ -25,7 +25,7 @@ def summed(parts: dict[str, int]) -> int:
 
 def _parts(number: int) -> str:
     parts = number.parts if isinstance(number, Sum) else {}
-    named = ", ".join(f"{name} {value:+}" for name, value in parts.items() if value)
+    named = ", ".join(f"{name} {value:{'' if name == 'base' else '+'}}" for name, value in parts.items() if value)
     return f" ({named})" if named else ""
 
 
@@ -58,10 +58,12 @@ def confirmation(faces: Faces, bonus: int, defense: int, confirmed: bool) -> str
 
 def damage_roll(faces: Faces, wound: Wound, damage: int) -> str:
     flat = wound.dice.flat
-    rolled = "+".join(map(str, faces)) + (f" {flat:+}" if flat or not faces else "") + _parts(flat)
+    rolled = f"rolls {'+'.join(map(str, faces))}" * bool(faces)
+    rolled += (f" {flat:+}" if flat or not faces else "") + _parts(flat)
     times = f", times {wound.times}" if wound.times > 1 else ""
     least = ", at least 1" if sum(faces) + flat < 1 else ""
-    return f"  {'critical ' * wound.critical}damage {wound.dice}: {rolled.strip()}{times}{least} = {damage}"
+    kind = "critical damage" if wound.critical else "damage"
+    return f"  {kind} {wound.dice}: {rolled.strip()}{times}{least} = {damage}"
 
 
 def armor(_: Faces, damage: int, spillover: int, protection: int, share: int, through: int) -> str:
@@ -79,7 +81,8 @@ def body(_: Faces, through: int, halved: bool, reduction: int, damage: int) -> s
 
 
 def massive_damage(faces: Faces, save: int, saved: bool) -> str:
-    return f"  massive damage: Fortitude {_d20(faces, save)} against 15: {'lives' if saved else 'dies'}"
+    fate = "lives" if saved else "dies"
+    return f"  massive damage: Fortitude {_d20(faces, save)} against 15: {fate}"
 
 
 def initiative(faces: Faces, who: str, bonus: int) -> str:

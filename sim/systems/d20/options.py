@@ -96,9 +96,9 @@ class Rules(Keys):
     universal_formula: Literal["highest", "mean", "handling", "multiplier"] = key(
         "highest",
         "the article's formula is lost, and each of these gives its greatsword 3 and greataxe 4: "
-        "a quarter of the highest roll, rounded up; a third of the mean roll, rounded down, plus 1; "
-        "1, 2 or 3 for light, one-handed or two-handed; or 3 for all. Each adds the critical "
-        "multiplier less 2",
+        "a quarter of the highest roll, rounded up; a third of the mean roll, rounded down, plus "
+        "1; 1 for light weapons, 3 for two-handed and 2 for the rest; or 3 for all. Each adds the "
+        "critical multiplier less 2",
         assumption=True,
         when=universal,
         needs=UNIVERSAL,
