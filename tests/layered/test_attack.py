@@ -207,6 +207,8 @@ def test_the_damage_table_is_in_hit_points():
         (AXE | {"off_hand": "tower sheild"}, 'Did you mean "tower shield"'),
         (AXE | {"guard": 6}, "at most 5"),
         ({"weapon": {"armor_piercing": 1}}, "needs dice"),
+        ({"weapon": {"damage": "1d8"}}, "each have their own"),
+        (AXE | {"off_hand": {"extends": "dagger", "deflecting": 2}}, "auxiliary_passive"),
         ({"str": 3}, "nothing to fight with"),
     ],
 )

@@ -158,3 +158,10 @@ def test_a_variant_that_forbids_a_swept_stack_skips_it():
         counts = sim.run(scenario, duels=1, jobs=1).summary.variant.value_counts()
     assert (counts["only"], counts["stiff"]) == (56, 56 - 3 * 3)
     assert "Exclusive" in str(said[0].message)
+
+
+def test_a_sweep_can_reach_into_a_single_piece_but_not_into_several():
+    found = cells(["mithril chainmail (layer)"], sweep={"a.armor.shift": ["layer", "type"]})
+    assert [cell.fighters[0].armor_facts()["armor_type"] for cell in found] == ["medium", "light"]
+    with pytest.raises(SimError, match="the stack has several"):
+        cells(["gambeson", "plate"], sweep={"a.armor.slashing": [1, 2]})

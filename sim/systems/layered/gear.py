@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
@@ -21,7 +21,22 @@ BAD_PROPERTIES = ("exclusive", "rigid", "cumbersome", "noisy")
 MaybeDice = Annotated[DiceKey | None, BeforeValidator(lambda dice: None if is_none(dice) else dice)]
 
 
-class Material(Item):
+class _ByDamageType(Item):
+    """Gear with a key for each damage type."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_key_a_type(cls, keys: Any) -> Any:
+        for lump, example in (("dr", "3"), ("damage", '"2d6"')):
+            if isinstance(keys, dict) and lump in keys:
+                raise ValueError(
+                    f'there is no key "{lump}": slashing, bludgeoning and piercing each have '
+                    f"their own. Write them like slashing = {example}."
+                )
+        return keys
+
+
+class Material(_ByDamageType):
     light: bool = key(False, "a piece made of it can take one shift", source=CHAPTER)
     removes: Annotated[frozenset[str], some_of(*BAD_PROPERTIES)] = key(
         frozenset(), "properties that a piece loses: exclusive, rigid, cumbersome or noisy"
@@ -44,7 +59,7 @@ class Material(Item):
         return self
 
 
-class Piece(Item):
+class Piece(_ByDamageType):
     slot: Annotated[frozenset[str], some_of(*SLOTS)] = key(
         ..., "lower, middle or upper; a list if it fits several"
     )
@@ -120,7 +135,7 @@ class Shield(Item):
         return ("shields",)
 
 
-class Weapon(Item):
+class Weapon(_ByDamageType):
     slashing: MaybeDice = key(None, 'slashing dice, like "2d6"', source=MODULE)
     piercing: MaybeDice = key(None, "piercing dice", source=MODULE)
     bludgeoning: MaybeDice = key(None, "bludgeoning dice", source=MODULE)

@@ -48,7 +48,9 @@ def _listed(armory: Armory, written: Any) -> list[Any]:
                 "this changes one piece, and the stack has several. List whole stacks instead, "
                 'like [["gambeson", "plate"], ["gambeson", "mithril plate (type)"]].'
             )
-        return [{**written, "extends": piece} for piece in pieces]
+        changes = {key: value for key, value in written.items() if key != "extends"}
+        tables = (_spelled_out(armory, "armor", piece) for piece in pieces)
+        return [(dict(t) if isinstance(t, Mapping) else {"extends": t}) | changes for t in tables]
     return [written]
 
 
@@ -139,6 +141,11 @@ def read_off_hand(written: Any, info: ValidationInfo) -> Shield | Weapon | None:
     if is_shield:
         shield: Shield = armory.item("shields", written)
         return shield.model_copy(update={"name": _name(shield, written, "shield")})
+    if isinstance(written, Mapping) and written.keys() & {"deflecting", "cover", "material"}:
+        raise ValueError(
+            "only a shield has deflecting, cover and material. For what an off-hand weapon adds "
+            "to Block, set a variant's auxiliary_passive."
+        )
     weapon: Weapon = armory.item("weapons", written)
     if not weapon.auxiliary:
         raise ValueError(
