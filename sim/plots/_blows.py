@@ -111,13 +111,13 @@ def attack_outcomes(
         if shares.any():
             ax.barh(range(len(means)), shares, 0.7, start, color=colour)
             keys.append((Patch(color=colour), name))
-        for place in (shares >= 0.06).nonzero()[0]:
+        for place in (shares >= 0.06).nonzero()[0].tolist():
             middle = start[place] + shares[place] / 2
             ax.text(
                 middle, place, f"{shares[place]:.0%}", ha="center", va="center", size=8.5, color=ink
             )
         start = start + shares
-    for place in (start == 0).nonzero()[0]:
+    for place in (start == 0).nonzero()[0].tolist():
         ax.text(0.02, place, "makes no attacks", va="center", size=9)
     name_rows(ax, names)
     number_axis(ax.xaxis, "chance")

@@ -140,6 +140,8 @@ class Cells:
             and not (key == "armor" and self.swept("armor") and key not in self.picked)
         ]
         over = [f"{key} ({len(self.values(key)):,} values)" for key in varying if key not in shown]
+        if {"a", "b"} <= set(varying) - set(shown):
+            over[:2] = [f"{len(self.frame[['a', 'b']].drop_duplicates()):,} matchups"]
         if "wearer" in self.keys and "wearer" not in shown and len(self.values("wearer")) > 1:
             over.append("both wearers")
         averages = f"Averaged over {listed(over, 9)}." if over else ""

@@ -59,9 +59,9 @@ def heat_map(
     if cut_short(means, stat).any():
         notes.append(f"{'*' if layout.numbered else 'Dots'}: {limit_note(cells, stat)}")
     if np.isposinf(means[stat]).any():
-        notes.append("∞ (black): nothing gets through.")
+        notes.append("∞ (black): no damage got through.")
     if means[stat].notna().sum() < len(variants) * len(down) * len(across):
-        notes.append("Blank: no such cell, or no value.")
+        notes.append("Grey: no such cell, or no value.")
     notes += [cells.method(_margin(means, stat)), *cells.footnotes(stat)]
     only = f" Variant: {variants[0]}." * (ax is not None and len(panels) == 1)
     scope = f"Rows: {rows}; columns: {columns}. {cells.scope(['variant', rows, columns])}{only}"
@@ -86,7 +86,7 @@ def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None
     means = cells.mean(["a", "b"], "win_score")
     if set(cells.values("a")) == set(cells.values("b")):
         across = down
-        notes.append("Nobody's fight with themself is counted.")
+        notes.append("Mirror fights (grey) are not counted.")
     else:
         across = _ordered(cells, means, "win_score", "b", _MOST_COLUMNS, notes)[::-1]
     means = means[means["a"].isin(down) & means["b"].isin(across)]
@@ -145,7 +145,7 @@ def _two_keys(cells: Cells, rows: str | None, columns: str | None) -> tuple[str,
     free = free[: (rows is None) + (columns is None)]
     free.sort(key=lambda key: (key == armor, cells.numeric(key)))
     if len(free) < (rows is None) + (columns is None):
-        fix = 'a heat map needs two things that vary. Sweep two keys, such as "a.weapon" and "b.armor".'
+        fix = 'a heat map needs two things that vary. Sweep two, such as "a.weapon" and "b.armor".'
         raise SimError(Problem(fix, file=cells.facts["file"]))
     return rows or free[0], columns or free[-1]
 

@@ -52,8 +52,9 @@ class Scale:
         self.values = frame[stat].to_numpy(float)
         self.signed = cells.table == "differences"
         self.log = not self.signed and wants_log(stat, self.values)
-        finite = self.values[np.isfinite(self.values)]
-        low, high = min(finite.min(initial=1), 0), max(finite.max(initial=0), 1)
+        spans = frame.filter([stat, f"{stat}_low", f"{stat}_high"]).to_numpy(float)
+        finite = spans[np.isfinite(spans)]
+        low, high = self.span = finite.min(initial=0), finite.max(initial=1)
         self.ends = (
             low - 0.2 * (high - low),
             high * 1.8 if self.log else high + 0.2 * (high - low),
@@ -62,9 +63,9 @@ class Scale:
         if cut_short(frame, stat).any():
             self.notes.append(f"Hollow marks: {limit_note(cells, stat)}")
         if np.isposinf(self.values).any():
-            self.notes.append("∞: nothing gets through in some of the cells; drawn off the scale.")
+            self.notes.append("∞: in at least one cell, no damage got through.")
         if np.isneginf(self.values).any():
-            self.notes.append("-∞: only the armored fighter is hurt; drawn off the scale.")
+            self.notes.append("-∞: in at least one cell, only the armored fighter was hurt.")
 
     def dress(self, name: str, neutral: float | None) -> None:
         ax, axis = self.ax, self.ax.yaxis if self.upright else self.ax.xaxis
@@ -75,7 +76,9 @@ class Scale:
         if neutral is not None or not self.log:
             line = ax.axhline if self.upright else ax.axvline
             line(neutral or 0, color=GREY, linewidth=0 if neutral is None else 0.9, zorder=1)
-        if not np.nan_to_num(self.values - (neutral or 0)).any():
+        if np.isinf(self.values).any():
+            self._mark_infinity(axis)
+        elif not np.nan_to_num(self.values - (neutral or 0)).any():
             # Or matplotlib would magnify nothing until it looked like something.
             (ax.set_ylim if self.upright else ax.set_xlim)(
                 (neutral or 0) - 0.1, (neutral or 0) + 0.1
@@ -113,18 +116,19 @@ class Scale:
                         markerfacecolor="white" if is_hollow else colour,
                         alpha=0.4 if is_faded else 1,
                     )
-        for place, value in zip(places[infinite], drawn[infinite], strict=True):
-            sign = "∞" if value > 0 else "-∞"
-            offset = (0, 8) if self.upright else (11, 0)
-            ax.annotate(
-                sign,
-                at(place, value),
-                offset,
-                textcoords="offset points",
-                ha="center",
-                va="center",
-                size=9,
-            )
+
+    def _mark_infinity(self, axis: Axis) -> None:
+        """The numbers stop where the finite values do, and one more tick says ∞."""
+        self.ax.autoscale_view()
+        low, high = self.span
+        ticks = [t for t in axis.get_majorticklocs() if min(low, 0) <= t <= high]
+        ticks = [t for t in ticks if t >= min(axis.get_view_interval())]
+        names = axis.get_major_formatter().format_ticks(ticks)
+        for end, infinity, name in zip(self.ends, (-np.inf, np.inf), ("-∞", "∞"), strict=True):
+            if infinity in self.values:
+                ticks.append(end)
+                names.append(name)
+        axis.set_ticks(ticks, names)
 
 
 def row_names(names: Sequence[Any]) -> tuple[list[str], float]:

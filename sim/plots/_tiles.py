@@ -80,7 +80,7 @@ class Shading:
 
     def paint(self, panel: Axes, values: Array, flagged: Array, numbered: bool) -> None:
         tiles = colormaps[self.colours](self.norm(np.ma.masked_invalid(values)))
-        tiles[np.isnan(values)] = (1, 1, 1, 1)
+        tiles[np.isnan(values)] = (0.8, 0.8, 0.8, 1)
         tiles[np.isinf(values)] = (0, 0, 0, 1)
         panel.imshow(tiles, aspect="auto", interpolation="none")
         inks = np.where(tiles[..., :3] @ (0.3, 0.59, 0.11) < 0.5, "white", INK)

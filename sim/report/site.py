@@ -1,0 +1,136 @@
+"""A folder of reports: running each scenario, putting its files in place, and the index."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from sim.errors import Problem, SimError, SimWarning
+from sim.folders import replacing
+from sim.report import shelf
+from sim.report.sources import Entry, gather
+from sim.scenario.scenario import Scenario, Source
+from sim.study.results import Results, run
+from sim.study.work import leave_interrupts_to_the_parent
+
+Outcome = tuple[list[Problem], list[str]]  # what stopped a report, and its warnings
+
+
+def write_report(
+    scenarios: Source | Results | Iterable[Source | Results],
+    out: str | os.PathLike[str] = "out",
+    *,
+    exact: bool = False,
+    jobs: int | None = None,
+    duels: int | None = None,
+    precision: float | None = None,
+    seed: int | None = None,
+    cluster: str | None = None,
+    allow_plugins: bool = False,
+) -> Path:
+    """Write a report for each scenario, folder of scenarios or `Results`, and an index.
+
+    Returns the report's page, or the index if there are several. The keywords are those of
+    `sim.run`. A bad scenario raises SimError after the others have been written.
+    """
+    how = {"exact": exact, "duels": duels, "precision": precision, "seed": seed}
+    one = isinstance(scenarios, str | os.PathLike | Mapping | Scenario | Results)
+    sources: list[Any] = (
+        list(scenarios) if isinstance(scenarios, Iterable) and not one else [scenarios]
+    )
+    given = [name for name, value in how.items() if value is not None and value is not False]
+    if given and any(isinstance(source, Results) for source in sources):
+        fix = (
+            "cannot change results that are already run. Give it to sim.run, or pass the scenario."
+        )
+        raise SimError(Problem(fix, given[0]))
+    workers = {"jobs": jobs, "cluster": cluster, "allow_plugins": allow_plugins}
+    *pages, index = publish(sources, Path(out), {**how, **workers})
+    return pages[0] if len(pages) == 1 else index
+
+
+def publish(sources: Sequence[Source | Results], out: Path, how: dict[str, Any]) -> Iterator[Path]:
+    """Yield each page once it is in place, and then the index; raise at the end if any failed."""
+    shelf.check(out)
+    entries, problems = gather(sources, how["allow_plugins"])
+    written: set[str] = set()
+    try:
+        # Workers write here, so that one that is stopped leaves nothing in the user's folder.
+        with TemporaryDirectory(prefix="sim-", ignore_cleanup_errors=True) as scratch:
+            drafts = [Path(scratch, str(place)) for place in range(len(entries))]
+            outcomes = _draft_all(entries, drafts, how)
+            for entry, draft, (faults, cautions) in zip(entries, drafts, outcomes, strict=True):
+                for caution in cautions:
+                    warnings.warn(caution, SimWarning, stacklevel=3)
+                problems += faults
+                if faults:
+                    continue
+                folder = shelf.place(entry, out, written, entries)
+                try:
+                    with replacing(folder) as fresh:
+                        shutil.copytree(draft, fresh, dirs_exist_ok=True)
+                except SimError as fault:
+                    problems += fault.problems
+                    continue
+                written.add(folder.name.casefold())
+                yield folder / "index.html"
+    finally:
+        # Even after Ctrl-C, the index must list the reports that were finished.
+        try:
+            index = shelf.write_index(out) if written else None
+        except SimError as fault:
+            index = None
+            problems += fault.problems
+    if index:
+        yield index
+    if problems:
+        raise SimError(*dict.fromkeys(problems))
+
+
+def _draft_all(
+    entries: Sequence[Entry], drafts: Sequence[Path], how: dict[str, Any]
+) -> Iterator[Outcome]:
+    """Several scenarios get a core each: drawing is half the work, and it uses only one."""
+    import joblib
+
+    jobs = how["jobs"]
+    workers = joblib.cpu_count() if jobs in (None, -1) else jobs
+    in_hand = any(isinstance(entry.source, Results) for entry in entries)
+    if len(entries) < 2 or not 1 < workers <= 1024 or how["cluster"] or in_hand:
+        return (_draft(entry, draft, how) for entry, draft in zip(entries, drafts, strict=True))
+    # Workers outlive a call, and may be in another working directory; a Scenario knows its folder.
+    return joblib.Parallel(
+        min(workers, len(entries)),
+        return_as="generator",
+        batch_size=1,
+        pre_dispatch="all",
+        initializer=leave_interrupts_to_the_parent,
+    )(
+        joblib.delayed(_draft)(entry, draft, how | {"jobs": 1})
+        for entry, draft in zip(entries, drafts, strict=True)
+    )
+
+
+def _draft(entry: Entry, folder: Path, how: dict[str, Any]) -> Outcome:
+    from sim.report.page import write_page
+
+    problems = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", SimWarning)
+        try:
+            results = (
+                entry.source if isinstance(entry.source, Results) else run(entry.source, **how)
+            )
+            folder.mkdir()
+            shelf.write_card(folder, entry, write_page(results, folder))
+        except SimError as fault:
+            problems = fault.problems
+        except OSError as fault:
+            fix = f"its report cannot be drafted ({fault.strerror}). Check the temporary folder."
+            problems = [Problem(fix, file=entry.name)]
+    return problems, list(dict.fromkeys(str(warning.message) for warning in caught))
