@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, WithJsonSchema, model_validator
 
 from sim.dice import Dice
 from sim.systems.armory import Item, gear, is_none
@@ -59,6 +59,11 @@ class Material(_ByDamageType):
         return self
 
 
+MadeOf = Annotated[
+    Material | None, gear("materials"), WithJsonSchema({"type": ["string", "object"]})
+]
+
+
 class Piece(_ByDamageType):
     slot: Annotated[frozenset[str], some_of(*SLOTS)] = key(
         ..., "lower, middle or upper; a list if it fits several"
@@ -72,7 +77,7 @@ class Piece(_ByDamageType):
     rigid: bool = key(False, "-1 Evasion, and it never shifts layer", source=CHAPTER)
     noisy: bool = key(False, "-2 Stealth", source=CHAPTER)
     cumbersome: bool = key(False, "-2 to missile and magic attacks", source=CHAPTER)
-    material: Annotated[Material | None, gear("materials")] = key(None, "a rare material")
+    material: MadeOf = key(None, "a rare material")
     shift: Literal["none", "layer", "type"] = key(
         "none", "what a light material buys: one slot lower, or one type lighter", source=CHAPTER
     )
@@ -127,9 +132,7 @@ class Piece(_ByDamageType):
 class Shield(Item):
     deflecting: Amount = key(0, "its passive bonus to Block", source=CHAPTER)
     cover: Amount = key(0, "adds to Block while its bearer hides behind it", source=MODULE)
-    material: Annotated[Material | None, gear("materials")] = key(
-        None, "matters only to a bash: a shield has no DR"
-    )
+    material: MadeOf = key(None, "matters only to a bash: a shield has no DR")
 
     def groups(self) -> tuple[str, ...]:
         return ("shields",)
