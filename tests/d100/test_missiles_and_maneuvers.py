@@ -29,6 +29,7 @@ def past(defense):
         (NIMBLE, {}, {}, 30),
         (NIMBLE, {}, {"unseen": "a"}, 0),
         (NIMBLE, {}, {"unseen": "b"}, 30),
+        (NIMBLE | {"dodge_missiles": False}, {}, {}, 0),
         (NIMBLE | {"tactic": "all_out"}, {}, {}, 0),
         ({"dodge_skill": 2, "shield": True}, {}, {}, 0),
         ({"dodge_skill": 2, "tactic": "cautious"}, {}, {}, 10),

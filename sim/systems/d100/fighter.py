@@ -89,6 +89,9 @@ class Fighter(base.Fighter):
     )
     charge: bool = key(False, "opens with one attack for double damage, and no defenses")
     seize: bool = key(True, "takes the initiative after landing a blow and taking none")
+    dodge_missiles: bool = key(
+        True, "dodges a missile whenever the tactic has two actions for it, however poor the odds"
+    )
     maneuver: Annotated[Maneuver | None, gear("maneuvers")] = key(
         None, "one of the file's [maneuvers.NAME], used for as long as combat points last"
     )

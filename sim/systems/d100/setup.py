@@ -173,7 +173,7 @@ class _Side:
     def against_missiles(self) -> list[tuple[Value | None, Actions]]:
         fighter = self.fighter
         blocks = fighter.shield and self.rules.missile_parry == "shield"
-        dodge = self.dodge().plus(DODGING_A_MISSILE, "missile")
+        dodge = self.dodge().plus(DODGING_A_MISSILE, "missile") if fighter.dodge_missiles else None
         third_dodges = fighter.dodge_skill >= GOOD or self.rules.third_defense == "any"
         return [
             (self.weapon_skill("shield") if blocks else None, (Action.THIRD_DEFENSE,)),
