@@ -6,7 +6,6 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, Unpack
 
 import pandas as pd
@@ -14,9 +13,9 @@ import pandas as pd
 from sim.balance import findings
 from sim.balance.findings import AS_WRITTEN
 from sim.balance.readings import is_cut_short
+from sim.balance.selection import grouped, kept_columns
 from sim.balance.solver import How, Solver, method
 from sim.balance.targets import decided
-from sim.engine.game import Game
 from sim.errors import SimWarning, suggest
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
@@ -45,19 +44,22 @@ class Sensitivity:
 def sensitivity(
     scenario: Source,
     stats: str | Sequence[str] = ("win_a", "rounds_mean", "endurance"),
+    *,
+    by: str | Sequence[str] = (),
     **how: Unpack[How],
 ) -> Sensitivity:
     """Rerun a scenario under each alternative of each assumption in play, one at a time.
 
     The findings are each variant's difference from the baseline and the order of the variants, in
-    `stats` averaged over the cells, and the scenario's targets. The other keywords are those of
-    `sim.run`.
+    `stats` averaged over the cells that share the columns `by`, and the scenario's targets. The
+    other keywords are those of `sim.run`.
     """
     solver = Solver(scenario, how)
     names = [tidy_key(name) for name in (stats.split(",") if isinstance(stats, str) else stats)]
     for name in names or [""]:
         if name not in (known := (*_OF_SUMMARY, *_OF_ARMOR)):
             raise solver.error("stats", f'cannot compare "{name}". {suggest(name, known)}')
+    kept = kept_columns(solver.plan, by)
     readings = {AS_WRITTEN: solver.plan.cells} | dict(_readings(solver))
     runner = solver.runner(solver.plan.cells)
     targets = {
@@ -68,13 +70,13 @@ def sensitivity(
     rows = [
         {"reading": reading, **row, "method": method(runner)}
         for reading, cells in readings.items()
-        for row in _figures(_comparable(cells), solver.plan.columns, runner, names)
+        for row in _figures(_comparable(cells), solver.plan.columns, kept, runner, names)
     ]
     if not rows:
         fix = "there is nothing to compare: nobody wears armor, or the variants share no cell."
         raise solver.error("stats", fix)
     figures = pd.DataFrame(rows)
-    return Sensitivity(findings.table(figures, targets), figures.drop(columns="_duels"))
+    return Sensitivity(findings.table(figures, kept[1:], targets), figures.drop(columns="_duels"))
 
 
 def _readings(solver: Solver) -> Iterator[tuple[str, list[Cell]]]:
@@ -129,7 +131,7 @@ def _comparable(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def _figures(
-    cells: Sequence[Cell], columns: Sequence[str], runner: Runner, stats: Sequence[str]
+    cells: Sequence[Cell], columns: list[str], kept: list[str], runner: Runner, stats: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
     tables = {}
     if cells and any(stat in _OF_SUMMARY for stat in stats):
@@ -138,19 +140,17 @@ def _figures(
         f.bare() for c in cells for f in c.fighters
     ):
         tables["armor"] = armor.table(cells, columns, runner, equivalents=False)
-    means = {name: averaged(frame, name, columns, "variant") for name, frame in tables.items()}
-    games: dict[str, tuple[Game, ...]] = {
-        variant: tuple(cell.game for cell in own)
-        for variant, own in groupby(cells, lambda cell: cell.labels[0])
-    }
+    means = {name: averaged(frame, name, columns, kept) for name, frame in tables.items()}
+    groups = grouped(cells, columns, kept)
     for stat in dict.fromkeys(stats):
         if (frame := means.get("summary" if stat in _OF_SUMMARY else "armor")) is None:
             continue
         for row, limited in zip(frame.to_dict("records"), is_cut_short(frame, stat), strict=True):
+            labels = tuple(row[name] for name in kept)
             yield {
-                "variant": row["variant"],
+                **dict(zip(kept, labels, strict=True)),
                 "stat": stat,
                 **{f"value{end}": row[f"{stat}{end}"] for end in ("", "_low", "_high")},
                 "round_limited": bool(limited),
-                "_duels": games[row["variant"]],
+                "_duels": tuple(cell.game for cell in groups[labels]),
             }

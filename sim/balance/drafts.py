@@ -6,6 +6,7 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 from sim.balance.knob import with_sweep
@@ -43,9 +44,9 @@ class Drafts:
 
     def written(self, piece: str) -> Any:
         """The piece's value in the parent variant, if it is stated rather than worked out."""
-        value: Any = self._armory.keys(self.rack.shelf, self.items[piece])
+        value: Any = self._armory.item(self.rack.shelf, self.items[piece])
         for name in self.path:
-            value = value.get(name) if isinstance(value, Mapping) else None
+            value = value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
         return value
 
     def text(self, values: Mapping[str, int]) -> str:
@@ -64,10 +65,9 @@ class Drafts:
     def shared(self, low: int, high: int) -> set[str]:
         """The pieces that the field carries too, so that a change to one would move every row."""
         rack = self.rack
-        trials = {
-            f"{self.name} {place}": (piece, high if self.written(piece) == low else low)
-            for place, piece in enumerate(self.items)
-        }
+        # One end may be the value that a piece has now, which would change nothing.
+        pairs = product(self.items, (low, high))
+        trials = {f"{self.name} {place}": pair for place, pair in enumerate(pairs)}
         variants = {name: self._keys(dict([trial])) for name, trial in trials.items()}
         # Two holders are enough to see the rest of the kit: one of them may put a piece away.
         points = list(rack.pieces.values())

@@ -11,30 +11,34 @@ import pandas as pd
 
 from sim.balance.judging import overall
 from sim.balance.solver import CLOSE, ROUNDING, SURE
+from sim.stats.display import is_share
 
 AS_WRITTEN = "as written"
 HOLDS, DEPENDS = "holds", "depends"
 HIGHER, LOWER, EQUAL = "higher", "lower", "equal"
 _COLUMNS = (
-    "kind", "stat", "subject", "finding", "against", "value", "least", "most", "verdict",
+    "stat", "subject", "finding", "against", "value", "least", "most", "verdict",
     "depends_on", "round_limited", "method",
 )  # fmt: skip
 
 
-def table(figures: pd.DataFrame, targets: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def table(
+    figures: pd.DataFrame, by: list[str], targets: Mapping[str, pd.DataFrame]
+) -> pd.DataFrame:
     """`targets` holds the table of `check` under each reading, or nothing."""
     rows = []
-    for stat, own in figures.groupby("stat", sort=False):
+    for labels, own in figures.groupby([*by, "stat"], sort=False):
         written = own[own["reading"] == AS_WRITTEN]
         baseline, *others = written["variant"]
         order = written.sort_values("value", ascending=False, kind="stable")["variant"]
         pairs = [("difference", other, baseline) for other in others]
         # The whole order holds just if each variant stays above the next.
         pairs += [("order", *pair) for pair in pairwise(order) if len(others) > 1]
-        rows += [{"kind": kind, "stat": stat, **_compared(own, *pair)} for kind, *pair in pairs]
+        names = dict(zip([*by, "stat"], labels, strict=True))
+        rows += [{"kind": kind, **names, **_compared(own, *pair)} for kind, *pair in pairs]
     if targets:
         rows += _targets(targets)
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    return pd.DataFrame(rows, columns=["kind", *by, *_COLUMNS])
 
 
 def _compared(figures: pd.DataFrame, subject: str, against: str) -> dict[str, Any]:
@@ -62,7 +66,11 @@ def _compared(figures: pd.DataFrame, subject: str, against: str) -> dict[str, An
 
 def _same_duels(one: pd.DataFrame, other: pd.DataFrame) -> Any:
     """Two samples can tie by luck, and do so often near 0 and 1, so their figures cannot tell."""
-    return (one["method"] == "exact") | (one["_duels"] == other["_duels"])
+    same = (one["method"] == "exact") | (one["_duels"] == other["_duels"])
+    if is_share(one["stat"].iloc[0]):
+        return same
+    # Two means do not tie in their scatter as well.
+    return same | ((one["value_high"] == other["value_high"]) & (one["value_high"] > one["value"]))
 
 
 def _targets(targets: Mapping[str, pd.DataFrame]) -> Iterator[dict[str, Any]]:

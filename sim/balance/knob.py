@@ -57,7 +57,7 @@ class Knob:
         low, high = check_range(solver, between)
         self._first, self._step = Decimal(repr(low)), Decimal(1)
         for end in (low, high):
-            self._made(cell, int(end) if end.is_integer() else end)
+            self.at(cell, int(end) if end.is_integer() else end)
         self.whole = not self._takes(cell, low + min(0.5, (high - low) / 2))
         if not self.whole:
             self._step = Decimal(10) ** (floor(log10(high - low)) - 2)
@@ -67,17 +67,14 @@ class Knob:
         value = self._first + point * self._step
         return int(value) if self.whole else float(value)
 
-    def cell(self, cell: Cell, point: int) -> Cell:
-        return self._made(cell, self.value(point))
-
     def _takes(self, cell: Cell, value: float) -> bool:
         try:
-            self._made(cell, value)
+            self.at(cell, value)
         except SimError:
             return False
         return True
 
-    def _made(self, cell: Cell, value: float) -> Cell:
+    def at(self, cell: Cell, value: float) -> Cell:
         plan, problems = self.solver.plan, Problems("")
         path, a, b, point = cell.spot
         variant = self._variants[cell.labels[0]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -12,12 +12,12 @@ import pandas as pd
 from sim.balance import search
 from sim.balance.contrasts import Gauge, Sum, combined, less, mean, score
 from sim.balance.drafts import Drafts
-from sim.balance.knob import check_range
+from sim.balance.knob import Knob, check_range
 from sim.balance.rack import Rack, common, racks
 from sim.balance.search import GOAL, NO_EFFECT, Search
 from sim.balance.selection import meant
 from sim.balance.solver import How, Solver, method
-from sim.errors import suggest
+from sim.errors import SimError, suggest
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.scenario.settings import tidy_key
@@ -70,7 +70,7 @@ def rebalance(
     ]
     baseline, before, *options = common(rack, [*written, *tried])
     free = [piece for piece in free if piece in baseline]
-    was = {piece: _was(drafts, piece, before, options, values) for piece in baseline}
+    was = {piece: _was(drafts, piece, cells, values) for piece, cells in before.items()}
     sums = [[mean(option[piece]) for option in options] for piece in free]
     if all(one == own[0] for own in sums for one in own):
         fix = f'changes no duel under the variant "{drafts.parent.name}". Name one that uses it.'
@@ -154,22 +154,16 @@ def _parent(solver: Solver, name: str | None) -> Variant:
     return variants[found[0]]
 
 
-def _was(
-    drafts: Drafts,
-    piece: str,
-    before: Mapping[str, list[Cell]],
-    options: Sequence[Mapping[str, list[Cell]]],
-    values: range,
-) -> int | None:
+def _was(drafts: Drafts, piece: str, cells: Sequence[Cell], values: range) -> int | None:
     """The piece's value now. One that a formula gives is known by the duels that it makes."""
     if type(written := drafts.written(piece)) is int:
         return written
-    now = [cell.game for cell in before[piece]]
-    alike = [
-        value
-        for value, option in zip(values, options, strict=True)
-        if [cell.game for cell in option[piece]] == now
-    ]
+    key = ".".join((drafts.rack.key, *drafts.path))
+    try:
+        knob = Knob(drafts.solver, key, (values[0], values[-1]), cells[0])
+        alike = [v for v in values if all(knob.at(cell, v).game == cell.game for cell in cells)]
+    except SimError:  # a sweep cannot reach inside a stack of layers
+        return None
     return alike[0] if len(alike) == 1 else None
 
 

@@ -101,11 +101,13 @@ class Search:
         points, least = sorted(self.seen), self._miss(self.best)
         ties = [point for point in points if self._miss(point) <= least + _TIE]
         above = {point: self.seen[point].value - self.goal.value for point in points}
+        # Two equal points may have a peak between them; three are taken for a plateau.
+        inner = ties if len(ties) == 2 else ()
         self.wanted = [
             (low + high) // 2
             for low, high in pairwise(points)
             if high - low > 1
-            and (above[low] * above[high] < 0 or high == ties[0] or low == ties[-1])
+            and (above[low] * above[high] < 0 or high == ties[0] or low in (ties[-1], *inner))
         ]
 
     def sharpen(self) -> None:

@@ -84,3 +84,12 @@ def kept_columns(plan: Plan, by: str | Sequence[str]) -> list[str]:
             fix = f'there is no column "{name}" to keep. {suggest(name, plan.columns)}'
             raise SimError(Problem(fix, "by", plan.file))
     return names
+
+
+def grouped(
+    cells: Iterable[Cell], columns: list[str], kept: Sequence[str]
+) -> dict[tuple[Any, ...], list[Cell]]:
+    places, groups = list(map(columns.index, kept)), dict[tuple[Any, ...], list[Cell]]()
+    for cell in cells:
+        groups.setdefault(tuple(cell.labels[place] for place in places), []).append(cell)
+    return groups

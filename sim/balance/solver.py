@@ -50,6 +50,7 @@ class Solver:
         precision = study.runner.precision
         self.duels = ceil((Z / 2 / precision) ** 2) if precision else study.runner.duels
         self._streams = count(1)
+        self.glance = self.fresh(2)  # shows a table's rows and columns at little cost
         self._cheap: dict[object, bool] = {}
 
     def runner(self, cells: Iterable[Cell]) -> Runner:

@@ -16,7 +16,7 @@ from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 
 DOMINANT, POINTLESS, FAIR = "dominant", "pointless", "fair"
-_CLASS_KEYS = ("category", "handling", "kind")
+_NOT_CLASSES = ("", "weapons", "armor", "shields", "bludgeoning", "piercing", "slashing")
 
 
 def outliers(scenario: Source, margin: float = 0.05, **how: Unpack[How]) -> pd.DataFrame:
@@ -24,7 +24,7 @@ def outliers(scenario: Source, margin: float = 0.05, **how: Unpack[How]) -> pd.D
 
     A piece's standing is its holder's share of wins, with a draw as half of one, over the rest of
     the scenario. It is "pointless" if a piece that costs no more stands over `margin` higher, and
-    "dominant" if it is the best of its class and that far above all that cost as much or more. The
+    "dominant" if it stands that far above the rest of its class without being the dearest. The
     other keywords are those of `sim.run`.
     """
     solver = Solver(scenario, how)
@@ -102,7 +102,8 @@ class _Rival(NamedTuple):
 def _verdict(rivals: Sequence[_Rival], margin: float) -> tuple[str, _Rival | None]:
     """A verdict stands only if it is the same at both ends of the noise."""
     cheaper = [rival for rival in rivals if rival.extra_cost <= 0]
-    dearer = [rival for rival in rivals if rival.extra_cost >= 0]
+    # The dearest piece of a class pays for being the best.
+    matched_in_price = any(rival.extra_cost >= 0 for rival in rivals)
 
     def at(end: int) -> str:
         def lead(rival: _Rival) -> float:
@@ -110,14 +111,13 @@ def _verdict(rivals: Sequence[_Rival], margin: float) -> tuple[str, _Rival | Non
 
         if any(lead(rival) < -margin - ROUNDING for rival in cheaper):
             return POINTLESS
-        best = all(lead(rival) >= -ROUNDING for rival in rivals)
-        ahead = dearer and all(lead(rival) > margin + ROUNDING for rival in dearer)
-        return DOMINANT if best and ahead else FAIR
+        ahead = all(lead(rival) > margin + ROUNDING for rival in rivals)
+        return DOMINANT if ahead and matched_in_price else FAIR
 
     low, high = at(-1), at(1)
     if low == high == FAIR:
         return FAIR, None
-    nearest = min(cheaper if low == POINTLESS else dearer, key=lambda rival: rival.lead)
+    nearest = min(cheaper if low == POINTLESS else rivals, key=lambda rival: rival.lead)
     return low if low == high else CLOSE, nearest
 
 
@@ -125,8 +125,10 @@ def _class_and_price(rack: Rack, cells: Sequence[Cell]) -> tuple[str, float]:
     """Of a piece, or of a stack of layers. A shield may be put away in some of its cells."""
     held = next(filter(None, (getattr(c.fighters[rack.side], rack.slot) for c in cells)), ())
     layers = list(held) if isinstance(held, list | tuple) else [held]
-    words = (getattr(layer, key, None) for layer in layers for key in _CLASS_KEYS)
-    kind = " ".join(dict.fromkeys(word for word in words if isinstance(word, str)))
+    words = (word for layer in layers for word in layer.groups() if word not in _NOT_CLASSES)
+    kind = " ".join(dict.fromkeys(words))
+    if rack.slot == "armor" and layers:
+        kind = cells[0].fighters[rack.side].armor_facts().get("armor_type", kind)
     prices = [getattr(layer, "full_price", getattr(layer, "price", None)) for layer in layers]
     known = [price for price in prices if price is not None]
     return kind or rack.shelf, float(sum(known)) if known and known == prices else nan

@@ -118,18 +118,27 @@ class _Trial:
         self.cells = [cells[place] for place in matching(labels, where)]
         if target.table == "differences":
             self.cells = [c for c in self.cells if c.labels[0] != first and c.spot in self.baseline]
-        # A run of two duels shows the rows, and so every mistake, before any long work.
-        frame = pd.DataFrame()
-        if self.cells:
-            needed = self._needed(range(len(self.cells)))
-            frame = tables_of(needed, solver.plan.columns, solver.fresh(2), "")(target.table)
+        self.places = list(range(len(self.cells)))
+        self._find_rows()
+
+    def _find_rows(self) -> None:
+        """A glance at the table finds every mistake before any long work."""
+        target, columns, frame = self.target, self.solver.plan.columns, pd.DataFrame()
+        places = self.places
+        if target.table not in WITHIN_CELL:  # each cell has one row, so a few show the columns
+            places = list({id(self.cells[place].rules): place for place in places}.values())
+        if places:
+            frame = tables_of(self._needed(places), columns, self.solver.glance, "")(target.table)
+        if len(frame) and self.stat not in frame:  # it may be a milestone that few cells have
+            places = self.places
+            frame = tables_of(self._needed(places), columns, self.solver.glance, "")(target.table)
         _check_rows(frame, target)
-        nothing = around(np.zeros(len(frame)), 0)
-        check_stat(frame, target.table, solver.plan.columns, self.stat)
-        rows = self._judged(frame, nothing, True, range(len(self.cells)))
-        self.places = list(dict.fromkeys(rows[PLACE]))
-        # Later runs hold only some of the cells, so they select by the labels found here.
-        self._kept = {name: list(dict.fromkeys(rows[name])) for name in self._within}
+        check_stat(frame, target.table, columns, self.stat)
+        if target.table in WITHIN_CELL:
+            rows = self._judged(frame, around(np.zeros(len(frame)), 0), True, places)
+            self.places = list(dict.fromkeys(rows[PLACE]))
+            # Later runs hold only some of the cells, so they select by the labels found here.
+            self._kept = {name: list(dict.fromkeys(rows[name])) for name in self._within}
 
     def decide(self) -> pd.DataFrame:
         solver = self.solver

@@ -20,7 +20,7 @@ from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source, as_scenario
 from sim.scenario.settings import tidy_key
 from sim.stats.display import number
-from sim.stats.intervals import Estimate
+from sim.stats.intervals import Estimate, around
 from sim.stats.rows import joined_notes
 from sim.study.runner import Runner
 
@@ -54,10 +54,14 @@ def tune(
     @cache
     def at(place: int, point: int) -> Cell:
         goal = goals[place]
-        return goal if point == GOAL and isinstance(goal, Cell) else knob.cell(cells[place], point)
+        if point == GOAL and isinstance(goal, Cell):
+            return goal
+        return knob.at(cells[place], knob.value(point))
 
     runners = [
-        solver.runner([at(place, 0), at(place, knob.last), *[goal] * isinstance(goal, Cell)])  # type: ignore[list-item]
+        solver.runner(
+            [at(place, point) for point in (0, knob.last, *[GOAL] * isinstance(goal, Cell))]
+        )
         for place, goal in enumerate(goals)
     ]
     parts = []
@@ -97,7 +101,7 @@ def _aims(
         raise solver.error("where", str(fault)) from None
     try:
         each_rule = list({id(cell.rules): cell for cell in cells}.values())
-        trial = tables_of([*each_rule, cells[-1]], plan.columns, solver.fresh(2), stat)("summary")
+        trial = tables_of([*each_rule, cells[-1]], plan.columns, solver.glance, stat)("summary")
         check_stat(trial, "summary", plan.columns, stat)
     except UnknownStat as fault:
         raise solver.error("until", str(fault)) from None
@@ -151,7 +155,7 @@ def _reported(
         for one, own in zip(searches, rows.pop("notes"), strict=True)
     ]
     return rows.assign(
-        goal=np.array([one.goal.value for one in searches]),
+        **around(*np.array([one.goal for one in searches], float).T).columns("goal"),
         status=[one.status for one in searches],
         monotonic=[one.monotonic for one in searches],
         method=method(runner),

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
 from sim.balance.contrasts import Gauge, Sum, combined, less, mean
-from sim.balance.selection import kept_columns, meant
+from sim.balance.selection import grouped, kept_columns, meant
 from sim.balance.solver import ROUNDING, How, Solver, method
 from sim.errors import suggest
-from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.stats.intervals import Estimate, divided
 from sim.systems.base import Fighter
@@ -42,13 +41,10 @@ def stat_weights(
     if type(points) is not int or not 1 <= points <= _MOST_POINTS:
         raise solver.error("points", f"{points} is out of range. Give 1 to {_MOST_POINTS}.")
     own, names = "ab".index(side), kept_columns(plan, by)
-    groups: dict[tuple[Any, ...], list[Cell]] = {}
-    for cell in plan.cells:
-        groups.setdefault(tuple(cell.labels[plan.columns.index(n)] for n in names), []).append(cell)
     unit = _unit(solver, plan.cells[0].fighters[own], unit)
 
     rows, gains, units, levels = [], list[Sum](), list[Sum](), list[Sum]()
-    for labels, cells in groups.items():
+    for labels, cells in grouped(plan.cells, plan.columns, names).items():
         boosts = [cell.fighters[own].boosts(points) for cell in cells]
         by_stat = {}
         for stat in dict.fromkeys(stat for more in boosts for stat in more):

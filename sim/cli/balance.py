@@ -10,6 +10,9 @@ from sim.cli import options
 
 MISSED = 1
 _everything = click.option("--all", "everything", is_flag=True, help="Print every row.")
+_by = click.option(
+    "--by", multiple=True, metavar="COLUMNS", help="Keep these apart, and average over the rest."
+)
 
 
 @click.command()
@@ -126,9 +129,7 @@ def outliers(file: str, margin: float, data_format: str, everything: bool, **how
 @click.option("--side", type=click.Choice(["a", "b"]), default="a", help="Who gains.  [default: a]")
 @click.option("--points", type=int, default=1, metavar="N", help="Add N, and divide the gain by N.")
 @click.option("--unit", metavar="STAT", help="The unit of the rates.  [default: hit points]")
-@click.option(
-    "--by", multiple=True, metavar="COLUMNS", help="Keep these apart, besides the variant."
-)
+@_by
 @options.data_format
 @options.running
 def weights(file: str, side: str, data_format: str, **how: Any) -> None:
@@ -151,6 +152,7 @@ def weights(file: str, side: str, data_format: str, **how: Any) -> None:
     metavar="COLUMNS",
     help="The figures to compare.",
 )
+@_by
 @click.option("--figures", is_flag=True, help="Print each reading's figures, not the findings.")
 @options.data_format
 @options.running

@@ -11,7 +11,7 @@ from sim.balance.findings import DEPENDS, EQUAL, HOLDS
 from sim.balance.solver import CLOSE
 from sim.cli.balance_text import Row, counted, print_method, print_rows, starred, with_margin
 from sim.cli.output import print_table, say
-from sim.stats.display import number
+from sim.stats.display import label, number
 
 _HEADINGS = {
     DEPENDS: "Depends on an assumption",
@@ -22,7 +22,7 @@ _HEADINGS = {
 
 def print_figures(figures: pd.DataFrame) -> None:
     value = {"value": lambda row: starred(row, with_margin(row, "value", row["stat"]))}
-    print_rows(figures, ["reading", "variant", "stat"], value)
+    print_rows(figures, list(figures.columns[: list(figures).index("value")]), value)
     print()
     print_method(figures, any(figures["round_limited"]))
 
@@ -38,26 +38,27 @@ def print_findings(found: Sensitivity) -> None:
     else:
         say("No assumption is varied, so these are the findings of one reading.")
     print()
-    _print_ranges(figures)
+    by = list(findings.columns[1 : list(findings).index("stat")])
+    _print_ranges(figures, by)
     for verdict, heading in _HEADINGS.items():
         rows = findings[findings["verdict"] == verdict]
         # A variant's place next to the baseline is already among the differences.
-        said = {
-            (row.stat, frozenset((row.subject, row.against))): row
-            for row in rows[::-1].itertuples()
-        }
-        rows = rows[rows.index.isin([row.Index for row in said.values()])]
+        pair = pd.Series(
+            map(frozenset, zip(rows["subject"], rows["against"], strict=True)), rows.index, object
+        )
+        rows = rows[~rows[[*by, "stat"]].assign(pair=pair).duplicated()]
         if len(rows):
             print()
             say(f"{heading}:")
             for row in rows.to_dict("records"):
-                say(f"- {_sentence(row)}", "  ")
+                say(f"- {_sentence(row, by)}", "  ")
     print()
+    say("Each range in brackets is over all the readings.")
     flagged = any(figures["round_limited"]) or any(findings["round_limited"])
     print_method(pd.concat([figures[["method"]], findings[["method"]]]), flagged)
 
 
-def _print_ranges(figures: pd.DataFrame) -> None:
+def _print_ranges(figures: pd.DataFrame, by: list[str]) -> None:
     def cell(rows: pd.DataFrame, stat: str) -> str:
         values = rows["value"]
         if rows.empty:
@@ -69,23 +70,24 @@ def _print_ranges(figures: pd.DataFrame) -> None:
     stats = list(dict.fromkeys(figures["stat"]))
     say("Averaged over the cells: as written, and the range over the readings")
     table = [
-        [str(variant), *(cell(rows[rows["stat"] == stat], stat) for stat in stats)]
-        for variant, rows in figures.groupby("variant", sort=False)
+        [*map(label, labels), *(cell(rows[rows["stat"] == stat], stat) for stat in stats)]
+        for labels, rows in figures.groupby([*by, "variant"], sort=False)
     ]
-    print_table(["variant", *stats], table, 1)
+    print_table([*by, "variant", *stats], table, len(by) + 1)
 
 
 def _span(show: Callable[[float], str], least: float, most: float) -> str:
     return " to ".join(dict.fromkeys((show(least), show(most))))
 
 
-def _sentence(row: Row) -> str:
+def _sentence(row: Row, by: list[str]) -> str:
     stat, compared = row["stat"], row["kind"] != "target"
     span = starred(row, _span(lambda end: number(stat, end, compared), row["least"], row["most"]))
     if compared:
         verbs = {EQUAL: "the same as", CLOSE: "not clearly apart from"}
         verb = verbs.get(row["finding"], f"{row['finding']} than")
-        claim = f"{stat}: {row['subject']} is {verb} {row['against']}"
+        about = ", ".join((*(label(row[name]) for name in by), stat))
+        claim = f"{about}: {row['subject']} is {verb} {row['against']}"
     else:
         claim = f"{row['subject']}, {stat} {row['against']}, is {row['finding']}"
-    return f"{claim} ({span})" + f", but not with {row['depends_on']}" * bool(row["depends_on"])
+    return claim + f", but not with {row['depends_on']}" * bool(row["depends_on"]) + f" ({span})"

@@ -78,7 +78,9 @@ def print_outliers(found: pd.DataFrame, margin: float, everything: bool) -> None
         print()
     say(
         f"{_STANDING} Pointless: a rival of its class that costs no more is over "
-        f"{margin * 100:g} points ahead. Dominant: the best of its class, and that far ahead of "
-        "every rival that costs as much or more."
+        f"{margin * 100:g} points ahead. Dominant: that far ahead of its whole class, without "
+        "being the dearest."
     )
+    if found["price_gp"].isna().any():
+        say("Pieces without a price are compared only with each other, as if they cost the same.")
     print_method(found, flagged)

@@ -125,7 +125,7 @@ def print_tuned(found: pd.DataFrame, stat: str) -> None:
     figures: dict[str, Callable[[Row], str]] = {
         key: lambda row: str(row[key]),
         stat: lambda row: figure(row, stat),
-        "goal": lambda row: number(stat, row["goal"]),
+        "goal": lambda row: with_margin(row, "goal", stat),
         "rounds": lambda row: figure(row, "rounds_mean", margin=False),
     }
     if notes:
@@ -149,9 +149,10 @@ def print_weights(found: pd.DataFrame, side: str) -> None:
         return f"{row['rate']:z.2f}" + ends * (row["rate_high"] - row["rate_low"] > 1e-6)
 
     unit = found["unit"].iloc[0]
-    say(f"What one more point gives side {side.upper()}, averaged over the cells")
+    say(f"What one more point gives side {side.upper()}, averaged over the cells.")
+    say(f'The rate is its worth when one point of "{unit}" is 1.')
     labels = list(found.columns[: list(found).index("stat")])
-    print_rows(found, labels, {"win chance": gain, f"rate ({unit} = 1)": rate}, ["stat"])
+    print_rows(found, labels, {"win chance": gain, "rate": rate}, ["stat"])
     print()
     if found["rate"].isna().any():
         say(
