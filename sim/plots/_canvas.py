@@ -150,7 +150,7 @@ class Canvas:
         ax.set_title(
             wrapped(question, room * 0.9, 11), loc="left", size=11, pad=pad, parse_math=False
         )
-        beneath: Any = ax.child_axes[-1].xaxis.label if not ax.axison else ax.xaxis.label
+        beneath: Any = (ax.xaxis if ax.axison else ax.child_axes[-1]).get_tightbbox
         ax.annotate(
             wrapped(small, room * 0.9, 7.5, 12),
             (0, 0),

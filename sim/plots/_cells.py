@@ -86,7 +86,7 @@ class Cells:
     def _pick_wearer(self) -> None:
         """Where a sweep tries armor or weapons on one side, that side's armor is the question."""
         if not {"wearer", "armor"} & set(self.picked) and (
-            self.swept("armor") or self.swept("weapon")
+            self._changing("armor") or self._changing("weapon")
         ):
             defender = "b" if self.attacker() == "a" else "a"
             if defender in self.values("wearer"):
@@ -107,9 +107,14 @@ class Cells:
         keys = [key for key in self.labels[3:] if key.split(".")[1:] == [gear]]
         return max(keys, key=lambda key: self.frame[key].nunique(), default=None)
 
+    def _changing(self, gear: str) -> str:
+        """As `swept`, but a key within the item will do, such as "b.armor.bonus"."""
+        deeper = (key for key in self.labels[3:] if key.split(".")[1:2] == [gear])
+        return self.swept(gear) or next(deeper, "")
+
     def attacker(self) -> str:
         """The side whose blows the scenario is about."""
-        armor, weapon = self.swept("armor") or "", self.swept("weapon") or ""
+        armor, weapon = self._changing("armor"), self._changing("weapon")
         if armor.startswith(("a.", "b.")):
             return "b" if armor.startswith("a.") else "a"
         return "b" if weapon.startswith("b.") else "a"

@@ -20,7 +20,7 @@ from sim.plots._words import inches, wrapped
 from sim.stats.display import is_share
 
 _SIZE = 8  # points, for names
-_NUMBERED_TILE, _BARE_TILE = 0.29, 0.15  # the least width in inches
+_NUMBERED_TILE, _BARE_TILE = 0.29, 0.135  # the least width in inches
 _MOST_NUMBERS = 1200
 
 
@@ -127,6 +127,9 @@ class Shading:
             bar = canvas.figure.colorbar(shades, ax=canvas.given, pad=0.04)
         log = isinstance(self.norm, LogNorm)
         number_axis(bar.ax.xaxis if canvas.given is None else bar.ax.yaxis, self.stat, log)
-        bar.set_label(name + ", log scale" * log, size=9, parse_math=False)
+        room = 6 if canvas.given is None else canvas.given.bbox.height / canvas.figure.dpi
+        bar.set_label(
+            wrapped(name + ", log scale" * log, max(room, 2), 9), size=9, parse_math=False
+        )
         bar.ax.tick_params(labelsize=8)
         bar.ax.spines[:].set_visible(False)

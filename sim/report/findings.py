@@ -8,8 +8,9 @@ from math import floor
 import numpy as np
 import pandas as pd
 
+from sim.balance.judging import overall
 from sim.plots._cells import Cells
-from sim.report import noise, rankings
+from sim.report import noise, rankings, worth
 from sim.report.phrases import (
     Finding,
     Row,
@@ -22,6 +23,7 @@ from sim.report.phrases import (
     side_name,
     under,
 )
+from sim.stats.average import averaged
 from sim.stats.display import number
 from sim.stats.intervals import wilson
 from sim.stats.measures import MANY_STALEMATES
@@ -41,8 +43,7 @@ def findings(results: Results, verdicts: pd.DataFrame) -> list[Finding]:
         changes = Cells(results, "differences", None)
         found += [_variants(changes), *_largest_swing(changes)]
     found += _stalemates(cells)
-    if len(results._frame("armor")):
-        found += [_armor(results), *_odd_armor(Cells(results, "armor", None))]
+    found += worth.findings(results)
     return [*found, *rankings.findings(results), *_targets(verdicts)]
 
 
@@ -75,6 +76,8 @@ def _variants(changes: Cells) -> Finding:
             lines.append(f"{quoted(row['variant'])} changes neither wins nor length in any cell.")
             continue
         line = _variant(changes, row, {stat: sure[stat][place] for stat in _COMPARED})
+        if row["round_limited"]:
+            line += _without_stalemates(changes, changes.frame[own], len(means))
         longer, shorter = int((each[own] > 0).sum()), int((each[own] < 0).sum())
         if longer and shorter:
             line += f" Fights are clearly longer in {counted(longer, 'cell')}"
@@ -108,12 +111,26 @@ def _variant(changes: Cells, row: Row, sure: dict[str, int]) -> str:
     return f"{text}. {sentence('; '.join(moves))}" if moves else f"{text}."
 
 
+def _without_stalemates(changes: Cells, own: pd.DataFrame, variants: int) -> str:
+    """One endless cell can outweigh all the rest, and even turn the average round."""
+    rest = own[~own["round_limited"]]
+    if rest.empty:
+        return ""
+    means = averaged(rest, "differences", changes.labels, ["variant"])
+    (sure,) = noise.signs(means, "rounds_mean", variants * len(_COMPARED))
+    size = change(means.iloc[0].to_dict(), "rounds_mean")
+    what = (
+        f"fights are {'longer' if sure > 0 else 'shorter'} by {size}" if sure else "no change shows"
+    )
+    return f" Over the {counted(len(rest), 'cell')} without stalemates, {what}."
+
+
 def _largest_swing(changes: Cells) -> Iterator[Finding]:
     """By what is sure of each cell, since the largest of many estimates is flattered by luck."""
     frame = changes.frame
     low, high = noise.widened(frame, "win_a", len(frame))
     least = np.maximum(low, -high)
-    if changes.varying() and least.max() >= 0.01:
+    if changes.varying() and least.max() >= 0.02:
         (row,) = frame.iloc[[int(least.argmax())]].to_dict("records")
         way, exact = "rise" if row["win_a"] > 0 else "fall", changes.facts["exact"]
         size = (
@@ -150,61 +167,7 @@ def _stalemates(cells: Cells) -> Iterator[Finding]:
         )
 
 
-def _armor(results: Results) -> Finding:
-    cells = Cells.having(results, "endurance", None)
-    what = "armor"
-    if "armor_bonus" in cells.frame and cells.frame["armor_bonus"].notna().any():
-        first = cells.frame.drop_duplicates("armor")
-        if len(first) == 1 or cells.swept("armor"):
-            heaviest = first.nlargest(1, "armor_bonus")["armor"].iloc[0]
-            cells.pick("armor", heaviest)
-            what = quoted(heaviest)
-    lines = []
-    for row in cells.mean(["variant"], "endurance", "damage_prevented").to_dict("records"):
-        notes = cells.frame.loc[cells.frame["variant"] == row["variant"], "notes"]
-        bound = "at least " * row["endurance_lower_bound"]
-        lasting = f"lasts {bound}{amount(row, 'endurance')} times as long"
-        if notes.str.contains("even bare").any():
-            lasting = "sometimes outlasts the round limit even bare, which hides what armor adds"
-        stopped = ""
-        if np.isfinite(row["damage_prevented"]):
-            stopped = f"; damage stopped: {amount(row, 'damage_prevented')}"
-        lines.append(sentence(f"{under(cells, row['variant'])}the wearer {lasting}{stopped}"))
-    sides = cells.values("wearer")
-    worn = f" on {side_name(cells, sides[0])}" if len(sides) == 1 else ""
-    over = ", on average" * (len(cells.frame) > len(lines))
-    return Finding(f"What {what}{worn} is worth against wearing none{over}:", lines)
-
-
-def _odd_armor(cells: Cells) -> Iterator[Finding]:
-    frame = cells.frame
-    harms = frame[noise.signs(frame, "score_gain", len(frame)) < 0]
-    stops = frame[np.isposinf(frame["toughness"])]
-    nothing = (
-        "no damage can get through"
-        if cells.facts["exact"]
-        else "no damage got through in the duels played"
-    )
-    for rows, what in (
-        (
-            harms.sort_values("score_gain_high", kind="stable"),
-            "the wearer does worse than with no armor (a draw is half a win)",
-        ),
-        (stops, nothing),
-    ):
-        if len(rows):
-            (row,) = rows.head(1).to_dict("records")
-            armor = quoted(row["armor"]) if "armor" in row else "the armor"
-            yield Finding(
-                f"In {len(rows):,} of the {len(frame):,} cases of worn armor, {what}. One is "
-                f"{armor} on {row['wearer'].upper()} under {quoted(row['variant'])}, with "
-                f"{cell_name(cells, row)}."
-            )
-
-
 def _targets(verdicts: pd.DataFrame) -> Iterator[Finding]:
-    from sim.balance.judging import overall
-
     if len(verdicts):
         each = [overall(rows["verdict"].tolist()) for _, rows in verdicts.groupby("target")]
         tally = ", ".join(f"{each.count(verdict)} {verdict}" for verdict in dict.fromkeys(each))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib.style
+import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image  # matplotlib requires it
 
@@ -92,6 +93,8 @@ def _suited(results: Results) -> Iterator[tuple[str, Figure]]:
         if not mirrored:
             yield f"wins-along-{place}", plots.along(results, win, key)
         yield f"length-along-{place}", plots.along(results, "rounds_mean", key)
+        if armored and ".armor." in key:
+            yield f"endurance-along-{place}", plots.along(results, "endurance", key)
     if not numeric and not grid and not robins:
         if len(varying) == 1:
             yield "wins", plots.along(results, win, varying[0])
@@ -120,6 +123,11 @@ def _files(figure: Figure) -> tuple[bytes, bytes]:
     if engine := figure.get_layout_engine():
         engine.execute(figure)
     figure.set_layout_engine(None)
+    for ax in figure.axes:
+        # The layout's last digits differ from run to run, and an SVG's ids are hashed from them.
+        # The odd offset keeps round positions, which are common, away from the point of rounding.
+        left, bottom, width, height = np.floor(np.multiply(ax.get_position().bounds, 1e4) + 0.4142)
+        ax.set_position((left / 1e4, bottom / 1e4, width / 1e4, height / 1e4))
     svg, png = io.BytesIO(), io.BytesIO()
     figure.savefig(png, format="png", dpi=_DPI, metadata={"Software": None})
     nothing = dict.fromkeys(("Date", "Creator", "Format", "Type"))

@@ -1,0 +1,202 @@
+"""Reports as a user makes them: their files, the folder that holds them, and a real browser."""
+
+import json
+import os
+import re
+import shutil
+from html import unescape
+
+import pandas as pd
+import pytest
+from helpers import cli, duel
+
+import sim
+from sim.report import gallery, tables
+
+TITLE = "</title><script>alert(1)</script> $x^$ ../żółw"
+HOSTILE = f"""
+title = {json.dumps(TITLE)}
+duels = 200
+[variants._base]
+[variants."=1+1"]
+armor_model = "protection"
+[fighters."</script><img src=x>"]
+hp = 8
+weapon = "longsword"
+[fighters."../$x^$"]
+hp = 8
+weapon = "club"
+[[matchups]]
+a = "</script><img src=x>"
+b = "../$x^$"
+[sweep]
+"a.hp" = {{ from = 2, to = 16, step = 2 }}
+"b.armor" = ["none", "breastplate"]
+[[expect]]
+stat = "win_a"
+min = 0.5
+"""
+SMALL = 'title = "{}"\nduels = 100\n[[matchups]]\na = "orc"\nb = "goblin"\n'
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    (home / "odd #1.toml").write_text(HOSTILE, "utf-8")
+    return sim.write_report(home / "odd #1.toml", home / "out", jobs=1)
+
+
+@pytest.fixture
+def no_plots(monkeypatch):
+    """Drawing is most of a report's time, and these tests are about its folders."""
+    monkeypatch.setattr(gallery, "draw", lambda results, folder: [])
+
+
+def contents(folder):
+    return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+
+def write(file, text):
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(text, "utf-8")
+    return file
+
+
+def test_the_files_of_a_report(page):
+    names = {file.name for file in page.parent.iterdir()}
+    for plot in ("fight-length", "damage-stopped", "wins-along-1", "length-map"):
+        assert {f"{plot}.svg", f"{plot}.png"} <= names
+    text = page.read_text("utf-8")
+    assert set(re.findall(r'href="([^#"]+)"', text)) - {"data:,"} <= names
+    assert all(source.startswith("data:") for source in re.findall(r'src="([^"]+)"', text))
+    assert str(page.parents[2]) not in text and sim.__version__ in text
+    assert "1 balance target: 1 missed" in text and "Unbeaten armor" in text and "Round 1" in text
+    assert set(pd.read_csv(page.parent / "summary.csv").variant) == {"_base", "'=1+1"}
+
+
+def test_the_scenario_on_the_page_gives_the_same_numbers(tmp_path, no_plots):
+    first = sim.write_report(
+        write(tmp_path / "a.toml", SMALL.format("A")), tmp_path, duels=150, seed=9
+    )
+    shown = unescape(re.findall("<pre>(.*?)</pre>", first.read_text("utf-8"), re.DOTALL)[-1])
+    again = sim.write_report(write(tmp_path / "b.toml", shown), tmp_path)
+    assert (again.parent / "summary.csv").read_bytes() == (
+        first.parent / "summary.csv"
+    ).read_bytes()
+    assert pd.read_csv(again.parent / "summary.csv").duels[0] == 150
+
+
+def test_a_batch_outlives_a_bad_file_and_workers_change_no_byte(tmp_path):
+    write(tmp_path / "in" / "bad.toml", SMALL.format("Bad").replace("orc", "orcc"))
+    good = write(tmp_path / "in" / "good.toml", SMALL.format("Good"))
+    done = cli("report", "in", "--jobs", 2, cwd=tmp_path)
+    assert done.returncode == 2 and "bad.toml" in done.stderr and "Traceback" not in done.stderr
+    assert os.path.join("out", "good", "index.html") in done.stdout  # noqa: PTH118
+    sim.write_report(good, tmp_path / "again", jobs=1)
+    assert contents(tmp_path / "out") == contents(tmp_path / "again")
+
+
+def test_namesakes_keep_their_own_folders_and_the_index_lists_earlier_runs(tmp_path, no_plots):
+    out = tmp_path / "out"
+    one, two = (write(tmp_path / name / "x.toml", SMALL.format(name)) for name in ("One", "Two"))
+    assert sim.write_report(one, out) == out / "x" / "index.html"
+    assert sim.write_report(two, out) == out / "x-2" / "index.html"
+    write(two, SMALL.format("Two, edited"))
+    index = sim.write_report([two, one, one], out, jobs=1)
+    links = re.findall('<a href="(.*?)">(.*?)<', index.read_text("utf-8"))
+    assert links == [("x/index.html", "One"), ("x-2/index.html", "Two, edited")]
+    sim.write_report(tmp_path, out, jobs=1)  # the copies of scenarios in `out` are passed over
+    assert sorted(folder.name for folder in out.iterdir() if folder.is_dir()) == ["x", "x-2"]
+
+
+def test_a_users_files_and_the_last_good_report_are_kept(tmp_path, no_plots):
+    file, out = write(tmp_path / "x.toml", SMALL.format("X")), tmp_path / "out"
+    sim.write_report(file, out)
+    write(out / "x" / "notes.txt", "mine")
+    sim.write_report(file, out, seed=1)
+    before = contents(out)
+    assert (out / "x" / "notes.txt").read_text() == "mine"
+    write(file, SMALL.format("X") + '[[expect]]\nstat = "wins"\nmin = 0\n')
+    with pytest.raises(sim.SimError, match="wins"):
+        sim.write_report(file, out)
+    assert contents(out) == before
+
+    write(file, SMALL.format("X"))
+    index = write(tmp_path / "site" / "index.html", "mine")
+    with pytest.raises(sim.SimError, match=r"index\.html"):
+        sim.write_report(file, index.parent)
+    assert index.read_text() == "mine"
+    saved = sim.run(file).save(tmp_path / "store" / "x")
+    with pytest.raises(sim.SimError, match="saved results"):
+        sim.write_report(file, saved)
+    assert sim.write_report(sim.load(saved), saved.parent).parent.name == "x-2"
+    assert sim.load(saved).title == "X"
+
+
+def test_a_title_cannot_leave_the_folder(tmp_path, no_plots):
+    page = sim.write_report(duel("orc", "goblin", title="../../Żółw", duels=100), tmp_path / "out")
+    assert page == tmp_path / "out" / "żółw" / "index.html"
+
+
+def test_a_rosters_path_stays_off_the_page(tmp_path, no_plots):
+    roster = write(tmp_path / "band.csv", "name,hp,weapon\nOla,8,club\n")
+    scenario = {"roster": [str(roster)], "matchups": [{"a": "Ola", "b": "orc"}], "duels": 100}
+    text = sim.write_report(scenario, tmp_path / "out").read_text("utf-8")
+    assert "Ola" in text and tmp_path.name not in text
+
+
+def test_a_table_too_large_for_a_page_says_so(tmp_path, no_plots, monkeypatch):
+    monkeypatch.setattr(tables, "_MAIN_BYTES", 100)
+    scenario = duel("orc", "goblin", duels=100, sweep={"a.hp": [3, 4, 5, 6, 7]})
+    text = sim.write_report(scenario, tmp_path).read_text("utf-8")
+    assert re.search(r"holds only the first \d of\s5 rows", text)
+
+
+def test_in_a_browser(page):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    trouble, requests = [], []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking"]
+        )
+        tab = browser.new_page(viewport={"width": 375, "height": 700})
+        tab.on("console", lambda message: trouble.append(message.text))
+        tab.on("pageerror", lambda error: trouble.append(error))
+        tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        tab.on("request", lambda request: requests.append(request.url))
+        index = page.parents[1] / "index.html"
+        tab.goto(index.as_uri())
+        tab.get_by_text(TITLE).click()
+        tab.wait_for_url(page.as_uri())
+        assert tab.title() == tab.inner_text("h1") == TITLE
+        assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 375
+
+        table = tab.locator("#table-summary")
+
+        def column(place):
+            return table.locator(f"td:nth-child({place})").all_inner_texts()
+
+        assert len(column(1)) == 25
+        table.get_by_text("Show more").click()
+        assert len(column(1)) == 32
+        table.get_by_role("button", name="a.hp").click()
+        assert column(2) == [str(hp) for hp in range(2, 17, 2) for _ in range(4)]
+        for _ in range(2):
+            table.get_by_role("button", name="A wins").click()
+        wins = sorted(pd.read_csv(page.parent / "summary.csv").win_a, reverse=True)
+        assert [float(text.split("%")[0]) / 100 for text in column(4)] == pytest.approx(wins)
+        table.locator("input").fill("BREAST 1+1")
+        assert column(1) == ["=1+1"] * 8 and set(column(3)) == {"breastplate"}
+        table.locator("input").fill("=2 =_base")
+        assert column(2) == ["2", "2"]
+        browser.close()
+    assert trouble == []
+    assert [url for url in requests if not url.startswith("data:")] == [
+        index.as_uri(),
+        page.as_uri(),
+    ]
