@@ -155,14 +155,13 @@ def _stalemates(cells: Cells) -> Iterator[Finding]:
             share = number("stalemate", row["least"])
             if not cells.facts["exact"]:
                 share = f"at least {floor(row['least'] * 1000) / 10:.1f}%"
-            count = f"in {stuck:,} of {len(own):,} cells; " * (len(own) > 1)
-            lines.append(
-                sentence(f"{under(cells, str(variant))}{count}{share} with {cell_name(cells, row)}")
-            )
+            count = f"pass {MANY_STALEMATES:.1%} in {stuck:,} of {len(own):,} cells, and "
+            text = f"they {count * (len(own) > 1)}are {share} of duels with {cell_name(cells, row)}"
+            lines.append(sentence(under(cells, str(variant)) + text))
     if lines:
         limit = counted(cells.facts["max_rounds"], "round")
         yield Finding(
-            f"In over {MANY_STALEMATES:.1%} of duels, both still stand after {limit}:",
+            f"There are stalemates, in which both still stand after {limit}:",
             lines,
         )
 

@@ -87,7 +87,7 @@ def _ends(
         if len(top) == 1:
             text = f"{'up' if top.index[0] == ends.index[1] else 'down'} from {first} to {last}"
         else:
-            text = f"{first} and {last}" + ", a difference within the noise" * (
+            text = f"{first} and {last}" + ", which is too close to call" * (
                 not cells.facts["exact"]
             )
         lines.append(sentence(f"{under(cells, variant)}{text}{_cut(cells, ends, stat)}"))

@@ -16,7 +16,8 @@ from sim.report import shelf
 from sim.report.sources import Entry, gather
 from sim.scenario.scenario import Scenario, Source
 from sim.study.results import Results, run
-from sim.study.work import leave_interrupts_to_the_parent
+from sim.study.work import start_worker
+from sim.study.workers import _deaf_children
 
 Outcome = tuple[list[Problem], list[str]]  # what stopped a report, and its warnings
 
@@ -102,18 +103,28 @@ def _draft_all(
     workers = joblib.cpu_count() if jobs in (None, -1) else jobs
     in_hand = any(isinstance(entry.source, Results) for entry in entries)
     if len(entries) < 2 or not 1 < workers <= 1024 or how["cluster"] or in_hand:
-        return (_draft(entry, draft, how) for entry, draft in zip(entries, drafts, strict=True))
-    # Workers outlive a call, and may be in another working directory; a Scenario knows its folder.
-    return joblib.Parallel(
+        yield from (_draft(entry, draft, how) for entry, draft in zip(entries, drafts, strict=True))
+        return
+    pool = joblib.Parallel(
         min(workers, len(entries)),
         return_as="generator",
         batch_size=1,
         pre_dispatch="all",
-        initializer=leave_interrupts_to_the_parent,
-    )(
-        joblib.delayed(_draft)(entry, draft, how | {"jobs": 1})
-        for entry, draft in zip(entries, drafts, strict=True)
+        initializer=start_worker,
     )
+    with _deaf_children():
+        outcomes = pool(
+            joblib.delayed(_draft)(entry, draft, how | {"jobs": 1})
+            for entry, draft in zip(entries, drafts, strict=True)
+        )
+    try:
+        # Not `yield from`, which would close it before the warning is silenced.
+        for outcome in outcomes:  # noqa: UP028
+            yield outcome
+    finally:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "[0-9]+ tasks")  # joblib's, on being stopped early
+            outcomes.close()
 
 
 def _draft(entry: Entry, folder: Path, how: dict[str, Any]) -> Outcome:

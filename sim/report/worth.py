@@ -32,7 +32,8 @@ def _armor(results: Results) -> Finding:
     what = "armor"
     if "armor_bonus" in cells.frame and cells.frame["armor_bonus"].notna().any():
         first = cells.frame.drop_duplicates("armor")
-        if len(first) == 1 or cells.swept("armor"):
+        altered = any(".armor." in key for key in cells.labels)  # its name no longer describes it
+        if (len(first) == 1 or cells.swept("armor")) and not altered:
             heaviest = first.nlargest(1, "armor_bonus")["armor"].iloc[0]
             cells.pick("armor", heaviest)
             what = quoted(heaviest)
