@@ -28,6 +28,7 @@ def check(file: str, data_format: str, everything: bool, **how: Any) -> None:
     found = targets.check(file, **how)
     if data_format == "table":
         balance_text.print_check(found, everything)
+        balance_text.print_assumed(file, how)
     else:
         output.print_data(found, data_format)
     if (found["verdict"] != "met").any():
@@ -64,7 +65,9 @@ def tune(
 
     found = tuning.tune(file, vary, between, until, where=selection.typed(where), **how)
     if data_format == "table":
-        return balance_text.print_tuned(found, until.partition("=")[0])
+        balance_text.print_tuned(found, until.partition("=")[0])
+        balance_text.print_assumed(file, how)
+        return
     output.print_data(found, data_format)
     for warning in balance_text.tuning_warnings(found):
         click.echo(f"warning: {warning}", err=True)
@@ -92,11 +95,14 @@ def tune(
 def rebalance(file: str, vary: str, between: tuple[int, int], data_format: str, **how: Any) -> None:
     """Propose a table of gear that restores each piece's standing under the baseline."""
     from sim.balance import rebalancing
-    from sim.cli import balance_gear, output
+    from sim.cli import balance_gear, balance_text, output
 
     found = rebalancing.rebalance(file, vary, between, **how)
     if data_format == "table":
-        return balance_gear.print_rebalanced(found, vary)
+        balance_gear.print_rebalanced(found, vary)
+        balance_text.print_assumed(file, how)
+        output.print_utf8(f"\n# Paste this at the end of the scenario.\n{found.variant}")
+        return
     output.print_data(found.table, data_format)
     click.echo(balance_gear.spread_text(found), err=True)
 
@@ -116,12 +122,14 @@ def rebalance(file: str, vary: str, between: tuple[int, int], data_format: str, 
 def outliers(file: str, margin: float, data_format: str, everything: bool, **how: Any) -> None:
     """List the gear that a variant makes dominant or pointless for its class and price."""
     from sim.balance import standings
-    from sim.cli import balance_gear, output
+    from sim.cli import balance_gear, balance_text, output
 
     found = standings.outliers(file, margin, **how)
     if data_format == "table":
-        return balance_gear.print_outliers(found, margin, everything)
-    output.print_data(found, data_format)
+        balance_gear.print_outliers(found, margin, everything)
+        balance_text.print_assumed(file, how)
+    else:
+        output.print_data(found, data_format)
 
 
 @click.command()
@@ -139,8 +147,10 @@ def weights(file: str, side: str, data_format: str, **how: Any) -> None:
 
     found = stat_weights(file, side, **how)
     if data_format == "table":
-        return balance_text.print_weights(found, side)
-    output.print_data(found, data_format)
+        balance_text.print_weights(found, side)
+        balance_text.print_assumed(file, how)
+    else:
+        output.print_data(found, data_format)
 
 
 @click.command()
@@ -159,7 +169,7 @@ def weights(file: str, side: str, data_format: str, **how: Any) -> None:
 def sensitivity(file: str, stats: str, figures: bool, data_format: str, **how: Any) -> None:
     """Show which findings hold under every reading of the rules, and which depend on one."""
     from sim.balance import assumptions
-    from sim.cli import balance_findings, output
+    from sim.cli import balance_findings, balance_text, output
 
     found = assumptions.sensitivity(file, stats, **how)
     if data_format != "table":
@@ -168,6 +178,7 @@ def sensitivity(file: str, stats: str, figures: bool, data_format: str, **how: A
         balance_findings.print_figures(found.figures)
     else:
         balance_findings.print_findings(found)
+        balance_text.print_assumed(file, how)
 
 
 COMMANDS: tuple[click.Command, ...] = (check, tune, rebalance, outliers, weights, sensitivity)

@@ -11,7 +11,7 @@ from sim.balance.search import NO_EFFECT, OUT_OF_RANGE
 from sim.balance.solver import CLOSE
 from sim.balance.standings import FAIR
 from sim.cli.balance_text import Row, counted, print_method, print_rows, starred, with_margin
-from sim.cli.output import print_utf8, say
+from sim.cli.output import say
 from sim.stats.display import number
 
 _STANDING = "A standing is the share of wins against the field, with a draw as half a win."
@@ -49,7 +49,6 @@ def print_rebalanced(found: Rebalanced, vary: str) -> None:
             say(f"{status}: {meaning}.", "  ")
     print_method(table, any(table["round_limited"]))
     say(spread_text(found), "  ")
-    print_utf8(f"\n# Paste this at the end of the scenario.\n{found.variant}")
 
 
 def print_outliers(found: pd.DataFrame, margin: float, everything: bool) -> None:

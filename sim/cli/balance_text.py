@@ -13,8 +13,12 @@ from sim.balance.judging import MET, MISSED, overall
 from sim.balance.search import REACHED
 from sim.balance.solver import CLOSE
 from sim.cli.output import print_table, say
+from sim.cli.results_text import print_assumptions
 from sim.scenario.settings import tidy_key
 from sim.stats.display import figure, is_share, label, number
+from sim.study.about import about
+from sim.study.results import Results
+from sim.study.study import Study
 
 Row = Mapping[Any, Any]
 STALEMATES = "* stalemates: the figure depends on the round limit"
@@ -59,6 +63,12 @@ def print_method(frame: pd.DataFrame, flagged: bool) -> None:
     ways = {"exact": "Solved exactly", "sampled": "Sampled; ± is the 95% margin"}
     mixed = "Some rows are solved exactly and some sampled; ± is the 95% margin"
     say(f"{ways[used.pop()] if len(used) == 1 else mixed}." + f"  {STALEMATES}." * flagged)
+
+
+def print_assumed(file: str, how: Row) -> None:
+    """The assumptions and stand-in values behind the figures, as `sim run` prints them."""
+    study = Study.of(file, allow_plugins=how["allow_plugins"], quiet=True)
+    print_assumptions(Results(study, about(study), {}))
 
 
 def counted(count: int, noun: str) -> str:

@@ -113,3 +113,9 @@ def test_bad_arguments(tmp_path, arguments, said):
     (file := tmp_path / "game.toml").write_text(FILE)
     with pytest.raises(sim.SimError, match=said):
         sim.rebalance(file, **arguments)
+
+
+def test_a_field_with_its_own_copy_frees_the_piece(tmp_path):
+    own = 'weapon = { extends = "longsword", penetration = 2 }'
+    (file := tmp_path / "game.toml").write_text(FILE.replace('weapon = "longsword"', own))
+    assert "weapons.longsword = " in sim.rebalance(file, between=(1, 3), jobs=1).variant
