@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import shutil
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
 from sim.errors import Problem, SimError
+from sim.interrupts import uninterrupted
 
 _LEDGER = ".sim-files"  # the files that sim wrote in a folder, one to a line
 
@@ -58,7 +57,7 @@ def _publish(draft: Path, folder: Path) -> None:
         (folder / n, kept / n) for n in (*sorted(old | set(new)), _LEDGER) if (folder / n).is_file()
     ]
     moves += [(draft / name, folder / name) for name in (*new, _LEDGER)]
-    with _uninterrupted():
+    with uninterrupted():
         for done, (source, target) in enumerate(moves):
             try:
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -67,19 +66,3 @@ def _publish(draft: Path, folder: Path) -> None:
                 for back, moved in reversed(moves[:done]):
                     moved.replace(back)
                 raise
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C until the files have all been moved."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    pressed: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, frame: pressed.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    if pressed:
-        raise KeyboardInterrupt

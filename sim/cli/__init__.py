@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import codecs
+import gc
 import io
 import os
 import sys
+import threading
 import warnings
 from typing import Any
 
@@ -19,7 +21,24 @@ BAD_INPUT, INTERRUPTED = 2, 130
 _PLAIN = {"±": "+-", "≥": ">=", "∞": "inf", "…": "...", "─": "-", "×": "x"}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            return _reader_left()
+
+
+def _reader_left() -> int:
+    """The reader has what it wanted, as with `| head`. Python must not flush to it again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(__version__, prog_name="sim")
 def cli() -> None:
     """How deadly is a house rule, and what is armor still worth?
@@ -47,11 +66,14 @@ for _command in (
 def main() -> None:
     # Our matrices are small: threads only slow them, and would make sums depend on the core count.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # a sweep makes many small objects, and hardly any garbage
     codecs.register_error("sim", _spell_out)
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())  # closed, as by `>&-`
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="sim")
     warnings.showwarning = _show_warning
+    threading.excepthook = _thread_failed
     try:
         status = cli(prog_name="sim", standalone_mode=False)
         sys.stdout.flush()
@@ -64,15 +86,16 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         click.echo("Stopped.", err=True)
         status = INTERRUPTED
-    except (BrokenPipeError, SystemExit) as fault:
-        if not isinstance(fault, BrokenPipeError) and not isinstance(
-            fault.__context__, BrokenPipeError
-        ):
-            raise
-        # The reader has what it wanted, as with `| head`. Python must not flush to it again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        status = 0
+    except BrokenPipeError:
+        status = _reader_left()
     sys.exit(status)
+
+
+def _thread_failed(failure: threading.ExceptHookArgs) -> None:
+    # When Ctrl-C kills the workers, joblib's manager may look for work that it has just dropped.
+    manager = failure.thread and failure.thread.name == "ExecutorManagerThread"
+    if not (manager and failure.exc_type is KeyError):
+        threading.__excepthook__(failure)
 
 
 def _spell_out(fault: UnicodeError) -> tuple[str, int]:

@@ -33,7 +33,7 @@ def list_(what: str | None, name: str, data_format: str) -> None:
         )
     system = systems.load(name.casefold())
     lists = {
-        **{shelf: f"the {system.name} catalogue" for shelf in system.shelves},
+        **dict.fromkeys(system.shelves, f"the {system.name} catalogue"),
         "creatures": "ready fighters, for matchups and `extends`",
         "rules": "a variant's keys, with their meaning and source",
         "keys": "the keys of fighters, matchups and gear",
@@ -42,10 +42,13 @@ def list_(what: str | None, name: str, data_format: str) -> None:
     }
     if what is None:
         return print_table(["sim list", "shows"], lists.items(), 2)
-    what = _SAME.get(what.casefold(), what.casefold())
+    what = what.casefold()
+    what = what if what in lists else _SAME.get(what, what)
     if what not in lists:
         raise SimError(Problem(f'there is no list "{what}". {suggest(what, lists)}', "sim list"))
     rows = list(_rows(what, system))
+    if not rows and data_format == "table":
+        return say(f"The {system.name} system has no ready {what}. Define your own in a scenario.")
     headings = list(dict.fromkeys(heading for row in rows for heading in row))
     if data_format != "table":
         import pandas as pd
@@ -119,7 +122,8 @@ def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
         model = system.fighter
         for name, written in system.creatures.items():
             fighter = model.model_validate(model.expand(model.inherit({}, written)), context=armory)
-            said = ", ".join(f"{k} {shown(v)}" for k, v in written.items() if k != "left_out")
+            hidden = {"left_out", *(key.name for key in model._keys() if key.about.internal)}
+            said = ", ".join(f"{k} {shown(v)}" for k, v in written.items() if k not in hidden)
             yield {"name": name, "keys": said, "remarks": "; ".join(fighter.remarks())}
     else:
         for name, written in system.shelves[what].catalogue.items():

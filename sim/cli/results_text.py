@@ -56,7 +56,7 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
         ]
     shown = frame
     if len(frame) > (2 * _MOST_ROWS if by else _MOST_ROWS) and not everything:
-        shown, heading = frame.head(_MOST_ROWS), f"The first {_MOST_ROWS} of {len(frame):,} rows"
+        shown, heading = _beginnings(frame, table), f"The start of {len(frame):,} rows"
         if stat := _RANKED_BY.get(table):
             ranked = frame.sort_values(stat, ascending=False, kind="stable")
             shown = pd.concat([ranked.head(_EXTREMES), ranked.tail(_EXTREMES)])
@@ -81,11 +81,22 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     print_assumptions(results)
 
 
+def _beginnings(frame: pd.DataFrame, table: str) -> pd.DataFrame:
+    """The first curve of each variant, cut short."""
+    along = "round" if table == "survival" else "damage"
+    if along not in frame or "variant" not in frame:
+        return frame.head(_MOST_ROWS)
+    curve = (frame[along].diff() <= 0).cumsum()
+    firsts = frame[curve == curve.groupby(frame["variant"]).transform("min")]
+    return firsts.groupby("variant").head(max(_MOST_ROWS // frame["variant"].nunique(), 8))
+
+
 def print_assumptions(results: Results) -> None:
     facts = results._about
     if facts["assumptions"]:
         assumed = ", ".join(f"{one['key']} = {one['value']}" for one in facts["assumptions"])
-        say(f"Assumed, where the source is silent (see `sim list rules`): {assumed}.", "  ")
+        system = f" --system {facts['system']}" * (facts["system"] != "d20")
+        say(f"Assumed where the source is silent (`sim list rules{system}`): {assumed}.", "  ")
     for remark in facts["remarks"][:6]:
         say(f"{remark}.", "  ")
     if len(facts["remarks"]) > 6:

@@ -15,7 +15,7 @@ import numpy as np
 
 from sim import limits
 from sim.engine import tally
-from sim.engine.tables import GOES_ON, KEPT, Bands, Tables, Way
+from sim.engine.tables import GOES_ON, KEPT, Bands, Tables, Way, mean_events
 from sim.engine.tally import Array, Tally
 from sim.errors import TooLargeError
 
@@ -91,7 +91,7 @@ def solve(tables: Tables, max_rounds: int) -> Tally:
 
     readings = np.zeros((_MILESTONE + len(tables.gauges), max_rounds))
     events = np.zeros(tally.EVENTS)
-    per_effect = [effects.chance @ tables.events_of(effects.events) for effects in tables.effects]
+    per_effect = [mean_events(effects, tables.full_health) for effects in tables.effects]
     for situation, (rounds, reads) in seen.items():
         read = np.array(reads).diagonal(axis1=1, axis2=2)
         places = np.add.outer(rounds, np.array(plans[situation].readings) * max_rounds)
@@ -147,7 +147,7 @@ class _Solver:
         starts = []
         for side, axis in enumerate(self.axes):
             values = self.states(side, self.own(side, self.tables.first_bands))
-            starts.append((values.T == [self.tables.gauges[g].start for g in axis]).all(axis=1))
+            starts.append(([self.tables.gauges[g].start for g in axis] == values.T).all(axis=1))
         return np.outer(*starts).astype(float)
 
     def plan(self, situation: int) -> _Plan:

@@ -25,7 +25,10 @@ from sim.engine.tables import Tables
 from sim.errors import Problem, RuleError, SimError
 
 _PACKAGE = Path(__file__).parent.parent
-_LIBRARIES = (_PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
+_LIBRARIES = (
+    str(_PACKAGE),
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+)
 _RANDOM_NAMES = {"random", "randint", "secrets", "choice", "integers", "urandom", "default_rng"}
 _OWN_DICE = "uses randomness, a clock or a memory of its own. Take all chance from `roll`."
 _LOOKS = 10  # at the running rule, within the time that it is allowed
@@ -147,4 +150,5 @@ def guarded_tables(game: Game) -> Tables:
 
 
 def _contents(tables: Tables) -> list[Any]:
-    return [tables.ways, tables.endings, [[a.tobytes() for a in e[:4]] for e in tables.effects]]
+    arrays = [(e.chance, e.change, e.reset, e.events) for e in tables.effects]
+    return [tables.ways, tables.endings, [array.tobytes() for own in arrays for array in own]]

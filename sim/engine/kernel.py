@@ -1,4 +1,4 @@
-"""The NumPy kernel: every duel of a chunk advances together.
+"""The general NumPy kernel: every duel of a chunk advances together.
 
 The hot loop only draws a move and adds it. A duel whose gauge leaves its band is set aside; those
 are then backed up to the blow that did it, and either ended or sent back in.
@@ -13,7 +13,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sim.engine import tally
-from sim.engine.moves import FINE_BITS, UNSURE, Moves
+from sim.engine.chunks import chunks, share_of, stream
+from sim.engine.moves import Moves
 from sim.engine.tables import GOES_ON, KEPT
 from sim.engine.tally import BATCHES, Array, Tally
 
@@ -21,14 +22,6 @@ ABREAST = 1 << 15  # duels in play at once: their arrays stay in the processor's
 _STALEMATES_PLAYED = 512
 _DENSE_INDEX = 1 << 20
 _FEW = 1000  # below this many duels, the number of NumPy calls costs more than their length
-
-# Freeing one large block teaches glibc to keep freed memory; else every pass faults its pages in.
-np.empty(24 << 20, np.uint8)
-
-
-def chunks(duels: int) -> int:
-    """How many chunks a run is cut into. Each has its own dice, so any worker may play it."""
-    return 1 if duels < 1 << 20 else BATCHES * -(-duels // (BATCHES << 21))
 
 
 class Kernel:
@@ -66,13 +59,10 @@ class Kernel:
 
     def sample(self, seed: Sequence[int], duels: int, chunk: int = 0) -> Tally:
         """Play one of the chunks of a run of `duels`."""
-        parts = chunks(duels)
-        asked = duels // parts + (chunk < duels % parts)
+        asked = share_of(duels, chunk)
         # Where nobody can fall, a few duels are enough to count how attacks end.
         played = asked if self.moves.tables.can_end else min(asked, _STALEMATES_PLAYED)
-        stream = np.random.PCG64(np.random.SeedSequence(seed[0], spawn_key=(*seed[1:], chunk)))
-        # With many chunks, whole chunks can be the batches, which is cheaper.
-        run = _Run(self, stream, lanes=BATCHES if parts == 1 else 1)
+        run = _Run(self, stream(seed, chunk), lanes=BATCHES if chunks(duels) == 1 else 1)
         run.play(played)
         events = np.zeros((BATCHES, tally.EVENTS))
         own = events[chunk % BATCHES :][: run.lanes]
@@ -105,10 +95,10 @@ class Kernel:
 
 
 class _Run:
-    def __init__(self, kernel: Kernel, stream: np.random.PCG64, lanes: int) -> None:
+    def __init__(self, kernel: Kernel, dice: np.random.PCG64, lanes: int) -> None:
         moves = self.moves = kernel.moves
         self.kernel, self.lanes = kernel, lanes
-        self.raw = stream.random_raw  # the only output that every NumPy version keeps the same
+        self.raw = dice.random_raw
         self.counts = np.zeros(len(moves.last) * lanes, np.int64)
         self.rounds = np.zeros(lanes, np.int64)
         self.ends = np.zeros(tally.ENDS * moves.max_rounds, np.int64)
@@ -118,6 +108,7 @@ class _Run:
         self.guards = [np.array(guard) for guard in moves.layout.guards]
         self.slot_shift = np.array(moves.layout.situation_shift - moves.bits, np.uint64)
         self.noise_mask = np.array((1 << moves.bits) - 1, np.uint16)
+        self.zero = np.zeros((), moves.guide.dtype)
         self.batches, self.batch_mask = np.array(BATCHES), np.array(BATCHES - 1)
 
     def play(self, duels: int) -> None:
@@ -162,11 +153,11 @@ class _Run:
         slot ^= noise
         drawn = moves.guide.take(slot, mode="wrap")
         move = drawn.astype(np.intp)
-        unsure = (drawn == UNSURE).nonzero()[0]
+        unsure = (drawn < self.zero).nonzero()[0]
         if len(unsure):
-            fine = (self.raw(len(unsure)) >> (64 - FINE_BITS)).view(np.int64)
-            fine += slot[unsure] >> moves.bits << FINE_BITS
-            move[unsure] = moves.fine_moves[moves.fine_edges.searchsorted(fine, "right")]
+            meant = ~move.take(unsure)
+            meant[self.raw(len(unsure)) >= moves.fraction.take(meant)] = moves.idle
+            move[unsure] = meant
         for word, delta in zip(words, moves.delta, strict=True):
             word += delta.take(move, mode="wrap")
         self.count(move, words[0], 1)

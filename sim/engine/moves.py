@@ -10,15 +10,13 @@ from __future__ import annotations
 import numpy as np
 
 from sim.engine import tally
+from sim.engine.branches import blame
 from sim.engine.packing import Field, Layout
-from sim.engine.tables import GOES_ON, KEPT, Tables
+from sim.engine.tables import GOES_ON, KEPT, Tables, with_one_blows
 from sim.engine.tally import Array
 
-UNSURE = -1  # in the guide: draw again, finely, among what rounding left over
-FINE_BITS = 46
 _LONGEST = 6  # steps in a move
 _MOST_SLOTS = 1 << 22
-_MOST_LEAVES = 2048  # for each situation
 
 
 class Moves:
@@ -42,11 +40,12 @@ class Moves:
             longest = 1  # healing after a blow would hide that it crossed a threshold
             self.returns = True
         # Tables cost time to build, so a small job gets small ones.
-        slots = min(max(duels * 4, 1 << 15), _MOST_SLOTS) // len(self.live)
-        widest = int(np.bincount(self.source).max())
-        slots = max(slots, min(16 * widest, _MOST_SLOTS // len(self.live)))
-        self.bits = min(max(slots.bit_length() - 1, 4), 16)
-        leaves = min((1 << self.bits) // 32, _MOST_LEAVES)
+        rows, widest = len(self.live), int(np.bincount(self.source).max())
+        slots = min(max(duels * 4, 16 * widest * rows), _MOST_SLOTS) // rows
+        self.bits = max(min(slots.bit_length() - 1, 16), widest.bit_length() + 1)
+        if self.bits > 16 or rows << self.bits > 16 * _MOST_SLOTS:
+            raise blame(tables.game.step, "has too many outcomes to draw from. Use fewer dice.")
+        leaves = (1 << self.bits) // 16
         if leaves < 2 * widest:
             longest = 1
         self._pack_steps(rises, falls, longest)
@@ -75,7 +74,9 @@ class Moves:
         self.reset = reset.take(effect, axis=0) if resets.any() else None
         self.target = self.row_of[target][way]
         self.halts = (self.target < 0) | resets[effect]  # the hot loop cannot follow these
-        events = tables.events_of(np.concatenate([e.events for e in tables.effects]))
+        events = with_one_blows(
+            np.concatenate([e.events for e in tables.effects]), tables.full_health
+        )
         self.events = events.take(effect, axis=0)
         # Whole multiples of a power of two add up the same in any order, on any machine.
         self.events[:, tally.DICE] = (
@@ -111,15 +112,9 @@ class Moves:
         """Extend every move likelier than `least_chance`; return the ones that are drawn."""
         sizes = np.bincount(self.source)
         firsts = sizes.cumsum() - sizes
-        steps = np.arange(len(self.source))
-        last, source, chance, delta, events = (
-            steps,
-            self.source,
-            self.chance,
-            self.delta,
-            self.events,
-        )
-        levels = [(last, np.full(len(steps), -1), source, chance, events, *delta)]
+        last = np.arange(len(self.source))
+        source, chance, delta, events = self.source, self.chance, self.delta, self.events
+        levels = [(last, last, source, chance, events, *delta)]
         grown, start = [], 0
         for _ in range(longest - 1):
             chosen = ((chance >= least_chance) & ~self.halts[last]).nonzero()[0]
@@ -130,48 +125,42 @@ class Moves:
             grown.append(chosen + start)
             shorter = parent + start
             start += len(last)
-            last, source, chance = (
-                following,
-                source[parent],
-                chance[parent] * self.chance[following],
-            )
+            last, source = following, source[parent]
+            chance = chance[parent] * self.chance[last]
             delta = [d[parent] + step[last] for d, step in zip(delta, self.delta, strict=True)]
             events = events.take(parent, axis=0) + self.events.take(last, axis=0)
             levels.append((last, shorter, source, chance, events, *delta))
+        levels.append(tuple(np.zeros_like(column[:1]) for column in levels[0]))
         self.last, self.shorter, source, chance, self.events, *self.delta = (
             np.concatenate(column) for column in zip(*levels, strict=True)
         )
+        self.idle = len(self.last) - 1  # a move that does nothing, so that its duel draws again
         self.last_delta = [delta[self.last] for delta in self.delta]
         self.has_runs = bool(grown)
-        drawn = np.ones(len(chance), bool)
         for chosen in grown:
-            drawn[chosen] = False
-        moves = drawn.nonzero()[0]
+            chance[chosen] = 0
+        moves = chance.nonzero()[0]
         moves = moves[source[moves].argsort(kind="stable")]
         return moves, source[moves], chance[moves]
 
     def _build_guide(self, moves: Array, source: Array, chance: Array) -> None:
-        """Give each move its whole number of slots; the fractions are kept for the fine draw."""
-        rows, slots = len(self.live), 1 << self.bits
-        share = chance * (slots / np.bincount(source, chance))[source]
-        whole = share.astype(np.int64)
-        spare = slots - np.bincount(source, whole).astype(np.int64)
-        ends = np.bincount(source).cumsum()
-        entries, counts = np.empty((2, len(moves) + rows), np.int64)
-        places, tails = np.arange(len(moves)) + source, ends + np.arange(rows)
-        entries[places], counts[places] = moves, whole
-        entries[tails], counts[tails] = UNSURE, spare
-        self.guide = entries.astype(np.int16 if len(self.last) < 1 << 15 else np.int32).repeat(
-            counts
-        )
+        """Give each move its whole number of slots, and one more for the fraction left over.
 
-        left = share - whole
-        left *= (1 << FINE_BITS) / np.maximum(np.bincount(source, left), 1e-200)[source]
-        width = np.rint(left).astype(np.int64).cumsum()
-        before = np.concatenate([[0], width[ends[:-1] - 1]])
-        within = np.minimum(width - before[source], 1 << FINE_BITS)
-        within[ends - 1] = 1 << FINE_BITS
-        self.fine_edges, self.fine_moves = (source << FINE_BITS) + within, moves
+        That slot holds `~move`, and counts only if 64 more random bits fall below the move's
+        `fraction`. So no chance is rounded to a slot.
+        """
+        rows, slots = len(self.live), 1 << self.bits
+        sizes = np.bincount(source)
+        share = chance * ((slots - sizes) / np.bincount(source, chance))[source]
+        whole = share.astype(np.int64)
+        self.fraction = np.zeros(len(self.last), np.uint64)
+        self.fraction[moves] = np.ldexp(share - whole, 64).astype(np.uint64)
+        entries = np.full(2 * len(moves) + rows, self.idle, np.int32)
+        counts = np.ones(len(entries), np.int64)
+        places = 2 * np.arange(len(moves)) + source
+        entries[places], entries[places + 1], counts[places] = moves, ~moves, whole
+        counts[2 * sizes.cumsum() + np.arange(rows)] = slots - sizes - np.bincount(source, whole)
+        self.guide = entries.astype(np.int16 if self.idle < 1 << 15 else np.int32).repeat(counts)
 
 
 def _fan_out(firsts: Array, sizes: Array, groups: Array) -> tuple[Array, Array]:

@@ -7,6 +7,8 @@ can reach gets either an ending or its list of ways forward.
 from __future__ import annotations
 
 from bisect import bisect_left
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -24,7 +26,8 @@ KEPT = np.iinfo(np.int64).min  # in place of a reset
 _OPENING = object()  # the mode before initiative
 
 
-class Effects(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Effects:
     """A spread as arrays, one row for each effect."""
 
     chance: Array
@@ -216,12 +219,21 @@ class Tables:
             stuck = left
         return order[::-1]
 
-    def events_of(self, events: Array) -> Array:
-        """Rows of `Effects.events` with the blows marked that would drop a fighter from full."""
-        events = events.copy()
-        for side in range(2):
-            own = events[:, side * tally.PER_SIDE : (side + 1) * tally.PER_SIDE]
-            full = self.gauges[self.health[1 - side]].start
-            attacked = own[:, : tally.DAMAGE].any(axis=1)
-            own[:, tally.ONE_BLOW] = attacked & (own[:, tally.DAMAGE] >= full)
-        return events
+    @property
+    def full_health(self) -> tuple[int, int]:
+        return self.gauges[self.health[0]].start, self.gauges[self.health[1]].start
+
+
+def with_one_blows(events: Array, full_health: tuple[int, int]) -> Array:
+    """Rows of `Effects.events` with the blows marked that would drop a fighter from full."""
+    events = events.copy()
+    for side in range(2):
+        own = events[:, side * tally.PER_SIDE : (side + 1) * tally.PER_SIDE]
+        attacked = own[:, : tally.DAMAGE].any(axis=1)
+        own[:, tally.ONE_BLOW] = attacked & (own[:, tally.DAMAGE] >= full_health[1 - side])
+    return events
+
+
+@lru_cache(maxsize=4096)
+def mean_events(effects: Effects, full_health: tuple[int, int]) -> Array:
+    return effects.chance.dot(with_one_blows(effects.events, full_health))

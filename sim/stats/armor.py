@@ -47,7 +47,10 @@ def table(
 
     facts = pd.DataFrame([cell.fighters[side].armor_facts() for cell, side, _ in rows])
     price = facts.pop("price_gp").to_numpy(float) if "price_gp" in facts else np.full(count, np.nan)
-    values: dict[str, Any] = {"wearer": ["ab"[side] for _, side, _ in rows], **{str(name): column for name, column in facts.items()}}
+    values: dict[str, Any] = {
+        "wearer": ["ab"[side] for _, side, _ in rows],
+        **{str(name): column for name, column in facts.items()},
+    }
 
     endurance, values["_endurance_share"] = quotient(
         lasting.rounds_mean(), lasting_bare.rounds_mean(), lasting.source == lasting_bare.source

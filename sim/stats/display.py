@@ -15,8 +15,8 @@ HEADINGS = {
         "draw": "draw",
         "rounds_mean": "rounds",
         "first_round_kill": "round 1 kill",
-        "damage_per_attack_a": "A dmg / attack",
-        "damage_per_attack_b": "B dmg / attack",
+        "damage_per_attack_a": "A dmg/atk",
+        "damage_per_attack_b": "B dmg/atk",
     },
     "armor": {
         "endurance": "endurance",
@@ -78,7 +78,8 @@ def figure(row: Mapping[Any, Any], stat: str, signed: bool = False, margin: bool
     text = number(stat, row[stat], signed)
     half = (row[f"{stat}_high"] - row[f"{stat}_low"]) / 2 if margin and f"{stat}_low" in row else 0
     if half > 0 and not isinf(half):
-        text += f" ±{half * 100:.1f}" if is_share(stat) else f" ±{half:.2f}"
+        # Never 0, so that a sampled figure never looks certain.
+        text += f" ±{max(half * 100, 0.1):.1f}" if is_share(stat) else f" ±{max(half, 0.01):.2f}"
     if row.get(f"{stat}_noise") and abs(row[stat]) > 1e-12:
         text = f"~{text}"
     if stat == "endurance" and row.get("endurance_lower_bound"):

@@ -58,11 +58,13 @@ def _means(one: Tally) -> Array:
 def _allowed(sampled: Tally, other: Tally) -> Array:
     assert sampled.duels
     shares = sampled.ends.sum(axis=1) / sampled.duels
-    per_batch = sampled.duels / tally.BATCHES
-    # Sixteen batches give only a rough variance, hence the doubling.
-    variance = np.concatenate(
-        [shares * (1 - shares), 2 * sampled.events.var(axis=0, ddof=1) / per_batch]
-    )
     scarcity = 1 / sampled.duels + (1 / other.duels if other.duels else 0)
+    # Sixteen batches give only a rough variance, hence the doubling.
+    scatter = sum(
+        2 * tally.BATCHES * one.events.var(axis=0, ddof=1) / one.duels**2
+        for one in (sampled, other)
+        if one.duels
+    )
+    variance = np.concatenate([shares * (1 - shares) * scarcity, np.asarray(scatter)])
     # The last term allows for events too rare to have been seen.
-    return _ERRORS * np.sqrt(variance * scarcity) + 2 * _ERRORS * scarcity * (1 + _means(sampled))
+    return _ERRORS * np.sqrt(variance) + 2 * _ERRORS * scarcity * (1 + _means(sampled))

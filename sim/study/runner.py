@@ -10,8 +10,8 @@ import numpy as np
 
 from sim import limits
 from sim.engine import exact, tally
+from sim.engine.chunks import chunks
 from sim.engine.game import Game
-from sim.engine.kernel import chunks
 from sim.engine.tally import Tally
 from sim.errors import Problem, SimError
 from sim.stats.intervals import Z, wilson

@@ -29,7 +29,9 @@ def save(results: Results, folder: Path) -> Path:
 
 def write(results: Results, folder: Path) -> None:
     """`results.json` is what loads back; the other files are for people."""
-    facts: dict[str, Any] = {"versions": versions()} | results._about | {"scenario": results._scenario_text()}
+    facts: dict[str, Any] = (
+        {"versions": versions()} | results._about | {"scenario": results._scenario_text()}
+    )
     tables = {name: _packed(results._frame(name)) for name in TABLES}
     stored = json.dumps(
         {"format": FORMAT, "about": facts, "tables": tables}, allow_nan=False, separators=(",", ":")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,6 +13,8 @@ from sim.engine.game import Game
 from sim.engine.identity import spawn_key
 from sim.engine.kernel import Kernel
 from sim.engine.moves import Moves
+from sim.engine.rounds import Rounds
+from sim.engine.script import Script
 from sim.engine.tables import Tables
 from sim.engine.tally import Tally
 
@@ -51,9 +54,15 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
 @lru_cache(maxsize=1)
 def _kernel(
     game: Game, max_rounds: int, duels: int, foreign: bool, run: str
-) -> tuple[Kernel, tuple[int, ...]]:
-    return Kernel(Moves(tables(game, foreign), max_rounds, duels)), spawn_key(game)
+) -> tuple[Kernel | Rounds, tuple[int, ...]]:
+    found = tables(game, foreign)
+    script = Script.of(found)
+    kernel = (
+        Rounds(script, max_rounds, duels) if script else Kernel(Moves(found, max_rounds, duels))
+    )
+    return kernel, spawn_key(game)
 
 
-def leave_interrupts_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
+    gc.set_threshold(50_000)

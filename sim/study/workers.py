@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from uuid import uuid4
 
-from sim.engine.kernel import chunks
+from sim.engine.chunks import chunks
 from sim.engine.tally import Tally
 from sim.errors import SimError
-from sim.study.work import Task, leave_interrupts_to_the_parent, perform
+from sim.interrupts import uninterrupted
+from sim.study.work import Task, perform, start_worker
 
 _WORTH_WORKERS = 2.5  # seconds of work; starting them takes about one
 _PARCEL = 0.15  # seconds of work sent at a time
@@ -67,15 +70,20 @@ def _dispatch(
 
     calls = (joblib.delayed(perform)(parcel, run) for parcel in parcels)
     if cluster is None:
-        workers = jobs if jobs and jobs > 0 else joblib.cpu_count()
-        yield from joblib.Parallel(
-            workers,
+        count = jobs if jobs and jobs > 0 else joblib.cpu_count()
+        pool = joblib.Parallel(
+            count,
             return_as="generator",
             batch_size=1,
-            pre_dispatch="4*n_jobs",
             max_nbytes=None,
-            initializer=leave_interrupts_to_the_parent,
-        )(calls)
+            initializer=start_worker,
+        )
+        with ExitStack() as stack:
+            stack.enter_context(warnings.catch_warnings())
+            warnings.filterwarnings("ignore", "[0-9]+ tasks")  # joblib's, on being stopped early
+            with _deaf_children():
+                results = stack.enter_context(closing(pool(calls)))
+            yield from results
         return
     try:
         from distributed import Client
@@ -91,6 +99,27 @@ def _dispatch(
         ) from None
     with client, joblib.parallel_config("dask", client=client):
         yield from joblib.Parallel(-1, return_as="generator", batch_size=1)(calls)
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Workers started here never hear Ctrl-C, even while they load; we hear it just afterwards."""
+    with uninterrupted():
+        if not hasattr(signal, "pthread_sigmask"):
+            yield
+            return
+        from multiprocessing import resource_tracker
+
+        from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+        # Starting a tracker unblocks the signal, so they must be running first.
+        resource_tracker.ensure_running()
+        loky_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 @contextmanager

@@ -65,8 +65,8 @@ def test_wear_lasts_between_bouts_and_says_how_soon_it_came(effect, protection):
     row = exact(wearer, foe, rules, max_rounds=20)
     assert (row.armor_damaged_a, row.armor_damaged_a_round) == approx((1, 1 / 0.95))
     assert row.damage_per_attack_b * 20 == approx(5 + (19 - 1) * (7 - protection))
-    fresh = exact("dwarf", "orc", rules).win_a
-    assert exact("dwarf", "orc", rules, matchup={"bouts": 3}).win_a < fresh**3 - 1e-4
+    fresh = exact("gnoll", "goblin", rules).win_a
+    assert exact("gnoll", "goblin", rules, matchup={"bouts": 3}).win_a < fresh**3 - 1e-4
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from helpers import duel
 
 from sim.engine import exact, tally
 from sim.engine.branches import branches
-from sim.engine.kernel import Kernel, chunks
+from sim.engine.chunks import chunks
+from sim.engine.kernel import Kernel
 from sim.engine.moves import Moves
+from sim.engine.rounds import Rounds
+from sim.engine.script import Script
 from sim.engine.tables import Tables
 from sim.rules import HEALTH, A, B, Dice, Effect, Game, Gauge, Step, hit, miss
 
@@ -19,6 +23,12 @@ approx = pytest.approx
 
 def sample(game, duels, max_rounds=100, **how):
     kernel = Kernel(Moves(Tables(game), max_rounds, duels, **how))
+    parts = [kernel.sample((7,), duels, chunk) for chunk in range(chunks(duels))]
+    return sum(parts[1:], parts[0])
+
+
+def by_rounds(game, duels, max_rounds=100):
+    kernel = Rounds(Script.of(Tables(game)), max_rounds, duels)
     parts = [kernel.sample((7,), duels, chunk) for chunk in range(chunks(duels))]
     return sum(parts[1:], parts[0])
 
@@ -45,9 +55,10 @@ class LongShot(Game):
         return Step(None, hit(A, self.hp) if lucky else miss(A), ends_round=True)
 
 
-def test_one_in_a_million_keeps_its_chance():
+@pytest.mark.parametrize("kernel", [sample, by_rounds])
+def test_one_in_a_million_keeps_its_chance(kernel):
     # 100 million attacks: a 16-bit draw would give 0 kills or 1,526.
-    kills = sample(LongShot(100), 1_000_000).ends[tally.A_WINS].sum()
+    kills = kernel(LongShot(100), 1_000_000).ends[tally.A_WINS].sum()
     assert 70 < kills < 130
     solved = exact.solve(Tables(LongShot(100)), 100)
     assert solved.ends[tally.A_WINS].sum() == approx(1 - (1 - 1e-6) ** 100, rel=1e-9)
@@ -134,3 +145,35 @@ def test_the_engine_knows_no_game_and_workers_need_no_pandas():
     assert not [
         m for m in loaded.stdout.split() if m.startswith(("sim.systems", "pandas", "pydantic"))
     ]
+
+
+FIGHTER = {"class": "fighter", "level": 11, "hp": 40}
+ARCHER = {"hp": 30, "bab": 6, "weapon": "heavy crossbow"}
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "matchup", "max_rounds"),
+    [
+        ("orc", "skeleton", {}, 100),
+        (FIGHTER, "owlbear", {}, 100),
+        (FIGHTER, "hill giant", {}, 2),
+        (ARCHER, "ogre", {"distance": 300}, 100),
+        ({"hp": 300, "weapon": "dagger"}, {"hp": 4, "weapon": "net"}, {"first": "b"}, 100),
+        ({"hp": 900, "weapon": {"damage": "3d100"}}, {"hp": 700, "weapon": "greataxe"}, {}, 900),
+        ({"hp": 200, "weapon": "dagger"}, {"hp": 200, "weapon": "dagger"}, {}, 150),
+    ],
+)
+@pytest.mark.parametrize("kernel", [sample, by_rounds])
+def test_both_kernels_match_the_solver_in_every_count(kernel, a, b, matchup, max_rounds):
+    game = duel(a, b, matchup=matchup)._plan().cells[0].game
+    found, truth = kernel(game, 60_000, max_rounds), exact.solve(Tables(game), max_rounds)
+    rounds = min(found.ends.shape[1], truth.ends.shape[1])
+    assert found.ends.sum() == 60_000
+    assert found.ends[:, :rounds] / 60_000 == approx(truth.ends[:, :rounds], abs=0.008)
+    assert found.events.sum(axis=0) / 60_000 == approx(truth.events[0], rel=0.02, abs=0.006)
+    assert found.health_left / 60_000 == approx(truth.health_left, rel=0.03, abs=0.1)
+
+
+@pytest.mark.parametrize("game", [Crowded(), Flurry(0, 3), Mutual(0, 2)])
+def test_only_a_fixed_order_of_plain_blows_has_a_script(game):
+    assert Script.of(Tables(game)) is None

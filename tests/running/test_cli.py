@@ -21,8 +21,10 @@ def test_csv_and_json_hold_the_same_full_precision_data():
     frame = sim.run(CORE, duels=100).summary
     as_csv, as_json = (cli("run", CORE, "--duels", 100, "--format", f) for f in ("csv", "json"))
     assert as_csv.stderr == as_json.stderr == ""
-    read = pd.read_csv(io.StringIO(as_csv.stdout), float_precision="round_trip")
-    assert list(read) == list(frame) and list(read.rounds_mean_low) == list(frame.rounds_mean_low)
+    read = pd.read_csv(io.StringIO(as_csv.stdout), dtype=str)
+    assert list(read) == list(frame) and list(map(float, read.rounds_mean_low)) == list(
+        frame.rounds_mean_low
+    )
     assert [row["damage_per_attack_a"] for row in json.loads(as_json.stdout)] == list(
         frame.damage_per_attack_a
     )
@@ -44,7 +46,8 @@ def wide(tmp_path):
 @pytest.mark.parametrize("table", ["summary", "armor", "differences", "survival", "damage"])
 def test_every_table_fits_100_columns(wide, table):
     printed = cli("run", wide, "--table", table)
-    assert printed.returncode == 0 and "--format csv" in printed.stdout or table == "differences"
+    assert printed.returncode == 0
+    assert "--format csv" in printed.stdout or table == "differences"
     assert 0 < max(map(len, printed.stdout.splitlines())) <= 100
 
 
@@ -129,6 +132,5 @@ def test_weapons_are_listed_with_their_penetration_under_each_rule():
         row["name"]: row for row in json.loads(cli("list", "weapons", "--format", "json").stdout)
     }
     assert len(rows) == 73
-    assert [(rows[n]["listed"], rows[n]["universal"]) for n in ("heavy pick", "greataxe", "whip")] == [
-        (6, 6), (None, 4), (None, None),
-    ]  # fmt: skip
+    for name, values in {"heavy pick": (6, 6), "greataxe": (None, 4), "whip": (None, None)}.items():
+        assert (rows[name]["listed"], rows[name]["universal"]) == values

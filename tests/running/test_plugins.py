@@ -87,8 +87,8 @@ def test_a_broken_rule_is_named_with_its_file(tmp_path, monkeypatch, body, why):
     monkeypatch.setattr(limits, "RULE_SECONDS", 1)
     monkeypatch.setattr(limits, "SITUATIONS", 300)
     file = tmp_path / "broken.py"
-    head = 'import random\nfrom sim.rules import house_rule\n@house_rule("x")\ndef odd(roll, blow, on):'
-    file.write_text(f"{head}\n    {body}\n")
+    head = 'import random\nfrom sim.rules import house_rule\n@house_rule("x")'
+    file.write_text(f"{head}\ndef odd(roll, blow, on):\n    {body}\n")
     with pytest.raises(sim.SimError, match=why) as caught:
         sim.run(duel("orc", "elf", {"odd": True}, plugins=[str(file)]), allow_plugins=True)
     assert "broken.py" in str(caught.value)

@@ -134,7 +134,7 @@ class Duel(Game):
         if not isinstance(first, int):
             first = roll.part(roll_initiative, *first)
         roll.say("{} acts first", roll.name(first))
-        a, b = (Stance(own.caught_flat_footed) for own in self.sides)
+        a, b = (Stance(self.sides[side].caught_flat_footed and side != first) for side in (A, B))
         return Mode(first, first, (a, b), self.gap, self.count, bouts)
 
     def over(self, mode: Mode, gauges: Gauges) -> Ending | None:
@@ -162,7 +162,12 @@ class Duel(Game):
         """The step that has this effect, passing the turn if nothing is left to do in it."""
         if mode.todo or mode.pending:
             return Step(mode, effect)
-        passed = Mode(mode.first, 1 - mode.actor, mode.stances, mode.gap, mode.foes, mode.bouts)
+        actor, stances = 1 - mode.actor, mode.stances
+        if stances[actor].flat_footed or stances[actor].charged:
+            stances = _with(
+                stances, actor, stances[actor]._replace(flat_footed=False, charged=False)
+            )
+        passed = Mode(mode.first, actor, stances, mode.gap, mode.foes, mode.bouts)
         return Step(passed, effect, ends_round=mode.actor != mode.first)
 
     def begin_turn(self, roll: Roll, mode: Mode) -> Mode:

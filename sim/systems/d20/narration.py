@@ -25,7 +25,8 @@ def summed(parts: dict[str, int]) -> int:
 
 def _parts(number: int) -> str:
     parts = number.parts if isinstance(number, Sum) else {}
-    named = ", ".join(f"{name} {value:{'' if name == 'base' else '+'}}" for name, value in parts.items() if value)
+    named = ", ".join(f"{name} {value:+}" for name, value in parts.items() if value)
+    named = named.replace("base +", "base ")
     return f" ({named})" if named else ""
 
 

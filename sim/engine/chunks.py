@@ -1,0 +1,26 @@
+"""Cutting a run into chunks. Each has its own dice, so any worker may play it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim.engine.tally import BATCHES
+
+# Freeing one large block teaches glibc to keep freed memory; else every pass faults its pages in.
+np.empty(24 << 20, np.uint8)
+
+
+def chunks(duels: int) -> int:
+    """One, or a multiple of the batches, so that whole chunks can be the batches."""
+    return 1 if duels < 1 << 20 else BATCHES * -(-duels // (BATCHES << 21))
+
+
+def share_of(duels: int, chunk: int) -> int:
+    return duels // chunks(duels) + (chunk < duels % chunks(duels))
+
+
+def stream(seed: Sequence[int], chunk: int) -> np.random.PCG64:
+    """Use only its `random_raw`: that is the one output that every NumPy version keeps the same."""
+    return np.random.PCG64(np.random.SeedSequence(seed[0], spawn_key=(*seed[1:], chunk)))

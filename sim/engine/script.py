@@ -1,0 +1,190 @@
+"""Duels whose order of steps is fixed once initiative is rolled, laid out for the round path.
+
+Most plain duels are like this: only the damage is left to chance. Their steps are grouped into
+columns of at most one blow to each side, and one draw plays a column.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine import tally
+from sim.engine.tables import GOES_ON, KEPT, Effects, Tables, Way, mean_events
+from sim.engine.tally import Array
+
+FINE_BITS = 52
+_MOST_PAIRS = 8192  # amounts to A times amounts to B, in one column
+_MOST_TABLES = 256
+_MOST_OPENINGS = 8
+_HARDEST = 1 << 16
+_UNMOVED = (0, 0, frozenset({KEPT}))
+_HARMLESS = np.ones(1).tobytes()
+
+
+class Blow(NamedTuple):
+    victim: int | None  # None if the step never does damage
+    chances: bytes  # of each amount of damage, from 0
+    mean: float
+    events: Array  # their exact means
+
+
+class Column(NamedTuple):
+    table: int
+    leader: int  # the side that the column's first step strikes
+    steps: tuple[int, int]  # its situations, in order; 0 stands for none
+    means: tuple[float, float]  # damage to A and to B
+
+
+class Script:
+    """Use `Script.of`."""
+
+    def __init__(self, tables: Tables, blows: dict[int, Blow], dead_at: list[int | None]) -> None:
+        self.tables, self.blows = tables, blows
+        self.pairs: dict[tuple[bytes, bytes], int] = {}
+        self.rounds: dict[int, tuple[list[Column], int]] = {}  # and where the next round starts
+        starts = [tables.gauges[g].start for g in tables.health]
+        # The damage that ends the duel for each side, and the damage that kills.
+        self.down = [
+            start - tables.bottoms[g][tables.first_bands[g]] + 1
+            for start, g in zip(starts, tables.health, strict=True)
+        ]
+        self.dead = [None if at is None else s - at for s, at in zip(starts, dead_at, strict=True)]
+        self.openings = [(way.chance, self._after(way)) for way in tables.ways[0]]
+        self.opening_dice = blows.pop(0).events[tally.DICE]
+        for _, situation in self.openings:
+            while situation not in self.rounds:
+                self.rounds[situation] = self._round(situation)
+                situation = self.rounds[situation][1]
+
+    @classmethod
+    def of(cls, tables: Tables) -> Script | None:
+        """The duel's script, or None if chance or a gauge can change what happens next."""
+        first, place, endings = tables.first_bands, tables.place, tables.endings
+        health, full = (tables.health[0], tables.health[1]), tables.full_health
+        if not tables.can_end or any(tables.gauges[g].milestone for g in health):
+            return None
+        blows: dict[int, Blow] = {}
+        for situation in tables.order:
+            ways = tables.ways[situation]
+            following = {(way.mode, way.ends_round) for way in ways}
+            if (
+                tables.situations[situation][1] != first
+                or len(following) > (1 if situation else _MOST_OPENINGS)
+                or any(
+                    (m, first) not in place or endings[place[m, first]] != GOES_ON
+                    for m, _ in following
+                )
+            ):
+                return None
+            blow = _blow(
+                tuple((w.chance, tables.effects[w.effects], w.dice) for w in ways), health, full
+            )
+            if blow is None:
+                return None
+            blows[situation] = blow
+        dead_at = _deaths(tables)
+        if dead_at is None:
+            return None
+        script = cls(tables, blows, dead_at)
+        sizes = [_amounts(to_a) * _amounts(to_b) for to_a, to_b in script.pairs]
+        return script if max(sizes) <= _MOST_PAIRS and len(sizes) <= _MOST_TABLES else None
+
+    def _after(self, way: Way) -> int:
+        return self.tables.place[way.mode, self.tables.first_bands]
+
+    def _round(self, situation: int) -> tuple[list[Column], int]:
+        groups: list[list[int]] = []
+        while True:
+            victim = self.blows[situation].victim
+            last = groups[-1] if groups else []
+            if len(last) == 1 and (victim is None or victim != self.blows[last[0]].victim):
+                last.append(situation)
+            else:
+                groups.append([situation])
+            way = self.tables.ways[situation][0]
+            situation = self._after(way)
+            if way.ends_round:
+                return [self._column(steps) for steps in groups], situation
+
+    def _column(self, steps: list[int]) -> Column:
+        chances, means, leader = [_HARMLESS, _HARMLESS], [0.0, 0.0], 0
+        for place, step in enumerate(steps):
+            blow = self.blows[step]
+            if blow.victim is not None:
+                chances[blow.victim], means[blow.victim] = blow.chances, blow.mean
+                leader = blow.victim ^ place
+        table = self.pairs.setdefault((chances[0], chances[1]), len(self.pairs))
+        return Column(table, leader, (steps[0], sum(steps[1:])), (means[0], means[1]))
+
+
+def _amounts(chances: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(chances)))
+
+
+@lru_cache(maxsize=4096)
+def _blow(
+    ways: tuple[tuple[float, Effects, float], ...], health: tuple[int, int], full: tuple[int, int]
+) -> Blow | None:
+    """A step, given as (chance, effects, dice); None if it does more than damage one side."""
+    events = np.dot([chance for chance, _, _ in ways], [mean_events(e, full) for _, e, _ in ways])
+    events[tally.DICE] += sum(chance * dice for chance, _, dice in ways)
+    moved = {g for _, e, _ in ways for g, reach in enumerate(e.reach) if reach != _UNMOVED}
+    if not moved:
+        return Blow(None, _HARMLESS, 0.0, events)
+    gauge = moved.pop()
+    if moved or gauge not in health or any(e.reach[gauge][2] != {KEPT} for _, e, _ in ways):
+        return None
+    victim = health.index(gauge)
+    dealt = (1 - victim) * tally.PER_SIDE + tally.DAMAGE
+    amounts = -np.concatenate([e.change[:, gauge] for _, e, _ in ways])
+    damage = np.concatenate([e.events[:, dealt] for _, e, _ in ways])
+    if (amounts != damage).any() or amounts.max() > _HARDEST:
+        return None
+    weights = np.concatenate([chance * e.chance for chance, e, _ in ways])
+    return Blow(victim, np.bincount(amounts, weights).tobytes(), float(events[dealt]), events)
+
+
+def _deaths(tables: Tables) -> list[int | None] | None:
+    """The health at which each side is dead; None unless every ending is a plain win."""
+    seen: list[dict[int, int]] = [{}, {}]
+    for (_, bands), ending in zip(tables.situations, tables.endings, strict=True):
+        if ending == GOES_ON:
+            continue
+        loser = 1 - ending // 2
+        gauge = tables.health[loser]
+        if ending >= tally.BOTH_FALL or bands[gauge] == tables.first_bands[gauge]:
+            return None
+        if seen[loser].setdefault(tables.tops[gauge][bands[gauge]], ending % 2) != ending % 2:
+            return None
+    dead_at = [max((top for top, dead in own.items() if dead), default=None) for own in seen]
+    ordered = all(
+        dead or at is None or top > at
+        for own, at in zip(seen, dead_at, strict=True)
+        for top, dead in own.items()
+    )
+    return dead_at if ordered else None
+
+
+@lru_cache(maxsize=256)
+def draw_table(to_a: bytes, to_b: bytes, bits: int, half: int) -> tuple[Array, Array, Array]:
+    """A column's guide, then the edges and values of the fine draw among what rounding left over.
+
+    A value holds the damage to A in its low half and to B in its high half. The guide's spare slots
+    hold all ones, and send their duels to the fine draw: no chance is rounded to a slot.
+    """
+    a, b = np.frombuffer(to_a), np.frombuffer(to_b)
+    low, high = a.nonzero()[0], b.nonzero()[0]
+    share = np.multiply.outer(a[low], b[high]).ravel()
+    share *= (1 << bits) / share.sum()
+    values = np.add.outer(low, high << half).ravel().astype(f"u{half // 4}")
+    whole = share.astype(np.intp)
+    guide = np.full(1 << bits, (1 << 2 * half) - 1, values.dtype)
+    filled = values.repeat(whole)
+    guide[: len(filled)] = filled
+    left = (share - whole).cumsum()
+    edges = (left * ((1 << FINE_BITS) / max(left[-1], 1e-200))).astype(np.int64)
+    edges[-1] = 1 << FINE_BITS
+    return guide, edges, values
