@@ -77,6 +77,8 @@ def damage(
     number_axis(ax.yaxis, "chance")
     ax.set_xlim(0, last * 1.03 + 0.2)
     ax.set_ylim(0, None if len(hurts) else 1)
+    if hurts.empty:
+        ax.text(0.5, 0.5, "never does any damage", ha="center", transform=ax.transAxes)
     ax.set_xlabel("damage (hit points)")
     ax.set_ylabel(f"chance of {'at least' if at_least else 'exactly'} this much")
     notes = ['Exact chances, misses included; "none" is the chance of no damage.']

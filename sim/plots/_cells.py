@@ -165,7 +165,7 @@ class Cells:
         if self.uneven():
             notes.append("Some cells are missing under some variants: compare averages with care.")
         if stat and (empty := int(self.frame[stat].isna().sum())):
-            notes.append(f"{empty:,} of {len(self.frame):,} rows have no {stat} and are left out.")
+            notes.append(f"Left out: {empty:,} of {len(self.frame):,} rows, which have no {stat}.")
         if stat == "endurance" and self.frame["notes"].str.contains("even bare").any():
             notes.append("Where even the bare fighter outlasts the limit, endurance says little.")
         if stat in ("rounds_median", "rounds_p90") and self.varying():

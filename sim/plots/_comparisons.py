@@ -168,7 +168,7 @@ def _rows(
     else:
         records = means.iloc[places.argsort()].to_dict("records")
         signed = scale.signed or "gain" in stat
-        texts = [figure(row, stat, signed) or "none" for row in records]
+        texts = [figure(row, stat, signed) or "no value" for row in records]
         marks.write_beside(ax, [text.replace("%", "") if signed else text for text in texts])
     if f"{stat}_noise" in means and means[f"{stat}_noise"].any():
         notes.append(f"Faded marks: {'no change' if cells.facts['exact'] else 'within the noise'}.")

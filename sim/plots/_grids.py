@@ -59,7 +59,7 @@ def heat_map(
     if cut_short(means, stat).any():
         notes.append(f"{'*' if layout.numbered else 'Dots'}: {limit_note(cells, stat)}")
     if np.isposinf(means[stat]).any():
-        notes.append("∞ (black): no damage got through.")
+        notes.append("∞ (black): in at least one cell of the tile, no damage got through.")
     if means[stat].notna().sum() < len(variants) * len(down) * len(across):
         notes.append("Grey: no such cell, or no value.")
     notes += [cells.method(_margin(means, stat)), *cells.footnotes(stat)]

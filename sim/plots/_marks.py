@@ -80,9 +80,8 @@ class Scale:
             self._mark_infinity(axis)
         elif not np.nan_to_num(self.values - (neutral or 0)).any():
             # Or matplotlib would magnify nothing until it looked like something.
-            (ax.set_ylim if self.upright else ax.set_xlim)(
-                (neutral or 0) - 0.1, (neutral or 0) + 0.1
-            )
+            limits = (-0.02, 1) if neutral is None else (neutral - 0.1, neutral + 0.1)
+            (ax.set_ylim if self.upright else ax.set_xlim)(limits)
 
     def draw(self, rows: pd.DataFrame, places: Array, look: dict[str, Any], joined: bool) -> None:
         stat, ax = self.stat, self.ax
