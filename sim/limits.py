@@ -4,12 +4,14 @@ FILE_BYTES = 10_000_000
 WORKBOOK_BYTES = 60_000_000  # an XLSX file, unpacked
 SHEET_ROWS = 20_000
 SHEET_COLUMNS = 1_000
+CELL_LETTERS = 3_000  # in a column that is read
 DICE = 100  # in one expression
 SIDES = 100
 DAMAGE = 1_000  # the highest total of one dice expression
 BONUS = 1_000  # any modifier, either way
 HIT_POINTS = 100_000
 ROUNDS = 10_000
+ANCESTORS = 100  # of one fighter or variant, through extends
 CELLS = 200_000
 DUELS = 10_000_000_000  # per cell
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from sim import limits
 from sim.errors import suggest
 from sim.scenario.names import Names
 from sim.scenario.problems import Problems, explain
@@ -16,7 +17,7 @@ from sim.systems.base import Fighter, Impossible, System
 from sim.systems.keys import Raw, fold, shown
 
 Layer = tuple[KeyPath, Raw]  # keys, and where they were written
-_LONGEST_LINE = 100  # of fighters extending each other
+_HANDS = ("weapon", "off_hand", "grip")  # the keys that decide whether a hand is free
 
 
 class Override(NamedTuple):
@@ -84,9 +85,9 @@ class Cast:
             return [(("fighters", name), self.system.creatures[name]), *changes]
         path, keys = ("fighters", name), self.written[name]
         above: list[Layer] | None = []
-        if len(within) > _LONGEST_LINE:
+        if len(within) > limits.ANCESTORS:
             self.problems.add(
-                ("fighters", within[0]), f"has over {_LONGEST_LINE} ancestors. Use fewer."
+                ("fighters", within[0]), f"has over {limits.ANCESTORS} ancestors. Use fewer."
             )
             return None
         if "extends" in keys:
@@ -149,7 +150,8 @@ class Cast:
                 )
             return None
         while clash := fighter.put_away():
-            if not overrides and clash.key in written:
+            by_sweep = any(o.path[0] in (clash.key, *_HANDS) for o in overrides)
+            if not by_sweep and clash.key in written:
                 fix = f'{clash.why}. Set {clash.key} = "none", or change the weapon.'
                 self.problems.add(("fighters", name, clash.key), fix)
                 return None

@@ -13,7 +13,7 @@ from sim.scenario.cells import Cell, Expansion
 from sim.scenario.idle import warn_of_idle_keys
 from sim.scenario.matchups import read_matchups
 from sim.scenario.problems import Problems
-from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Settings
+from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Expect, Settings
 from sim.scenario.sweep import Axis, read_sweep
 from sim.scenario.variants import Variant, named_tables, read_variants
 from sim.systems.base import System
@@ -48,13 +48,9 @@ def make_plan(
     system = _system(data.get("system", "d20"), plugins, problems)
     top = {key: value for key, value in data.items() if key not in (*SECTIONS, *system.shelves)}
     settings = problems.validate(Settings, top, ())
-    if settings and settings.precision and "duels" in top:
+    if "precision" in top and "duels" in top:
         problems.add(("precision",), "takes the place of duels. Remove one of them.")
-    for place, expect in enumerate(settings.expect if settings else ()):
-        if expect.min is None and expect.max is None:
-            problems.add(("expect", place), "has no bounds. Add min, max or both.")
-        elif expect.min is not None and expect.max is not None and expect.min > expect.max:
-            problems.add(("expect", place, "min"), "is above max. Swap them.")
+    _check_bounds(top.get("expect"), problems)
 
     tables = {
         section: named_tables(data.get(section, {}), (section,), problems)
@@ -88,6 +84,16 @@ def make_plan(
     return Plan(
         problems.file, settings, system, variants, axes, columns, cells, bool(plugins), imports
     )
+
+
+def _check_bounds(targets: Any, problems: Problems) -> None:
+    for place, target in enumerate(targets if isinstance(targets, list) else ()):
+        if not (expect := problems.validate(Expect, target, ("expect", place))):
+            continue
+        if expect.min is None and expect.max is None:
+            problems.add(("expect", place), "has no bounds. Add min, max or both.")
+        elif expect.min is not None and expect.max is not None and expect.min > expect.max:
+            problems.add(("expect", place, "min"), "is above max. Swap them.")
 
 
 def _system(name: Any, plugins: Sequence[Any], problems: Problems) -> System:

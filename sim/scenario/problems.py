@@ -100,7 +100,7 @@ def _sentence(detail: ErrorDetails, model: type[BaseModel]) -> str:
     if kind == "extra_forbidden":
         return f"unknown key. {_near(model, detail['loc'])}"
     if kind == "missing":
-        return f"is required. Add {detail['loc'][-1]} = ..."
+        return f"is required. Add {detail['loc'][-1]} and its value."
     if kind in ("value_error", "assertion_error"):
         return str(context["error"])
     if kind == "literal_error":

@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
+from pydantic_core.core_schema import ModelSchema
 
 from sim import systems
 from sim.scenario.settings import Expect, Settings
 from sim.scenario.sweep import SCOPES
+from sim.systems.armory import Item
 from sim.systems.base import System
 from sim.systems.keys import Keys
 
@@ -45,14 +47,15 @@ def _scenario(system: System, common: Schema, definitions: dict[str, Schema]) ->
 
     fighter = _table(system.fighter, "a fighter of this file or its rosters, or a creature")
     for slot in system.fighter.slots:
-        declared = fighter["properties"][slot]
-        fighter["properties"][slot] = {"description": declared["description"], **_gear(declared)}
+        if "items" in (stack := fighter["properties"][slot]):  # a stack may be just one piece
+            either = [stack, stack["items"]]
+            fighter["properties"][slot] = {"description": stack["description"], "anyOf": either}
     sections = {"fighters": _named(defined("fighter", fighter))}
     for name, shelf in system.shelves.items():
-        sections[name] = _named(defined(name, _table(shelf.item, "the item that this one changes")))
+        sections[name] = _named(defined(name, _table(shelf.item)["anyOf"][0]))
     variant = _table(system.rules, "the variant that this one adds to")
     variant["properties"] |= sections
-    matchup = _table(system.matchup) | {"required": ["a", "b"]}
+    matchup: Schema = _table(system.matchup) | {"required": ["a", "b"]}
     matchup["properties"] |= {"a": _SIDE, "b": _SIDE}
     matchup["properties"]["weight"] = _WEIGHT | {"description": "its weight in averages"}
     matchups = defined("matchup", matchup)
@@ -68,20 +71,6 @@ def _scenario(system: System, common: Schema, definitions: dict[str, Schema]) ->
 
 def _named(schema: Schema) -> Schema:
     return {"type": "object", "additionalProperties": schema}
-
-
-def _gear(declared: Schema) -> Schema:
-    """Wherever a slot takes an item's table, it takes a name too; and a stack may be one piece."""
-    ways = declared.get("anyOf", [declared])
-    pieces = [_TEXT, *(way.get("items", way) for way in ways)]
-    pieces = [
-        piece | {"properties": piece["properties"] | {"extends": _TEXT}}
-        if "properties" in piece
-        else piece
-        for piece in pieces
-    ]
-    stacks = [{"type": "array", "items": {"anyOf": pieces}}] * any("items" in way for way in ways)
-    return {"anyOf": pieces + stacks}
 
 
 def _sweep(system: System) -> Schema:
@@ -107,15 +96,21 @@ def _sweep(system: System) -> Schema:
     }
 
 
-class _Quiet(GenerateJsonSchema):
-    """Defaults such as dice have no JSON form, and editors do without them."""
-
+class _Generator(GenerateJsonSchema):
+    # Defaults such as dice have no JSON form, and editors do without them.
     ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
+    def model_schema(self, schema: ModelSchema) -> Schema:
+        table = super().model_schema(schema)
+        if not issubclass(schema["cls"], Item):
+            return table
+        table["properties"]["extends"] = _TEXT | {"description": "the item that this one changes"}
+        return {"anyOf": [table, _TEXT]}  # wherever an item is wanted, its name will do
 
 
 def _table(model: type[Keys], extends: str = "") -> Schema:
     """A model's keys. None is required, as any may come from what a table extends."""
-    refs, whole = models_json_schema([(model, "validation")], schema_generator=_Quiet)
+    refs, whole = models_json_schema([(model, "validation")], schema_generator=_Generator)
     schema = _inlined(refs[model, "validation"], whole["$defs"])
     if extends:
         schema["properties"]["extends"] = _TEXT | {"description": extends}

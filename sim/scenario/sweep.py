@@ -122,7 +122,8 @@ def _is_item(armory: Armory, shelf: str, name: str) -> bool:
 
 
 def _range(value: Mapping[str, Any]) -> list[Any]:
-    numbers = first, last, step = value.get("from"), value.get("to"), value.get("step", 1)
+    numbers: list[Any] = [value.get("from"), value.get("to"), value.get("step", 1)]
+    first, last, step = numbers
     if set(value) - _RANGE or not all(
         type(n) in (int, float) and abs(n) < 1e15 and isfinite(n) for n in numbers
     ):

@@ -23,6 +23,8 @@ _HINTS = (
         r"^[^\"#]*[\xa0\u2000-\u200b\u202f\ufeff]",
         "a non-breaking or invisible space. Retype its spaces.",
     ),
+    (r"^\s*```", "a Markdown fence, as a chat or a web page adds. Delete it."),
+    (r"^\s*[\w.-]+\s*:", "a colon where TOML has an equals sign. Write it like hp = 10."),
     (r"=\s*[−–—]\s*\d", "a typographic minus. Retype it as a hyphen: -"),
     (r"=\s*-?\d+,\d+\s*(#|$)", "a comma in a number. Write 0.5 or 10_000."),
     (r"=\s*(True|False|TRUE|FALSE)\b", "a capital letter. Write true or false."),

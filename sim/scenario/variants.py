@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from sim import limits
 from sim.errors import suggest
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems, explain
@@ -107,14 +108,17 @@ def _line(name: str, written: Mapping[str, Raw], problems: Problems) -> list[str
     line = [name]
     while "extends" in written[line[0]]:
         wanted, path = written[line[0]]["extends"], ("variants", line[0], "extends")
-        alike = [other for other in written if fold(other) == fold(str(wanted))]
-        parent = wanted if wanted in alike else next(iter(alike), None)
+        alike = (other for other in written if fold(other) == fold(str(wanted)))
+        parent = wanted if isinstance(wanted, str) and wanted in written else next(alike, None)
         if parent is None:
             problems.add(path, f"there is no variant {shown(wanted)}. {suggest(wanted, written)}")
             break
         if parent in line:
             problems.add(path, f"{' extends '.join((*line[::-1], parent))}: a circle. Break it.")
             break
+        if len(line) > limits.ANCESTORS:
+            problems.add(("variants", name), f"has over {limits.ANCESTORS} ancestors. Use fewer.")
+            problems.raise_any()
         line.insert(0, parent)
     return line
 

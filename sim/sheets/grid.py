@@ -14,6 +14,11 @@ from sim.errors import Problem, SimError
 from sim.scenario.text import decoded, read_bytes
 
 _SEPARATORS = ",;\t|"
+_STRAY = {
+    **dict.fromkeys([*range(9), *range(0x0E, 0x1C), *range(0x200B, 0x2010)]),
+    **dict.fromkeys((0x7F, 0xAD, 0x2060, 0xFEFF)),
+    **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)},  # from an East Asian keyboard
+}
 _SAVE_AS = "Save it as XLSX or as CSV UTF-8."
 
 
@@ -50,9 +55,7 @@ def read_grids(path: Path, file: str, warn: Callable[[str], None]) -> list[Grid]
 
 def clean(cell: str) -> str:
     """A cell without stray or invisible spaces, and without a guard against being a formula."""
-    cell = " ".join(
-        re.sub("[\u200b-\u200f\u2060\ufeff\xad\x00-\x08\x0e-\x1b\x7f]", "", cell).split()
-    )
+    cell = " ".join(cell.translate(_STRAY).split())
     return re.sub(r"""^'(?=[-+=@0-9])|^="(.*)"$""", r"\1", cell)
 
 

@@ -13,14 +13,14 @@ from sim.scenario.problems import Problems
 from sim.scenario.toml_text import dotted
 from sim.scenario.variants import check_item
 from sim.sheets.grid import Grid
+from sim.sheets.kinds import FIGHTERS, fitting
 from sim.sheets.notices import by_row, unused_columns
 from sim.sheets.rows import Layout, OtherKind, Row, Sheet
 from sim.sheets.table import Headings, read_sheet
+from sim.sheets.values import declared
 from sim.systems.armory import Armory
 from sim.systems.base import Impossible, System
 from sim.systems.keys import Raw, fold, shown
-
-FIGHTERS = "fighters"
 
 
 @dataclass
@@ -58,24 +58,9 @@ class Imports:
 
     def kinds(self, grids: Sequence[Grid]) -> list[str]:
         """The sections that a file's headings fit: fighters, or one kind of gear or more."""
-        headers = {s: self._headings(s).best(grids) for s in (FIGHTERS, *self.system.shelves)}
-        found = {s: header for s, header in headers.items() if header and header.score > 1}
-        best = max(found, key=lambda section: found[section].score, default=FIGHTERS)
-        if best == FIGHTERS:
-            return [FIGHTERS]
-        covered = {place for place, column in enumerate(found[best].columns) if column}
-        return [
-            section
-            for section, header in found.items()
-            if section == best
-            or (section != FIGHTERS and header.grid is not found[best].grid and header.score > 2)
-            or (
-                section in self._layouts
-                and section != FIGHTERS
-                and sum(bool(c) and place not in covered for place, c in enumerate(header.columns))
-                > 1
-            )
-        ]
+        sections = (FIGHTERS, *self.system.shelves)
+        headers = {section: self._headings(section).best(grids) for section in sections}
+        return fitting({s: h for s, h in headers.items() if h and h.score > 1}, self.system)
 
     def add(self, section: str, grids: Sequence[Grid], file: str) -> None:
         self._sheets.append((section, read_sheet(grids, self._headings(section), file)))
@@ -189,9 +174,11 @@ def _entry(section: str, row: Row, layout: Layout, armory: Armory) -> Entry:
     if row.faults:
         return Entry(section, row, skipped=" ".join(row.faults))
     try:
-        return Entry(section, row, layout.read(row, armory))
+        keys = layout.read(row, armory)
     except ValueError as fault:
         return Entry(section, row, skipped=str(fault), other_kind=isinstance(fault, OtherKind))
+    order = ("extends", *declared(row.sheet.model))
+    return Entry(section, row, {name: keys[name] for name in order if name in keys})
 
 
 def _number_twins(entries: list[Entry]) -> None:

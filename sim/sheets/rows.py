@@ -8,7 +8,7 @@ from typing import Any
 
 from sim.scenario.cast import deepened
 from sim.scenario.settings import tidy_key
-from sim.sheets.values import read_number, typed
+from sim.sheets.values import declared, read_number, typed
 from sim.systems.armory import Armory
 from sim.systems.keys import Keys, shown
 
@@ -63,7 +63,7 @@ class Row:
 
     def keys(self) -> dict[str, Any]:
         """The cells whose columns are keys, as a scenario would write them."""
-        names = {"extends", *(key.name for key in self.sheet.model._keys())}
+        names = {"extends", *declared(self.sheet.model)}
         keys: dict[str, Any] = {}
         faults = []
         for column in sorted(self.cells, key=lambda column: "." in column):

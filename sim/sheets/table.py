@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sim import limits
 from sim.errors import Problem, SimError
 from sim.scenario.settings import tidy_key
 from sim.sheets.grid import Grid, Line
@@ -19,6 +20,7 @@ _NAME_HEADINGS = (
     "название, monster, creature, fighter, character, npc, item"
 )
 _IDLE_HEADINGS = "note, notes, comment, comments, description, source, page, id"
+_SUMS = ("total", "totals", "grand total", "sum", "average", "razem", "suma", "итого", "всего")
 _TITLE_ROWS = 50  # the most that may come before the headings
 
 
@@ -129,7 +131,9 @@ def _row(sheet: Sheet, header: Header, line: Line, usual: int) -> Row:
     for column, heading, cell in zip(header.columns, headings, line.cells, strict=False):
         if column is None or not cell or (is_blank(cell) and (column != "name" or cell == "NULL")):
             continue
-        if column != "name" and (why := spoiled(cell)):
+        if len(cell) > limits.CELL_LETTERS:
+            row.faults.append(f"{heading}: is past the limit of {limits.CELL_LETTERS:,} letters.")
+        elif column != "name" and (why := spoiled(cell)):
             row.faults.append(f"{heading}: {why}")
         elif row.cells.setdefault(column, cell).casefold() != cell.casefold():
             row.faults.append(f"{heading}: two columns give this, and disagree. Remove one.")
@@ -139,6 +143,8 @@ def _row(sheet: Sheet, header: Header, line: Line, usual: int) -> Row:
         row.faults = [f"{count}. Put quotes around any cell with {shown(separator)} in it."]
     elif not row.name:
         row.faults = ["has no name. Give it one."]
+    elif row.name.casefold().rstrip(":") in _SUMS:
+        row.faults = ["looks like a row of totals. Rename it if it is not."]
     elif not row.cells and not row.faults:
         row.faults = ["has nothing but a name."]
     elif len(row.name) > 190 or not row.name.isprintable():

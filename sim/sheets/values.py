@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, get_args, get_origin
 
 from sim.dice import plain
-from sim.systems.keys import Keys, shown
+from sim.systems.keys import Key, Keys, shown
 
 UNSAVED_FORMULA = "#FORMULA!"
 
-_BLANKS = {"", "-", "--", "null", "n/a", "na", "nan", "\\n", "(null)", "#n/a", "<na>"}
+_BLANKS = {"", "-", "--", "null", "n/a", "na", "nan", "\\n", "(null)", "<na>"}
 _YES = {"true", "yes", "y", "t", "x", "1", "✓", "✔", "on", "prawda", "tak", "истина", "да"}
 _NO = {"false", "no", "n", "f", "0", "off", "none", "fałsz", "nie", "ложь", "нет"}
 _YES |= {"wahr", "ja", "vrai", "oui", "verdadero"}
@@ -43,10 +44,10 @@ def spoiled(cell: str) -> str | None:
         )
     if cell == UNSAVED_FORMULA:
         return "is a formula with no saved result. Open the workbook in a spreadsheet and save it."
-    if re.fullmatch(r"#[\w/ ]+[!?]|Err:[0-9]+|###+", cell):
+    if re.fullmatch(r"#[\w/ ]+[!?]|Err:[0-9]+|###+|#N/A", cell):
         return (
-            f"{shown(cell)} is a spreadsheet's error: it takes a cell that starts with + or = for "
-            "a formula. Format the column as Text, and type it again."
+            f"{shown(cell)} is a spreadsheet's error. Mend the formula; or, if the cell starts "
+            "with + and is no formula, format the column as Text and type it again."
         )
     return None
 
@@ -60,7 +61,7 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str:
     return marks.pop() if len(marks) == 1 else ""
 
 
-def read_number(cell: str, decimal: str) -> int | float | None:
+def read_number(cell: str, decimal: str, is_count: bool = False) -> int | float | None:
     """The number that a cell holds, or None if it holds something else."""
     text = plain(cell)
     if re.fullmatch(r"[+-]?[0-9]([.,][0-9]{1,15})?e[+-]?[0-9]{1,2}", text):
@@ -73,7 +74,9 @@ def read_number(cell: str, decimal: str) -> int | float | None:
     ):
         whole, mark, fraction = grouped.groups()
         either = mark in ".," and digits.count(mark) == 1 and not fraction
-        if either and (not decimal or (mark == decimal and digits.endswith("000"))):
+        # "1.200" hit points can only be thousands, but "1.000" may be one.
+        unclear = decimal in (mark, "") if digits.endswith("000") else not (decimal or is_count)
+        if either and unclear:
             raise ValueError(
                 f"{shown(cell)} may be thousands or a fraction. Write it as "
                 f"{whole.replace(mark, '')} or as {float(whole.replace(mark, '.')):g}."
@@ -89,9 +92,14 @@ def _whole(number: float) -> int | float:
     return int(number) if number.is_integer() and abs(number) < 1e15 else number
 
 
+@lru_cache(maxsize=32)
+def declared(model: type[Keys]) -> dict[str, Key]:
+    return {key.name: key for key in model._keys()}
+
+
 def typed(cell: str, model: type[Keys], name: str, decimal: str) -> Any:
     """A cell as a scenario would give it to the key `name`. Raises ValueError."""
-    key = next((key for key in model._keys() if key.name == name), None)
+    key = declared(model).get(name)
     kind = model.model_fields[key.attribute].annotation if key else None
     word = plain(cell)
     if kind is str or name in ("extends", "name"):
@@ -111,7 +119,7 @@ def typed(cell: str, model: type[Keys], name: str, decimal: str) -> Any:
         return [part for part in re.split(r" ?[,;] ?| \+ ", cell) if part]
     if key is None and word in ("true", "false"):
         return word == "true"
-    number = read_number(cell, decimal)
+    number = read_number(cell, decimal, is_count=kind is int)
     return cell if number is None else number
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from pydantic import ValidationError
+
 from sim.dice import plain
 from sim.sheets.rows import Row
 from sim.systems.armory import Armory, is_none
@@ -23,18 +25,20 @@ AC_COLUMNS = {
 _BOOK = Armory(SHELVES)
 _PIECES = ("armor", "shield", "natural_armor")
 _UNARMORED = re.compile(r"animal|dragon|magical beast|ooze|plant|vermin")
-_ALWAYS = re.compile(r"deflect|protection|insight|luck|sacred|profane|rage|monk|\bwis|\bcha\b")
+_ALWAYS = re.compile(
+    r"deflect|protection|faith|insight|luck|sacred|profane|rage|monk|\bwis|\bcha\b"
+)
 _WORN = re.compile(r"armou?r|mail|plate|barding|bracers|leather|hide")
-Keys = dict[str, Any]
+Table = dict[str, Any]  # keys, as a scenario would write them
 
 
-def score(keys: Keys, name: str) -> int:
+def score(keys: Table, name: str) -> int:
     """An ability's modifier. A wrong score counts as 10 here, and is reported with the fighter."""
     value = keys.get(name)
     return modifier(value) if isinstance(value, int) else 0
 
 
-def read_armor_class(row: Row, keys: Keys, armory: Armory) -> None:
+def read_armor_class(row: Row, keys: Table, armory: Armory) -> None:
     """Add the keys that give this row its printed Armor Class."""
     ac, touch, flat_footed, parts = _printed(row)
     if ac is None and not parts:
@@ -45,7 +49,11 @@ def read_armor_class(row: Row, keys: Keys, armory: Armory) -> None:
         raise row.fault("ac", "cannot be added to extends or a class. Give the armor instead.")
     if parts:
         armory = _BOOK  # so that a scenario's own "hide" changes the creature, as it does an ogre
-        _read_parts(row, parts, keys, None if ac is None or touch is None else ac - touch)
+        try:
+            _read_parts(row, parts, keys, None if ac is None or touch is None else ac - touch)
+        except ValidationError:
+            why = f'{shown(parts)} has an impossible piece. Write each like "+4 chain shirt".'
+            raise row.fault("ac_parts", why) from None
     elif ac is not None and not set(_PIECES) & set(keys):
         _read_totals(row, keys, ac, touch, flat_footed)
     try:
@@ -74,7 +82,7 @@ def _printed(row: Row) -> tuple[int | None, int | None, int | None, str]:
                 rest = rest.replace(found[0], "", 1)
         if found := re.search(r"\(([^()]*[+-][^()]*)\)", rest):
             texts["ac_parts"], rest = texts["ac_parts"] or found[1], rest.replace(found[0], "", 1)
-        if rest := rest.strip(" ,;()"):
+        if rest := re.sub("( *,)+ *", ", ", rest).strip(" ,;"):
             row.guesses.append(f'"{rest}" in its AC is left out')
     elif three := re.fullmatch(r"([0-9]+) ?/ ?([0-9]+) ?/ ?([0-9]+)", texts["ac"]):
         texts |= zip(("ac", "touch", "flat_footed"), three.groups(), strict=True)
@@ -87,7 +95,7 @@ def _printed(row: Row) -> tuple[int | None, int | None, int | None, str]:
     return ac, touch, flat_footed, parts[1:-1] if re.fullmatch(r"\(.*\)", parts) else parts
 
 
-def _totals(keys: Keys, armory: Armory) -> tuple[int, int, int]:
+def _totals(keys: Table, armory: Armory) -> tuple[int, int, int]:
     """AC, touch AC and flat-footed AC, as a stat block would print them for these keys."""
     items = [armory.item("armor", keys[s]) for s in _PIECES[:2] if not is_none(keys.get(s))]
     dex = min([score(keys, "dex"), *(item.max_dex for item in items if item.max_dex is not None)])
@@ -99,16 +107,18 @@ def _totals(keys: Keys, armory: Armory) -> tuple[int, int, int]:
     return touch + armor, touch, touch + armor - lost
 
 
-def _size(keys: Keys) -> int:
+def _size(keys: Table) -> int:
     return SIZES.get(fold(str(keys.get("size"))), 0)
 
 
-def _add(keys: Keys, name: str, amount: int) -> None:
+def _add(keys: Table, name: str, amount: int) -> None:
     if amount and isinstance(before := keys.get(name, 0), int):
         keys[name] = before + amount
 
 
-def _read_totals(row: Row, keys: Keys, ac: int, touch: int | None, flat_footed: int | None) -> None:
+def _read_totals(
+    row: Row, keys: Table, ac: int, touch: int | None, flat_footed: int | None
+) -> None:
     dex, natural = score(keys, "dex"), _UNARMORED.search(plain(row.cells.get("type", "")))
     lost = None if flat_footed is None else ac - flat_footed
     given = sum(n for k in ("dodge_bonus", "defense_bonus") if isinstance(n := keys.get(k), int))
@@ -119,7 +129,7 @@ def _read_totals(row: Row, keys: Keys, ac: int, touch: int | None, flat_footed: 
         touch, how = min(base + nimble, ac), "all that size and Dexterity do not explain"
     if touch > ac:
         raise row.fault("touch", f"{touch} is more than the AC, {ac}. Correct one of them.")
-    piece: Keys = {"name": "armor", "bonus": ac - touch}
+    piece: Table = {"name": "armor", "bonus": ac - touch}
     if lost is not None and 0 <= lost < dex:
         if touch - base < dex and ac > touch:
             piece["max_dex"], dex, natural = lost, lost, None
@@ -140,9 +150,9 @@ def _read_totals(row: Row, keys: Keys, ac: int, touch: int | None, flat_footed: 
         row.guesses.append("what Dexterity and size leave of its touch AC is kept when flat-footed")
 
 
-def _read_parts(row: Row, parts: str, keys: Keys, untouched: int | None) -> None:
+def _read_parts(row: Row, parts: str, keys: Table, untouched: int | None) -> None:
     """`untouched` is how much of the AC a touch attack ignores, if the sheet says."""
-    found: Keys = {}
+    found: Table = {}
     unknown: dict[str, int] = {}
     dex = None
     for part in filter(None, map(str.strip, re.split(r"[,;](?![^()]*\))", parts))):
@@ -169,8 +179,8 @@ def _read_parts(row: Row, parts: str, keys: Keys, untouched: int | None) -> None
         else:
             unknown[part] = amount
     if unknown:
-        _, ours, _ = totals = _totals(found, _BOOK)
-        armor = untouched == totals[0] - ours + sum(unknown.values())
+        ac, touch, _ = _totals(found, _BOOK)
+        armor = untouched == ac - touch + sum(unknown.values())
         _add(found, "natural_armor" if armor else "defense_bonus", sum(unknown.values()))
         kind = "natural armor" if armor else "a bonus that is always there"
         row.guesses.append(f"{shown(', '.join(unknown))} in its AC is taken as {kind}")
@@ -178,7 +188,7 @@ def _read_parts(row: Row, parts: str, keys: Keys, untouched: int | None) -> None
         keys["dex"] = 10 + 2 * dex
         row.guesses.append("its Dexterity is worked back from its AC")
     if "armor" in found and "armor" not in keys:
-        found["armor"] = _allowing(found["armor"], dex or 0, score(keys, "dex"), found)
+        found["armor"] = _allowing(found["armor"], dex or 0, score(keys, "dex"))
     keys |= {name: value for name, value in found.items() if name not in keys}
 
 
@@ -197,12 +207,9 @@ def _piece(what: str, amount: int, kind: str | None) -> Any:
     return own | {"bonus": amount - magic} | prefixes
 
 
-def _allowing(armor: Any, printed: int, dex: int, found: Keys) -> Any:
-    """The armor, with whatever limit on Dexterity the printed parts show."""
-    if (
-        printed < 0
-        or printed > dex
-        or _totals(found | {"dex": 10 + 2 * dex}, _BOOK)[1] == (_totals(found, _BOOK)[1] + printed)
-    ):
+def _allowing(armor: Any, printed: int, dex: int) -> Any:
+    """The armor, with whatever limit on the Dexterity modifier the printed parts show."""
+    limit = _BOOK.item("armor", armor).max_dex
+    if not 0 <= printed <= dex or printed == (dex if limit is None else min(dex, limit)):
         return armor
     return ({"extends": armor} if isinstance(armor, str) else armor) | {"max_dex": printed}

@@ -55,13 +55,13 @@ _FILLER = {"and", "or", "weapon", "weapons", "melee", "attacks", "armor", "armou
 
 def _words(row: Row, *columns: str) -> list[tuple[str, str]]:
     """Each word in these cells, after its column."""
-    found = []
-    for column in columns:
-        text = plain(row.take(column)).replace("_", " ")
-        text = re.sub(r"\b(one|1)[ -]?h(and(ed)?)?\b", "one-handed", text)
-        text = re.sub(r"\b(two|2)[ -]?h(and(ed|s)?)?\b", "two-handed", text)
-        found += [(column, word) for word in re.findall(r"[\w-]+", text) if word not in _FILLER]
-    return found
+    return [(column, word) for column in columns for word in _split(row.take(column))]
+
+
+def _split(text: str) -> list[str]:
+    text = re.sub(r"\b(one|1)[ -]?h(and(ed)?)?\b", "one-handed", plain(text).replace("_", " "))
+    text = re.sub(r"\b(two|2)[ -]?h(and(ed|s)?)?\b", "two-handed", text)
+    return [word for word in re.findall(r"[\w-]+", text) if word not in _FILLER]
 
 
 def _listed(shelf: str, name: str) -> str | None:
@@ -71,7 +71,7 @@ def _listed(shelf: str, name: str) -> str | None:
 def _finished(row: Row, listed: str | None, read: dict[str, Any]) -> dict[str, Any]:
     """A catalogue's item keeps what the sheet leaves unsaid, such as being a crossbow."""
     if price := plain(row.take("price")):
-        if found := re.fullmatch(r"\+?([0-9][0-9., ]*?) ?([gpsc]p|)\.?", price):
+        if found := re.fullmatch(r"\+?([0-9.][0-9., ']*?(?:e[+-]?[0-9]+)?) ?([gpsc]p|)\.?", price):
             read["price"] = round(row.number_in("price", found[1]) * _COINS[found[2]], 6)
         else:
             row.guesses.append(f"its price, {shown(price)}, is left out")
@@ -110,6 +110,9 @@ def _weapon(row: Row, armory: Armory) -> dict[str, Any]:
     if feet := _range(row):
         keys["range"] = feet
     if not listed and "extends" not in row.cells:
+        if unsaid := {k: v for k, v in _subheadings(row).items() if k not in keys}:
+            keys |= unsaid
+            row.guesses.append(f"the subheading above it gives its {' and '.join(unsaid)}")
         if "handling" not in keys:
             row.guesses.append("it has no handling, and is taken as a one-handed melee weapon")
         elif keys["handling"] == "ranged" and "missile" not in row.cells:
@@ -122,6 +125,20 @@ def _weapon(row: Row, armory: Armory) -> dict[str, Any]:
     if "sized" in row.cells:
         keys.pop("sized", None)
     return _finished(row, listed, keys)
+
+
+def _subheadings(row: Row) -> dict[str, str]:
+    """What rows such as "Martial Weapons" and "Two-Handed Melee Weapons" say of those below."""
+    if "subheadings" not in row.sheet.memo:
+        above: dict[str, str] = {}
+        row.sheet.memo["subheadings"] = by_row = {}
+        for other in row.sheet.rows:
+            if other.faults and not other.cells:
+                found = dict(_WORDS[word] for word in _split(other.name) if word in _WORDS)
+                # A new category, or a subheading that means nothing here, starts afresh.
+                above = (above if found and "category" not in found else {}) | found
+            by_row[other.number] = above
+    return row.sheet.memo["subheadings"][row.number]
 
 
 def _is_plain_dice(text: str) -> bool:
@@ -214,5 +231,5 @@ def _armor(row: Row, armory: Armory) -> dict[str, Any]:
     return _finished(row, listed, keys)
 
 
-WEAPON_TABLES = Layout(_WEAPON_COLUMNS, _weapon, idle="weight, weight lb")
+WEAPON_TABLES = Layout(_WEAPON_COLUMNS, _weapon, idle="weight, weight lb, dmg s, damage small")
 ARMOR_TABLES = Layout(_ARMOR_COLUMNS, _armor, idle="weight, weight lb, check penalty")

@@ -59,6 +59,8 @@ def read_qualities(row: Row, line: str, printed: bool, left_out: list[str]) -> d
             row.guesses.append("the sheet has no column for damage reduction or immunities")
     for column, start in starts.items():
         if (text := plain(row.take(column))) not in ("", "none", "0"):
+            if column in ("immunities", "resist"):
+                text = re.sub(r", (?:and )?(?![^()]*\))", f", {start}", text)
             for quality in _listed(text if text.startswith(start) else start + text):
                 if not _SENSES.fullmatch(quality) and not _modelled(quality, keys, line, row):
                     left_out.append(quality)
@@ -85,7 +87,7 @@ def _feats(row: Row, keys: dict[str, Any], has_line: bool, left_out: list[str]) 
 
 def _listed(text: str) -> Iterator[str]:
     """The entries of a list. In "immunity to acid, cold and fire", each is an immunity."""
-    for clause in re.split(r";(?![^()]*\))", text[:5000]):
+    for clause in re.split(r";(?![^()]*\))", text):
         immune = False
         for entry in re.split(r",(?![^()]*\))", clause):
             entry = entry.strip().removeprefix("and ").removesuffix(".")

@@ -22,7 +22,7 @@ _COLUMNS = {
     "str": "strength",
     "dex": "dexterity",
     "con": "constitution",
-    "abilities": "ability scores, stats",
+    "abilities": "ability scores, abilitiy scores, stats",
     "bab": "base attack, base atk, base attack bonus, base attack/grapple",
     "initiative": "init, ini, init bonus, init mod, initiative modifier",
     "fortitude": "fort, fort save, fortitude save",
@@ -49,10 +49,17 @@ def _read(row: Row, armory: Armory) -> dict[str, Any]:
         left_out.append("class features that are not in the printed numbers")
     qualities = read_qualities(row, line, printed, left_out)
     keys = row.keys()
-    keys |= {name: value for name, value in qualities.items() if name not in keys}
+    for name, value in qualities.items():
+        if isinstance(value, list) and name in keys:
+            own = keys[name]
+            keys[name] = value + (own if isinstance(own, list) else re.split("[,;] ?", str(own)))
+        keys.setdefault(name, value)
     for slot in ("armor", "shield"):
-        if isinstance(keys.get(slot), int):
-            keys[slot] = {"name": slot, "bonus": keys[slot]} if keys[slot] else "none"
+        if isinstance(bonus := keys.get(slot), int):
+            if bonus >= 10 and not printed:
+                fix = f'Head the column "AC" if it is one, or "{slot}.bonus" if not.'
+                raise row.fault(slot, f"{bonus} looks like a whole Armor Class. {fix}")
+            keys[slot] = {"name": slot, "bonus": bonus} if bonus else "none"
     if line:
         keys["attacks"] = line
     elif printed and not {"weapon", "extends", "class"} & set(keys):
@@ -97,12 +104,15 @@ def _spread(row: Row) -> None:
     if cells.get("speed") == "0":
         cells["speed"] = "5"
         row.guesses.append("it cannot move, but is given a speed of 5 feet")
+    elif re.fullmatch("[0-9]*[1-46-9]", cells.get("speed", "")):
+        row.guesses.append("its speed is taken as feet, not as squares or metres")
 
 
 def _attack_line(row: Row, left_out: list[str]) -> str:
     lines = {column: row.take(column) for column in _LINES}
     line = next((text for text in lines.values() if text and fold(text) != "none"), "")
     ranged, damage, critical = row.take("ranged"), row.take("damage"), row.take("critical")
+    ranged = "" if fold(ranged) == "none" else ranged
     if line.isdigit() and lines["attacks"] and (damage or any(lines[c] for c in _LINES[1:])):
         raise row.fault("attacks", 'is a count. Put it in the line, like "2 claws +5 (1d4+2)".')
     if damage and "(" not in line:
@@ -148,6 +158,7 @@ def _hit_points(row: Row) -> int:
         row.cells["hp"] = found[1]
     elif not hp and re.search("[dkкд]", dice):
         row.cells["hp"] = _average(row, dice)
+    dice = re.sub(r"(1/[0-9]|[½¼]) ?(?=d)", "1", dice)
     counts = re.findall(r"([0-9]{1,3})[dkкд][0-9]", dice) or re.findall(r"^[0-9]{1,3}$", dice)
     return sum(map(int, counts))
 
