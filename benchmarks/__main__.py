@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -119,8 +120,9 @@ class Bench:
         rounds = table.duels * table.rounds_mean
         repeats = pd.Series([cell.game for cell in scenarios.SWEEP._plan().cells]).duplicated()
         measured = (
-            f"{len(table):,} cells in {run.seconds:.1f} s; {rounds.sum() / 1e6:.0f} million rounds "
-            f"reported, {rounds[~repeats].sum() / 1e6:.0f} million played; C {c / 1e6:.0f} million/s"
+            f"{len(table):,} cells in {run.seconds:.1f} s; {rounds.sum() / 1e6:.0f} million "
+            f"rounds reported, {rounds[~repeats].sum() / 1e6:.0f} million played; "
+            f"C {c / 1e6:.0f} million/s"
         )
         yield Row(
             "sweep, whole process / C, in rounds a second",
@@ -185,7 +187,7 @@ class Bench:
             ("one-cell `sim run`", lambda: self.run(scenarios.REFERENCE), "pandas"),
         ):
             mine, theirs = fastest(
-                ours, lambda: process(sys.executable, "-c", f"import {library}"), times=7
+                ours, partial(process, sys.executable, "-c", f"import {library}"), times=7
             )  # noqa: B023
             yield Row(
                 f"time of {name} / `import {library}`",
@@ -203,7 +205,8 @@ class Bench:
         health = [base.vary(duels=3 * 10**6, fighters={"knight": {"hp": hp}}) for hp in (45, 450)]
         for name, pair in (("cells", cells), ("hit points", health)):
             small, large = (self.run(scenario, "--jobs", 1, "--format", "csv") for scenario in pair)
-            measured = f"{large.seconds:.1f} and {small.seconds:.1f} s; {large.megabytes:.0f} and {small.megabytes:.0f} MB"
+            measured = f"{large.seconds:.1f} and {small.seconds:.1f} s; "
+            measured += f"{large.megabytes:.0f} and {small.megabytes:.0f} MB"
             growth = max(large.seconds / small.seconds, large.megabytes / small.megabytes)
             yield Row(f"time or memory at ten times the {name}", measured, growth, 10, True)
 
@@ -222,7 +225,8 @@ def main() -> None:
     if unknown := set(sys.argv[1:]) - set(every):
         raise SystemExit(f"no benchmark {', '.join(unknown)}. There are: {', '.join(every)}")
     print(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, NumPy {np.__version__}\n"
+        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, "
+        f"NumPy {np.__version__}\n"
     )
     print("| work | measured | ratio | target |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, cores(1):

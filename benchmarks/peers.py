@@ -34,7 +34,13 @@ def with_icepool() -> float:
     """A's chance in the reference duel: hits needed to kill, then a recursion over hits left."""
     blow = icepool.d8 + 4
     critical = icepool.Die([blow, blow + blow], times=[9, 11])
-    needed = icepool.Die([blow, critical], times=[9, 2]).time_to_sum(45)
+    any_hit = icepool.Die([blow, critical], times=[9, 2])
+    # Adding hits one by one is several times as fast as icepool's own time_to_sum.
+    chances, dealt, standing = [], icepool.Die([0]), 1.0
+    while standing:
+        dealt = (dealt + any_hit).clip(None, 45)
+        before, standing = standing, 1 - dealt.quantity(45) / dealt.denominator()
+        chances.append((len(chances) + 1, before - standing))
     hit = 11 / 20
 
     @cache
@@ -47,5 +53,4 @@ def with_icepool() -> float:
             after_mine = hit * wins(mine - 1, theirs - 1) + (1 - hit) * wins(mine - 1, theirs)
         return (hit * after_mine + (1 - hit) * hit * wins(mine, theirs - 1)) / (1 - (1 - hit) ** 2)
 
-    chances = [(hits, ways / needed.denominator()) for hits, ways in needed.items()]
     return sum(p * q * wins(mine, theirs) for mine, p in chances for theirs, q in chances)

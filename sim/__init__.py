@@ -11,7 +11,14 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from sim import plots, rules
+    from sim.balance.assumptions import sensitivity
+    from sim.balance.rebalancing import rebalance
+    from sim.balance.standings import outliers
+    from sim.balance.targets import check
+    from sim.balance.tuning import tune
+    from sim.balance.weights import stat_weights
     from sim.errors import SimError, SimWarning
+    from sim.report.site import write_report
     from sim.scenario.scenario import Scenario
     from sim.study.results import Results, run
     from sim.study.storage import load
@@ -32,7 +39,23 @@ _HOMES = {
     "stat_weights": "balance.weights",
     "sensitivity": "balance.assumptions",
 }
-__all__ = ["Results", "Scenario", "SimError", "SimWarning", "load", "plots", "rules", "run"]
+__all__ = [
+    "Results",
+    "Scenario",
+    "SimError",
+    "SimWarning",
+    "check",
+    "load",
+    "outliers",
+    "plots",
+    "rebalance",
+    "rules",
+    "run",
+    "sensitivity",
+    "stat_weights",
+    "tune",
+    "write_report",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -159,7 +159,7 @@ ARCHER = {"hp": 30, "bab": 6, "weapon": "heavy crossbow"}
         (FIGHTER, "hill giant", {}, 2),
         (ARCHER, "ogre", {"distance": 300}, 100),
         ({"hp": 300, "weapon": "dagger"}, {"hp": 4, "weapon": "net"}, {"first": "b"}, 100),
-        ({"hp": 900, "weapon": {"damage": "3d100"}}, {"hp": 700, "weapon": "greataxe"}, {}, 900),
+        ({"hp": 40, "weapon": {"damage": "1d4+600"}}, {"hp": 900, "weapon": "greataxe"}, {}, 900),
         ({"hp": 200, "weapon": "dagger"}, {"hp": 200, "weapon": "dagger"}, {}, 150),
     ],
 )

@@ -1,0 +1,39 @@
+"""What a release promises: its public names, and a wheel that works outside the checkout."""
+
+import os
+import subprocess
+import sys
+import zipfile
+
+from helpers import ROOT
+
+import sim
+
+PUBLIC = {
+    sim: "Results Scenario SimError SimWarning check load outliers plots rebalance rules run "
+    "sensitivity stat_weights tune write_report",
+    sim.plots: "along armor_value attack_outcomes damage differences fight_length heat_map "
+    "round_robin survival",
+    sim.rules: "A B Blow Dice Effect Ending Fighter Game Gauge Gauges HEALTH Impossible Keys "
+    "Outcome RealDice Roll Step System check_contract hit house_rule key miss",
+}
+
+
+def test_the_public_names_are_these_and_all_exist():
+    for module, names in PUBLIC.items():
+        assert sorted(module.__all__) == names.split()
+        assert all(hasattr(module, name) for name in names.split())
+
+
+def test_a_wheel_built_from_the_source_package_runs_the_main_job(tmp_path):
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+        assert "sim/py.typed" in wheel.namelist()
+        assert any(name.endswith("licenses/LICENSE") for name in wheel.namelist())
+    code = "import sim.cli; assert 'site' in sim.__file__.split(sim.cli.os.sep); sim.cli.main()"
+    command = [sys.executable, "-c", code, "report", "armor-as-protection", "--duels", "50"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    subprocess.run(command, check=True, cwd=tmp_path, env=environment)
+    assert (tmp_path / "out" / "armor-as-protection" / "index.html").stat().st_size > 10_000
