@@ -160,13 +160,15 @@ class Bench:
             return exact.solve(tables.Tables(game), 100).ends[:2].sum()
 
         assert abs(cold() - peers.with_icepool()) < 1e-9
-        ours, theirs = fastest(cold, peers.with_icepool, times=30)
-        yield Row(
-            "exact reference duel, caches cold / icepool",
-            f"{ours * 1e3:.1f} and {theirs * 1e3:.1f} ms",
-            theirs / ours,
-            5,
-        )
+        plain = partial(peers.with_icepool, own_loop=False)
+        ours, *theirs = fastest(cold, peers.with_icepool, plain, times=30)
+        for way, seconds, target in zip(
+            ("a tuned loop", "`time_to_sum`"), theirs, (5, None), strict=True
+        ):
+            measured = f"{ours * 1e3:.1f} and {seconds * 1e3:.1f} ms"
+            yield Row(
+                f"exact reference duel, cold / icepool with {way}", measured, seconds / ours, target
+            )
 
     def two_cores(self) -> Iterator[Row]:
         flags = ("--duels", 100_000, "--format", "csv")
@@ -188,7 +190,7 @@ class Bench:
         ):
             mine, theirs = fastest(
                 ours, partial(process, sys.executable, "-c", f"import {library}"), times=7
-            )  # noqa: B023
+            )
             yield Row(
                 f"time of {name} / `import {library}`",
                 f"{mine:.2f} and {theirs:.2f} s",

@@ -30,14 +30,17 @@ def python_loop(duels: int) -> float:
     return wins / duels
 
 
-def with_icepool() -> float:
+def with_icepool(own_loop: bool = True) -> float:
     """A's chance in the reference duel: hits needed to kill, then a recursion over hits left."""
     blow = icepool.d8 + 4
     critical = icepool.Die([blow, blow + blow], times=[9, 11])
     any_hit = icepool.Die([blow, critical], times=[9, 2])
     # Adding hits one by one is several times as fast as icepool's own time_to_sum.
     chances, dealt, standing = [], icepool.Die([0]), 1.0
-    while standing:
+    if not own_loop:
+        needed = any_hit.time_to_sum(45)
+        chances = [(hits, ways / needed.denominator()) for hits, ways in needed.items()]
+    while own_loop and standing:
         dealt = (dealt + any_hit).clip(None, 45)
         before, standing = standing, 1 - dealt.quantity(45) / dealt.denominator()
         chances.append((len(chances) + 1, before - standing))

@@ -17,11 +17,13 @@ def table(heading: str, model: type[Keys]) -> Iterator[str]:
     yield f"\n{heading}\n| key | default | meaning | source |\n|---|---|---|---|"
     for row in key_rows(model):
         choices = f" ({row['choices']})" * bool(row["choices"])
-        yield f"| `{row['key']}` | `{row['default']}`{choices} | {row['meaning']} | {row['source']} |"
+        default = f"`{row['default']}`{choices}"
+        yield f"| `{row['key']}` | {default} | {row['meaning']} | {row['source']} |"
 
 
 def lines() -> Iterator[str]:
-    yield "# Every key\n`make reference` writes this page; `sim list rules` and `sim list keys` print it."
+    yield "# Every key"
+    yield "`make reference` writes this page; `sim list rules` and `sim list keys` print it."
     yield "An *assumption* is something that the source leaves open."
     yield from table("## Scenario", Settings)
     yield from table("### `[[expect]]`", Expect)

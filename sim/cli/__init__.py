@@ -88,6 +88,7 @@ def main() -> None:
         status = INTERRUPTED
     except BrokenPipeError:
         status = _reader_left()
+    gc.freeze()  # or Python would walk every object once more on the way out
     sys.exit(status)
 
 

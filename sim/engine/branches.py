@@ -128,7 +128,14 @@ def _classes(sides: int, classify: Callable[..., Any], args: tuple[Any, ...]) ->
 
 @lru_cache(maxsize=4096)
 def _part(rule: Callable[..., Any], args: tuple[Any, ...]) -> Spread:
-    return Spread(branches(rule, *args))
+    found = branches(rule, *args)
+    if any(isinstance(result, Spread) for result, _, _ in found):  # effects within an effect
+        found = tuple(
+            (effect, chance * share, dice + more)
+            for result, chance, dice in found
+            for effect, share, more in spread(result).branches
+        )
+    return Spread(found)
 
 
 @lru_cache(maxsize=4096)

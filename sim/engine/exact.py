@@ -8,19 +8,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import product
-from math import prod
+from math import inf, prod
 from typing import NamedTuple
 
 import numpy as np
 
 from sim import limits
-from sim.engine import tally
+from sim.engine import exact_script, tally
+from sim.engine.script import Script
 from sim.engine.tables import GOES_ON, KEPT, Bands, Tables, Way, mean_events
 from sim.engine.tally import Array, Tally
 from sim.errors import TooLargeError
 
 _NEGLIGIBLE = 1e-15
 _TYPICAL_ROUNDS = 100  # for the estimate only
+_SLOWER_THAN_A_PRODUCT = 10  # a convolution, for each multiplication
 
 # What is read off each situation as it is visited, after the endings themselves.
 _VISITS, _HEALTH, _MILESTONE = tally.ENDS, tally.ENDS + 1, tally.ENDS + 3
@@ -35,31 +37,44 @@ class _Plan(NamedTuple):
     right: Array
 
 
-def size(tables: Tables) -> tuple[int, float]:
-    """The numbers that the solver would hold, and the multiplications in one round."""
+def work(tables: Tables, max_rounds: int) -> float:
+    """Roughly the multiplications that solving would take; infinite if it would not fit."""
+    if script := Script.of(tables):
+        return exact_script.work(script, max_rounds) * _SLOWER_THAN_A_PRODUCT
+    states, each_round = _size(tables)
+    return each_round * min(max_rounds, _TYPICAL_ROUNDS) if states <= limits.EXACT_STATES else inf
+
+
+def _size(tables: Tables) -> tuple[int, float]:
+    """The numbers that the matrices would hold, and the multiplications in one round."""
     axes = _axes(tables)
-    states, work, longest = 0, 0.0, 0
+    states, products, longest = 0, 0.0, 0
     for situation in tables.order:
         bands = tables.situations[situation][1]
         rows, columns = (prod(_width(tables, g, bands[g]) for g in axis) for axis in axes)
         states += rows * columns
         longest = max(longest, rows, columns)
         modes = len({way.mode for way in tables.ways[situation]})
-        work += modes * (rows * columns * (rows + columns) / 2 + 100_000)
-    return states + len(tables.effects) * longest**2, work
-
-
-def check_size(tables: Tables, max_rounds: int) -> None:
-    states, work = size(tables)
-    if states > limits.EXACT_STATES or work * min(max_rounds, _TYPICAL_ROUNDS) > limits.EXACT_WORK:
-        raise TooLargeError(
-            f"too large to solve exactly (about {states:,} states). Leave out --exact to sample "
-            "it instead; --duels or --precision sets how closely."
-        )
+        products += modes * (rows * columns * (rows + columns) / 2 + 100_000)
+    return states + len(tables.effects) * longest**2, products
 
 
 def solve(tables: Tables, max_rounds: int) -> Tally:
-    check_size(tables, max_rounds)
+    script = Script.of(tables)
+    if (
+        script
+        and exact_script.work(script, max_rounds) * _SLOWER_THAN_A_PRODUCT <= limits.EXACT_WORK
+    ):
+        return exact_script.solve(script, max_rounds)
+    if work(tables, max_rounds) > limits.EXACT_WORK:
+        raise TooLargeError(
+            f"too large to solve exactly (about {_size(tables)[0]:,} states). Leave out --exact "
+            "to sample it instead; --duels or --precision sets how closely."
+        )
+    return by_matrices(tables, max_rounds)
+
+
+def by_matrices(tables: Tables, max_rounds: int) -> Tally:
     solver = _Solver(tables)
     plans: dict[int, _Plan] = {}
     seen: dict[int, tuple[list[int], list[Array]]] = defaultdict(lambda: ([], []))
@@ -147,7 +162,8 @@ class _Solver:
         starts = []
         for side, axis in enumerate(self.axes):
             values = self.states(side, self.own(side, self.tables.first_bands))
-            starts.append(([self.tables.gauges[g].start for g in axis] == values.T).all(axis=1))
+            start = np.array([self.tables.gauges[g].start for g in axis])
+            starts.append(np.equal(values.T, start).all(axis=1))
         return np.outer(*starts).astype(float)
 
     def plan(self, situation: int) -> _Plan:

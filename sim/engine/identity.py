@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
@@ -11,12 +12,15 @@ from sim.engine.game import Words
 
 
 def identity(value: Any) -> str:
+    if isinstance(value, tuple | list):
+        try:
+            return _remembered(tuple(value))
+        except TypeError:  # it cannot be hashed
+            return _joined(value)
     if value is None or isinstance(value, Words):
         return "_"
-    if isinstance(value, int):
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
-    if isinstance(value, tuple | list):
-        return f"({','.join(map(identity, value))})"
     if isinstance(value, float | str | bytes):
         return repr(value)
     if isinstance(value, set | frozenset):
@@ -26,10 +30,18 @@ def identity(value: Any) -> str:
     if hasattr(value, "__qualname__"):
         return value.__qualname__
     if is_dataclass(value):
-        parts: Any = [getattr(value, field.name) for field in fields(value) if field.compare]
+        own: Any = [getattr(value, field.name) for field in fields(value) if field.compare]
     else:
-        parts = getattr(value, "__dict__", None) or str(value)
-    return type(value).__qualname__ + identity(parts)
+        own = getattr(value, "__dict__", None) or str(value)
+    return type(value).__qualname__ + identity(own)
+
+
+def _joined(values: Iterable[Any]) -> str:
+    return f"({','.join([str(v) if type(v) is int else identity(v) for v in values])})"
+
+
+# The games of a sweep share most of their parts.
+_remembered = lru_cache(maxsize=8192)(_joined)
 
 
 def spawn_key(value: Any) -> tuple[int, ...]:

@@ -12,18 +12,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from math import ceil
 
 import numpy as np
 
 from sim.engine import tally
 from sim.engine.chunks import chunks, share_of, stream
-from sim.engine.script import FINE_BITS, Column, Script, draw_table
+from sim.engine.script import FINE_BITS, Script, draw_table
+from sim.engine.script_tally import ends_and_events, no_milestones
 from sim.engine.tally import BATCHES, Array, Tally
 
-_BLOCK = 1 << 16  # draws at a time: their arrays stay in the processor's cache
+_BLOCK = 1 << 18  # draws at a time
 _TALLEST = 64  # columns in a block
-_WORTH_A_CALL = 4000  # draws that cost about as much as the calls for one more block
+_WORTH_A_CALL = 20_000  # draws that cost about as much as the calls for one more block
 _AT_ONCE = 1 << 18  # duels
+_NARROW = 1500  # duels: below this, a call for each column costs more than it saves
 _UNSETTLED = 1 << 14
 
 
@@ -35,120 +38,112 @@ class Rounds:
         self.half = 16 if max(_TALLEST * hardest, *script.down) < 1 << 15 else 32
         self.word = np.dtype(f"u{self.half // 4}")
         self.top = 1 << self.half - 1
-        self.bits = (
-            16 if duels >= 200_000 and len(script.pairs) <= 8 else 14 if duels > 20_000 else 13
-        )
-        guides, edges, values = zip(
-            *(draw_table(*pair, self.bits, self.half) for pair in script.pairs), strict=True
-        )
-        self.guide, self.fine_values = np.concatenate(guides), np.concatenate(values)
+        # Tables cost time to build, so a small job gets small ones.
+        self.bits = 16 if duels >= 200_000 and len(script.pairs) <= 8 else 13 + (duels > 20_000)
+        drawing = [draw_table(*pair, self.bits, self.half) for pair in script.pairs]
+        guides, edges, values = zip(*drawing, strict=True)
+        self.guides = np.concatenate(guides).reshape(len(guides), -1)
+        self.fine_values = np.concatenate(values)
         self.fine_edges = np.concatenate([own + (n << FINE_BITS) for n, own in enumerate(edges)])
-        self.events = np.zeros((len(script.tables.situations), tally.EVENTS))
-        for situation, blow in script.blows.items():
-            self.events[situation] = blow.events
+        self.table, self.leader = script.array[:, :, 0], script.array[:, :, 1]
 
     def sample(self, seed: Sequence[int], duels: int, chunk: int = 0) -> Tally:
         """Play one of the chunks of a run of `duels`."""
-        count, openings = share_of(duels, chunk), self.script.openings
+        count = share_of(duels, chunk)
         run = _Run(self, stream(seed, chunk), lanes=BATCHES if chunks(duels) == 1 else 1)
-        edges = list(accumulate(int(chance * 2.0**64) for chance, _ in openings[:-1]))
         for first in range(0, count, _AT_ONCE):
-            size = min(_AT_ONCE, count - first)
-            batch = np.arange(size).astype(np.uint8) & run.lanes - 1
-            luck = run.raw(size) if edges else batch
-            opening = np.zeros(size, np.uint8)
-            for edge in edges:
-                opening += luck >= min(edge, 2**64 - 1)
-            for place, (_, situation) in enumerate(openings):
-                run.play(situation, batch.take((opening == place).nonzero()[0]) if edges else batch)
+            run.play(min(_AT_ONCE, count - first))
         run.settle()
         return run.tally(count, chunk % BATCHES)
 
 
 class _Run:
+    """Beside its damage a duel has one byte, its group: opening times `lanes`, plus batch."""
+
     def __init__(self, kernel: Rounds, dice: np.random.PCG64, lanes: int) -> None:
-        self.kernel, self.script, self.raw, self.lanes = (
-            kernel,
-            kernel.script,
-            dice.random_raw,
-            lanes,
-        )
+        self.kernel, self.script, self.raw = kernel, kernel.script, dice.random_raw
+        self.lanes, self.groups = lanes, lanes * len(self.script.openings)
         # NumPy takes an array as an operand faster than it takes a Python number.
         self.tops = np.array(kernel.top | kernel.top << kernel.half, kernel.word)
         self.unsure = np.array((1 << 2 * kernel.half) - 1, kernel.word)
         self.noise_mask = np.array((1 << kernel.bits) - 1, np.uint16)
         self.fresh = [kernel.top - down for down in self.script.down]
-        # Every column played, in order, and its round from 0.
-        self.played: list[Column] = []
-        self.rounds: list[int] = []
-        self.cohorts: list[tuple[int, int]] = []  # the columns that followed one opening
-        self.stalled: list[Array] = []  # for each cohort, by batch
-        self.ended = np.zeros(0, np.int64)  # [column, victim, dead, batch]
-        self.taken = np.zeros((2, lanes), np.int64)  # [side, batch], counted from `fresh`
+        self.places = np.zeros(0, np.intp)  # of the columns, as far as unrolled
+        self.reached = 0
+        self.ended = np.zeros(0, np.int64)  # [column, group, victim, dead]
+        self.stalled = np.zeros(self.groups)
+        self.taken = np.zeros((2, self.groups), np.int64)  # by each side, counted from `fresh`
         self.taken_by_winner = [0, 0]
         self.unsettled: list[tuple[Array, ...]] = []
         self.waiting = 0
 
-    def play(self, situation: int, batch: Array) -> None:
-        """Play duels that all open the same way, one for each of `batch`."""
-        kernel, script, played, rounds = self.kernel, self.script, self.played, self.rounds
-        state = np.full(len(batch), self.fresh[0] | self.fresh[1] << kernel.half, kernel.word)
-        start = at = len(played)
-        round_, to_a, to_b, height = 0, 0.0, 0.0, 0
-        while len(state):
-            # The first block runs until an average duel would be over; later ones are shorter.
-            wanted = max(height // 3, 2, min(_WORTH_A_CALL // len(state), 2 * height + 8))
-            while round_ < kernel.max_rounds and len(played) - at < _TALLEST:
-                early = to_a < 0.85 * script.down[0] and to_b < 0.85 * script.down[1]
-                if not early and len(played) - at >= wanted:
-                    break
-                columns, situation = script.rounds[situation]
-                played += columns
-                rounds += [round_] * len(columns)
-                round_ += 1
-                for column in columns:
-                    to_a, to_b = to_a + column.means[0], to_b + column.means[1]
-            block = played[at : at + _TALLEST]
-            if not block:
-                break
-            offsets = np.array([[column.table << kernel.bits] for column in block])
-            width = _BLOCK * 5 // 4 // len(block)
-            width = -(-len(state) // -(-len(state) // width))  # slices of even size
+    def play(self, duels: int) -> None:
+        kernel, script = self.kernel, self.script
+        state = np.full(duels, self.fresh[0] | self.fresh[1] << kernel.half, kernel.word)
+        group = np.tile(np.arange(self.lanes, dtype=np.uint8), duels // self.lanes + 1)[:duels]
+        if len(script.openings) > 1:
+            luck = self.raw(duels)
+            for edge in accumulate(int(chance * 2.0**64) for chance in script.openings[:-1]):
+                group += (luck >= min(edge, 2**64 - 1)).view(np.uint8) * self.lanes
+        at, last = 0, script.columns_in(kernel.max_rounds)
+        # The first block runs until an average duel would be over; later ones are shorter.
+        height = typical = ceil(script.columns_to_drop() * (1.1 if duels < _WORTH_A_CALL else 0.85))
+        while len(state) and at < last:
+            height = min(height, last - at, _TALLEST)
+            if at + height > len(self.places):
+                self.places, _ = script.unrolled(min(4 * (at + height) + 16, last))
+            tables = kernel.table[self.places[at : at + height]]
+            width = ceil(len(state) / ceil(len(state) * height / _BLOCK))
             parts = [
-                self.block(at, offsets, state[low : low + width], batch[low : low + width])
+                self.block(at, tables, state[low : low + width], group[low : low + width])
                 for low in range(0, len(state), width)
             ]
-            state, batch = (
+            state, group = (
                 parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
             )
-            at += len(block)
-            height = max(height, len(block))
-        self.cohorts.append((start, len(played)))
-        self.stalled.append(np.bincount(batch, minlength=self.lanes))
+            at += height
+            worthwhile = min(_WORTH_A_CALL // (len(state) + 1), 2 * typical + 8)
+            height = max(typical - at, typical // 3, 2, worthwhile)
+        self.reached = max(self.reached, at)
         if len(state):
-            self.count_damage(self.halves(state), batch)
+            self.stalled += np.bincount(group, minlength=self.groups)
+            self.count_damage(self.halves(state), group.astype(np.intp))
 
-    def block(self, at: int, offsets: Array, state: Array, batch: Array) -> tuple[Array, Array]:
-        """The hot path: play a block of columns. Returns the duels still going."""
-        kernel, height, count = self.kernel, len(offsets), len(state)
-        draws = height * count
-        noise = self.raw((draws + 3) // 4).astype("<u8", copy=False).view("<u2")[:draws]
+    def draw(self, tables: Array, group: Array, out: Array) -> None:
+        """Fill [column, duel] with damage, from the tables [column, opening]."""
+        kernel, count, drawn = self.kernel, len(group), out.reshape(-1)
+        noise = self.raw((out.size + 3) // 4).astype("<u8", copy=False).view("<u2")[: out.size]
         if kernel.bits < 16:
             noise &= self.noise_mask
-        slot = noise.astype(np.intp)
-        if len(self.script.pairs) > 1:
-            by_column = slot.reshape(height, count)
-            by_column += offsets
-        sums = np.empty((height + 1, count), kernel.word)
-        sums[0] = state
-        flat = sums.reshape(-1)
-        drawn = kernel.guide.take(slot, out=flat[count:], mode="wrap")
+        noise = noise.reshape(out.shape)
+        by_group = tables.repeat(self.lanes, axis=1)
+        if count < _NARROW:
+            slots = (by_group << kernel.bits).take(group, axis=1)
+            kernel.guides.take(np.add(slots, noise, out=slots), out=out, mode="wrap")
+        else:
+            for column, (table, *others) in enumerate(tables.tolist()):
+                guide, slots = kernel.guides[table], noise[column]
+                if any(other != table for other in others):
+                    guide, slots = (
+                        kernel.guides,
+                        (by_group[column] << kernel.bits).take(group) + slots,
+                    )
+                guide.take(slots, out=out[column], mode="wrap")
         unsure = (drawn == self.unsure).nonzero()[0]
         if len(unsure):
             fine = (self.raw(len(unsure)) >> 64 - FINE_BITS).view(np.int64)
-            fine += slot[unsure] >> kernel.bits << FINE_BITS
-            drawn[unsure] = kernel.fine_values[kernel.fine_edges.searchsorted(fine, "right")]
-        if count < 400:
+            if len(kernel.guides) > 1:
+                columns, duels = np.divmod(unsure, count)
+                fine += by_group[columns, group.take(duels)] << FINE_BITS
+            drawn[unsure] = kernel.fine_values.take(kernel.fine_edges.searchsorted(fine, "right"))
+
+    def block(self, at: int, tables: Array, state: Array, group: Array) -> tuple[Array, Array]:
+        """The hot path: play a block of columns. Returns the duels still going."""
+        height, count = len(tables), len(state)
+        sums = np.empty((height + 1, count), self.kernel.word)
+        sums[0] = state
+        self.draw(tables, group, sums[1:])
+        if count < _NARROW // 4:
             np.add.accumulate(sums, out=sums)
         else:
             for above, below in pairwise(sums):
@@ -161,76 +156,70 @@ class _Run:
             place = column * count
             place += out
             column += at
-            self.unsettled.append((column, flat.take(place), drawn.take(place), batch.take(out)))
+            self.unsettled.append((column, sums.take(place), sums[1:].take(place), group.take(out)))
             self.waiting += len(out)
             if self.waiting > _UNSETTLED:
                 self.settle()
         going = (~dropped[-1]).nonzero()[0]
-        return sums[-1].take(going), batch.take(going)
+        return sums[-1].take(going), group.take(going)
 
     def halves(self, state: Array) -> list[Array]:
         return [state & (2 * self.kernel.top - 1), state >> self.kernel.half]
 
     def settle(self) -> None:
         """Count the duels that have ended, leaving out a blow that came after the last."""
-        if not self.unsettled:
+        parts, self.unsettled, self.waiting = self.unsettled, [], 0
+        if not parts:
             return
-        column, before, after, batch = map(np.concatenate, zip(*self.unsettled, strict=True))
-        self.unsettled, self.waiting = [], 0
+        key, before, after, group = (
+            parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        )
+        if self.groups > 1:
+            group = group.astype(np.intp)
+            key *= self.groups
+            key += group
+        leaders = self.kernel.leader[self.places].astype(bool).repeat(self.lanes, axis=1)
+        b_leads = leaders.take(key)
         top, taken, last = self.kernel.top, self.halves(after), self.halves(after - before)
-        b_leads = np.array([one.leader for one in self.played], bool).take(column)
-        a_down, b_down = taken[0] >= top, taken[1] >= top
-        b_lost = b_down & (b_leads | ~a_down)
-        lost = [~b_lost, b_lost]
-        dead = np.zeros(len(column), bool)
-        for side, spared in enumerate((b_lost & b_leads, ~(b_lost | b_leads))):
-            taken[side] -= last[side] * spared
-            self.taken_by_winner[side] += int((taken[side] * lost[1 - side]).sum())
+        b_lost = (taken[1] >= top) & (b_leads | (taken[0] < top))
+        a_lost = ~b_lost
+        kind = b_lost.view(np.uint8) * 2
+        for side, (won, led) in enumerate(((b_lost, b_leads), (a_lost, ~b_leads))):
+            taken[side] -= last[side] * (won & led)
+            self.taken_by_winner[side] += int((taken[side] * won).sum())
             if (kills := self.script.dead[side]) is not None:
-                dead |= taken[side] >= self.fresh[side] + kills
-        self.count_damage(taken, batch)
-        kind = (b_lost.view(np.uint8) * 2 + dead.view(np.uint8)) * self.lanes + batch
-        column *= 4 * self.lanes
-        column += kind
-        ended = np.zeros(len(self.played) * 4 * self.lanes, np.int64)
-        ended[: len(self.ended)] = self.ended
-        np.add.at(ended, column, 1)
-        self.ended = ended
+                kind += taken[side] >= self.fresh[side] + kills
+        self.count_damage(taken, group)
+        key *= 4
+        key += kind
+        self.ended = _padded(self.ended, 4 * leaders.size)
+        np.add.at(self.ended, key, 1)
 
-    def count_damage(self, taken: list[Array], batch: Array) -> None:
-        index = batch.astype(np.intp) if self.lanes > 1 else None
+    def count_damage(self, taken: list[Array], group: Array) -> None:
         for side in range(2):
-            if index is None:
-                self.taken[side] += int(taken[side].sum())
+            if self.lanes == 1:
+                self.taken[side, 0] += int(taken[side].sum())
             else:
-                np.add.at(self.taken[side], index, taken[side].astype(np.int64))
+                np.add.at(self.taken[side], group, taken[side].astype(np.int64))
 
     def tally(self, duels: int, first_batch: int) -> Tally:
-        kernel, script, lanes = self.kernel, self.script, self.lanes
-        ended = np.zeros((len(self.played), 2, 2, lanes))
-        ended.reshape(-1)[: len(self.ended)] = self.ended
-        by_victim = ended.sum(axis=2)
-        here, stalled = by_victim.sum(axis=1), sum(self.stalled)
-        entered = np.empty_like(here)
-        for (start, end), left in zip(self.cohorts, self.stalled, strict=True):
-            entered[start:end] = here[start:end][::-1].cumsum(axis=0)[::-1] + left
-        leader, first, second = np.array([(one.leader, *one.steps) for one in self.played]).T
-        answered = entered - by_victim[np.arange(len(leader)), leader]
-        rounds, count = np.array(self.rounds), here.sum(axis=0) + stalled
-
+        script, lanes, size = self.script, self.lanes, self.reached * self.groups * 4
+        ended = _padded(self.ended, size)[:size].reshape(self.reached, -1, lanes, 4).astype(float)
+        stalled = self.stalled.reshape(-1, lanes)
+        ends, own = ends_and_events(script, ended, stalled, self.kernel.max_rounds)
+        count = ended.sum(axis=(0, 1, 3)) + stalled.sum(axis=0)
+        health_left, taken = np.zeros(2), self.taken.reshape(2, -1, lanes).sum(axis=1)
+        for side, full in enumerate(script.tables.full_health):
+            dealt = (1 - side) * tally.PER_SIDE + tally.DAMAGE
+            own[:, dealt] = taken[side] - count * self.fresh[side]
+            wins = ends[2 * side : 2 * side + 2].sum()
+            health_left[side] = wins * (full + self.fresh[side]) - self.taken_by_winner[side]
         events = np.zeros((BATCHES, tally.EVENTS))
-        own = events[first_batch:][:lanes]
-        own[:] = entered.T @ kernel.events[first] + answered.T @ kernel.events[second]
-        own[:, tally.DICE] += count * script.opening_dice
-        own[:, tally.ROUNDS] = (rounds + 1) @ here + kernel.max_rounds * stalled
-        ends = np.zeros((rounds.max() + 1, tally.ENDS))
-        np.add.at(ends[:, :4], rounds, ended.sum(axis=3)[:, ::-1].reshape(-1, 4))
-        ends[-1, tally.STALEMATE] = np.sum(stalled)
-        health_left = np.zeros(2)
-        for side, gauge in enumerate(script.tables.health):
-            dealt = self.taken[side] - count * self.fresh[side]
-            own[:, (1 - side) * tally.PER_SIDE + tally.DAMAGE] = dealt
-            full = script.tables.gauges[gauge].start + self.fresh[side]
-            health_left[side] = by_victim[:, 1 - side].sum() * full - self.taken_by_winner[side]
-        milestones = {g.milestone: np.zeros(2) for g in script.tables.gauges if g.milestone}
-        return Tally(duels, tally.trimmed(ends.T), events, health_left, milestones)
+        events[first_batch:][:lanes] = own
+        return Tally(duels, ends, events, health_left, no_milestones(script))
+
+
+def _padded(counts: Array, size: int) -> Array:
+    if len(counts) >= size:
+        return counts
+    return np.concatenate([counts, np.zeros(size - len(counts), counts.dtype)])

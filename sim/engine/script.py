@@ -7,6 +7,7 @@ columns of at most one blow to each side, and one draw plays a column.
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from sim.engine.tally import Array
 FINE_BITS = 52
 _MOST_PAIRS = 8192  # amounts to A times amounts to B, in one column
 _MOST_TABLES = 256
+_MOST_COLUMNS = 1000
 _MOST_OPENINGS = 8
 _HARDEST = 1 << 16
 _UNMOVED = (0, 0, frozenset({KEPT}))
@@ -32,32 +34,67 @@ class Blow(NamedTuple):
 
 
 class Column(NamedTuple):
-    table: int
+    table: int  # a place in `Script.pairs`
     leader: int  # the side that the column's first step strikes
-    steps: tuple[int, int]  # its situations, in order; 0 stands for none
-    means: tuple[float, float]  # damage to A and to B
+    first: int  # the situations of its steps; 0 stands for none
+    second: int
 
 
 class Script:
-    """Use `Script.of`."""
+    """The columns after each opening, side by side: some played once, then a loop. Use `of`."""
 
     def __init__(self, tables: Tables, blows: dict[int, Blow], dead_at: list[int | None]) -> None:
         self.tables, self.blows = tables, blows
-        self.pairs: dict[tuple[bytes, bytes], int] = {}
-        self.rounds: dict[int, tuple[list[Column], int]] = {}  # and where the next round starts
-        starts = [tables.gauges[g].start for g in tables.health]
+        self.pairs: dict[tuple[bytes, bytes], int] = {}  # the damage to A and to B in a column
         # The damage that ends the duel for each side, and the damage that kills.
         self.down = [
             start - tables.bottoms[g][tables.first_bands[g]] + 1
-            for start, g in zip(starts, tables.health, strict=True)
+            for start, g in zip(tables.full_health, tables.health, strict=True)
         ]
-        self.dead = [None if at is None else s - at for s, at in zip(starts, dead_at, strict=True)]
-        self.openings = [(way.chance, self._after(way)) for way in tables.ways[0]]
+        self.dead = [
+            None if at is None else s - at
+            for s, at in zip(tables.full_health, dead_at, strict=True)
+        ]
+        self.openings = [way.chance for way in tables.ways[0]]
         self.opening_dice = blows.pop(0).events[tally.DICE]
-        for _, situation in self.openings:
-            while situation not in self.rounds:
-                self.rounds[situation] = self._round(situation)
-                situation = self.rounds[situation][1]
+
+        self.columns: list[tuple[Column, ...]] = []  # [place][opening]
+        self.starts: list[int] = []  # the place at which each round starts
+        situations, rounds = tuple(map(self._after, tables.ways[0])), dict[tuple[int, ...], int]()
+        while situations not in rounds and len(self.columns) <= _MOST_COLUMNS:
+            rounds[situations] = len(self.starts)
+            self.starts.append(len(self.columns))
+            groups, situations = zip(*map(self._round, situations), strict=True)
+            self.columns += [
+                tuple(map(self._column, row)) for row in zip_longest(*groups, fillvalue=[])
+            ]
+        self.loop_round = rounds.get(situations, 0)
+        self.array = np.array(self.columns)  # [place, opening, field]
+
+    def columns_in(self, rounds: int) -> int:
+        if rounds < len(self.starts):
+            return self.starts[rounds]
+        laps, more = divmod(rounds - self.loop_round, len(self.starts) - self.loop_round)
+        lap = len(self.columns) - self.starts[self.loop_round]
+        return self.starts[self.loop_round + more] + laps * lap
+
+    def unrolled(self, count: int) -> tuple[Array, Array]:
+        """For the first `count` columns played: the place of each, and its round from 0."""
+        loop, played = self.starts[self.loop_round], np.arange(count)
+        lap = len(self.columns) - loop
+        laps = np.maximum(played - loop, 0) // lap
+        places = played - laps * lap
+        rounds = np.searchsorted(self.starts, places, "right") - 1
+        return places, rounds + laps * (len(self.starts) - self.loop_round)
+
+    def columns_to_drop(self) -> float:
+        """Roughly how many columns an average duel lasts."""
+        loop, dealt = self.starts[self.loop_round], [1e-9, 1e-9]
+        for row in self.columns[loop:]:
+            for step in row[0][2:]:
+                if step and (victim := self.blows[step].victim) is not None:
+                    dealt[victim] += self.blows[step].mean
+        return min(self.down[0] / dealt[0], self.down[1] / dealt[1]) * (len(self.columns) - loop)
 
     @classmethod
     def of(cls, tables: Tables) -> Script | None:
@@ -90,12 +127,14 @@ class Script:
             return None
         script = cls(tables, blows, dead_at)
         sizes = [_amounts(to_a) * _amounts(to_b) for to_a, to_b in script.pairs]
-        return script if max(sizes) <= _MOST_PAIRS and len(sizes) <= _MOST_TABLES else None
+        small = len(sizes) <= _MOST_TABLES and len(script.columns) <= _MOST_COLUMNS
+        return script if small and max(sizes) <= _MOST_PAIRS else None
 
     def _after(self, way: Way) -> int:
         return self.tables.place[way.mode, self.tables.first_bands]
 
-    def _round(self, situation: int) -> tuple[list[Column], int]:
+    def _round(self, situation: int) -> tuple[list[list[int]], int]:
+        """A round's steps, two to a column where they can be, and where the next one starts."""
         groups: list[list[int]] = []
         while True:
             victim = self.blows[situation].victim
@@ -107,19 +146,19 @@ class Script:
             way = self.tables.ways[situation][0]
             situation = self._after(way)
             if way.ends_round:
-                return [self._column(steps) for steps in groups], situation
+                return groups, situation
 
     def _column(self, steps: list[int]) -> Column:
-        chances, means, leader = [_HARMLESS, _HARMLESS], [0.0, 0.0], 0
+        chances, leader = [_HARMLESS, _HARMLESS], 0
         for place, step in enumerate(steps):
             blow = self.blows[step]
             if blow.victim is not None:
-                chances[blow.victim], means[blow.victim] = blow.chances, blow.mean
-                leader = blow.victim ^ place
+                chances[blow.victim], leader = blow.chances, blow.victim ^ place
         table = self.pairs.setdefault((chances[0], chances[1]), len(self.pairs))
-        return Column(table, leader, (steps[0], sum(steps[1:])), (means[0], means[1]))
+        return Column(table, leader, *[*steps, 0, 0][:2])
 
 
+@lru_cache(maxsize=4096)
 def _amounts(chances: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(chances)))
 

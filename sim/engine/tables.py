@@ -21,6 +21,7 @@ from sim.engine.game import HEALTH, NOTHING, Game, Gauges, Step
 from sim.engine.tally import Array
 
 Bands = tuple[int, ...]
+Edges = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # each gauge's bottoms and tops
 GOES_ON = -1  # in place of an ending
 KEPT = np.iinfo(np.int64).min  # in place of a reset
 _OPENING = object()  # the mode before initiative
@@ -65,7 +66,6 @@ class Tables:
         self._mode_ids: dict[Any, int] = {_OPENING: 0}
         self._spread_ids: dict[Spread, int] = {}
         self._known: dict[int, list[tuple[list[tuple[int, int]], tuple[Way, ...]]]] = {}
-        self._reached: dict[tuple[int, Bands], list[Bands]] = {}
 
         self.effects: list[Effects] = []
         self.first_bands = self._view._show([gauge.start for gauge in self.gauges])
@@ -82,22 +82,24 @@ class Tables:
         return max(self.endings) != GOES_ON
 
     def _explore(self) -> None:
-        rows = 0
-        for mode, bands in self.situations:  # grows as it is read
-            self._view._bands = bands
-            ending = self.game.over(self._modes[mode], self._view) if mode else None
+        situations, places, view, rows = self.situations, self.place, self._view, 0
+        edges = tuple(zip(map(tuple, self.bottoms), map(tuple, self.tops), strict=True))
+        for mode, bands in situations:  # grows as it is read
+            view._bands = bands
+            ending = self.game.over(self._modes[mode], view) if mode else None
             ways = () if ending else self._ways(mode, bands)
+            leads_to: set[int] = set()
             self.endings.append(tally.end_row(ending) if ending else GOES_ON)
             self.ways.append(ways)
-            leads_to = set()
-            for way in ways:
-                rows += len(self.effects[way.effects].chance)
-                for after in self._bands_after(way.effects, bands):
-                    place = self.place.setdefault((way.mode, after), len(self.situations))
-                    if place == len(self.situations):
-                        self.situations.append((way.mode, after))
-                    leads_to.add(-1 if way.ends_round else place)
             self.leads_to.append(leads_to)
+            for _, next_mode, ends_round, which, _ in ways:
+                effects = self.effects[which]
+                rows += len(effects.chance)
+                for after in _bands_after(effects, bands, edges):
+                    if (situation := (next_mode, after)) not in places:
+                        places[situation] = len(situations)
+                        situations.append(situation)
+                    leads_to.add(-1 if ends_round else places[situation])
             if len(self.situations) > limits.SITUATIONS or rows > limits.OUTCOMES:
                 raise blame(
                     self.game.step,
@@ -173,23 +175,6 @@ class Tables:
             chance, np.array(changes, whole), np.array(resets, whole), np.array(events), reach
         )
 
-    def _bands_after(self, effects: int, bands: Bands) -> list[Bands]:
-        """Every band that the effects might lead to; a few may be impossible together."""
-        if (effects, bands) not in self._reached:
-            choices = []
-            for (least, most, resets), band, tops, bottoms in zip(
-                self.effects[effects].reach, bands, self.tops, self.bottoms, strict=True
-            ):
-                last = len(tops) - 1
-                reached = {min(bisect_left(tops, value), last) for value in resets if value != KEPT}
-                if KEPT in resets:
-                    low = min(bisect_left(tops, bottoms[band] + least), last)
-                    high = min(bisect_left(tops, tops[band] + most), last)
-                    reached.update(range(low, high + 1))
-                choices.append(sorted(reached))
-            self._reached[effects, bands] = list(product(*choices))
-        return self._reached[effects, bands]
-
     def _round_order(self) -> list[int]:
         """Unfinished situations, each before those that follow it in a round."""
         finishes = {-1} | {s for s, ending in enumerate(self.endings) if ending != GOES_ON}
@@ -237,3 +222,20 @@ def with_one_blows(events: Array, full_health: tuple[int, int]) -> Array:
 @lru_cache(maxsize=4096)
 def mean_events(effects: Effects, full_health: tuple[int, int]) -> Array:
     return effects.chance.dot(with_one_blows(effects.events, full_health))
+
+
+@lru_cache(maxsize=16384)
+def _bands_after(effects: Effects, bands: Bands, edges: Edges) -> list[Bands]:
+    """Every band that the effects might lead to; a few may be impossible together."""
+    choices = []
+    for (least, most, resets), band, (bottoms, tops) in zip(
+        effects.reach, bands, edges, strict=True
+    ):
+        last = len(tops) - 1
+        reached = {min(bisect_left(tops, value), last) for value in resets if value != KEPT}
+        if KEPT in resets:
+            low = min(bisect_left(tops, bottoms[band] + least), last)
+            high = min(bisect_left(tops, tops[band] + most), last)
+            reached.update(range(low, high + 1))
+        choices.append(sorted(reached))
+    return list(product(*choices))

@@ -10,9 +10,11 @@ import pandas as pd
 
 from sim.errors import Problem, SimError, suggest
 from sim.plots._words import ARMOR_STATS, listed, plain
+from sim.stats.armor import EVEN_BARE
 from sim.stats.average import averaged
 from sim.stats.display import label
 from sim.study.results import Results
+from sim.systems.base import STAND_IN
 
 Where = Mapping[str, Any] | None
 _EMPTY = {
@@ -166,11 +168,11 @@ class Cells:
             notes.append("Some cells are missing under some variants: compare averages with care.")
         if stat and (empty := int(self.frame[stat].isna().sum())):
             notes.append(f"Left out: {empty:,} of {len(self.frame):,} rows, which have no {stat}.")
-        if stat == "endurance" and self.frame["notes"].str.contains("even bare").any():
+        if stat == "endurance" and self.frame["notes"].str.contains(EVEN_BARE).any():
             notes.append("Where even the bare fighter outlasts the limit, endurance says little.")
         if stat in ("rounds_median", "rounds_p90") and self.varying():
             notes.append("An average is of each cell's own percentile.")
-        remarks = sorted(self.facts["remarks"], key=lambda remark: "stand-in" not in remark)
+        remarks = sorted(self.facts["remarks"], key=lambda remark: STAND_IN not in remark)
         notes += [f"{remark}." for remark in remarks[:_MOST_REMARKS]]
         if len(remarks) > _MOST_REMARKS:
             notes.append(

@@ -19,6 +19,7 @@ from sim.study.about import versions
 from sim.study.export import to_csv
 from sim.study.results import Results
 from sim.study.storage import write_tables
+from sim.systems.base import STAND_IN
 
 _FILE_KEYS = ("roster", "weapon_table", "armor_table", "plugins")
 _MOST_LINES = 160  # of the narrated duel
@@ -46,7 +47,7 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
         title=results.title,
         facts=facts,
         line=line,
-        stand_ins=any("stand-in" in remark for remark in facts["remarks"]),
+        stand_ins=any(STAND_IN in remark for remark in facts["remarks"]),
         uneven=cells.uneven(),
         findings=found,
         pictures=gallery.draw(results, folder),

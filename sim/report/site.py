@@ -17,7 +17,7 @@ from sim.report.sources import Entry, gather
 from sim.scenario.scenario import Scenario, Source
 from sim.study.results import Results, run
 from sim.study.work import start_worker
-from sim.study.workers import _deaf_children
+from sim.study.workers import deaf_children
 
 Outcome = tuple[list[Problem], list[str]]  # what stopped a report, and its warnings
 
@@ -112,7 +112,7 @@ def _draft_all(
         pre_dispatch="all",
         initializer=start_worker,
     )
-    with _deaf_children():
+    with deaf_children():
         outcomes = pool(
             joblib.delayed(_draft)(entry, draft, how | {"jobs": 1})
             for entry, draft in zip(entries, drafts, strict=True)

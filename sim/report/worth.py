@@ -18,6 +18,7 @@ from sim.report.phrases import (
     side_name,
     under,
 )
+from sim.stats.armor import EVEN_BARE
 from sim.study.results import Results
 
 
@@ -43,7 +44,7 @@ def _armor(results: Results) -> Finding:
     # under every variant, so that the variants' averages stay comparable.
     spot = [cells.frame[key] for key in (*cells.labels[1:], "wearer")]
     endless = (
-        cells.frame["notes"].str.contains("even bare").groupby(spot, dropna=False).transform("any")
+        cells.frame["notes"].str.contains(EVEN_BARE).groupby(spot, dropna=False).transform("any")
     )
     why = "even a bare fighter outlasts the round limit"
     if endless.all():

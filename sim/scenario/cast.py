@@ -13,7 +13,7 @@ from sim.scenario.names import Names
 from sim.scenario.problems import Problems, explain
 from sim.scenario.toml_text import KeyPath
 from sim.systems.armory import Armory, is_none
-from sim.systems.base import Fighter, Impossible, System
+from sim.systems.base import STAND_IN, Fighter, Impossible, System
 from sim.systems.keys import Raw, fold, shown
 
 Layer = tuple[KeyPath, Raw]  # keys, and where they were written
@@ -157,6 +157,8 @@ class Cast:
                 return None
             notes.append(f"{name}'s {clash.key.replace('_', ' ')} is put away: {clash.why}")
             fighter = fighter.model_copy(update={clash.key: None})
+        if any(STAND_IN in remark for remark in fighter.remarks()):
+            notes.append(f"rests on {STAND_IN} figures")
         return Ready(fighter, tuple(notes))
 
     def _merged(self, layers: list[Layer]) -> dict[str, Any]:

@@ -16,6 +16,8 @@ from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
 from sim.study.runner import Runner
 
+EVEN_BARE = "even bare, the wearer often outlasts the round limit"  # plots look for this note
+
 
 def table(
     cells: Sequence[Cell], columns: Sequence[str], runner: Runner, equivalents: bool = True
@@ -104,7 +106,7 @@ def table(
 
 def _endurance_note(cut: bool, bare_cut: bool) -> str:
     if bare_cut:
-        return "even bare, the wearer often outlasts the round limit, so endurance says little"
+        return f"{EVEN_BARE}, so endurance says little"
     return "the round limit cuts endurance off, so it is a lower bound" if cut else ""
 
 

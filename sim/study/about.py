@@ -75,7 +75,9 @@ def _remarks(study: Study) -> list[str]:
     for name, fighter in fighters.values():
         for remark in fighter.remarks():
             subjects.setdefault(remark, {})[name] = None
-    return [
-        f"{', '.join(list(names)[:6])}{f' and {len(names) - 6} more' * (len(names) > 6)}: {remark}"
-        for remark, names in subjects.items()
-    ]
+    return [f"{_listed(list(names))}: {remark}" for remark, names in subjects.items()]
+
+
+def _listed(names: list[str]) -> str:
+    joint = "; " if any("," in name for name in names) else ", "
+    return joint.join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)

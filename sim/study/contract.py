@@ -14,7 +14,7 @@ from sim.study.study import Study
 from sim.study.work import tables
 
 _ERRORS = 6  # standard errors: an honest system fails by chance about once in 100,000 checks
-_MOST_WORK = 2e8
+_MOST_WORK = 2e10
 _EVENTS = (*(outcome.name.lower() for outcome in Outcome), "damage", "one blow")
 _NAMES = (
     "A wins", "A kills", "B wins", "B kills", "both fall", "stalemate",
@@ -38,7 +38,7 @@ def check_contract(
         cell = distinct[place]
         (sampled,) = runner.tallies([cell.game])
         ways = {"real dice": play.play(cell.game, runner.max_rounds, duels, runner.seed)}
-        if exact.size(tables(cell.game, runner.foreign))[1] < _MOST_WORK:
+        if exact.work(tables(cell.game, runner.foreign), runner.max_rounds) < _MOST_WORK:
             (ways["the exact solver"],) = replace(runner, exact=True).tallies([cell.game])
         play.narrate(cell.game, runner.max_rounds, runner.seed, ("A", "B"))
         for way, other in ways.items():

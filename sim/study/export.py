@@ -44,7 +44,8 @@ def to_csv(frame: pd.DataFrame, for_spreadsheet: bool = False) -> str:
             printed = {value: "" if value is None else repr(value) for value in set(values)}
             columns[name] = list(map(printed.__getitem__, values))
         elif frame[name].dtype.kind not in "iub":
-            columns[name] = list(map(as_text, values))
+            texts = {value: as_text(value) for value in set(values) if isinstance(value, str)}
+            columns[name] = [texts.get(value, value) for value in values]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(as_text, columns))

@@ -19,7 +19,7 @@ from sim.study.work import Task, tables
 from sim.study.workers import run_tasks
 
 _PILOT = 2000  # duels that decide how many a precision needs; they are not counted
-_CHEAP_WORK = 1e7  # multiplications in one round of the exact solver: about a millisecond
+_CHEAP_WORK = 1e9  # multiplications in the exact solver: a few hundredths of a second
 
 
 @dataclass
@@ -61,10 +61,8 @@ class Runner:
 
     def is_cheap(self, games: Iterable[Game]) -> bool:
         """Whether the exact solver would take about as long as sampling, or less."""
-        sizes = (exact.size(tables(game, self.foreign)) for game in games)
-        return all(
-            states < limits.EXACT_STATES / 10 and work < _CHEAP_WORK for states, work in sizes
-        )
+        work = (exact.work(tables(game, self.foreign), self.max_rounds) for game in games)
+        return all(each < _CHEAP_WORK for each in work)
 
     def _run(self, games: Sequence[Game], duels: Sequence[int | None], stage: int) -> list[Tally]:
         stream = self.stream << 8 | stage

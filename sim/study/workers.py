@@ -81,7 +81,7 @@ def _dispatch(
         with ExitStack() as stack:
             stack.enter_context(warnings.catch_warnings())
             warnings.filterwarnings("ignore", "[0-9]+ tasks")  # joblib's, on being stopped early
-            with _deaf_children():
+            with deaf_children():
                 results = stack.enter_context(closing(pool(calls)))
             yield from results
         return
@@ -102,7 +102,7 @@ def _dispatch(
 
 
 @contextmanager
-def _deaf_children() -> Iterator[None]:
+def deaf_children() -> Iterator[None]:
     """Workers started here never hear Ctrl-C, even while they load; we hear it just afterwards."""
     with uninterrupted():
         if not hasattr(signal, "pthread_sigmask"):

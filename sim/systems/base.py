@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from sim.sheets.rows import Layout
 
 
+STAND_IN = "stand-in"  # a remark with this word marks every row that the fighter is in
+
+
 class Impossible(ValueError):
     """Keys that cannot go together. An error if written by hand; a sweep skips the cell."""
 

@@ -164,14 +164,20 @@ ARCHER = {"hp": 30, "bab": 6, "weapon": "heavy crossbow"}
     ],
 )
 @pytest.mark.parametrize("kernel", [sample, by_rounds])
-def test_both_kernels_match_the_solver_in_every_count(kernel, a, b, matchup, max_rounds):
+def test_both_kernels_and_both_solvers_match_in_every_count(kernel, a, b, matchup, max_rounds):
     game = duel(a, b, matchup=matchup)._plan().cells[0].game
-    found, truth = kernel(game, 60_000, max_rounds), exact.solve(Tables(game), max_rounds)
+    found, truth = kernel(game, 60_000, max_rounds), exact.by_matrices(Tables(game), max_rounds)
+    short = exact.solve(Tables(game), max_rounds)
+    both = min(short.ends.shape[1], truth.ends.shape[1])
+    assert short.ends[:, :both] == approx(truth.ends[:, :both], abs=1e-12)
+    assert (short.events, short.health_left) == (approx(truth.events), approx(truth.health_left))
     rounds = min(found.ends.shape[1], truth.ends.shape[1])
     assert found.ends.sum() == 60_000
     assert found.ends[:, :rounds] / 60_000 == approx(truth.ends[:, :rounds], abs=0.008)
     assert found.events.sum(axis=0) / 60_000 == approx(truth.events[0], rel=0.02, abs=0.006)
-    assert found.health_left / 60_000 == approx(truth.health_left, rel=0.03, abs=0.1)
+    assert found.health_left / 60_000 == approx(
+        truth.health_left, abs=0.006 * max(Tables(game).full_health)
+    )
 
 
 @pytest.mark.parametrize("game", [Crowded(), Flurry(0, 3), Mutual(0, 2)])

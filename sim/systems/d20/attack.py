@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from sim.dice import Dice
-from sim.engine.game import HEALTH, Effect, Words, hit
+from sim.engine.game import HEALTH, Effect, Outcome, Words, hit, miss
 from sim.engine.roll import Roll
 from sim.systems.d20 import narration as tell
 
@@ -177,6 +177,21 @@ def deal(roll: Roll, wound: Wound) -> Effect:
         roll.say("  the armor takes {} wear", worn[0][1])
         return effect._replace(changes=worn)
     return effect
+
+
+def land(roll: Roll, by: int, result: Result, wounds: tuple[Wound, Wound] | None) -> Effect:
+    """What comes of an attack roll."""
+    if result == Result.MISS:
+        return miss(by)
+    if result == Result.DEFLECTED:
+        return Effect(by, Outcome.DEFLECTED)
+    return roll.effect(deal, wounds[result == Result.CRITICAL]) if wounds else hit(by, 0)
+
+
+def plain_attack(roll: Roll, by: int, aim: Aim, wounds: tuple[Wound, Wound] | None) -> Effect:
+    """A whole attack, with no shield to deflect it."""
+    result, _ = roll.part(roll_attack, aim, None)
+    return land(roll, by, result, wounds)
 
 
 def drain(roll: Roll, wound: Wound) -> Effect:

@@ -15,10 +15,7 @@ from sim.engine.game import (
     Game,
     Gauge,
     Gauges,
-    Outcome,
     Step,
-    hit,
-    miss,
 )
 from sim.engine.roll import Roll
 from sim.systems.d20 import narration as tell
@@ -31,9 +28,10 @@ from sim.systems.d20.attack import (
     Result,
     Strike,
     Wound,
-    deal,
     drain,
     injure,
+    land,
+    plain_attack,
     roll_attack,
 )
 
@@ -209,41 +207,43 @@ class Duel(Game):
         actor, target, place, todo = mode.actor, 1 - mode.actor, mode.todo[0], mode.todo[1:]
         own, other, stance = self.sides[actor], self.sides[target], mode.stances[target]
         damaged = other.hardness is not None and not gauges.at_most(WEAR[target], other.hardness)
+        pooled = other.points > 0 and not gauges.at_most(POINTS[target], 0)
         increments = (mode.gap + REACH) // own.range if own.range else 0
         strike = own.strikes[increments][damaged][place]
-        stances, claws = mode.stances, mode.claws if place else 0
+        aim, wounds = self.aim(strike, stance), strike.wounds
+        if (
+            wounds
+            and strike.sneak_attack
+            and stance.flat_footed
+            and mode.gap + REACH <= SNEAK_RANGE
+        ):
+            ordinary, critical = (wound._replace(precision=strike.sneak_attack) for wound in wounds)
+            wounds = ordinary, critical
+        ready = strike.deflectable and not stance.flat_footed and place != REND
+        shield = other.deflections[stance.deflections :] if ready else ()
+        stances, claws, pending = mode.stances, mode.claws if place else 0, None
 
         if place == REND:
             roll.say("{} rends", roll.name(actor))
-            result = Result.HIT
         else:
-            aim = self.aim(strike, stance)
             roll.say(tell.declaration, roll.name(actor), strike, aim, stance.flat_footed)
-            ready = strike.deflectable and not stance.flat_footed
-            left = other.deflections[stance.deflections :] if ready else ()
-            result, spent = roll.part(roll_attack, aim, left[0] if left else None)
+        if not (shield or pooled or own.rends):
+            # Nothing later depends on how this attack ends, so it need not be looked at.
+            effect = roll.effect(plain_attack, actor, aim, wounds)
+        else:
+            result, spent = Result.HIT, False
+            if place != REND:
+                result, spent = roll.part(roll_attack, aim, shield[0] if shield else None)
             if spent:
                 stances = _with(
                     stances, target, stance._replace(deflections=stance.deflections + 1)
                 )
-            if own.rends and strike.claw and result >= Result.HIT and claws < 2:
+            if strike.claw and place != REND and result >= Result.HIT and claws < 2:
                 claws += 1
                 todo = (REND, *todo) if claws == 2 else todo
-
-        pending = None
-        if result == Result.MISS:
-            effect = miss(actor)
-        elif result == Result.DEFLECTED:
-            effect = Effect(actor, Outcome.DEFLECTED)
-        elif strike.wounds is None:
-            effect = hit(actor, 0)
-        else:
-            wound = strike.wounds[result == Result.CRITICAL]
-            if strike.sneak_attack and stance.flat_footed and mode.gap + REACH <= SNEAK_RANGE:
-                wound = wound._replace(precision=strike.sneak_attack)
-            if other.points and not gauges.at_most(POINTS[target], 0):
-                pending = wound
-            effect = roll.effect(drain if pending else deal, wound)
+            if pooled and wounds and result >= Result.HIT:
+                pending = wounds[result == Result.CRITICAL]
+            effect = roll.effect(drain, pending) if pending else land(roll, actor, result, wounds)
         after = Mode(
             mode.first, actor, stances, mode.gap, mode.foes, mode.bouts, todo, claws, pending
         )

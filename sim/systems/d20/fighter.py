@@ -175,6 +175,7 @@ class Fighter(base.Fighter):
     )
     armor_magic: int = key(0, "the same for armor and shield", least=0, most=100)
     left_out: str = key("", "abilities that are not modelled; shown with the results")
+    guessed: tuple[str, ...] = key((), "what a roster's row left unsaid; shown with the results")
     printed_for: PrintedFor | None = key(None, "", internal=True)
 
     slots: ClassVar[Mapping[str, str]] = {
@@ -320,7 +321,7 @@ class Fighter(base.Fighter):
         }
 
     def remarks(self) -> tuple[str, ...]:
-        remarks = list(self.attacks.remarks) if self.attacks else []
+        remarks = [*self.guessed, *(self.attacks.remarks if self.attacks else ())]
         if self.left_out:
             remarks.append(f"left out: {self.left_out}")
         if self.character_class:

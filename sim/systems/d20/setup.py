@@ -26,6 +26,8 @@ from sim.systems.d20.routine import (
     tower_penalty,
 )
 from sim.systems.d20.strike import best_strike, hardest_blow
+from sim.systems.keys import Keys
+from sim.systems.same import Same
 
 
 def duel(a: Fighter, b: Fighter, rules: Rules, matchup: Matchup) -> Duel:
@@ -53,7 +55,7 @@ def _damage_per_round(game: Duel, side: int) -> float:
 
 def _duel(a: Fighter, b: Fighter, rules: Rules, matchup: Matchup, power: list[int]) -> Duel:
     gap = max(matchup.distance - REACH, 0)
-    sides = [_combatant(A, a, b, rules, gap, power[A]), _combatant(B, b, a, rules, gap, power[B])]
+    sides = [_remembered(A, a, b, rules, gap, power[A]), _remembered(B, b, a, rules, gap, power[B])]
     for side in (A, B):
         own, strikes = sides[side], [s for by_range in sides[1 - side].strikes for s in by_range[0]]
         # Where being flat-footed changes nothing, leave it out: the tables are then smaller.
@@ -75,11 +77,36 @@ def _initiative(fighter: Fighter, rules: Rules) -> int:
     return active_dex(fighter, rules) + feat + fighter.initiative_bonus
 
 
-def _combatant(
+def _remembered(
     side: int, fighter: Fighter, target: Fighter, rules: Rules, gap: int, power: int
 ) -> Combatant:
+    """A sweep over one side's weapons does not change the other side's attacks."""
+    return _combatant(side, Same(fighter), _as_target(Same(target)), Same(rules), gap, power)
+
+
+@lru_cache(maxsize=1024)
+def _as_target(fighter: Same[Fighter]) -> Same[Fighter]:
+    """The fighter, equal to any other who differs only in what they strike with."""
+    keys = vars(fighter.value) | {
+        "weapon": fighter.value.main_weapon.ranged,
+        "off_hand": None,
+        "attacks": None,
+    }
+    return Same(fighter.value, tuple(Same(v) if isinstance(v, Keys) else v for v in keys.values()))
+
+
+@lru_cache(maxsize=1024)
+def _routine(fighter: Same[Fighter], rules: Same[Rules], power: int) -> list[Swing]:
+    return full_attack(fighter.value, rules.value, power)
+
+
+@lru_cache(maxsize=1024)
+def _combatant(
+    side: int, who: Same[Fighter], whom: Same[Fighter], how: Same[Rules], gap: int, power: int
+) -> Combatant:
+    fighter, target, rules = who.value, whom.value, how.value
     weapon, armor = fighter.main_weapon, fighter.armor
-    routine = full_attack(fighter, rules, power)
+    routine = _routine(who, how, power)
     swings = list(routine)
     if fighter.rend:
         claw = next(swing for swing in routine if swing.weapon.name == "claw")

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from sim.dice import Dice
-from sim.engine.branches import branches
+from sim.engine.branches import branches, spread
 from sim.engine.game import Words
 from sim.systems.base import Impossible
 from sim.systems.d20.attack import (
     Aim,
-    Result,
     Strike,
     Wound,
-    deal,
-    roll_attack,
+    plain_attack,
 )
 from sim.systems.d20.cover import (
     Cover,
@@ -241,7 +239,6 @@ def hardest_blow(strike: Strike) -> int:
 def _mean_damage(strike: Strike) -> float:
     return sum(
         chance * share * effect.damage
-        for (result, _), chance, _ in branches(roll_attack, strike.aim, None)
-        if strike.wounds and result >= Result.HIT
-        for effect, share, _ in branches(deal, strike.wounds[result == Result.CRITICAL])
+        for effects, chance, _ in branches(plain_attack, 0, strike.aim, strike.wounds)
+        for effect, share, _ in spread(effects).branches
     )

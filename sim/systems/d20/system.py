@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from sim.systems.base import System
 from sim.systems.d20.catalogue import CREATURES, SHELVES
 from sim.systems.d20.cover import base_penetration
+from sim.systems.d20.fighter import Fighter
 from sim.systems.d20.gear import Weapon
-from sim.systems.d20.imported import Fighter
 from sim.systems.d20.options import Matchup, Rules
 from sim.systems.d20.setup import duel
 
