@@ -1,6 +1,7 @@
 """Results saved and loaded."""
 
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -60,3 +61,12 @@ def test_what_cannot_be_loaded_says_why(tmp_path, content, why):
         (tmp_path / "results.json").write_text(content)
     with pytest.raises(sim.SimError, match=why):
         sim.load(tmp_path)
+
+
+def test_what_format_1_stored_still_opens():
+    folder = Path(__file__).with_name("format-1")
+    stored, printed = sim.load(folder), pd.read_csv(folder / "summary.csv")
+    assert list(stored.summary.win_a) == pytest.approx(list(printed.win_a))
+    assert all(len(stored.table(table, by="variant")) for table in TABLES)
+    assert sim.plots.survival(stored).axes
+    assert set(printed) <= set(sim.run(folder / "scenario.toml").summary)
