@@ -112,17 +112,3 @@ def cover(
         case "hybrid":
             subtracted = worn // 2 + natural // 5
     return Cover(defense + left - subtracted, protection + subtracted, piercing)
-
-
-def reduction(target: Fighter, attacker: Fighter, weapon: Weapon, enhancement: int) -> int:
-    """The target's damage reduction against this weapon."""
-    if not target.dr.amount:
-        return 0
-    qualities = {*weapon.type, weapon.material}
-    # A creature that only magic can hurt has magical claws and teeth.
-    innate = weapon.category == "natural" and any("magic" in way for way in attacker.dr.bypass)
-    if enhancement or innate:
-        qualities.add("magic")
-    if enhancement >= 6:
-        qualities.add("epic")
-    return 0 if any(way <= qualities for way in target.dr.bypass) else target.dr.amount

@@ -1,9 +1,9 @@
-"""A duel: initiative, turns, closing, reloading, and the next opponent."""
+"""A duel: turns, closing, reloading, and the next opponent."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from sim.engine.game import (
     HEALTH,
@@ -24,7 +24,6 @@ from sim.systems.d20.attack import (
     POINTS,
     WEAR,
     Aim,
-    Deflection,
     Result,
     Strike,
     Wound,
@@ -34,70 +33,12 @@ from sim.systems.d20.attack import (
     plain_attack,
     roll_attack,
 )
+from sim.systems.d20.initiative import roll_initiative
+from sim.systems.d20.state import Combatant, Mode, Stance, with_stance
 
 REACH = 5
 SNEAK_RANGE = 30
 CHARGE, REND = -1, -2  # their places among a fighter's strikes
-
-
-class Combatant(NamedTuple):
-    """One side's numbers against this opponent."""
-
-    hp: int
-    dead_at: int | None  # None: never dies
-    # [full range increments][whether the target's armor is damaged][attack]
-    strikes: tuple[tuple[tuple[Strike, ...], ...], ...]
-    attacks: int  # in a full attack
-    deflections: tuple[Deflection, ...] = ()  # the free one, then those bought with attacks
-    bought_with: tuple[int, ...] = ()  # the attack that each of those gives up
-    caught_flat_footed: bool = False
-    healing: int = 0
-    rends: bool = False
-    move: int = 0  # feet in a turn, or in a charge; 0 for a shooter
-    range: int = 0
-    magazine: int = 0
-    hardness: int | None = None  # None: the armor does not wear
-    points: int = 0
-    overdraft: int = 0  # the most that one blow can take from those points
-
-
-class Stance(NamedTuple):
-    flat_footed: bool = False
-    deflections: int = 0  # spent since their last turn began
-    charged: bool = False
-    shots: int = 0  # since reloading
-
-
-class Mode(NamedTuple):
-    first: int
-    actor: int
-    stances: tuple[Stance, Stance]
-    gap: int
-    foes: int  # copies of B standing, this one included
-    bouts: int  # left, this one included
-    todo: tuple[int, ...] | None = None  # the actor's attacks left; None before the turn begins
-    claws: int = 0  # that have hit this turn
-    pending: Wound | None = None  # a hit that armor points are taking
-
-
-def _with(stances: tuple[Stance, Stance], side: int, stance: Stance) -> tuple[Stance, Stance]:
-    return (stance, stances[B]) if side == A else (stances[A], stance)
-
-
-def _compare(face: int, bonus: int, total: int) -> int:
-    return (face + bonus > total) - (face + bonus < total)
-
-
-def roll_initiative(roll: Roll, a: int, b: int) -> int:
-    """Who acts first, given their modifiers."""
-    total = roll.dice(1, 20) + a
-    roll.say(tell.initiative, roll.name(A), a)
-    b_ahead = roll.test(20, _compare, b, total) or b - a
-    roll.say(tell.initiative, roll.name(B), b)
-    if not b_ahead:
-        roll.say("A tie: a coin decides")
-        return roll.dice(1, 2) - 1
-    return B if b_ahead > 0 else A
 
 
 @dataclass(frozen=True)
@@ -162,7 +103,7 @@ class Duel(Game):
             return Step(mode, effect)
         actor, stances = 1 - mode.actor, mode.stances
         if stances[actor].flat_footed or stances[actor].charged:
-            stances = _with(
+            stances = with_stance(
                 stances, actor, stances[actor]._replace(flat_footed=False, charged=False)
             )
         passed = Mode(mode.first, actor, stances, mode.gap, mode.foes, mode.bouts)
@@ -199,7 +140,7 @@ class Duel(Game):
                 kept, routine, charged = (CHARGE,) * (0 in kept), (CHARGE,), True
             gap = 0
         todo = kept + routine * (mode.foes - 1) if actor == B else kept
-        stances = _with(mode.stances, actor, Stance(False, 0, charged, shots))
+        stances = with_stance(mode.stances, actor, Stance(False, 0, charged, shots))
         return Mode(mode.first, actor, stances, gap, mode.foes, mode.bouts, todo)
 
     def attack(self, roll: Roll, mode: Mode, gauges: Gauges) -> Step:
@@ -235,7 +176,7 @@ class Duel(Game):
             if place != REND:
                 result, spent = roll.part(roll_attack, aim, shield[0] if shield else None)
             if spent:
-                stances = _with(
+                stances = with_stance(
                     stances, target, stance._replace(deflections=stance.deflections + 1)
                 )
             if strike.claw and place != REND and result >= Result.HIT and claws < 2:
@@ -269,7 +210,7 @@ class Duel(Game):
         fresh = tuple((gauge.name, gauge.start) for gauge in self.gauges() if gauge.side == B)
         if mode.foes > 1:
             roll.say("One {} is down; {} left", roll.name(B), mode.foes - 1)
-            stances = _with(mode.stances, B, mode.stances[B]._replace(deflections=0))
+            stances = with_stance(mode.stances, B, mode.stances[B]._replace(deflections=0))
             todo = mode.todo
             if todo and todo[0] == REND:
                 todo = todo[1:]

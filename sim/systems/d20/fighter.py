@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import PlainValidator, field_validator, model_validator
 from pydantic_core.core_schema import ValidationInfo
 
-from sim.dice import plain
 from sim.systems import base
 from sim.systems.armory import NONE, Armory, gear, is_none
 from sim.systems.base import PutAway
 from sim.systems.d20.attack_line import Routine, read_routine
 from sim.systems.d20.classes import CLASSES, standard_build
-from sim.systems.d20.gear import ENERGIES, MATERIALS, TYPES, Armor, Gear, Weapon
+from sim.systems.d20.gear import ENERGIES, Armor, Gear, Weapon
 from sim.systems.d20.options import DEFLECT, PENETRATION, deflects, penetrates
+from sim.systems.d20.reduction import Reduction, read_reduction
 from sim.systems.keys import (
     Amount,
     Bonus,
@@ -24,7 +24,6 @@ from sim.systems.keys import (
     HitPoints,
     Keys,
     Raw,
-    choose,
     fold,
     key,
     shown,
@@ -53,33 +52,6 @@ TRAITS = ("undead", "construct", "fleshless", "no criticals", "uncanny dodge", "
 
 def modifier(score: int) -> int:
     return (score - 10) // 2
-
-
-class Reduction(NamedTuple):
-    """Damage reduction. A weapon gets past it by having everything in any one of `bypass`."""
-
-    amount: int = 0
-    bypass: tuple[frozenset[str], ...] = ()
-
-
-def read_reduction(written: Any) -> Reduction:
-    if isinstance(written, Reduction):
-        return written
-    if is_none(written):
-        return Reduction()
-    found = re.fullmatch(r"(?:dr ?)?([0-9]{1,3})(?: ?/ ?(.+))?", plain(str(written)))
-    if not found:
-        raise ValueError(
-            f'cannot read {shown(written)} as damage reduction. Write it like "5/bludgeoning", '
-            '"10/magic" or "2/-".'
-        )
-    if (found[2] or "-").strip("-") in ("", NONE):
-        return Reduction(int(found[1]))
-    qualities = (*TYPES, "magic", "epic", *MATERIALS)
-    ways = (way.split(" and ") for way in found[2].split(" or "))
-    return Reduction(
-        int(found[1]), tuple(frozenset(choose(w, qualities) for w in way) for way in ways)
-    )
 
 
 def _read_attacks(written: Any, info: ValidationInfo) -> Routine | None:

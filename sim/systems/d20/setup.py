@@ -14,7 +14,7 @@ from sim.systems.d20.attack import (
     DEAD_AT,
     Deflection,
 )
-from sim.systems.d20.duel import REACH, Combatant, Duel
+from sim.systems.d20.duel import REACH, Duel
 from sim.systems.d20.fighter import SIZES, Fighter, modifier
 from sim.systems.d20.narration import summed
 from sim.systems.d20.options import Matchup, Rules
@@ -25,7 +25,8 @@ from sim.systems.d20.routine import (
     full_attack,
     tower_penalty,
 )
-from sim.systems.d20.strike import best_strike, hardest_blow
+from sim.systems.d20.state import Combatant
+from sim.systems.d20.strike import Engagement, hardest_blow
 from sim.systems.keys import Keys
 from sim.systems.same import Same
 
@@ -126,10 +127,7 @@ def _combatant(
     conditions = (False, True) if rules.wear and target.armor else (False,)
     strikes = tuple(
         tuple(
-            tuple(
-                best_strike(side, fighter, swing, target, rules, increments, damaged)
-                for swing in swings
-            )
+            tuple(map(Engagement(side, fighter, target, rules, increments, damaged).strike, swings))
             for damaged in conditions
         )
         for increments in range((gap + REACH) // reach + 1 if reach else 1)

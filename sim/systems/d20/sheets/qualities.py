@@ -8,8 +8,9 @@ from typing import Any
 
 from sim.dice import plain
 from sim.sheets.rows import Row
-from sim.systems.d20.fighter import FEATS, TRAITS, read_reduction
+from sim.systems.d20.fighter import FEATS, TRAITS
 from sim.systems.d20.gear import ENERGIES
+from sim.systems.d20.reduction import read_reduction
 
 _SUBTYPES = ("subtype", *(f"subtype{place}" for place in range(1, 7)))
 _LISTS = ("special_qualities", "defensive_abilities", "special_attacks", "resist", "weaknesses")

@@ -1,0 +1,51 @@
+"""Damage reduction."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+from sim.dice import plain
+from sim.systems.armory import NONE, is_none
+from sim.systems.d20.gear import MATERIALS, TYPES, Weapon
+from sim.systems.keys import choose, shown
+
+
+class Reduction(NamedTuple):
+    """Damage reduction. A weapon gets past it by having everything in any one of `bypass`."""
+
+    amount: int = 0
+    bypass: tuple[frozenset[str], ...] = ()
+
+    def against(self, weapon: Weapon, enhancement: int, wielders: Reduction) -> int:
+        """What comes off this weapon's damage. `wielders` is the attacker's own reduction."""
+        if not self.amount:
+            return 0
+        qualities = {*weapon.type, weapon.material}
+        # A creature that only magic can hurt has magical claws and teeth.
+        innate = weapon.category == "natural" and any("magic" in way for way in wielders.bypass)
+        if enhancement or innate:
+            qualities.add("magic")
+        if enhancement >= 6:
+            qualities.add("epic")
+        return 0 if any(way <= qualities for way in self.bypass) else self.amount
+
+
+def read_reduction(written: Any) -> Reduction:
+    if isinstance(written, Reduction):
+        return written
+    if is_none(written):
+        return Reduction()
+    found = re.fullmatch(r"(?:dr ?)?([0-9]{1,3})(?: ?/ ?(.+))?", plain(str(written)))
+    if not found:
+        raise ValueError(
+            f'cannot read {shown(written)} as damage reduction. Write it like "5/bludgeoning", '
+            '"10/magic" or "2/-".'
+        )
+    if (found[2] or "-").strip("-") in ("", NONE):
+        return Reduction(int(found[1]))
+    qualities = (*TYPES, "magic", "epic", *MATERIALS)
+    ways = (way.split(" and ") for way in found[2].split(" or "))
+    return Reduction(
+        int(found[1]), tuple(frozenset(choose(w, qualities) for w in way) for way in ways)
+    )
