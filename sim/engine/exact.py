@@ -67,11 +67,15 @@ def solve(tables: Tables, max_rounds: int) -> Tally:
     ):
         return exact_script.solve(script, max_rounds)
     if work(tables, max_rounds) > limits.EXACT_WORK:
-        raise TooLargeError(
-            f"too large to solve exactly (about {_size(tables)[0]:,} states). Leave out --exact "
-            "to sample it instead; --duels or --precision sets how closely."
-        )
+        raise TooLargeError(refusal(tables))
     return by_matrices(tables, max_rounds)
+
+
+def refusal(tables: Tables) -> str:
+    return (
+        f"too large to solve exactly (about {_size(tables)[0]:,} states). Leave out --exact to "
+        "sample it instead; --duels or --precision sets how closely."
+    )
 
 
 def by_matrices(tables: Tables, max_rounds: int) -> Tally:

@@ -70,20 +70,20 @@ def load(folder: str | os.PathLike[str]) -> Results:
     return results
 
 
-def _packed(frame: pd.DataFrame) -> dict[str, Any]:
-    packed = {}
+def _packed(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    packed = []
     for name, values in plain_columns(frame).items():
         kind = "text" if isinstance(frame[name].dtype, pd.StringDtype) else str(frame[name].dtype)
         if kind == "float64":
             values = [str(value) if value and isinf(value) else value for value in values]
-        packed[name] = {"type": kind, "values": values}
+        packed.append({"name": name, "type": kind, "values": values})
     return packed
 
 
-def _unpacked(packed: dict[str, Any]) -> pd.DataFrame:
-    columns = {
-        name: pd.Series(column["values"], dtype=str if column["type"] == "text" else object)
-        for name, column in packed.items()
-    }
-    kinds = {name: column["type"] for name, column in packed.items() if column["type"] != "text"}
-    return pd.DataFrame(columns).astype(kinds)
+def _unpacked(packed: list[dict[str, Any]]) -> pd.DataFrame:
+    columns = {}
+    for column in packed:
+        text = column["type"] == "text"
+        values = pd.Series(column["values"], dtype=str if text else object)
+        columns[column["name"]] = values if text else values.astype(column["type"])
+    return pd.DataFrame(columns)

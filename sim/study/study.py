@@ -5,14 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sim.engine import branches
+from sim import limits
+from sim.engine import branches, exact
 from sim.engine.tally import Tally
-from sim.errors import Problem, SimError
+from sim.errors import Problem, SimError, TooLargeError
 from sim.scenario.plan import Plan
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Scenario, Source, as_scenario
 from sim.scenario.settings import Settings
 from sim.study.runner import Runner
+from sim.study.work import tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +70,18 @@ class Study:
         return cls(scenario, plan, runner)
 
     def tallies(self) -> list[Tally]:
+        if self.runner.exact and not self.runner.done:
+            self._refuse_the_unsolvable()
         return self.runner.tallies(cell.game for cell in self.plan.cells)
+
+    def _refuse_the_unsolvable(self) -> None:
+        """Look at a spread of cells first, so that nobody waits only to be refused."""
+        cells, runner = self.plan.cells, self.runner
+        for cell in cells[:: -(len(cells) // 16 + 1)]:
+            found = tables(cell.game, runner.foreign)
+            if exact.work(found, runner.max_rounds) > limits.EXACT_WORK:
+                where = ", ".join(map(str, cell.labels))
+                raise TooLargeError(Problem(exact.refusal(found), where, self.plan.file))
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the five tables, with the columns starting `_` that averaging needs."""

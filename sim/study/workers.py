@@ -8,6 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import ExitStack, closing, contextmanager
 from uuid import uuid4
 
@@ -83,10 +84,14 @@ def _dispatch(
             warnings.filterwarnings("ignore", "[0-9]+ tasks")  # joblib's, on being stopped early
             with deaf_children():
                 results = stack.enter_context(closing(pool(calls)))
-            yield from results
+            try:
+                yield from results
+            except BrokenExecutor:
+                died = "a worker was killed, perhaps for want of memory. Try fewer --jobs."
+                raise SimError(died) from None
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise SimError(
             '--cluster needs Dask. Install it with: pip install "armor-sim[cluster]"'
@@ -98,7 +103,11 @@ def _dispatch(
             f"--cluster: no Dask scheduler answers at {cluster} ({fault}). Check the address."
         ) from None
     with client, joblib.parallel_config("dask", client=client):
-        yield from joblib.Parallel(-1, return_as="generator", batch_size=1)(calls)
+        try:
+            yield from joblib.Parallel(-1, return_as="generator", batch_size=1)(calls)
+        except (TimeoutError, ImportError, KilledWorker, CancelledError) as fault:
+            fix = "Check that it has workers, each with this version of armor-sim."
+            raise SimError(f"--cluster: {cluster} could not do the work ({fault}). {fix}") from None
 
 
 @contextmanager
