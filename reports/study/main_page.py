@@ -34,7 +34,8 @@ _ASSUMPTIONS = blocks(
             "the check of the last table. A sampled difference is reported only if it is over "
             f"{SURE} times its 95% margin. A ≥ marks a lower bound.",
             "- **The bars are ours.** The article gives no numbers, so each section states the bar "
-            "that it uses beside the figures. Move a bar and a verdict may move.",
+            "that it uses beside the figures. We chose them with the figures in view, and "
+            "another bar could give another verdict.",
             "- Base rules, gear and monsters are from the System Reference Document 3.5 (Wizards "
             "of the Coast, Open Game License 1.0a).",
         ]
