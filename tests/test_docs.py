@@ -71,3 +71,8 @@ def test_the_key_reference_is_up_to_date():
 def test_docstrings(module):
     result = doctest.testmod(import_module(module))
     assert result.attempted and not result.failed
+
+
+def test_the_readme_quotes_the_study():
+    finding = (ROOT / "reports" / "headline.md").read_text("utf-8").strip()
+    assert finding in (ROOT / "README.md").read_text("utf-8")
