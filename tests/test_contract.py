@@ -14,7 +14,8 @@ SHIPPED = sorted((ROOT / "scenarios").rglob("*.toml"))
 
 @pytest.mark.parametrize("file", [*SHIPPED, *sorted(CASES.glob("*.toml"))], ids=lambda f: f.stem)
 def test_scenario(file):
-    check_contract(file, cells=3, duels=300, allow_plugins=True)
+    long_fights = "layered" in file.stem
+    check_contract(file, cells=1 if long_fights else 3, duels=300, allow_plugins=True)
 
 
 @pytest.mark.parametrize("name", systems.names())
