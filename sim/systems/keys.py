@@ -83,7 +83,7 @@ class Key(NamedTuple):
 class Keys(BaseModel):
     """A table of keys in a scenario. Subclass it, and declare each key with `key`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     @field_validator("*", mode="before")
     @classmethod
