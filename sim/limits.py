@@ -15,7 +15,7 @@ ANCESTORS = 100  # of one fighter or variant, through extends
 CELLS = 200_000
 DUELS = 10_000_000_000  # per cell
 
-BRANCHES = 200_000  # ways that one rule's dice can fall
+BRANCHES = 200_000  # ways that the dice can fall, in one rule or in all of a duel's steps
 THROWS = 200  # rolls in one call of a rule
 SITUATIONS = 50_000  # modes times bands, in one duel
 OUTCOMES = 5_000_000  # rows in one duel's tables

@@ -58,7 +58,8 @@ def duel(
     row = results.summary.iloc[0].to_dict()
     say(f"The odds ({results.method})")
     for side, stat in (("a", "win_a"), ("b", "win_b")):
-        print(f"  {row[side]} wins {figure(row, stat)}")
+        name = f"{row[side]} {side.upper()}" if row["a"] == row["b"] else row[side]
+        print(f"  {name} wins {figure(row, stat)}")
     if row["draw"] > 0:
         print(f"  draws {figure(row, 'draw')}")
     cut = " (stalemates: the round limit cuts this short)" * row["round_limited"]

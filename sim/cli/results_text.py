@@ -9,6 +9,7 @@ import pandas as pd
 
 from sim.cli.output import print_frame, say
 from sim.stats import unbeaten
+from sim.stats.average import averaged, shared_cells
 from sim.stats.display import FLAGS, HEADINGS, figure, label, readable
 
 if TYPE_CHECKING:
@@ -44,8 +45,14 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
         )
     printed = ""
     if by is None and table in _RANKED_BY and 1 < frame["variant"].nunique() < len(frame):
-        overall = results.table(table, ["variant", "wearer"] if table == "armor" else ["variant"])
-        printed += _section("By variant, averaged over the cells", overall, table, facts["columns"])
+        shared = shared_cells(results._frame(table), facts["columns"])
+        keep = ["variant", "wearer"] if table == "armor" else ["variant"]
+        which = "the cells" if len(shared) == len(frame) else "the cells that they share"
+        if len(shared):
+            overall = averaged(shared, table, facts["columns"], keep)
+            printed += _section(
+                f"By variant, averaged over {which}", overall, table, facts["columns"]
+            )
 
     heading = f"Averaged by {by}" if by else "By cell"
     if by is None and table in _RANKED_BY:

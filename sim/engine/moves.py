@@ -38,7 +38,7 @@ class Moves:
         rises, falls = self.change.max(axis=0).tolist(), (-self.change.min(axis=0)).tolist()
         if any(up > 0 and down > 0 for up, down in zip(rises, falls, strict=True)):
             longest = 1  # healing after a blow would hide that it crossed a threshold
-            self.returns = True
+        self.returns |= max(rises) > 0  # from a gauge that has risen to its maximum
         # Tables cost time to build, so a small job gets small ones.
         rows, widest = len(self.live), int(np.bincount(self.source).max())
         slots = min(max(duels * 4, 16 * widest * rows), _MOST_SLOTS) // rows

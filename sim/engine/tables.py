@@ -67,6 +67,7 @@ class Tables:
         self._spread_ids: dict[Spread, int] = {}
         self._known: dict[int, list[tuple[list[tuple[int, int]], tuple[Way, ...]]]] = {}
 
+        self._steps = 0
         self.effects: list[Effects] = []
         self.first_bands = self._view._show([gauge.start for gauge in self.gauges])
         self.situations: list[tuple[int, Bands]] = [(0, self.first_bands)]
@@ -100,12 +101,13 @@ class Tables:
                         places[situation] = len(situations)
                         situations.append(situation)
                     leads_to.add(-1 if ends_round else places[situation])
-            if len(self.situations) > limits.SITUATIONS or rows > limits.OUTCOMES:
+            many_steps = self._steps > limits.BRANCHES
+            if len(situations) > limits.SITUATIONS or rows > limits.OUTCOMES or many_steps:
                 raise blame(
                     self.game.step,
-                    f"has too many states: the limits are {limits.SITUATIONS:,} situations and "
-                    f"{limits.OUTCOMES:,} outcomes. Use fewer opponents, bouts or dice; in a "
-                    "plug-in, keep counters small or make them gauges.",
+                    f"has too many states: the limits are {limits.SITUATIONS:,} situations, "
+                    f"{limits.BRANCHES:,} branches and {limits.OUTCOMES:,} outcomes. Use fewer "
+                    "opponents, bouts or dice; in a plug-in, keep counters small.",
                 )
 
     def _ways(self, mode: int, bands: Bands) -> tuple[Way, ...]:
@@ -119,6 +121,7 @@ class Tables:
             steps = branches(self.game.step, self._modes[mode], self._view)
         else:
             steps = tuple((Step(m, NOTHING), p, dice) for m, p, dice in branches(self.game.start))
+        self._steps += len(steps)
         if not all(isinstance(step, Step) for step, _, _ in steps):
             raise blame(self.game.step, "must return a Step.")
         ways = tuple(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sim.engine.passive import passive
 from sim.scenario.cells import Cell
-from sim.stats.hp_equivalent import hp_equivalents
+from sim.stats.hp_equivalent import Wanted, hp_equivalents
 from sim.stats.intervals import Estimate, difference, divided, quotient
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
@@ -58,7 +58,9 @@ def table(
         lasting.rounds_mean(), lasting_bare.rounds_mean(), lasting.source == lasting_bare.source
     )
     values |= endurance.columns("endurance")
-    values["endurance_lower_bound"] = lasting.round_limited()
+    # Where the armor hurts, cutting both runs short pulls the ratio up towards 1 instead.
+    hurts = lasting_bare.round_limited() & (endurance.value < 1)
+    values["endurance_lower_bound"] = lasting.round_limited() & ~hurts
     values["rounds_armored"] = lasting.rounds_mean().value
     values["rounds_bare"] = lasting_bare.rounds_mean().value
 
@@ -75,7 +77,10 @@ def table(
         gain, values[f"_{name}_share"] = difference(pair[0], pair[1], same)
         values |= gain.columns(name)
     wanted = [
-        (bare, side, score) for (_, side, bare), score in zip(rows, pair[0].value, strict=True)
+        Wanted(bare, side, score, stalemate)
+        for (_, side, bare), score, stalemate in zip(
+            rows, pair[0].value, armored.stalemate(), strict=True
+        )
     ]
     found = hp_equivalents(wanted, runner) if equivalents else [(np.nan, "")] * count
     values["hp_equivalent"] = np.array([extra for extra, _ in found], float)

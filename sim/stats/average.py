@@ -10,11 +10,19 @@ import pandas as pd
 
 from sim.engine.tally import Array
 from sim.errors import Problem, SimError, suggest
+from sim.stats.armor import EVEN_BARE
 from sim.stats.differences import within_noise
+from sim.stats.hp_equivalent import BY_THE_LIMIT
 from sim.stats.intervals import divided
+from sim.systems.base import STAND_IN
 
 # Columns that say what a row is about, so that rows differing in them are never mixed.
 _ALWAYS = {"survival": ["round"], "damage": ["side", "per", "damage"]}
+_CARRIED = {
+    EVEN_BARE: f"in some cells, {EVEN_BARE}",
+    BY_THE_LIMIT: f"in some cells, {BY_THE_LIMIT}",
+    STAND_IN: f"rests on {STAND_IN} figures",
+}
 _ALSO = {"armor": ["wearer", "armor"]}
 
 
@@ -82,8 +90,24 @@ def averaged(
                         unknown, np.nan, columns[name] + sign * margin
                     )
     if "notes" in frame:
+        for phrase, note in _CARRIED.items():
+            for row in np.unique(
+                group[frame["notes"].astype(str).str.contains(phrase, regex=False)]
+            ):
+                partial[row].append(note)
+        if "variant" in keys and len(shared_cells(frame, labels)) < len(frame):
+            for own in partial:
+                own.append("some cells were skipped, so the variants are not over the same ones")
         columns["notes"] = [_notes(columns, row, own) for row, own in enumerate(partial)]
     return pd.DataFrame(columns)
+
+
+def shared_cells(frame: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
+    """The rows whose matchup and sweep point every variant has."""
+    variants = frame.groupby(list(labels[1:]), dropna=False, sort=False)["variant"].transform(
+        "nunique"
+    )
+    return frame[variants == frame["variant"].nunique()]
 
 
 def _margin(frame: pd.DataFrame, name: str, group: Array, count: int, gap: Array) -> Array:

@@ -35,7 +35,7 @@ HEADINGS = {
     "damage": {"damage": "damage", "chance": "chance", "at_least": "at least"},
 }
 _ALSO_LABELS = ("wearer", "armor", "side", "per")
-_WITH_MARGIN = ("win_a", "rounds_mean", "endurance", "win_gain")
+_WITH_MARGIN = ("win_a", "rounds_mean", "endurance", "toughness", "win_gain")
 _SHARES = (
     "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going",
     "down_", "chance", "at_least", "missed_", "deflected_", "stopped_", "wounded_", "critical_",
@@ -76,7 +76,9 @@ def number(stat: str, value: Any, signed: bool = False) -> str:
 def figure(row: Mapping[Any, Any], stat: str, signed: bool = False, margin: bool = True) -> str:
     """A statistic with its margin and any flag."""
     text = number(stat, row[stat], signed)
-    half = (row[f"{stat}_high"] - row[f"{stat}_low"]) / 2 if margin and f"{stat}_low" in row else 0
+    half = 0
+    if margin and f"{stat}_low" in row and not isinf(row[stat]):
+        half = max(row[f"{stat}_high"] - row[stat], row[stat] - row[f"{stat}_low"])
     if half > 0 and not isinf(half):
         # Never 0, so that a sampled figure never looks certain.
         text += f" ±{max(half * 100, 0.1):.1f}" if is_share(stat) else f" ±{max(half, 0.01):.2f}"

@@ -57,6 +57,9 @@ class Blow:
         known = type(self.target).model_fields
         for name in keys.keys() - known.keys():
             raise ValueError(f'a fighter has no "{name}". {suggest(name, known)}')
+        for name, value in keys.items():
+            if name in type(self.target).slots and not (value is None or isinstance(value, tuple)):
+                raise ValueError(f"a blow can only take gear away. Write {name}=None.")
         kept = {(who, name): value for who, name, value in self._changes}
         kept |= {(side, name): value for name, value in keys.items()}
         return replace(self, _changes=tuple((*place, kept[place]) for place in sorted(kept)))

@@ -140,3 +140,70 @@ def test_a_class_gets_better_with_every_level(name):
 def test_other_keys_override_a_class_and_its_shield_is_put_away():
     row = sim.run(duel({"class": "fighter", "weapon": "greataxe", "hp": 1}, "goblin")).summary
     assert row.hp_left_a[0] == 1 and "shield is put away" in row.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "rules", "bonus", "dice", "threat"),
+    [
+        ({"feats": ["weapon focus", "weapon specialization"]}, {}, 9, "2d8+9", 20),
+        ({"feats": ["improved critical"]}, {}, 8, "2d8+7", 19),
+        ({"weapon_magic": 2}, {}, 10, "2d8+9", 20),
+        ({"size": "medium"}, {}, 9, "1d10+7", 20),
+        ({}, {"weapons": {"greatclub": {"enhancement": 3, "keen": True}}}, 11, "2d8+10", 19),
+        ({}, {"weapons": {"greatclub": {"masterwork": True}}}, 9, "2d8+7", 20),
+    ],
+)
+def test_what_is_added_to_a_printed_routine_counts(change, rules, bonus, dice, threat):
+    strike = game({"extends": "ogre", **change}, "orc", rules).sides[0].strikes[0][0][0]
+    assert (strike.aim.bonus, str(strike.wounds[0].dice), strike.aim.threat) == (
+        bonus,
+        dice,
+        threat,
+    )
+
+
+def test_what_was_printed_with_a_routine_is_not_counted_twice():
+    keys = {"hp": 9, "feats": ["weapon focus"], "attacks": "+1 longsword +5 melee (1d8+1/17-20)"}
+    strike = game(keys, "orc", {"weapons": {"longsword": {"keen": True}}}).sides[0].strikes[0][0][0]
+    assert (strike.aim.bonus, str(strike.wounds[0].dice), strike.aim.threat) == (5, "1d8+1", 17)
+
+
+def test_an_ogre_has_no_hand_for_a_shield():
+    rows = sim.run(duel("ogre", "troll", sweep={"a.shield": ["none", "tower shield"]})).summary
+    assert rows.win_a[0] == rows.win_a[1] and "put away" in rows.notes[1]
+
+
+def test_an_enhancement_of_0_outranks_a_classes_magic():
+    cells = (
+        duel({"class": "fighter", "level": 12}, "orc", sweep={"a.weapon.enhancement": [0, 1, 3]})
+        ._plan()
+        .cells
+    )
+    bonuses = [cell.game.sides[0].strikes[0][0][0].aim.bonus for cell in cells]
+    assert [bonus - bonuses[0] for bonus in bonuses] == [0, 1, 3]
+
+
+def test_charging_trolls_do_not_rend_with_each_others_claws():
+    charge = {"first": "b", "distance": 30, "count": 2}
+    row = exact(DUMMY | {"hp": 60}, "troll", matchup=charge, max_rounds=1)
+    assert row.damage_per_attack_b == approx(0.95 * 9.5)
+
+
+@pytest.mark.parametrize("duels", [10, 5000])
+def test_a_healer_who_cannot_be_hurt(duels):
+    scenario = duel({"hp": 60, "weapon": "whip"}, "troll")
+    row = sim.run(scenario, duels=duels).summary.iloc[0]
+    assert (row.win_b, row.hp_left_b) == (1, 63)
+
+
+def test_a_mob_keeps_reloading_when_its_front_fighter_deflects():
+    shooter = {"hp": 60, "weapon": "heavy crossbow", "shield": "buckler"}
+    how = {"rules": {"shield_model": "deflect"}, "matchup": {"count": 4}, "max_rounds": 4}
+    target = {"hp": 300, "bab": 6, "weapon": "dagger"}
+    plain, busy = (
+        sim.run(duel(target, shooter | {"extra_deflections": n}, **how)).summary.damage_per_round_b[
+            0
+        ]
+        for n in (0, 1)
+    )
+    assert 0.7 * plain < busy < plain

@@ -168,3 +168,26 @@ def test_awkward_cells_give_meaningful_values_and_valid_json(how):
 def test_without_armor_the_armor_table_is_empty():
     table = sim.run(duel("wolf", "worg"), duels=10).armor
     assert table.empty and "endurance" in table
+
+
+def test_hp_equivalent_says_when_it_rests_on_the_round_limit():
+    knight = {"hp": 20, "weapon": "longsword", "armor": "full plate"}
+    for how in ({"exact": True}, {"duels": 2000}):
+        rows = sim.run(duel(knight, knight, PROTECTION), **how).armor
+        assert rows.hp_equivalent.isna().all() and rows.notes.str.contains("stalemates|match").all()
+    results = sim.run(duel(SOLDIER, SOLDIER, max_rounds=8), exact=True)
+    for rows in (results.armor, results.table("armor", by="variant")):
+        assert rows.hp_equivalent[0] > 0 and "depends on max_rounds" in rows.notes[0]
+
+
+def test_harmful_armor_cut_off_by_the_round_limit_is_no_lower_bound():
+    dancer = {"hp": 100, "dex": 26, "weapon": "club", "armor": "splint mail"}
+    results = sim.run(duel(dancer, {"hp": 9, "weapon": "longsword"}), exact=True)
+    for rows in (results.armor, results.table("armor", by="variant")):
+        assert not rows.endurance_lower_bound[0] and "even bare" in rows.notes[0]
+
+
+@pytest.mark.filterwarnings("ignore::sim.SimWarning")
+def test_an_average_over_unlike_cells_says_so():
+    results = sim.run(two_variants(sweep={"rules.wear": [False, True]}), duels=100)
+    assert results.table(by="variant").notes.str.contains("skipped").all()

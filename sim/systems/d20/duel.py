@@ -129,7 +129,7 @@ class Duel(Game):
                 kept[: own.magazine - stance.shots],
                 routine[: own.magazine - stance.shots],
             )
-            shots = stance.shots + len(kept)
+            shots = stance.shots + len(routine if actor == B and mode.foes > 1 else kept)
         elif own.move and gap > own.move:
             gap -= own.move
             roll.say("{} moves {} feet, and is {} feet away", who, own.move, gap + REACH)
@@ -162,7 +162,7 @@ class Duel(Game):
             wounds = ordinary, critical
         ready = strike.deflectable and not stance.flat_footed and place != REND
         shield = other.deflections[stance.deflections :] if ready else ()
-        stances, claws, pending = mode.stances, mode.claws if place else 0, None
+        stances, claws, pending = mode.stances, 0 if place in (0, CHARGE) else mode.claws, None
 
         if place == REND:
             roll.say("{} rends", roll.name(actor))

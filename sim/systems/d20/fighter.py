@@ -76,6 +76,9 @@ class PrintedFor(Keys):
     strength: int = key(10, "", name="str")
     dex: int = 10
     size: Size = "medium"
+    feats: Annotated[frozenset[str], some_of(*FEATS)] = frozenset()
+    weapon_magic: int = 0
+    shield: bool = False
     tower: bool = False
 
 
@@ -143,7 +146,7 @@ class Fighter(base.Fighter):
     )
     level: int | None = key(None, "the level of that class; 1 if left out", least=1, most=20)
     weapon_magic: int = key(
-        0, "enhancement for any weapon that has none of its own", least=0, most=100
+        0, "enhancement for any weapon that does not give its own", least=0, most=100
     )
     armor_magic: int = key(0, "the same for armor and shield", least=0, most=100)
     left_out: str = key("", "abilities that are not modelled; shown with the results")
@@ -209,8 +212,12 @@ class Fighter(base.Fighter):
         keys = {name: value for name, value in parent.items() if name not in stale} | dict(child)
         if "attacks" in child and "printed_for" not in child:
             built = cls.expand(keys)
-            scores = {name: built[name] for name in ("bab", "str", "dex", "size") if name in built}
-            keys["printed_for"] = scores | {"tower": "tower" in str(built.get("shield")).casefold()}
+            included = ("bab", "str", "dex", "size", "feats", "weapon_magic")
+            shield = built.get("shield")
+            keys["printed_for"] = {name: built[name] for name in included if name in built} | {
+                "shield": not is_none(shield),
+                "tower": "tower" in str(shield).casefold(),
+            }
         return keys
 
     @classmethod
@@ -241,6 +248,9 @@ class Fighter(base.Fighter):
     def put_away(self) -> PutAway | None:
         weapon = self.weapon
         if weapon is None:
+            added = self.shield and not (self.printed_for and self.printed_for.shield)
+            if added and self.main_weapon.handling == "two-handed":
+                return PutAway("shield", f"the {self.main_weapon.name} takes both hands")
             return None
         held = weapon.name or "weapon"
         both_hands = weapon.needs_both_hands or self.two_handed
@@ -279,9 +289,9 @@ class Fighter(base.Fighter):
 
     def magic(self, item: Gear) -> int:
         """The item's enhancement in this fighter's hands."""
-        return item.enhancement or (
-            self.weapon_magic if isinstance(item, Weapon) else self.armor_magic
-        )
+        if "enhancement" in item.model_fields_set:
+            return item.enhancement
+        return self.weapon_magic if isinstance(item, Weapon) else self.armor_magic
 
     def armor_facts(self) -> dict[str, Any]:
         assert self.armor

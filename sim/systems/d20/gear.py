@@ -25,6 +25,9 @@ class Critical(NamedTuple):
     threat: int = 20  # the lowest face that threatens
     multiplier: int = 2
 
+    def doubled(self) -> Critical:
+        return self._replace(threat=max(21 - 2 * (21 - self.threat), 2))
+
     def __str__(self) -> str:
         return f"{self.threat}-20/x{self.multiplier}" if self.threat < 20 else f"x{self.multiplier}"
 
@@ -248,8 +251,14 @@ _SMALLER = _table(
 )
 
 
-def resized(dice: Dice, steps: int) -> Dice:
-    """A Medium weapon's dice, that many sizes up or down."""
-    for _ in range(abs(steps)):
-        dice = (_LARGER if steps > 0 else _SMALLER).get(dice, dice)
+_BACK = {
+    larger: dice for dice, larger in _LARGER.items() if str(dice) not in ("1d12", "2d4", "2d10")
+}
+
+
+def resized(dice: Dice, steps: int, start: int = 0) -> Dice:
+    """A weapon's dice, taken from `start` sizes above Medium to `steps` sizes above it."""
+    for size in range(start, steps, 1 if steps > start else -1):
+        table = _LARGER if steps > start else _BACK if size > 0 else _SMALLER
+        dice = table.get(dice, dice)
     return dice

@@ -5,14 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sim.dice import Dice
-from sim.systems.d20.attack_line import Printed
-from sim.systems.d20.catalogue import SHELVES
-from sim.systems.d20.fighter import SIZES, Fighter, PrintedFor, modifier
-from sim.systems.d20.gear import Critical, Weapon, read_critical, resized
+from sim.systems.d20.fighter import SIZES, Fighter, modifier
+from sim.systems.d20.gear import Critical, Weapon, resized
 from sim.systems.d20.options import Rules
 
 Parts = dict[str, int]  # the named numbers in a sum
-_SIZE_STEPS = {size: place - 4 for place, size in enumerate(SIZES)}
+SIZE_STEPS = {size: place - 4 for place, size in enumerate(SIZES)}
 
 
 class Swing(NamedTuple):
@@ -45,23 +43,17 @@ def tower_penalty(fighter: Fighter) -> int:
     return -2 if fighter.shield and fighter.shield.tower else 0
 
 
-def full_attack(fighter: Fighter, rules: Rules, power_attack: int) -> list[Swing]:
-    if fighter.attacks:
-        swings = [
-            swing
-            for place, printed in enumerate(fighter.attacks.weapons)
-            for swing in _printed(fighter, rules, printed, power_attack, main_hand=place == 0)
-        ]
-    else:
-        weapon, off_hand = fighter.main_weapon, fighter.off_hand
-        main = _swing(fighter, rules, weapon, power_attack, main_hand=True)
-        iteratives = 0 if weapon.single_shot else min(max(fighter.bab - 1, 0) // 5, 3)
-        swings = [main]
-        for lag in range(5, 5 * iteratives + 1, 5):
-            swings.append(main._replace(to_hit=main.to_hit | {"BAB": fighter.bab - lag}, lag=lag))
-        if off_hand:
-            swings.append(_swing(fighter, rules, off_hand, power_attack, main_hand=False))
-    return swings[:1] if "single action" in fighter.traits else swings
+def wielded(fighter: Fighter, rules: Rules, power_attack: int) -> list[Swing]:
+    """The full attack of a fighter who holds a weapon."""
+    weapon, off_hand = fighter.main_weapon, fighter.off_hand
+    main = _swing(fighter, rules, weapon, power_attack, main_hand=True)
+    iteratives = 0 if weapon.single_shot else min(max(fighter.bab - 1, 0) // 5, 3)
+    swings = [main]
+    for lag in range(5, 5 * iteratives + 1, 5):
+        swings.append(main._replace(to_hit=main.to_hit | {"BAB": fighter.bab - lag}, lag=lag))
+    if off_hand:
+        swings.append(_swing(fighter, rules, off_hand, power_attack, main_hand=False))
+    return swings
 
 
 def charge(first: Swing) -> Swing:
@@ -76,7 +68,7 @@ def _swing(
     feats = fighter.feats if main_hand else frozenset()
     enhancement = fighter.magic(weapon)
     two_handed = main_hand and fighter.two_handed
-    to_hit, to_damage = _style(fighter, weapon, power_attack, two_handed)
+    to_hit, to_damage = style(fighter, weapon, power_attack, two_handed)
     to_hit = {
         "BAB": fighter.bab,
         **({"Dex": dex} if weapon.ranged or (finesse and dex > strength) else {"Str": strength}),
@@ -88,14 +80,14 @@ def _swing(
         **to_hit,
     }
     to_damage = {
-        "Str": _strength_damage(strength, weapon, 1.5 if two_handed else 1 if main_hand else 0.5),
+        "Str": strength_damage(strength, weapon, 1.5 if two_handed else 1 if main_hand else 0.5),
         "weapon": enhancement,
         "Specialization": 2 * ("weapon specialization" in feats),
         **to_damage,
     }
     critical = weapon.critical
     if weapon.keen or "improved critical" in feats:
-        critical = critical._replace(threat=max(21 - 2 * (21 - critical.threat), 2))
+        critical = critical.doubled()
     return Swing(
         weapon,
         enhancement,
@@ -108,10 +100,10 @@ def _swing(
 
 
 def wielded_dice(weapon: Weapon, size: str) -> Dice:
-    return resized(weapon.damage, _SIZE_STEPS[size]) if weapon.sized else weapon.damage
+    return resized(weapon.damage, SIZE_STEPS[size]) if weapon.sized else weapon.damage
 
 
-def _style(
+def style(
     fighter: Fighter, weapon: Weapon, power_attack: int, two_handed: bool
 ) -> tuple[Parts, Parts]:
     """What the fighter's own bonuses and trades add to any weapon's attack and damage."""
@@ -130,7 +122,7 @@ def _two_weapon_penalty(fighter: Fighter, main_hand: bool) -> int:
     return penalty + 2 * (fighter.off_hand.handling == "light")
 
 
-def _strength_damage(strength: int, weapon: Weapon, share: float) -> int:
+def strength_damage(strength: int, weapon: Weapon, share: float) -> int:
     if weapon.ranged and weapon.missile == "crossbow":
         return 0
     if weapon.ranged and weapon.missile == "bow":
@@ -138,45 +130,3 @@ def _strength_damage(strength: int, weapon: Weapon, share: float) -> int:
     # A rapier or a whip gains nothing from a second hand.
     share = min(share, 1) if weapon.finesse and weapon.handling != "two-handed" else share
     return strength if strength < 0 else int(strength * share)
-
-
-def _printed(
-    fighter: Fighter, rules: Rules, printed: Printed, power_attack: int, main_hand: bool
-) -> list[Swing]:
-    """Attacks as printed, moved by whatever has changed in the fighter since."""
-    weapon, then = printed.weapon, fighter.printed_for or PrintedFor()
-    was, strength = modifier(then.strength), modifier(fighter.strength)
-    two_handed = weapon.handling == "two-handed"
-    share = 1.5 if two_handed else 1.0
-    if was > 1:
-        own = printed.damage_bonus - weapon.enhancement
-        share = min((share, 1, 1.5, 0.5), key=lambda times: abs(int(was * times) - own))
-    ability = active_dex(fighter, rules) - modifier(then.dex) if weapon.ranged else strength - was
-    changes = fighter.bab - then.bab + ability + SIZES[fighter.size] - SIZES[then.size]
-    changes += tower_penalty(fighter) + 2 * then.tower
-    to_hit, to_damage = _style(fighter, weapon, power_attack, two_handed)
-    stronger = _strength_damage(strength, weapon, share) - _strength_damage(was, weapon, share)
-    to_damage = {"printed": printed.damage_bonus, "changed Str": stronger, **to_damage}
-
-    # A variant that changes a catalogue weapon changes it in a creature's hands too.
-    dice, critical = weapon.damage, weapon.critical
-    book = SHELVES["weapons"].catalogue.get(printed.listed.name) if printed.listed else None
-    if printed.listed and book:
-        if printed.listed.damage != Dice.parse(book["damage"]):
-            dice = wielded_dice(printed.listed, then.size)
-        if printed.listed.critical != read_critical(book.get("critical", "x2")):
-            critical = printed.listed.critical
-    dice = resized(dice, _SIZE_STEPS[fighter.size] - _SIZE_STEPS[then.size])
-    return [
-        Swing(
-            weapon,
-            weapon.enhancement,
-            {"printed": bonus, "changed scores": changes, **to_hit},
-            dice,
-            to_damage,
-            critical,
-            main_hand,
-            lag=max(printed.bonuses) - bonus,
-        )
-        for bonus in printed.bonuses
-    ]

@@ -18,12 +18,13 @@ from sim.systems.d20.duel import REACH, Duel
 from sim.systems.d20.fighter import SIZES, Fighter, modifier
 from sim.systems.d20.narration import summed
 from sim.systems.d20.options import Matchup, Rules
+from sim.systems.d20.printed import as_printed
 from sim.systems.d20.routine import (
     Swing,
     active_dex,
     charge,
-    full_attack,
     tower_penalty,
+    wielded,
 )
 from sim.systems.d20.state import Combatant
 from sim.systems.d20.strike import Engagement, hardest_blow
@@ -98,7 +99,8 @@ def _as_target(fighter: Same[Fighter]) -> Same[Fighter]:
 
 @lru_cache(maxsize=1024)
 def _routine(fighter: Same[Fighter], rules: Same[Rules], power: int) -> list[Swing]:
-    return full_attack(fighter.value, rules.value, power)
+    swings = (as_printed if fighter.value.attacks else wielded)(fighter.value, rules.value, power)
+    return swings[:1] if "single action" in fighter.value.traits else swings
 
 
 @lru_cache(maxsize=1024)
