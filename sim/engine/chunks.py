@@ -23,4 +23,5 @@ def share_of(duels: int, chunk: int) -> int:
 
 def stream(seed: Sequence[int], chunk: int) -> np.random.PCG64:
     """Use only its `random_raw`: that is the one output that every NumPy version keeps the same."""
-    return np.random.PCG64(np.random.SeedSequence(seed[0], spawn_key=(*seed[1:], chunk)))
+    # Always the same number of 32-bit words, so that no two keys can be read alike.
+    return np.random.PCG64(np.array([*divmod(seed[0], 1 << 32), *seed[1:], chunk], np.uint32))

@@ -28,6 +28,7 @@ _WORTH_A_CALL = 20_000  # draws that cost about as much as the calls for one mor
 _AT_ONCE = 1 << 18  # duels
 _NARROW = 1500  # duels: below this, a call for each column costs more than it saves
 _UNSETTLED = 1 << 14
+_EVERY_BYTE = np.tile(np.arange(256, dtype=np.uint8), _AT_ONCE // 256)
 
 
 class Rounds:
@@ -64,7 +65,8 @@ class _Run:
         self.kernel, self.script, self.raw = kernel, kernel.script, dice.random_raw
         self.lanes, self.groups = lanes, lanes * len(self.script.openings)
         # NumPy takes an array as an operand faster than it takes a Python number.
-        self.tops = np.array(kernel.top | kernel.top << kernel.half, kernel.word)
+        self.signed_half = np.dtype(f"i{kernel.half // 8}")
+        self.zero = np.zeros((), self.signed_half)
         self.unsure = np.array((1 << 2 * kernel.half) - 1, kernel.word)
         self.noise_mask = np.array((1 << kernel.bits) - 1, np.uint16)
         self.fresh = [kernel.top - down for down in self.script.down]
@@ -80,7 +82,7 @@ class _Run:
     def play(self, duels: int) -> None:
         kernel, script = self.kernel, self.script
         state = np.full(duels, self.fresh[0] | self.fresh[1] << kernel.half, kernel.word)
-        group = np.tile(np.arange(self.lanes, dtype=np.uint8), duels // self.lanes + 1)[:duels]
+        group = _EVERY_BYTE[:duels] & self.lanes - 1
         if len(script.openings) > 1:
             luck = self.raw(duels)
             for edge in accumulate(int(chance * 2.0**64) for chance in script.openings[:-1]):
@@ -148,11 +150,13 @@ class _Run:
         else:
             for above, below in pairwise(sums):
                 below += above
-        dropped = (sums[1:] & self.tops).astype(bool)
-        out = dropped[-1].nonzero()[0]
+        # A half whose top bit is set reads as negative: this is a byte for each side of each duel.
+        dropped = (sums[1:].view(self.signed_half) < self.zero).view(np.uint16)
+        over = dropped[-1].astype(bool)
+        out = over.nonzero()[0]
         if len(out):
-            passed = height - np.add.reduce(dropped.view(np.uint8), dtype=np.uint8).take(out)
-            column = passed.astype(np.intp)
+            columns_down = np.add.reduce(dropped, dtype=np.uint16).take(out).view(np.uint8)
+            column = (height - np.maximum(columns_down[::2], columns_down[1::2])).astype(np.intp)
             place = column * count
             place += out
             column += at
@@ -160,7 +164,7 @@ class _Run:
             self.waiting += len(out)
             if self.waiting > _UNSETTLED:
                 self.settle()
-        going = (~dropped[-1]).nonzero()[0]
+        going = (~over).nonzero()[0]
         return sums[-1].take(going), group.take(going)
 
     def halves(self, state: Array) -> list[Array]:

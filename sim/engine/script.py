@@ -80,12 +80,9 @@ class Script:
 
     def unrolled(self, count: int) -> tuple[Array, Array]:
         """For the first `count` columns played: the place of each, and its round from 0."""
-        loop, played = self.starts[self.loop_round], np.arange(count)
-        lap = len(self.columns) - loop
-        laps = np.maximum(played - loop, 0) // lap
-        places = played - laps * lap
-        rounds = np.searchsorted(self.starts, places, "right") - 1
-        return places, rounds + laps * (len(self.starts) - self.loop_round)
+        shape = tuple(self.starts), self.loop_round, len(self.columns)
+        places, rounds = _unrolled(*shape, 1 << count.bit_length())
+        return places[:count], rounds[:count]
 
     def columns_to_drop(self) -> float:
         """Roughly how many columns an average duel lasts."""
@@ -158,6 +155,16 @@ class Script:
         return Column(table, leader, *[*steps, 0, 0][:2])
 
 
+@lru_cache(maxsize=64)
+def _unrolled(
+    starts: tuple[int, ...], loop_round: int, columns: int, count: int
+) -> tuple[Array, Array]:
+    loop, played = starts[loop_round], np.arange(count)
+    laps = np.maximum(played - loop, 0) // (columns - loop)
+    places = played - laps * (columns - loop)
+    return places, np.searchsorted(starts, places, "right") - 1 + laps * (len(starts) - loop_round)
+
+
 @lru_cache(maxsize=4096)
 def _amounts(chances: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(chances)))
@@ -207,7 +214,7 @@ def _deaths(tables: Tables) -> list[int | None] | None:
     return dead_at if ordered else None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def draw_table(to_a: bytes, to_b: bytes, bits: int, half: int) -> tuple[Array, Array, Array]:
     """A column's guide, then the edges and values of the fine draw among what rounding left over.
 
