@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -21,8 +22,8 @@ import pandas as pd
 
 from benchmarks import peers, scenarios
 from benchmarks.timing import Run, cores, fastest, process
-from sim import Scenario, dice
-from sim.engine import branches, exact, play, tables
+from sim import Scenario
+from sim.engine import exact, play, tables
 from sim.engine.chunks import chunks
 from sim.engine.kernel import Kernel
 from sim.engine.moves import Moves
@@ -44,7 +45,7 @@ class Row(NamedTuple):
         if self.target:
             met = self.ratio <= self.target if self.at_most else self.ratio >= self.target
             goal = f"{'≤' if self.at_most else '≥'} {self.target:g}: {'met' if met else 'MISSED'}"
-        return f"| {self.work} | {self.measured} | {self.ratio:.3g} | {goal} |"
+        return f"| {self.work} | {self.measured} | {float(f'{self.ratio:.3g}'):,g} | {goal} |"
 
 
 class Bench:
@@ -60,10 +61,13 @@ class Bench:
         assert abs(wins / duels - REFERENCE_WINS) < 1e-3
         return duels / run.seconds, rounds / run.seconds
 
-    def run(self, scenario: Scenario, *flags: object) -> Run:
+    def saved(self, scenario: Scenario) -> Path:
         file = self.folder / "scenario.toml"
         file.write_text(scenario.to_toml())
-        return process(*SIM, "run", file, *flags)
+        return file
+
+    def run(self, scenario: Scenario, *flags: object) -> Run:
+        return process(*SIM, "run", self.saved(scenario), *flags)
 
     def beside_c(self, scenario: Scenario) -> tuple[Run, pd.DataFrame, float, float]:
         """The better of two runs, and the better of the C loop's rates between them."""
@@ -153,10 +157,17 @@ class Bench:
 
     def exact(self) -> Iterator[Row]:
         game = scenarios.REFERENCE._plan().cells[0].game
+        caches = [
+            value
+            for name, module in sys.modules.items()
+            if name.startswith("sim.")
+            for value in vars(module).values()
+            if hasattr(value, "cache_clear")
+        ]
 
         def cold() -> float:
-            branches.forget()
-            dice._chances.cache_clear()
+            for cache in caches:
+                cache.cache_clear()
             return exact.solve(tables.Tables(game), 100).ends[:2].sum()
 
         assert abs(cold() - peers.with_icepool()) < 1e-9
@@ -172,15 +183,26 @@ class Bench:
 
     def two_cores(self) -> Iterator[Row]:
         flags = ("--duels", 100_000, "--format", "csv")
-        one = self.run(scenarios.SWEEP, *flags, "--jobs", 1)
-        with cores(2):
-            two = self.run(scenarios.SWEEP, *flags)
+        alone = partial(process, *SIM, "run", self.saved(scenarios.SWEEP), *flags, "--jobs", 1)
+        ones, twos, pairs = [], [], []
+        for _ in range(2):
+            ones.append(alone())
+            with cores(2), ThreadPoolExecutor(2) as threads:
+                twos.append(self.run(scenarios.SWEEP, *flags))
+                both = [threads.submit(alone) for _ in range(2)]
+                pairs.append(max(run.result() for run in both))
+        one, two, pair = min(ones), min(twos), min(pairs)
         assert one.output == two.output
         yield Row(
             "sweep at 100,000 duels a cell, two cores / one",
             f"{two.seconds:.1f} and {one.seconds:.1f} s",
             one.seconds / two.seconds,
             1.7,
+        )
+        yield Row(
+            "the machine's ceiling: two such one-core runs at once / one",
+            f"{pair.seconds:.1f} s for both",
+            2 * one.seconds / pair.seconds,
         )
 
     def start_up(self) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import signal
 from collections.abc import Sequence
@@ -66,3 +67,4 @@ def _kernel(
 def start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # the parent waits while a worker leaves
