@@ -12,10 +12,11 @@ import pandas as pd
 
 from sim.balance import search
 from sim.balance.knob import Knob, with_sweep
-from sim.balance.readings import PLACE, UnknownStat, check_stat, read, tables_of
+from sim.balance.readings import PLACE
 from sim.balance.search import GOAL, NO_EFFECT, OUT_OF_RANGE, Search
 from sim.balance.selection import NoMatch, conditions, labels_of, matching, meant, typed
 from sim.balance.solver import How, Solver, method
+from sim.balance.tuned_figure import Figure, chosen
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source, as_scenario
 from sim.scenario.settings import tidy_key
@@ -39,16 +40,17 @@ def tune(
     where: Mapping[str, Any] | None = None,
     **how: Unpack[How],
 ) -> pd.DataFrame:
-    """For each cell, the summary row at the value of `vary` that comes closest to a target.
+    """For each cell, the row at the value of `vary` that comes closest to a target.
 
     `vary` is a sweep key, such as "b.hp". `until` is "win_a=0.5", "win_a=baseline", or another row
     as in "win_a=a.weapon=longsword". `where` keeps only some cells. `status` says whether the
-    target is in range. The other keywords are those of `sim.run`.
+    target is in range. A figure of armor, as in "endurance=2", gives rows of the armor table. The
+    other keywords are those of `sim.run`.
     """
     vary = tidy_key(vary)
     source = with_sweep(as_scenario(scenario, how.get("allow_plugins", False)), {vary: None})
     solver = Solver(source, how)
-    stat, cells, goals = _aims(solver, until, where or {})
+    figure, cells, goals = _aims(solver, vary, until, conditions(where or {}))
     knob = Knob(solver, vary, between, cells[0])
 
     @cache
@@ -73,40 +75,37 @@ def tune(
             runner: Runner, asked: Sequence[tuple[int, int]], places: list[int] = places
         ) -> Estimate:
             wanted = [at(places[n], point) for n, point in asked]
-            return read(solver, runner, wanted, "summary", stat)[1]
+            return figure.read(solver, runner, wanted)
 
         own = [goals[place] for place in places]
         searches = [Search(knob.last, None if isinstance(goal, Cell) else goal) for goal in own]
         search.run(searches, figures, solver, runner, _MOST_DUELS)
         # The search has its own dice: the run that picked a value would flatter it.
         best = [at(place, one.best) for place, one in zip(places, searches, strict=True)]
-        rows = tables_of(best, solver.plan.columns, runner, stat)("summary")
-        parts.append(_reported(rows.set_axis(places), searches, knob, stat, runner))
+        rows = figure.rows(solver, runner, best)
+        parts.append(_reported(rows.set_axis(places), searches, knob, figure.stat, runner))
     frame = pd.concat(parts).sort_index().reset_index(drop=True)
     return frame[[name for name in frame if not str(name).startswith("_")]]
 
 
 def _aims(
-    solver: Solver, until: str, where: Mapping[str, Any]
-) -> tuple[str, list[Cell], list[Goal]]:
+    solver: Solver, vary: str, until: str, where: dict[str, Any]
+) -> tuple[Figure, list[Cell], list[Goal]]:
     """The statistic, the cells to tune, and the goal of each."""
     plan = solver.plan
     name, _, text = (part.strip() for part in str(until).partition("="))
     stat, labels = tidy_key(name), labels_of(plan.cells, plan.columns)
     if not text:
         raise solver.error("until", f'"{until}" names no target. {_FORMS}')
+    wearer = where.pop("wearer", None)
     try:
-        cells = [plan.cells[place] for place in matching(labels, conditions(where))]
+        cells = [plan.cells[place] for place in matching(labels, where)]
     except NoMatch as fault:
         raise solver.error("where", str(fault)) from None
-    try:
-        each_rule = list({id(cell.rules): cell for cell in cells}.values())
-        trial = tables_of([*each_rule, cells[-1]], plan.columns, solver.glance, stat)("summary")
-        check_stat(trial, "summary", plan.columns, stat)
-    except UnknownStat as fault:
-        raise solver.error("until", str(fault)) from None
+    figure = chosen(solver, stat, cells, vary, wearer)
+    cells = list(filter(figure.applies, cells))
     if (goal := _number(text)) is not None:
-        return stat, cells, [goal] * len(cells)
+        return figure, cells, [goal] * len(cells)
 
     changes = _other_row(solver, text, labels)
     by_labels = {cell.labels: cell for cell in plan.cells}
@@ -117,7 +116,7 @@ def _aims(
     if not aims:
         fix = f'no cell is left to tune against "{text}". Add another variant or row to tune.'
         raise solver.error("until", fix)
-    return stat, [cell for cell, _ in aims], [other for _, other in aims]
+    return figure, [cell for cell, _ in aims], [other for _, other in aims]
 
 
 def _number(text: str) -> float | None:

@@ -45,7 +45,7 @@ def check(file: str, data_format: str, everything: bool, **how: Any) -> None:
     "--until",
     required=True,
     metavar="STAT=TARGET",
-    help="Like win_a=0.5, win_a=baseline, or another row: win_a=a.weapon=longsword.",
+    help="Like win_a=0.5, endurance=baseline, or another row: win_a=a.weapon=longsword.",
 )
 @click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Tune only these cells.")
 @options.data_format

@@ -130,21 +130,25 @@ def tuning_warnings(found: pd.DataFrame) -> list[str]:
 
 def print_tuned(found: pd.DataFrame, stat: str) -> None:
     stat = tidy_key(stat)
-    *labels, key = found.columns[: list(found).index("duels")]
+    of_armor = "wearer" in found
+    *labels, key = found.columns[: list(found).index("wearer" if of_armor else "duels")]
     notes = {note: n for n, note in enumerate(dict.fromkeys(filter(None, found["notes"])), 1)}
     figures: dict[str, Callable[[Row], str]] = {
         key: lambda row: str(row[key]),
         stat: lambda row: figure(row, stat),
         "goal": lambda row: with_margin(row, "goal", stat),
-        "rounds": lambda row: figure(row, "rounds_mean", margin=False),
     }
+    if of_armor:
+        figures["wearer"] = lambda row: str(row["wearer"])
+    else:
+        figures["rounds"] = lambda row: figure(row, "rounds_mean", margin=False)
     if notes:
         figures["note"] = lambda row: str(notes.get(row["notes"], ""))
     print_rows(found, labels, figures, ["status"])
     print()
     for note, mark in notes.items():
         say(f"{mark}. {note[0].upper()}{note[1:]}.", "   ")
-    print_method(found, any(found["round_limited"]))
+    print_method(found, not of_armor and any(found["round_limited"]))
 
 
 def print_weights(found: pd.DataFrame, side: str) -> None:

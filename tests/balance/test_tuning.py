@@ -55,6 +55,26 @@ def test_another_row_as_a_target(until):
     assert list(found["a.weapon.penetration"]) == [2, 2]
 
 
+@pytest.mark.parametrize("how", [{"exact": True}, {"duels": 2000}])
+@pytest.mark.parametrize("until", ["endurance=2", "damage_prevented=50%"])
+def test_armor_is_tuned_to_a_worth(until, how):
+    # The bare dummy is hit on 10 rolls in 20, and in +5 armor on 5.
+    target = DUMMY | {"hp": 5, "armor": {"bonus": 1}}
+    scenario = duel(STRIKER, target, sweep={"b.armor": ["none", "padded"]})
+    (row,) = sim.tune(scenario, "b.armor.bonus", (0, 8), until, jobs=1, **how).to_dict("records")
+    assert (row["b.armor"], row["wearer"], row["b.armor.bonus"]) == ("padded", "b", 5)
+    assert row["endurance"] == pytest.approx(2, abs=0.2)
+
+
+def test_the_wearer_can_be_chosen():
+    # Every blow that lands kills. With +b to hit, +4 armor cuts 11 + b rolls in 20 to 7 + b.
+    twin = STRIKER | {"armor": {"bonus": 4}}
+    found = sim.tune(
+        duel(twin, twin), "b.attack_bonus", (-5, 5), "endurance=2", where={"wearer": "a"}
+    )
+    assert (found.wearer[0], found["b.attack_bonus"][0]) == ("a", -3)
+
+
 def test_a_matchup_key_that_the_sweep_also_sets():
     # Each dummy takes two rounds.
     scenario = duel(STRIKER, DUMMY, sweep={"matchup": {"count": [1, 2]}})
@@ -115,6 +135,8 @@ def test_the_search_climbs_a_peak_and_finds_both_crossings():
         ("b.size", (1, 9), "win_a=0.5", "not a choice"),
         ("b.hp", (1, 9), "win_a", "names no target"),
         ("b.hp", (1, 9), "wins_a=0.5", 'Did you mean "win_a"'),
+        ("b.hp", (1, 9), "endurance=2", "both sides wear armor"),
+        ("b.hp", (1, 9), "toughness=2", "tune takes endurance, damage_prevented"),
         ("b.hp", (1, 9), "win_a=half", "no number or row"),
         ("b.hp", (1, 9), "win_a=baseline", "no cell is left"),
     ],
