@@ -82,6 +82,9 @@ def tune(
         search.run(searches, figures, solver, runner, _MOST_DUELS)
         # The search has its own dice: the run that picked a value would flatter it.
         best = [at(place, one.best) for place, one in zip(places, searches, strict=True)]
+        if not all(map(figure.applies, best)):
+            fix = f"a cell or its target has no {figure.stat}. Leave it out with where."
+            raise solver.error("until", fix)
         rows = figure.rows(solver, runner, best)
         parts.append(_reported(rows.set_axis(places), searches, knob, figure.stat, runner))
     frame = pd.concat(parts).sort_index().reset_index(drop=True)

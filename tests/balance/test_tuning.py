@@ -75,6 +75,17 @@ def test_the_wearer_can_be_chosen():
     assert (found.wearer[0], found["b.attack_bonus"][0]) == ("a", -3)
 
 
+def test_a_bare_target_row_is_an_error_where_the_range_starts_bare_too():
+    worn = {"extends": "soldier", "armor": {"torso": 3}}
+    scenario = sim.Scenario(
+        system="d100",
+        fighters={"worn": worn, "bare": worn | {"armor": "none"}},
+        matchups=[{"a": "peasant", "b": ["worn", "bare"]}],
+    )
+    with pytest.raises(sim.SimError, match="its target has no endurance"):
+        sim.tune(scenario, "b.armor.torso", (0, 2), "endurance=b=bare", duels=1000, jobs=1)
+
+
 def test_a_matchup_key_that_the_sweep_also_sets():
     # Each dummy takes two rounds.
     scenario = duel(STRIKER, DUMMY, sweep={"matchup": {"count": [1, 2]}})
