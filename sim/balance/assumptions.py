@@ -12,7 +12,7 @@ import pandas as pd
 
 from sim.balance import findings
 from sim.balance.findings import AS_WRITTEN
-from sim.balance.readings import is_cut_short
+from sim.balance.readings import ARMOR_FIGURES
 from sim.balance.selection import grouped, kept_columns
 from sim.balance.solver import How, Solver, method
 from sim.balance.targets import decided
@@ -22,6 +22,7 @@ from sim.scenario.scenario import Source
 from sim.scenario.settings import tidy_key
 from sim.stats import armor, summary
 from sim.stats.average import averaged
+from sim.stats.display import is_cut_short
 from sim.study.runner import Runner
 from sim.systems.base import Impossible
 from sim.systems.keys import Key, Keys, shown
@@ -30,7 +31,6 @@ _OF_SUMMARY = (
     "win_a", "win_b", "draw", "rounds_mean", "first_round_kill", "damage_per_attack_a",
     "damage_per_attack_b", "damage_per_round_a", "damage_per_round_b",
 )  # fmt: skip
-_OF_ARMOR = ("endurance", "win_gain", "score_gain", "damage_prevented")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def sensitivity(
     solver = Solver(scenario, how)
     names = [tidy_key(name) for name in (stats.split(",") if isinstance(stats, str) else stats)]
     for name in names or [""]:
-        if name not in (known := (*_OF_SUMMARY, *_OF_ARMOR)):
+        if name not in (known := (*_OF_SUMMARY, *ARMOR_FIGURES)):
             raise solver.error("stats", f'cannot compare "{name}". {suggest(name, known)}')
     kept = kept_columns(solver.plan, by)
     readings = {AS_WRITTEN: solver.plan.cells} | dict(_readings(solver))
@@ -136,7 +136,7 @@ def _figures(
     tables = {}
     if cells and any(stat in _OF_SUMMARY for stat in stats):
         tables["summary"] = summary.table(cells, columns, runner)
-    if any(stat in _OF_ARMOR for stat in stats) and any(
+    if any(stat in ARMOR_FIGURES for stat in stats) and any(
         f.bare() for c in cells for f in c.fighters
     ):
         tables["armor"] = armor.table(cells, columns, runner, equivalents=False)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -16,6 +14,7 @@ from sim.errors import SimError
 from sim.scenario.cast import deepened
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Scenario
+from sim.scenario.toml_writing import key_text, value_text
 from sim.scenario.variants import Variant
 from sim.systems.keys import fold
 
@@ -51,9 +50,9 @@ class Drafts:
 
     def text(self, values: Mapping[str, int]) -> str:
         """The variant as TOML."""
-        lines = [f"[variants.{_key(self.name)}]", f"extends = {_value(self.parent.name)}"]
+        lines = [f"[variants.{key_text(self.name)}]", f"extends = {value_text(self.parent.name)}"]
         for item, keys in self._keys(values)[self.rack.shelf].items():
-            lines.append(f"{self.rack.shelf}.{_key(item)} = {_value(keys)}")
+            lines.append(f"{self.rack.shelf}.{key_text(item)} = {value_text(keys)}")
         return "\n".join(lines) + "\n"
 
     def fields(self, values: Mapping[str, int]) -> dict[str, Field]:
@@ -105,13 +104,3 @@ class Drafts:
         except SimError as fault:
             key = ".".join((self.rack.key, *self.path))
             raise self.solver.error(f"vary {key}", fault.problems[0].message) from None
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name)
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return f"{{ {', '.join(f'{_key(k)} = {_value(v)}' for k, v in value.items())} }}"
-    return json.dumps(value, ensure_ascii=False)

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sim.balance.readings import PLACE, WITHIN_CELL, check_stat, is_cut_short
+from sim.balance.readings import PLACE, WITHIN_CELL, check_stat
 from sim.balance.selection import conditions, matching
 from sim.balance.solver import CLOSE, ROUNDING, SURE
 from sim.engine.tally import Array
 from sim.scenario.settings import Expect, tidy_key
-from sim.stats.display import is_share
+from sim.stats.display import is_cut_short, is_share
 from sim.stats.intervals import Estimate
 
 MET, MISSED = "met", "missed"

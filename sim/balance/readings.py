@@ -12,8 +12,9 @@ from sim.balance.solver import Solver
 from sim.engine.tally import Array
 from sim.errors import suggest
 from sim.scenario.cells import Cell
-from sim.stats import armor, differences, distributions, summary
+from sim.stats import armor
 from sim.stats.intervals import Estimate, around, student, wilson
+from sim.stats.tables import BUILDERS
 from sim.study.runner import Runner
 
 Tables = Callable[[str], pd.DataFrame]
@@ -24,6 +25,8 @@ WITHIN_CELL = {
     "survival": ("round",),
     "damage": ("side", "per", "damage"),
 }
+# Those that can be compared: the others can be infinite, or have no interval.
+ARMOR_FIGURES = ("endurance", "damage_prevented", "win_gain", "score_gain")
 PLACE = "_place"  # a column: the row's cell, as a place in the list that was given
 FEWEST_DUELS = 1000  # below this, an interval that rests on the duels' own scatter can be far off
 _FACTS = ("armor_bonus", "price_gp")
@@ -45,13 +48,7 @@ def tables_of(cells: Sequence[Cell], columns: Sequence[str], runner: Runner, sta
     def table(name: str) -> pd.DataFrame:
         if name == "armor":
             return armor.table(placed, names, runner, equivalents=stat == "hp_equivalent")
-        build = {
-            "summary": summary.table,
-            "differences": differences.table,
-            "survival": distributions.survival,
-            "damage": distributions.damage,
-        }
-        return build[name](placed, names, runner)
+        return BUILDERS[name](placed, names, runner)
 
     return table
 
@@ -121,11 +118,3 @@ def read(
     return tables(table), around(
         values.mean(axis=0), np.maximum(student(_REPEATS - 1) * error, 4 / (duels * _REPEATS))
     )
-
-
-def is_cut_short(frame: pd.DataFrame, stat: str) -> Array:
-    """Whether each row's figure is a length that the round limit holds down."""
-    flag = "endurance_lower_bound" if "endurance_lower_bound" in frame else "round_limited"
-    if flag in frame and stat.startswith(("rounds_", "endurance")):
-        return frame[flag].to_numpy(bool)
-    return np.zeros(len(frame), bool)

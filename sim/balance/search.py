@@ -44,11 +44,13 @@ class Search:
         distance = abs(self.seen[point].value - self.goal.value)
         return inf if isnan(distance) else distance
 
+    def _ties(self, least: float) -> list[int]:
+        return [point for point in sorted(self.seen) if self._miss(point) <= least + _TIE]
+
     @property
     def best(self) -> int:
-        least = min(map(self._miss, self.seen))
-        ties = [point for point in self.seen if self._miss(point) <= least + _TIE]
-        return self.keep if self.keep in ties else min(ties)
+        ties = self._ties(min(map(self._miss, self.seen)))
+        return self.keep if self.keep in ties else ties[0]
 
     @property
     def rivals(self) -> list[int]:
@@ -98,8 +100,7 @@ class Search:
 
     def narrow(self) -> None:
         """Ask for the middle of each gap that holds the goal or is beside the closest points."""
-        points, least = sorted(self.seen), self._miss(self.best)
-        ties = [point for point in points if self._miss(point) <= least + _TIE]
+        points, ties = sorted(self.seen), self._ties(self._miss(self.best))
         above = {point: self.seen[point].value - self.goal.value for point in points}
         # Two equal points may have a peak between them; three are taken for a plateau.
         inner = ties if len(ties) == 2 else ()

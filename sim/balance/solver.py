@@ -37,8 +37,8 @@ class How(TypedDict, total=False):
 class Solver:
     """A scenario, and the runners that a tool uses on it."""
 
-    def __init__(self, source: Source, how: How, quiet: bool = False) -> None:
-        study = Study.of(source, quiet=quiet, **how)
+    def __init__(self, source: Source, how: How) -> None:
+        study = Study.of(source, **how)
         self.scenario, self.plan = study.scenario, study.plan
         self.exact = replace(study.runner, exact=True)
         self.sampled = replace(study.runner, exact=False)

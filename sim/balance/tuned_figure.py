@@ -8,15 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from sim.balance.readings import PLACE, UnknownStat, check_stat, read, tables_of
+from sim.balance.readings import ARMOR_FIGURES, PLACE, UnknownStat, check_stat, read, tables_of
 from sim.balance.solver import Solver
 from sim.errors import suggest
 from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate
 from sim.study.runner import Runner
 
-# The others can be infinite or have no interval, and the search needs both a size and an error.
-ARMOR_FIGURES = ("endurance", "damage_prevented", "win_gain", "score_gain")
 _SIDES = ("a", "b")
 
 

@@ -15,7 +15,7 @@ from sim.balance.solver import CLOSE
 from sim.cli.output import print_table, say
 from sim.cli.results_text import print_assumptions
 from sim.scenario.settings import tidy_key
-from sim.stats.display import figure, is_share, label, number
+from sim.stats.display import counted, figure, is_share, label, number, with_margin
 from sim.study.about import about
 from sim.study.results import Results
 from sim.study.study import Study
@@ -48,12 +48,6 @@ def print_rows(
     )
 
 
-def with_margin(row: Row, column: str, stat: str, signed: bool = False) -> str:
-    """One column, printed as the statistic that it holds."""
-    ends = {f"{stat}{end}": row[f"{column}{end}"] for end in ("", "_low", "_high")}
-    return figure(ends, stat, signed)
-
-
 def starred(row: Row, text: str) -> str:
     return text + "*" * bool(row["round_limited"])
 
@@ -69,10 +63,6 @@ def print_assumed(file: str, how: Row) -> None:
     """The assumptions and stand-in values behind the figures, as `sim run` prints them."""
     study = Study.of(file, allow_plugins=how["allow_plugins"], quiet=True)
     print_assumptions(Results(study, about(study), {}))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def print_check(found: pd.DataFrame, everything: bool) -> None:

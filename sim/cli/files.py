@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from sim.errors import Problem, SimError, suggest
-
-if TYPE_CHECKING:
-    from sim.systems.base import System
+from sim.cli import options
+from sim.errors import Problem, SimError
 
 _SECTIONS = {"roster": "fighters", "weapons": "weapons", "armor": "armor"}
 
@@ -39,7 +36,7 @@ def new(file: str | None, example: str | None, system: str | None) -> None:
     contents = (
         starter.copy_of(chosen, target)
         if chosen
-        else {target: starter.template(_system(system or "d20")).encode()}
+        else {target: starter.template(options.system_named(system or "d20")).encode()}
     )
     written = starter.write_new(contents)
     name = f'"{target}"' if " " in str(target) else target
@@ -66,7 +63,7 @@ def import_(files: tuple[str, ...], kind: str | None, system: str) -> None:
     from sim.sheets.grid import read_grids
     from sim.sheets.imports import Imports
 
-    imports = Imports(_system(system), {})
+    imports = Imports(options.system_named(system), {})
     if kind and kind != "roster" and kind not in imports.system.shelves:
         raise SimError(Problem(f"{imports.system.name} has no named {kind}.", "--kind"))
     for file in dict.fromkeys(files):
@@ -93,15 +90,6 @@ def schema() -> None:
     from sim.scenario.schema import scenario_schema
 
     print_utf8(json.dumps(scenario_schema(), indent=1, ensure_ascii=False) + "\n")
-
-
-def _system(name: str) -> System:
-    from sim import systems
-
-    if name.casefold() not in systems.names():
-        fix = suggest(name, systems.names())
-        raise SimError(Problem(f'there is no system "{name}". {fix}', "--system"))
-    return systems.load(name.casefold())
 
 
 COMMANDS: tuple[click.Command, ...] = (new, import_, schema)

@@ -24,14 +24,9 @@ _SAME = {"options": "rules", "shields": "armor", "fighters": "creatures", "scena
 @options.data_format
 def list_(what: str | None, name: str, data_format: str) -> None:
     """List the weapons, armor, creatures, rules, keys, systems or examples."""
-    from sim import systems
     from sim.cli.output import print_data, print_table, say
 
-    if name.casefold() not in systems.names():
-        raise SimError(
-            Problem(f'there is no system "{name}". {suggest(name, systems.names())}', "--system")
-        )
-    system = systems.load(name.casefold())
+    system = options.system_named(name)
     lists = {
         **dict.fromkeys(system.shelves, f"the {system.name} catalogue"),
         "creatures": "ready fighters, for matchups and `extends`",

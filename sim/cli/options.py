@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from sim.errors import Problem, SimError, suggest
+
+if TYPE_CHECKING:
+    from sim.systems.base import System
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -45,3 +50,12 @@ def running(command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def system_named(name: str) -> System:
+    from sim import systems
+
+    if name.casefold() not in systems.names():
+        fix = suggest(name, systems.names())
+        raise SimError(Problem(f'there is no system "{name}". {fix}', "--system"))
+    return systems.load(name.casefold())

@@ -10,7 +10,7 @@ import pandas as pd
 from sim.cli.output import print_frame, say
 from sim.stats import unbeaten
 from sim.stats.average import averaged, shared_cells
-from sim.stats.display import FLAGS, HEADINGS, figure, label, readable
+from sim.stats.display import FLAGS, HEADINGS, counted, figure, label, readable
 
 if TYPE_CHECKING:
     from sim.study.results import Results
@@ -26,7 +26,7 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     frame = results.table(table, by)
     cells = len(results._frame("summary"))
     say(results.title)
-    say(f"{facts['system']}, {cells:,} cell{'s' * (cells > 1)}, {results.method}")
+    say(f"{facts['system']}, {counted(cells, 'cell')}, {results.method}")
     if table == "unbeaten":
         _print_unbeaten(results, len(frame) if everything else _MOST_ROWS)
         print_assumptions(results)

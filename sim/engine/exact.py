@@ -39,7 +39,11 @@ class _Plan(NamedTuple):
 
 def work(tables: Tables, max_rounds: int) -> float:
     """Roughly the multiplications that solving would take; infinite if it would not fit."""
-    if script := Script.of(tables):
+    return _work(tables, Script.of(tables), max_rounds)
+
+
+def _work(tables: Tables, script: Script | None, max_rounds: int) -> float:
+    if script:
         return exact_script.work(script, max_rounds) * _SLOWER_THAN_A_PRODUCT
     states, each_round = _size(tables)
     return each_round * min(max_rounds, _TYPICAL_ROUNDS) if states <= limits.EXACT_STATES else inf
@@ -61,14 +65,9 @@ def _size(tables: Tables) -> tuple[int, float]:
 
 def solve(tables: Tables, max_rounds: int) -> Tally:
     script = Script.of(tables)
-    if (
-        script
-        and exact_script.work(script, max_rounds) * _SLOWER_THAN_A_PRODUCT <= limits.EXACT_WORK
-    ):
-        return exact_script.solve(script, max_rounds)
-    if work(tables, max_rounds) > limits.EXACT_WORK:
+    if _work(tables, script, max_rounds) > limits.EXACT_WORK:
         raise TooLargeError(refusal(tables))
-    return by_matrices(tables, max_rounds)
+    return exact_script.solve(script, max_rounds) if script else by_matrices(tables, max_rounds)
 
 
 def refusal(tables: Tables) -> str:

@@ -18,9 +18,8 @@ _STANDING, _HEALTH, _DOWN = range(3)  # then dead
 
 def work(script: Script, max_rounds: int) -> float:
     """Roughly the multiplications that `solve` needs."""
-    hardest = max(len(blow.chances) // 8 for blow in script.blows.values())
     columns = min(script.columns_in(max_rounds), 3 * script.columns_to_drop() + 50)
-    return len(script.openings) * columns * (sum(script.down) * hardest + 100_000)
+    return len(script.openings) * columns * (sum(script.down) * script.hardest + 100_000)
 
 
 class _Side:

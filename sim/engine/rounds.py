@@ -34,9 +34,8 @@ _EVERY_BYTE = np.tile(np.arange(256, dtype=np.uint8), _AT_ONCE // 256)
 class Rounds:
     def __init__(self, script: Script, max_rounds: int, duels: int) -> None:
         self.script, self.max_rounds = script, max_rounds
-        hardest = max(len(blow.chances) // 8 for blow in script.blows.values())
         # A half must hold a whole block's damage beyond its top bit.
-        self.half = 16 if max(_TALLEST * hardest, *script.down) < 1 << 15 else 32
+        self.half = 16 if max(_TALLEST * script.hardest, *script.down) < 1 << 15 else 32
         self.word = np.dtype(f"u{self.half // 4}")
         self.top = 1 << self.half - 1
         # Tables cost time to build, so a small job gets small ones.

@@ -71,6 +71,11 @@ class Script:
         self.loop_round = rounds.get(situations, 0)
         self.array = np.array(self.columns)  # [place, opening, field]
 
+    @property
+    def hardest(self) -> int:
+        """One more than the most damage that a blow can do."""
+        return max(len(blow.chances) // 8 for blow in self.blows.values())
+
     def columns_in(self, rounds: int) -> int:
         if rounds < len(self.starts):
             return self.starts[rounds]

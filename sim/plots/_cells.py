@@ -192,16 +192,6 @@ def checked(results: object) -> Results:
     return results
 
 
-def cut_short(frame: pd.DataFrame, stat: str) -> np.ndarray[Any, Any]:
-    """The rows in which the round limit, and not only the rules, decides a statistic."""
-    flag = ""
-    if stat in ("rounds_mean", "rounds_median", "rounds_p90"):
-        flag = "round_limited"
-    elif stat in ("endurance", "endurance_per_100gp", "rounds_armored", "rounds_bare"):
-        flag = "endurance_lower_bound"
-    return frame[flag].to_numpy(bool) if flag in frame else np.zeros(len(frame), bool)
-
-
 def limit_note(cells: Cells, stat: str) -> str:
     limit = f"the limit of {cells.facts['max_rounds']:,} rounds"
     if cells.table == "differences":

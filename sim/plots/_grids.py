@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 
 from sim.errors import Problem, SimError
 from sim.plots._canvas import WIDTH, Canvas
-from sim.plots._cells import Cells, Where, cut_short, limit_note
+from sim.plots._cells import Cells, Where, limit_note
 from sim.plots._marks import write_beside
 from sim.plots._tiles import Layout, Shading
 from sim.plots._words import described, plain, wrapped
-from sim.stats.display import figure, is_share
+from sim.stats.display import figure, is_cut_short, is_share
 from sim.study.results import Results
 
 _MOST_ROWS, _MOST_COLUMNS = 100, 60
@@ -50,13 +50,13 @@ def heat_map(
     for place, (panel, variant) in enumerate(zip(panels, variants, strict=True)):
         own = means[means["variant"] == variant]
         values = _matrix(own, rows, down, columns, across, own[stat])
-        flagged = _matrix(own, rows, down, columns, across, cut_short(own, stat)) == 1
+        flagged = _matrix(own, rows, down, columns, across, is_cut_short(own, stat)) == 1
         shading.paint(panel, values, flagged, layout.numbered)
         layout.name(panel, rows=place % layout.abreast == 0)
         if ax is None or len(panels) > 1:
             panel.set_title(titles[place], size=9, weight="bold", pad=4, parse_math=False)
     shading.key(canvas, panels, words.axis)
-    if cut_short(means, stat).any():
+    if is_cut_short(means, stat).any():
         notes.append(f"{'*' if layout.numbered else 'Dots'}: {limit_note(cells, stat)}")
     if np.isposinf(means[stat]).any():
         notes.append("∞ (black): in at least one cell of the tile, no damage got through.")

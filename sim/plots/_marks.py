@@ -13,9 +13,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from sim.engine.tally import Array
 from sim.plots._canvas import GREY, INK
-from sim.plots._cells import Cells, cut_short, limit_note
+from sim.plots._cells import Cells, limit_note
 from sim.plots._words import inches, wrapped
-from sim.stats.display import is_share
+from sim.stats.display import is_cut_short, is_share
 
 BARS = "Bars are 95% intervals, often smaller than the marks."
 _WIDE_RANGE = 12  # from this ratio of largest to smallest, a linear axis hides the small ones
@@ -60,7 +60,7 @@ class Scale:
             high * 1.8 if self.log else high + 0.2 * (high - low),
         )
         self.notes = []
-        if cut_short(frame, stat).any():
+        if is_cut_short(frame, stat).any():
             self.notes.append(f"Hollow marks: {limit_note(cells, stat)}")
         if np.isposinf(self.values).any():
             self.notes.append("∞: in at least one cell, no damage got through.")
@@ -101,7 +101,7 @@ class Scale:
             known = np.isfinite(low) & np.isfinite(high) & (high > low)
             bars = ax.vlines if self.upright else ax.hlines
             bars(places[known], low[known], high[known], color=colour, linewidth=1.4)
-        hollow = cut_short(rows, stat)
+        hollow = is_cut_short(rows, stat)
         faded = rows[f"{stat}_noise"].to_numpy(bool) if f"{stat}_noise" in rows else hollow & False
         for is_hollow in (False, True):
             for is_faded in (False, True):

@@ -17,14 +17,13 @@ from sim.report.phrases import (
     amount,
     cell_name,
     change,
-    counted,
     quoted,
     sentence,
     side_name,
     under,
 )
 from sim.stats.average import averaged
-from sim.stats.display import number
+from sim.stats.display import counted, number
 from sim.stats.intervals import wilson
 from sim.stats.measures import MANY_STALEMATES
 from sim.study.results import Results

@@ -12,11 +12,12 @@ from sim.balance.targets import verdicts
 from sim.plots._cells import Cells
 from sim.report import gallery, tables
 from sim.report.findings import findings
-from sim.report.phrases import cell_name, counted, quoted
+from sim.report.phrases import cell_name, quoted
 from sim.report.render import render
 from sim.scenario.settings import tidy_key
+from sim.stats.display import counted
 from sim.study.about import versions
-from sim.study.export import to_csv
+from sim.study.export import write_csv
 from sim.study.results import Results
 from sim.study.storage import write_tables
 from sim.systems.base import STAND_IN
@@ -31,10 +32,7 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
     write_tables(results, folder)
     for name, frame in (("unbeaten", results.unbeaten), ("targets", judged)):
         if len(frame):
-            text = to_csv(frame, for_spreadsheet=True)
-            (folder / f"{name}.csv").write_bytes(
-                text.encode("ascii" if text.isascii() else "utf-8-sig")
-            )
+            write_csv(frame, folder / f"{name}.csv")
     scenario, needs = _portable(results._scenario_text())
     (folder / "scenario.toml").write_bytes(scenario.encode())
     found = findings(results, judged)

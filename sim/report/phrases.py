@@ -22,10 +22,6 @@ def quoted(name: Any) -> str:
     return f"“{plain(name)}”"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * int(count != 1)}"
-
-
 def amount(row: Row, stat: str) -> str:
     """A figure with its margin. Its sentence, not a sign, says if the round limit cut it short."""
     return re.sub(r" ±0\.0+$", "", figure(row, stat).strip("*≥~"))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sim.stats import unbeaten
-from sim.stats.display import FLAGS, HEADINGS, figure, label, number, readable
+from sim.stats.display import FLAGS, HEADINGS, figure, label, number, readable, with_margin
 from sim.study.results import Results
 
 FIRST_ROWS = 25  # written as HTML, for print and for readers without scripts
@@ -110,11 +110,7 @@ def _targets(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     for name in ("min", "max"):
         text[name] = [number(row["stat"], row[name]) for row in rows]
     text["value"] = [
-        figure(
-            {row["stat"] + end: row["value" + end] for end in ("", "_low", "_high")}, row["stat"]
-        )
-        + "*" * bool(row["round_limited"])
-        for row in rows
+        with_margin(row, "value", row["stat"]) + "*" * bool(row["round_limited"]) for row in rows
     ]
     for name in (*names[1 : names.index("table")], "notes"):
         if any(words := [_plain(row[name]) for row in rows]):

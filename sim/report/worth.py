@@ -12,13 +12,13 @@ from sim.report.phrases import (
     Finding,
     amount,
     cell_name,
-    counted,
     quoted,
     sentence,
     side_name,
     under,
 )
 from sim.stats.armor import EVEN_BARE
+from sim.stats.display import counted
 from sim.study.results import Results
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sim.scenario.problems import Problems
-from sim.scenario.sweep import Axis
+from sim.scenario.sweep import Axis, model_of
 from sim.scenario.toml_text import KeyPath
 from sim.systems.base import System
 from sim.systems.keys import Keys, Raw
@@ -32,7 +32,7 @@ def _uses(data: Raw, axes: list[Axis], system: System) -> Iterator[Use]:
         yield from ((("variants", name, key), system.rules, key) for key in variant)
         yield from _gear_and_fighters(variant, ("variants", name), system)
     for axis in axes:
-        model = {"rules": system.rules, "matchup": system.matchup}.get(axis.scope, system.fighter)
+        model = model_of(system, axis.scope)
         yield ("sweep", axis.key), model, axis.path[0]
         if model is system.fighter and axis.path[1:] and axis.path[0] in system.fighter.slots:
             yield (

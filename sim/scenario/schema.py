@@ -9,7 +9,7 @@ from pydantic_core.core_schema import ModelSchema
 
 from sim import systems
 from sim.scenario.settings import Expect, Settings
-from sim.scenario.sweep import SCOPES
+from sim.scenario.sweep import SCOPES, model_of
 from sim.systems.armory import Item
 from sim.systems.base import System
 from sim.systems.keys import Keys
@@ -74,13 +74,12 @@ def _named(schema: Schema) -> Schema:
 
 
 def _sweep(system: System) -> Schema:
-    models: dict[str, type[Keys]] = {"rules": system.rules, "matchup": system.matchup}
     properties: dict[str, Schema] = {}
     deeper = {}
     for scope in SCOPES:
         keys = {
             key.name: {"description": key.meaning}
-            for key in models.get(scope, system.fighter)._keys()
+            for key in model_of(system, scope)._keys()
             if not key.about.internal
         }
         names = "|".join(keys)

@@ -11,7 +11,7 @@ from sim.errors import suggest
 from sim.scenario.problems import Problems
 from sim.systems.armory import NONE, Armory
 from sim.systems.base import System
-from sim.systems.keys import fold, shown
+from sim.systems.keys import Keys, fold, shown
 
 SCOPES = ("a", "b", "both", "rules", "matchup")
 _RANGE = {"from", "to", "step"}
@@ -25,6 +25,11 @@ class Axis(NamedTuple):
 
     def touches(self, scope: str) -> bool:
         return self.scope == scope or (self.scope == "both" and scope in ("a", "b"))
+
+
+def model_of(system: System, scope: str) -> type[Keys]:
+    """The keys that a sweep can set in this scope."""
+    return {"rules": system.rules, "matchup": system.matchup}.get(scope, system.fighter)
 
 
 def label(point: Any) -> Any:
@@ -92,7 +97,7 @@ def _points(axis: Axis, value: Any, system: System, armory: Armory) -> list[Any]
             seen.add(name)
         return value
     if isinstance(value, str) and len(axis.path) == 1:
-        model = {"rules": system.rules, "matchup": system.matchup}.get(axis.scope, system.fighter)
+        model = model_of(system, axis.scope)
         if model is system.fighter and (
             group := system.fighter.choices(axis.path[0], value, armory)
         ):

@@ -6,7 +6,10 @@ from collections.abc import Mapping, Sequence
 from math import isinf
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from sim.engine.tally import Array
 
 HEADINGS = {
     "summary": {
@@ -105,3 +108,21 @@ def readable(frame: pd.DataFrame, table: str, labels: Sequence[str]) -> pd.DataF
         margin = table == "differences" or stat in _WITH_MARGIN
         columns[heading] = [figure(row, stat, signed, margin) for row in rows]
     return pd.DataFrame(columns)
+
+
+def is_cut_short(frame: pd.DataFrame, stat: str) -> Array:
+    """Whether each row's figure is a length that the round limit holds down."""
+    flag = "endurance_lower_bound" if "endurance_lower_bound" in frame else "round_limited"
+    if flag in frame and stat.startswith(("rounds_", "endurance")):
+        return frame[flag].to_numpy(bool)
+    return np.zeros(len(frame), bool)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * int(count != 1)}"
+
+
+def with_margin(row: Mapping[Any, Any], column: str, stat: str, signed: bool = False) -> str:
+    """One column, printed as the statistic that it holds."""
+    ends = {f"{stat}{end}": row[f"{column}{end}"] for end in ("", "_low", "_high")}
+    return figure(ends, stat, signed)

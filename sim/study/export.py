@@ -7,6 +7,7 @@ import io
 import json
 import re
 from math import isfinite
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -66,3 +67,10 @@ def to_json(frame: pd.DataFrame) -> str:
         for row in zip(*columns.values(), strict=True)
     )
     return "[\n" + ",\n".join(rows) + "\n]\n"
+
+
+def write_csv(frame: pd.DataFrame, file: Path) -> None:
+    """A file for a spreadsheet to open."""
+    text = to_csv(frame, for_spreadsheet=True)
+    # Without the mark, Excel reads Polish and Russian names in the local code page.
+    file.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))

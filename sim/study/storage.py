@@ -14,7 +14,7 @@ from sim.errors import Problem, SimError
 from sim.folders import replacing
 from sim.scenario.settings import TABLES
 from sim.study.about import versions
-from sim.study.export import plain_columns, to_csv
+from sim.study.export import plain_columns, write_csv
 from sim.study.results import Results
 
 FORMAT = 1
@@ -43,11 +43,7 @@ def write(results: Results, folder: Path) -> None:
 
 def write_tables(results: Results, folder: Path) -> None:
     for name in TABLES:
-        text = to_csv(results.table(name), for_spreadsheet=True)
-        # Without the mark, Excel reads Polish and Russian names in the local code page.
-        (folder / f"{name}.csv").write_bytes(
-            text.encode("utf-8" if text.isascii() else "utf-8-sig")
-        )
+        write_csv(results.table(name), folder / f"{name}.csv")
 
 
 def load(folder: str | os.PathLike[str]) -> Results:

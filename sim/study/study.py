@@ -85,13 +85,6 @@ class Study:
 
     def table(self, name: str) -> pd.DataFrame:
         """One of the five tables, with the columns starting `_` that averaging needs."""
-        from sim.stats import armor, differences, distributions, summary
+        from sim.stats.tables import BUILDERS
 
-        build = {
-            "summary": summary.table,
-            "armor": armor.table,
-            "differences": differences.table,
-            "survival": distributions.survival,
-            "damage": distributions.damage,
-        }
-        return build[name](self.plan.cells, self.plan.columns, self.runner)
+        return BUILDERS[name](self.plan.cells, self.plan.columns, self.runner)

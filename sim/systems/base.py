@@ -81,6 +81,13 @@ class Fighter(Keys):
         """This fighter with `points` more of each thing that the stat weights compare."""
         return {"hit point": self.with_health(self.health() + points)}
 
+    def _with_bonuses(self, points: int, *stats: str) -> dict[str, Self]:
+        """For each statistic, this fighter with `points` more in its key STAT_bonus."""
+        return {
+            stat: self.model_copy(update={f"{stat}_bonus": getattr(self, f"{stat}_bonus") + points})
+            for stat in stats
+        }
+
 
 @dataclass(frozen=True, eq=False)
 class System:

@@ -177,10 +177,7 @@ class Fighter(base.Fighter):
 
     def boosts(self, points: int) -> dict[str, Self]:
         """A point of attack or defense is one in a hundred; protection covers every location."""
-        more = {
-            stat: self.model_copy(update={f"{stat}_bonus": getattr(self, f"{stat}_bonus") + points})
-            for stat in ("attack", "damage", "defense")
-        }
+        more = self._with_bonuses(points, "attack", "damage", "defense")
         armor = self.armor or Armor()
         thicker = {place: max(getattr(armor, place) + points, 0) for place in LOCATIONS}
         more["protection"] = self.model_copy(update={"armor": armor.model_copy(update=thicker)})

@@ -62,6 +62,10 @@ def worn_down(value: int, damaged: bool, rules: Rules) -> int:
     return value if not damaged else value // 2 if rules.wear_effect == "halved" else 0
 
 
+def slips_between_bones(weapon: Weapon, target: Fighter) -> bool:
+    return "fleshless" in target.traits and "bludgeoning" not in weapon.type
+
+
 def cover(
     target: Fighter,
     weapon: Weapon,
@@ -98,7 +102,7 @@ def cover(
         whole = worn_down(armor.bonus + target.magic(armor), damaged, rules)
         worn += eaten(plain)
         magic += eaten(whole - plain)
-    if "fleshless" in target.traits and "bludgeoning" not in weapon.type:
+    if slips_between_bones(weapon, target):
         piercing //= 2
     natural = eaten(target.natural_armor)
     protection += eaten(target.protection_bonus)

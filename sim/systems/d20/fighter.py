@@ -17,6 +17,7 @@ from sim.systems.d20.classes import CLASSES, standard_build
 from sim.systems.d20.gear import ENERGIES, Armor, Gear, Weapon
 from sim.systems.d20.options import DEFLECT, PENETRATION, deflects, penetrates
 from sim.systems.d20.reduction import Reduction, read_reduction
+from sim.systems.d20.sizes import Size
 from sim.systems.keys import (
     Amount,
     Bonus,
@@ -30,13 +31,6 @@ from sim.systems.keys import (
     some_of,
 )
 
-Size = Literal[
-    "fine", "diminutive", "tiny", "small", "medium", "large", "huge", "gargantuan", "colossal"
-]
-SIZES = {
-    "fine": 8, "diminutive": 4, "tiny": 2, "small": 1, "medium": 0,
-    "large": -1, "huge": -2, "gargantuan": -4, "colossal": -8,
-}  # fmt: skip
 FEATS = (
     "weapon focus",
     "weapon specialization",
@@ -312,8 +306,4 @@ class Fighter(base.Fighter):
 
     def boosts(self, points: int) -> dict[str, Self]:
         stats = ("attack", "damage", "defense", "protection", "penetration")
-        more = {
-            stat: self.model_copy(update={f"{stat}_bonus": getattr(self, f"{stat}_bonus") + points})
-            for stat in stats
-        }
-        return more | super().boosts(points)
+        return self._with_bonuses(points, *stats) | super().boosts(points)

@@ -7,18 +7,19 @@ import re
 from sim.dice import Dice
 from sim.systems.d20.attack_line import Printed
 from sim.systems.d20.catalogue import SHELVES
-from sim.systems.d20.fighter import SIZES, Fighter, PrintedFor, modifier
-from sim.systems.d20.gear import Critical, read_critical, resized
+from sim.systems.d20.fighter import Fighter, PrintedFor, modifier
+from sim.systems.d20.gear import Critical, read_critical
 from sim.systems.d20.options import Rules
 from sim.systems.d20.routine import (
-    SIZE_STEPS,
     Swing,
     active_dex,
+    finesses,
     strength_damage,
     style,
     tower_penalty,
     wielded_dice,
 )
+from sim.systems.d20.sizes import SIZE_STEPS, SIZES, resized
 
 
 def as_printed(fighter: Fighter, rules: Rules, power_attack: int) -> list[Swing]:
@@ -45,11 +46,7 @@ def _swings(
 
     dex = active_dex(fighter, rules)
     ability = dex - modifier(then.dex) if weapon.ranged else strength - was
-    if (
-        not weapon.ranged
-        and "weapon finesse" in fighter.feats
-        and (weapon.handling == "light" or weapon.finesse)
-    ):
+    if not weapon.ranged and finesses(fighter, weapon):
         ability = max(dex, strength) - (
             max(modifier(then.dex), was) if "weapon finesse" in then.feats else was
         )

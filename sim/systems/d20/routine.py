@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sim.dice import Dice
-from sim.systems.d20.fighter import SIZES, Fighter, modifier
-from sim.systems.d20.gear import Critical, Weapon, resized
+from sim.systems.d20.fighter import Fighter, modifier
+from sim.systems.d20.gear import Critical, Weapon
 from sim.systems.d20.options import Rules
+from sim.systems.d20.sizes import SIZE_STEPS, SIZES, resized
 
 Parts = dict[str, int]  # the named numbers in a sum
-SIZE_STEPS = {size: place - 4 for place, size in enumerate(SIZES)}
 
 
 class Swing(NamedTuple):
@@ -39,6 +39,10 @@ def active_dex(fighter: Fighter, rules: Rules) -> int:
     return capped_dex(fighter) if rules.dex_cap == "all" else modifier(fighter.dex)
 
 
+def finesses(fighter: Fighter, weapon: Weapon) -> bool:
+    return "weapon finesse" in fighter.feats and (weapon.handling == "light" or weapon.finesse)
+
+
 def tower_penalty(fighter: Fighter) -> int:
     return -2 if fighter.shield and fighter.shield.tower else 0
 
@@ -64,7 +68,7 @@ def _swing(
     fighter: Fighter, rules: Rules, weapon: Weapon, power_attack: int, main_hand: bool
 ) -> Swing:
     strength, dex = modifier(fighter.strength), active_dex(fighter, rules)
-    finesse = "weapon finesse" in fighter.feats and (weapon.handling == "light" or weapon.finesse)
+    finesse = finesses(fighter, weapon)
     feats = fighter.feats if main_hand else frozenset()
     enhancement = fighter.magic(weapon)
     two_handed = main_hand and fighter.two_handed

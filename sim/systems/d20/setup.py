@@ -15,7 +15,7 @@ from sim.systems.d20.attack import (
     Deflection,
 )
 from sim.systems.d20.duel import REACH, Duel
-from sim.systems.d20.fighter import SIZES, Fighter, modifier
+from sim.systems.d20.fighter import Fighter, modifier
 from sim.systems.d20.narration import summed
 from sim.systems.d20.options import Matchup, Rules
 from sim.systems.d20.printed import as_printed
@@ -26,6 +26,7 @@ from sim.systems.d20.routine import (
     tower_penalty,
     wielded,
 )
+from sim.systems.d20.sizes import SIZES
 from sim.systems.d20.state import Combatant
 from sim.systems.d20.strike import Engagement, hardest_blow
 from sim.systems.keys import Keys

@@ -9,12 +9,20 @@ from sim.engine.branches import branches, spread
 from sim.engine.game import Words
 from sim.systems.base import Impossible
 from sim.systems.d20.attack import Aim, Strike, Wound, plain_attack
-from sim.systems.d20.cover import Cover, cover, penetration, worn_down, written_protection
-from sim.systems.d20.fighter import SIZES, Fighter
+from sim.systems.d20.cover import (
+    Cover,
+    cover,
+    penetration,
+    slips_between_bones,
+    worn_down,
+    written_protection,
+)
+from sim.systems.d20.fighter import Fighter
 from sim.systems.d20.gear import TYPES, Protection, Share
 from sim.systems.d20.narration import summed
 from sim.systems.d20.options import Rules
 from sim.systems.d20.routine import Swing, capped_dex
+from sim.systems.d20.sizes import SIZES
 
 
 class Engagement(NamedTuple):
@@ -126,7 +134,7 @@ class Engagement(NamedTuple):
             layers=layers,
             share=worn_down(written.percent, damaged, rules) if isinstance(written, Share) else 0,
             harmless=weapon.whip and self._stops_whips(),
-            halved="fleshless" in target.traits and "bludgeoning" not in weapon.type,
+            halved=slips_between_bones(weapon, target),
             reduction=target.dr.against(weapon, swing.enhancement, attacker.dr),
             least=rules.min_damage,
             save=target.fortitude if rules.massive_damage and not target.lifeless else None,

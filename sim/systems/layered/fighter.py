@@ -142,8 +142,4 @@ class Fighter(base.Fighter):
 
     def boosts(self, points: int) -> dict[str, Self]:
         stats = ("attack", "damage", "defense", "protection", "penetration")
-        more = {
-            stat: self.model_copy(update={f"{stat}_bonus": getattr(self, f"{stat}_bonus") + points})
-            for stat in stats
-        }
-        return more | super().boosts(points)
+        return self._with_bonuses(points, *stats) | super().boosts(points)

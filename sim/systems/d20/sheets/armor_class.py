@@ -11,8 +11,9 @@ from sim.dice import plain
 from sim.sheets.rows import Row
 from sim.systems.armory import Armory, is_none
 from sim.systems.d20.catalogue import SHELVES
-from sim.systems.d20.fighter import SIZES, modifier
+from sim.systems.d20.fighter import modifier
 from sim.systems.d20.gear import Armor
+from sim.systems.d20.sizes import SIZES
 from sim.systems.keys import fold, shown
 
 AC_COLUMNS = {
@@ -102,12 +103,12 @@ def _totals(keys: Table, armory: Armory) -> tuple[int, int, int]:
     armor = sum(item.bonus + (item.enhancement or keys.get("armor_magic", 0)) for item in items)
     armor += keys.get("natural_armor", 0)
     dodge = keys.get("dodge_bonus", 0) + ("dodge" in keys.get("feats", ()))
-    touch = 10 + _size(keys) + dex + dodge + keys.get("defense_bonus", 0)
+    touch = 10 + size_modifier(keys) + dex + dodge + keys.get("defense_bonus", 0)
     lost = 0 if "uncanny dodge" in keys.get("traits", ()) else max(dex, 0) + max(dodge, 0)
     return touch + armor, touch, touch + armor - lost
 
 
-def _size(keys: Table) -> int:
+def size_modifier(keys: Table) -> int:
     return SIZES.get(fold(str(keys.get("size"))), 0)
 
 
@@ -122,7 +123,7 @@ def _read_totals(
     dex, natural = score(keys, "dex"), _UNARMORED.search(plain(row.cells.get("type", "")))
     lost = None if flat_footed is None else ac - flat_footed
     given = sum(n for k in ("dodge_bonus", "defense_bonus") if isinstance(n := keys.get(k), int))
-    base = 10 + _size(keys) + given
+    base = 10 + size_modifier(keys) + given
     how = "the difference between AC and touch AC"
     if touch is None:
         nimble = dex if lost is None or lost < 0 else min(dex, 0) + lost or dex

@@ -11,9 +11,10 @@ from sim.sheets.rows import Layout, Row
 from sim.sheets.values import is_blank
 from sim.systems.armory import Armory
 from sim.systems.d20.attack_line import read_routine
-from sim.systems.d20.fighter import SIZES, modifier
-from sim.systems.d20.sheets.armor_class import AC_COLUMNS, read_armor_class, score
+from sim.systems.d20.fighter import modifier
+from sim.systems.d20.sheets.armor_class import AC_COLUMNS, read_armor_class, score, size_modifier
 from sim.systems.d20.sheets.qualities import QUALITY_COLUMNS, read_qualities
+from sim.systems.d20.sizes import SIZES
 from sim.systems.keys import fold, shown
 
 _COLUMNS = {
@@ -191,7 +192,7 @@ def _fill_in(row: Row, keys: dict[str, Any], hit_dice: int, armory: Armory) -> N
         with suppress(ValueError):  # the fighter's own check reports an unreadable line
             first = read_routine(keys["attacks"], armory).weapons[0]
             ability = score(keys, "dex" if first.weapon.ranged else "str")
-            size = SIZES.get(fold(str(keys.get("size"))), 0)
+            size = size_modifier(keys)
             bab = max(first.bonuses) - ability - size - first.weapon.enhancement
             keys["bab"] = min(max(bab, 0), hit_dice or 100, 100)
             row.guesses.append("no base attack bonus is given; it is worked back from the attack")

@@ -1,0 +1,13 @@
+"""What builds each of the five tables, from cells, their columns' names and a runner."""
+
+from __future__ import annotations
+
+from sim.stats import armor, differences, distributions, summary
+
+BUILDERS = {
+    "summary": summary.table,
+    "armor": armor.table,
+    "differences": differences.table,
+    "survival": distributions.survival,
+    "damage": distributions.damage,
+}
