@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -94,14 +95,30 @@ def test_a_cluster_survives_a_killed_worker():
     assert found.equals(sim.run(CORE, jobs=1, **how).summary)
 
 
+@contextmanager
+def as_from_a_terminal(command):
+    """A run that hears Ctrl-C, which a background job's children ignore, and ends with the test."""
+    with subprocess.Popen(
+        command,
+        cwd=ROOT,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        try:
+            yield run
+        finally:
+            if run.poll() is None:
+                os.killpg(run.pid, signal.SIGKILL)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal to a process group")
 @pytest.mark.parametrize("warm_up", [0, 2])
 def test_ctrl_c_leaves_no_worker_and_no_file(tmp_path, warm_up):
     words = ["run", REFERENCE, "--duels", 5_000_000_000, "--jobs", 2, "--save", tmp_path / "saved"]
     command = [sys.executable, "-m", "sim", *map(str, words)]
-    with subprocess.Popen(
-        command, cwd=ROOT, stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as run:
+    with as_from_a_terminal(command) as run:
         parent = psutil.Process(run.pid)
         while len(parent.children()) < 3 and run.poll() is None:
             time.sleep(0.02)
