@@ -7,7 +7,17 @@ import pandas as pd
 import sim
 from reports.study import drawing
 from reports.study.running import HOW, SCENARIOS, pick, row
-from reports.study.words import Section, blocks, page, series, share, signed, span, table, which
+from reports.study.words import (
+    Section,
+    blocks,
+    page,
+    scenario_links,
+    share,
+    signed,
+    span,
+    table,
+    which,
+)
 
 ARMORS = ("none", "light", "medium", "heavy")
 EVEN = 0.005  # a smaller change in win chance is called none
@@ -186,6 +196,6 @@ def write() -> str:
         f"choice gains at least {100 * EVEN:g} points in every case tried, and sometimes if it "
         "does in some. [The system's page](../docs/systems/d100.md) lists our readings of the "
         "text, and `sim sensitivity` tries the others on any of these scenarios: "
-        f"{series(f'[d100-{name}](../scenarios/d100-{name}.toml)' for name in names)}.",
+        f"{scenario_links('d100', names)}.",
         "```sh\nmake study\nsim run d100-aiming --exact\n```",
     )

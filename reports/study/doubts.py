@@ -6,9 +6,9 @@ from reports.study import evidence
 from reports.study.duels import HEAVY, LIGHT, Duels
 from reports.study.headline import ATTACKERS
 from reports.study.running import AS_WRITTEN, POWER_ATTACK, SHOWN_LEVEL, row
+from reports.study.verdicts import in_words
 from reports.study.words import (
     Section,
-    at_levels,
     blocks,
     change,
     points,
@@ -28,10 +28,7 @@ def upsets(written: Verdicts, other: Verdicts) -> dict[str, str]:
     for claim, own in other.items():
         moved = {level: said for level, said in own.items() if said != written[claim][level]}
         if moved:
-            found[claim] = series(
-                f"{said} {at_levels([n for n in moved if moved[n] == said], list(own))}"
-                for said in dict.fromkeys(moved.values())
-            )
+            found[claim] = in_words(moved, own)
     return found
 
 

@@ -14,6 +14,7 @@ from reports.study.words import (
     Section,
     blocks,
     page,
+    scenario_links,
     series,
     share,
     signed,
@@ -210,6 +211,6 @@ def write() -> str:
         "margin; the unbeaten stacks are told apart by their 95% intervals. "
         "[The system's page](../docs/systems/layered.md) lists our readings of the rules, and "
         "`sim sensitivity` tries the others on any of these scenarios: "
-        f"{series(f'[layered-{name}](../scenarios/layered-{name}.toml)' for name in names)}.",
+        f"{scenario_links('layered', names)}.",
         "```sh\nmake study\nsim run layered-best-stacks --table unbeaten\n```",
     )

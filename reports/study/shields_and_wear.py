@@ -5,10 +5,10 @@ from __future__ import annotations
 import pandas as pd
 
 from reports.study.running import AS_WRITTEN, LEVELS, build, by_level, pick, row, solve, under
+from reports.study.verdicts import in_words
 from reports.study.words import (
     Figure,
     Section,
-    at_levels,
     blocks,
     points,
     series,
@@ -62,10 +62,7 @@ def shields() -> Section:
         f"{span(pick(frame, variant=rules, a='bearer')['score'])} as {name}"
         for rules, name in MODELS.items()
     )
-    winners = series(
-        f"{name} {at_levels([n for n in LEVELS if best[n] == name], LEVELS)}"
-        for name in dict.fromkeys(best.values())
-    )
+    winners = in_words(best)
     return Section(
         "Three kinds of shield",
         f"Against a twin without one, a heavy shield wins {ranges}. The strongest is {winners}.",

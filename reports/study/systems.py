@@ -9,7 +9,7 @@ import pandas as pd
 import sim
 from reports.study import drawing
 from reports.study.running import HOW, NAMES, SCENARIOS
-from reports.study.words import Figure, page, rounds, series, span, table, times
+from reports.study.words import Figure, page, rounds, scenario_links, series, span, table, times
 
 WEIGHTS = ("none", "light", "medium", "heavy")
 SYSTEMS = ("d20", "d100", "layered")
@@ -81,7 +81,7 @@ def write() -> str:
         own = leaders(heavy, stat, direction)
         return series(f"{one['name']} ({show(one)})" for _, one in own.iterrows())
 
-    links = series(f"[compare-{name}](../scenarios/compare-{name}.toml)" for name in SYSTEMS)
+    links = scenario_links("compare", SYSTEMS)
     return page(
         "# Armor in three systems",
         "Two equal swordsmen without shields meet in each system, in no armor and then in light, "

@@ -59,9 +59,13 @@ def almost_safe(chances: Iterable[float]) -> str:
     return tally(chance <= ALMOST_SAFE for chance in chances)
 
 
-def in_words(by_level: Mapping[int, str]) -> str:
-    """Such as "holds at level 1 and fails at levels 5 and 10"."""
+def in_words(by_level: Mapping[int, str], every: Iterable[int] = ()) -> str:
+    """Such as "holds at level 1 and fails at levels 5 and 10".
+
+    `every` is all the levels tried, where `by_level` has only some of them.
+    """
+    levels = list(every or by_level)
     return series(
-        f"{verdict} {at_levels([n for n in by_level if by_level[n] == verdict], list(by_level))}"
+        f"{verdict} {at_levels([n for n in by_level if by_level[n] == verdict], levels)}"
         for verdict in dict.fromkeys(by_level.values())
     )

@@ -101,6 +101,10 @@ def at_levels(levels: Sequence[int], every: Sequence[int]) -> str:
     return f"at level{'s' * (len(levels) > 1)} {series(levels)}"
 
 
+def scenario_links(prefix: str, names: Iterable[str]) -> str:
+    return series(f"[{prefix}-{name}](../scenarios/{prefix}-{name}.toml)" for name in names)
+
+
 def table(head: Sequence[Any], rows: Iterable[Sequence[Any]], labels: int = 1) -> str:
     """Markdown; the columns after the first `labels` are set to the right."""
     rule = ["---" if place < labels else "--:" for place in range(len(head))]

@@ -15,9 +15,8 @@ from sim.folders import replacing
 from sim.report import shelf
 from sim.report.sources import Entry, gather
 from sim.scenario.scenario import Scenario, Source
+from sim.study.pool import in_workers
 from sim.study.results import Results, run
-from sim.study.work import start_worker
-from sim.study.workers import deaf_children
 
 Outcome = tuple[list[Problem], list[str]]  # what stopped a report, and its warnings
 
@@ -105,26 +104,11 @@ def _draft_all(
     if len(entries) < 2 or not 1 < workers <= 1024 or how["cluster"] or in_hand:
         yield from (_draft(entry, draft, how) for entry, draft in zip(entries, drafts, strict=True))
         return
-    pool = joblib.Parallel(
-        min(workers, len(entries)),
-        return_as="generator",
-        batch_size=1,
-        pre_dispatch="all",
-        initializer=start_worker,
+    calls = (
+        joblib.delayed(_draft)(entry, draft, how | {"jobs": 1})
+        for entry, draft in zip(entries, drafts, strict=True)
     )
-    with deaf_children():
-        outcomes = pool(
-            joblib.delayed(_draft)(entry, draft, how | {"jobs": 1})
-            for entry, draft in zip(entries, drafts, strict=True)
-        )
-    try:
-        # Not `yield from`, which would close it before the warning is silenced.
-        for outcome in outcomes:  # noqa: UP028
-            yield outcome
-    finally:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "[0-9]+ tasks")  # joblib's, on being stopped early
-            outcomes.close()
+    yield from in_workers(calls, min(workers, len(entries)), pre_dispatch="all")
 
 
 def _draft(entry: Entry, folder: Path, how: dict[str, Any]) -> Outcome:

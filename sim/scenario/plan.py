@@ -105,7 +105,7 @@ def _system(name: Any, plugins: Sequence[Any], problems: Problems) -> System:
         problems.raise_any()
     system = own.get(wanted) or systems.load(wanted)
     if plugins:
-        from sim.systems.house import with_plugins
+        from sim.systems.plugged import with_plugins
 
         system = with_plugins(system, plugins)
     return system

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from uuid import uuid4
 
 from sim.engine.chunks import chunks
 from sim.engine.tally import Tally
 from sim.errors import SimError
-from sim.interrupts import uninterrupted
-from sim.study.work import Task, perform, start_worker
+from sim.study.pool import in_workers
+from sim.study.work import Task, perform
 
 _WORTH_WORKERS = 2.5  # seconds of work; starting them takes about one
 _PARCEL = 0.15  # seconds of work sent at a time
@@ -72,23 +70,11 @@ def _dispatch(
     calls = (joblib.delayed(perform)(parcel, run) for parcel in parcels)
     if cluster is None:
         count = jobs if jobs and jobs > 0 else joblib.cpu_count()
-        pool = joblib.Parallel(
-            count,
-            return_as="generator",
-            batch_size=1,
-            max_nbytes=None,
-            initializer=start_worker,
-        )
-        with ExitStack() as stack:
-            stack.enter_context(warnings.catch_warnings())
-            warnings.filterwarnings("ignore", "[0-9]+ tasks")  # joblib's, on being stopped early
-            with deaf_children():
-                results = stack.enter_context(closing(pool(calls)))
-            try:
-                yield from results
-            except BrokenExecutor:
-                died = "a worker was killed, perhaps for want of memory. Try fewer --jobs."
-                raise SimError(died) from None
+        try:
+            yield from in_workers(calls, count, max_nbytes=None)
+        except BrokenExecutor:
+            died = "a worker was killed, perhaps for want of memory. Try fewer --jobs."
+            raise SimError(died) from None
         return
     try:
         from distributed import Client, KilledWorker
@@ -108,27 +94,6 @@ def _dispatch(
         except (TimeoutError, ImportError, KilledWorker, CancelledError) as fault:
             fix = "Check that it has workers, each with this version of armor-sim."
             raise SimError(f"--cluster: {cluster} could not do the work ({fault}). {fix}") from None
-
-
-@contextmanager
-def deaf_children() -> Iterator[None]:
-    """Workers started here never hear Ctrl-C, even while they load; we hear it just afterwards."""
-    with uninterrupted():
-        if not hasattr(signal, "pthread_sigmask"):
-            yield
-            return
-        from multiprocessing import resource_tracker
-
-        from joblib.externals.loky.backend import resource_tracker as loky_tracker
-
-        # Starting a tracker unblocks the signal, so they must be running first.
-        resource_tracker.ensure_running()
-        loky_tracker.ensure_running()
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            yield
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 @contextmanager

@@ -1,0 +1,55 @@
+"""Worker processes on this machine, which start and stop without noise on Ctrl-C."""
+
+from __future__ import annotations
+
+import signal
+import warnings
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from sim.interrupts import uninterrupted
+from sim.study.work import start_worker
+
+
+def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Iterator[Any]:
+    """The result of each `joblib.delayed` call, in order. `options` go to `joblib.Parallel`."""
+    import joblib
+
+    pool = joblib.Parallel(
+        count, return_as="generator", batch_size=1, initializer=start_worker, **options
+    )
+    with ExitStack() as stack:
+        with _deaf_children():
+            results = pool(calls)
+            stack.callback(_close_quietly, results)
+        # Not `yield from`, which would close it before the warning is silenced.
+        for result in results:  # noqa: UP028
+            yield result
+
+
+def _close_quietly(results: Generator[Any, None, None]) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "[0-9]+ tasks")  # joblib's, on being stopped early
+        results.close()
+
+
+@contextmanager
+def _deaf_children() -> Iterator[None]:
+    """Workers started here never hear Ctrl-C, even while they load; we hear it just afterwards."""
+    with uninterrupted():
+        if not hasattr(signal, "pthread_sigmask"):
+            yield
+            return
+        from multiprocessing import resource_tracker
+
+        from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+        # Starting a tracker unblocks the signal, so they must be running first.
+        resource_tracker.ensure_running()
+        loky_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
