@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     "--file",
     "--scenario",
     metavar="FILE",
-    help="Take fighters, gear and variants from this scenario.",
+    help="Take fighters, gear and variants from this scenario, or fighters from this sheet.",
 )
 @click.option("--variant", metavar="NAME", help="The file's variant. [default: its first]")
 @click.option("--system", metavar="NAME", help="The rule system, without a file. [default: d20]")
@@ -42,14 +42,17 @@ def duel(
     from sim.cli.output import say
     from sim.cli.results_text import print_assumptions
     from sim.scenario.scenario import Scenario
+    from sim.scenario.settings import SHEET_SUFFIXES
     from sim.stats.display import figure
     from sim.study.results import run
 
     names, flags = _split(words)
     if len(names) != 2:
         raise click.UsageError('Name two fighters, as in: sim duel ogre "fighter 5"')
-    base = Scenario.load(file, allow_plugins=how["allow_plugins"]) if file else Scenario()
-    if not file:
+    if file and not file.casefold().endswith(SHEET_SUFFIXES):
+        base = Scenario.load(file, allow_plugins=how["allow_plugins"])
+    else:
+        base = Scenario(roster=file)
         base._file = "sim duel"
     results = run(
         _one_duel(base.vary(system=system) if system else base, names, flags, variant), **how
@@ -130,15 +133,26 @@ def _one_duel(
     changes: dict[str, Any] = {"fighters": {}, "sweep": {}}
     matchup: dict[str, Any] = dict(zip("ab", names, strict=True))
     rules: dict[str, Any] = {}
-    for path, value in _values(flags):
+    typed: dict[tuple[str | int, ...], str] = {("sweep",): "", ("matchups",): ""}
+    if not base._text:
+        typed["roster",] = "--file"
+    for (flag, _), (path, value) in zip(flags, _values(flags), strict=True):
         if path[0] in ("a", "b", "both"):
+            if not path[1:] or not all(path):
+                raise SimError(
+                    Problem(f"names no key. Write it like --{path[0]}.hp 30.", f"--{flag}")
+                )
             changes["sweep"][".".join(path)] = [value]
+            typed["sweep", ".".join(path)] = f"--{flag}"
         elif path[0] in matchup_keys:
             matchup[path[0]] = value
+            typed["matchups", 0, path[0]] = f"--{flag}"
         elif path == ["max_rounds"]:
             changes["max_rounds"] = value
+            typed["max_rounds",] = f"--{flag}"
         else:
             rules = deepened(rules, path, value)
+            typed["variants", chosen, *path] = f"--{flag}"
     own = {fold(name) for name in data.get("fighters", {})}
     for name in names:
         quick = re.fullmatch(r"(fighter|barbarian|rogue|warrior)[ :_-]?(\d*)", name.casefold())
@@ -147,5 +161,5 @@ def _one_duel(
     one = base.vary(sweep=None, expect=None).vary(
         changes, matchups=[matchup], variants={chosen: rules}
     )
-    one._only = chosen
+    one._only, one._flags = chosen, typed
     return one

@@ -36,12 +36,17 @@ class Problems:
         self.warnings: list[Problem] = []
         # Tables that came from another file, such as a roster's rows: their file and line.
         self.origins: dict[KeyPath, tuple[str, int]] = {}
+        # Keys that were typed as flags of a command, and the flag of each.
+        self.flags: dict[KeyPath, str] = {}
 
     @cached_property
     def _lines(self) -> Lines:
         return Lines(self._text)
 
     def _problem(self, path: KeyPath, message: str) -> Problem:
+        for depth in range(len(path), 0, -1):
+            if path[:depth] in self.flags:
+                return Problem(message, self.flags[path[:depth]])
         if path[:2] in self.origins:
             return Problem(message, dotted(path[1:]), *self.origins[path[:2]])
         return Problem(message, dotted(path), self.file, self._lines.find(path))

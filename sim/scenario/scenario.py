@@ -13,7 +13,7 @@ from sim.errors import Problem, SimError, suggest
 from sim.scenario import examples, toml_text
 from sim.scenario.plan import Plan, make_plan
 from sim.scenario.problems import Problems
-from sim.scenario.settings import SHEETS, file_names, tidy
+from sim.scenario.settings import SHEET_SUFFIXES, SHEETS, file_names, tidy
 from sim.scenario.text import read_text
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class Scenario:
         self._objects: tuple[Any, ...] = ()
         self._data: dict[str, Any] = {}
         self._only: str | None = None  # the one variant to run, for a single duel
+        self._flags: dict[toml_text.KeyPath, str] = {}  # the keys that a command's flags set
         self._imports: Imports | None = None  # its sheets, as they were when it was last run
         self._merge({**(keys or {}), **more})
 
@@ -52,6 +53,9 @@ class Scenario:
                 fix = f"no such file or example. {suggest(path.name, shipped)}"
                 raise SimError(Problem(fix, file=str(path)))
             path = shipped[path.name]
+        if path.suffix.casefold() in SHEET_SUFFIXES:
+            fix = f'is a sheet, not a scenario. Name it in one, with roster = "{path.name}".'
+            raise SimError(Problem(fix, file=str(path)))
         scenario = cls(allow_plugins=allow_plugins)
         scenario._file, scenario._text, scenario._folder = (
             str(path),
@@ -107,7 +111,9 @@ class Scenario:
         return f"<Scenario {self._data.get('title') or self._file!r}>"
 
     def _problems(self) -> Problems:
-        return Problems(self._file, self._text)
+        problems = Problems(self._file, self._text)
+        problems.flags = self._flags
+        return problems
 
     def _merge(self, changes: dict[str, Any]) -> None:
         plugins = changes.get("plugins")

@@ -19,6 +19,7 @@ TABLES = ("summary", "armor", "differences", "survival", "damage")
 SECTIONS = ("variants", "fighters", "matchups", "sweep")
 # The keys that name sheets, and the section that the rows of each join.
 SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 Files = Annotated[
     list[str],

@@ -106,12 +106,25 @@ def _points(axis: Axis, value: Any, system: System, armory: Armory) -> list[Any]
         if choices and fold(value) == "all":
             return list(choices)
         if model is system.fighter and (shelf := system.fighter.slots.get(axis.path[0])):
-            words = {word for name in armory.names(shelf) for word in _groups(armory, shelf, name)}
+            words = group_words(armory, shelf)
             unknown = [word for word in value.casefold().split() if word not in words]
             if unknown and fold(value) != NONE and not _is_item(armory, shelf, value):
-                near = suggest(value, ["all", *sorted(words - {""}), *armory.names(shelf)])
+                near = suggest(value, [*words, *armory.names(shelf)])
                 raise ValueError(f"{shown(value)} is neither a group nor an item. {near}")
     return [value]
+
+
+def group_words(armory: Armory, shelf: str) -> list[str]:
+    words = {word for name in armory.names(shelf) for word in _groups(armory, shelf, name)}
+    return ["all", *sorted(words - {""})]
+
+
+def members(armory: Armory, shelf: str, group: str) -> list[str]:
+    """The items in a group such as "martial melee". As in a sweep, "all" armor is no shield."""
+    wanted = set(group.casefold().split()) - {"all"}
+    groups = {name: set(_groups(armory, shelf, name)) for name in armory.names(shelf)}
+    found = [name for name, own in groups.items() if wanted <= own]
+    return [name for name in found if "shields" not in groups[name]] or found
 
 
 def _groups(armory: Armory, shelf: str, name: str) -> tuple[str, ...]:

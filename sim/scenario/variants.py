@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from sim import limits
 from sim.errors import suggest
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems, explain
+from sim.scenario.sweep import group_words, members
 from sim.scenario.toml_text import KeyPath
 from sim.systems.armory import Armory
 from sim.systems.base import System
@@ -70,7 +71,7 @@ def read_variants(
         rules: dict[str, Any] = {}
         written_in: dict[str, str] = {}
         gear_changes: dict[str, dict[str, Raw]] = {shelf: {} for shelf in system.shelves}
-        touched: dict[tuple[str, str], KeyPath] = {}
+        touched: dict[tuple[str, str], dict[str, KeyPath]] = {}  # where each change was written
         fighter_changes: list[tuple[KeyPath, str, Raw]] = []
         for ancestor in _line(name, written, problems):
             for key, value in written[ancestor].items():
@@ -79,28 +80,37 @@ def read_variants(
                     changed = named_tables(value, path, problems)
                     fighter_changes += [((*path, who), who, keys) for who, keys in changed.items()]
                 elif key in system.shelves:
-                    for item, keys in named_tables(value, path, problems).items():
-                        if known := plain.find(key, item):
-                            gear_changes[key][known] = {**gear_changes[key].get(known, {}), **keys}
-                            touched[key, known] = (*path, item)
-                        else:
-                            fix = suggest(item, plain.names(key))
-                            problems.add(
-                                (*path, item), f"there is no {shown(item)} to change. {fix}"
-                            )
+                    for item, keys, where in _gear_changes(value, key, plain, path, problems):
+                        gear_changes[key][item] = {**gear_changes[key].get(item, {}), **keys}
+                        for changed_key in keys:
+                            touched.setdefault((key, item), {})[changed_key] = where
                 elif key != "extends":
                     rules[key], written_in[key] = value, ancestor
         cast = unchanged
         if touched or fighter_changes:
             armory = Armory(system.shelves, gear, gear_changes, skipped)
-            for (shelf, item), path in touched.items():
-                check_item(armory, shelf, item, path, problems)
+            for (shelf, item), places in touched.items():
+                check_item(armory, shelf, item, [*places.values()][-1], problems, places)
             cast = Cast(system, fighters, fighter_changes, armory, problems, unchanged.skipped)
             for path, who, _ in fighter_changes:
                 if found := cast.find(who, path):
                     cast.check(found)
         variants.append(Variant(name, rules, written_in, cast))
     return variants
+
+
+def _gear_changes(
+    section: Any, shelf: str, armory: Armory, path: KeyPath, problems: Problems
+) -> Iterator[tuple[str, Raw, KeyPath]]:
+    """Each item that a variant changes. Groups come first, so that an item's own change wins."""
+    changes = named_tables(section, path, problems)
+    for name in sorted(changes, key=lambda name: (bool(armory.find(shelf, name)), name != "all")):
+        known = armory.find(shelf, name)
+        items = [known] if known else members(armory, shelf, name)
+        if not items:
+            fix = suggest(name, [*group_words(armory, shelf), *armory.names(shelf)])
+            problems.add((*path, name), f"there is no {shown(name)} to change. {fix}")
+        yield from ((item, changes[name], (*path, name)) for item in items)
 
 
 def _line(name: str, written: Mapping[str, Raw], problems: Problems) -> list[str]:
@@ -123,12 +133,21 @@ def _line(name: str, written: Mapping[str, Raw], problems: Problems) -> list[str
     return line
 
 
-def check_item(armory: Armory, shelf: str, name: str, where: KeyPath, problems: Problems) -> None:
+def check_item(
+    armory: Armory,
+    shelf: str,
+    name: str,
+    where: KeyPath,
+    problems: Problems,
+    places: Mapping[str, KeyPath] | None = None,
+) -> None:
+    """`places` has the tables of any keys that were not written at `where`."""
     try:
         armory.item(shelf, name)
     except ValidationError as fault:
         for path, message in explain(fault, armory.shelves[shelf].item):
-            problems.add((*where, *path), message)
+            table = (places or {}).get(str(path[0]), where) if path else where
+            problems.add((*table, *path), message)
     except ValueError as fault:
         problems.add((*where, "extends"), str(fault))
     except RecursionError:

@@ -3,7 +3,7 @@
 import pytest
 from helpers import cli
 
-from sim import limits
+from sim import SimError, limits
 
 KNIGHT = """\
 [fighters.knight]
@@ -157,3 +157,40 @@ CHAIN = "".join(f'[variants.v{n}]\nextends = "v{n + 1}"\n' for n in range(200)) 
 )
 def test_limits(desk, text):
     assert "limit" in desk.refusal(text) or "over 100 ancestors" in desk.refusal(text)
+
+
+def test_a_variant_changes_a_group_of_gear_and_an_items_own_change_wins(desk):
+    changes = {"full plate": {"bonus": 30}, "heavy": {"bonus": 20}, "all": {"bonus": 10}}
+    plan = desk.plan(
+        {
+            "variants": {"v": {"armor": changes, "weapons": {"martial melee": {"enhancement": 2}}}},
+            "fighters": {"k": {"hp": 9, "weapon": "longsword", "shield": "buckler"}},
+            "matchups": {"a": "k", "b": "orc"},
+            "sweep": {"a.armor": ["leather", "half-plate", "full plate"]},
+        }
+    )
+    worn = [(f.armor.bonus, f.shield.bonus, f.weapon.enhancement) for f in side_a(plan)]
+    assert worn == [(10, 1, 2), (20, 1, 2), (30, 1, 2)]
+
+
+def test_a_mistake_in_a_groups_change_is_told_once(desk):
+    said = desk.refusal(KNIGHT + '[variants.v]\narmor.heavy.bonus = "x"\narmor.hevy.bonus = 1\n')
+    assert len(said.splitlines()) == 2
+    assert "variants.v.armor.heavy.bonus" in said
+    assert 'Did you mean "heavy"?' in said
+
+
+@pytest.mark.filterwarnings("ignore::sim.SimWarning")
+def test_a_duel_takes_its_fighters_from_a_sheet(desk):
+    desk.write("m.csv", "Name,HP,AC,Melee\nGrub,9,12,bite +3 (1d6)\n")
+    assert "Grub wins" in desk.sim("duel", "grub", "orc", "--file", "m.csv").output
+    with pytest.raises(SimError, match=r'is a sheet.*roster = "m.csv"'):
+        desk.sim("run", "m.csv")
+
+
+@pytest.mark.parametrize("flag", ["--a.weapon.damage", "--count", "--armor-model", "--b", "--zz"])
+def test_a_mistake_in_a_duels_flag_names_the_flag(desk, flag):
+    with pytest.raises(SimError) as refused:
+        desk.sim("duel", "fighter 3", "orc", flag, "banana")
+    assert str(refused.value).startswith(f"{flag}: ")
+    assert "sweep" not in str(refused.value)

@@ -235,4 +235,4 @@ class Armor(Gear):
         )
 
     def groups(self) -> tuple[str, ...]:
-        return (self.kind or "", "armor", "shields")
+        return (self.kind or "", "shields" if self.kind == "shield" else "armor")
