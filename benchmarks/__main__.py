@@ -27,7 +27,7 @@ from sim.engine import exact, play, tables
 from sim.engine.chunks import chunks
 from sim.engine.kernel import Kernel
 from sim.engine.moves import Moves
-from sim.study.study import Study
+from sim.runner.study import Study
 
 SIM = (sys.executable, "-m", "sim")
 REFERENCE_WINS = 0.5467535708

@@ -19,18 +19,18 @@ if TYPE_CHECKING:
     from sim.balance.weights import stat_weights
     from sim.errors import SimError, SimWarning
     from sim.report.site import write_report
+    from sim.results.results import Results, run
+    from sim.results.storage import load
     from sim.scenario.scenario import Scenario
-    from sim.study.results import Results, run
-    from sim.study.storage import load
 
 # Imported on first use, so that `sim --help` and workers start quickly.
 _HOMES = {
-    "Results": "study.results",
+    "Results": "results.results",
     "Scenario": "scenario.scenario",
     "SimError": "errors",
     "SimWarning": "errors",
-    "load": "study.storage",
-    "run": "study.results",
+    "load": "results.storage",
+    "run": "results.results",
     "write_report": "report.site",
     "check": "balance.targets",
     "tune": "balance.tuning",

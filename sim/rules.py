@@ -16,7 +16,7 @@ from sim.engine.game import (
     miss,
 )
 from sim.engine.roll import RealDice, Roll
-from sim.study.contract import check_contract
+from sim.runner.contract import check_contract
 from sim.systems.base import Fighter, Impossible, System
 from sim.systems.house import Blow, house_rule
 from sim.systems.keys import Keys, key

@@ -9,10 +9,10 @@ import numpy as np
 
 from sim.engine.game import Game
 from sim.engine.tally import Array
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate, around
 from sim.stats.measures import Measures
-from sim.study.runner import Runner
 
 Sum = dict[Game, float]  # a factor for the figure of each distinct duel
 Figure = Callable[[Measures], Estimate]

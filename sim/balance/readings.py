@@ -11,11 +11,11 @@ import pandas as pd
 from sim.balance.solver import Solver
 from sim.engine.tally import Array
 from sim.errors import suggest
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats import armor
 from sim.stats.intervals import Estimate, around, student, wilson
 from sim.stats.tables import BUILDERS
-from sim.study.runner import Runner
 
 Tables = Callable[[str], pd.DataFrame]
 

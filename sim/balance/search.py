@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from sim.balance.readings import FEWEST_DUELS
 from sim.balance.solver import ROUNDING, SURE, Solver
+from sim.runner.runner import Runner
 from sim.stats.intervals import Estimate
-from sim.study.runner import Runner
 
 GOAL = -1  # asked for like a point, when the goal is itself a figure to be measured
 REACHED, OUT_OF_RANGE, NO_EFFECT = "reached", "out of range", "no effect"

@@ -9,11 +9,11 @@ from math import ceil
 from typing import TypedDict
 
 from sim.errors import Problem, SimError
+from sim.runner.runner import Runner
+from sim.runner.study import Study
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.stats.intervals import Z
-from sim.study.runner import Runner
-from sim.study.study import Study
 
 # A verdict needs this many 95% margins, about 4.5 standard errors. At one margin, a table of a
 # hundred rows would hold a few verdicts that are luck.

@@ -24,13 +24,13 @@ from sim.balance.readings import (
 from sim.balance.selection import NoMatch, conditions, labels_of, matching
 from sim.balance.solver import CLOSE, How, Solver
 from sim.errors import TooLargeError
+from sim.results.results import Results
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Source
 from sim.scenario.settings import Expect, tidy_key
 from sim.stats.intervals import Estimate, around
-from sim.study.results import Results
-from sim.study.runner import Runner
 
 _MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over
 _GROWTH = 6

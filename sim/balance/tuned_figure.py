@@ -11,9 +11,9 @@ import pandas as pd
 from sim.balance.readings import ARMOR_FIGURES, PLACE, UnknownStat, check_stat, read, tables_of
 from sim.balance.solver import Solver
 from sim.errors import suggest
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate
-from sim.study.runner import Runner
 
 _SIDES = ("a", "b")
 

@@ -41,10 +41,10 @@ def duel(
     """
     from sim.cli.output import say
     from sim.cli.results_text import print_assumptions
+    from sim.results.results import run
     from sim.scenario.scenario import Scenario
     from sim.scenario.settings import SHEET_SUFFIXES
     from sim.stats.display import figure
-    from sim.study.results import run
 
     names, flags = _split(words)
     if len(names) != 2:

@@ -22,7 +22,7 @@ def width() -> int:
 
 def print_data(frame: pd.DataFrame, data_format: str) -> None:
     """CSV or JSON, in UTF-8 whatever the console's code page."""
-    from sim.study.export import to_csv, to_json
+    from sim.results.export import to_csv, to_json
 
     print_utf8(to_csv(frame) if data_format == "csv" else to_json(frame))
 

@@ -13,7 +13,7 @@ from sim.stats.average import averaged, shared_cells
 from sim.stats.display import FLAGS, HEADINGS, counted, figure, label, readable
 
 if TYPE_CHECKING:
-    from sim.study.results import Results
+    from sim.results.results import Results
 
 _MOST_ROWS = 48
 _EXTREMES = 8

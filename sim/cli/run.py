@@ -39,7 +39,7 @@ def run(
     **how: Any,
 ) -> None:
     """Run a scenario file, or a shipped example by name, and print a table."""
-    from sim.study import results
+    from sim.results import results
 
     found, kept = results.run(file, **how), ",".join(by) or None
     if save:

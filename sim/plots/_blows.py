@@ -12,8 +12,8 @@ from sim.errors import Problem, SimError, suggest
 from sim.plots._canvas import INK, Canvas, Key, style, variant_key
 from sim.plots._cells import Cells, Where
 from sim.plots._marks import name_rows, number_axis, row_names
+from sim.results.results import Results
 from sim.stats.display import number
-from sim.study.results import Results
 
 _RARE = 0.005  # the tail that is left off
 _OUTCOMES = {

@@ -10,10 +10,10 @@ import pandas as pd
 
 from sim.errors import Problem, SimError, suggest
 from sim.plots._words import ARMOR_STATS, listed, plain
+from sim.results.results import Results
 from sim.stats.armor import EVEN_BARE
 from sim.stats.average import averaged
 from sim.stats.display import label
-from sim.study.results import Results
 from sim.systems.base import STAND_IN
 
 Where = Mapping[str, Any] | None

@@ -16,8 +16,8 @@ from sim.plots import _marks as marks
 from sim.plots._canvas import FAINT, WIDTH, Canvas, style, variant_key
 from sim.plots._cells import Cells, Where
 from sim.plots._words import Stat, described, plain
+from sim.results.results import Results
 from sim.stats.display import figure, is_share
-from sim.study.results import Results
 
 _MOST_ROWS = 80
 _MOST_COLUMNS = 30

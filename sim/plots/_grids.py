@@ -16,8 +16,8 @@ from sim.plots._cells import Cells, Where, limit_note
 from sim.plots._marks import write_beside
 from sim.plots._tiles import Layout, Shading
 from sim.plots._words import described, plain, wrapped
+from sim.results.results import Results
 from sim.stats.display import figure, is_cut_short, is_share
-from sim.study.results import Results
 
 _MOST_ROWS, _MOST_COLUMNS = 100, 60
 

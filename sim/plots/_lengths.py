@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 from sim.plots._canvas import Canvas, style, variant_key
 from sim.plots._cells import Cells, Where
 from sim.plots._marks import Scale, name_rows, number_axis, row_names, write_beside
+from sim.results.results import Results
 from sim.stats.display import figure, number
 from sim.stats.measures import MANY_STALEMATES
-from sim.study.results import Results
 
 _LINEAR_ROUNDS = 50
 

@@ -22,11 +22,11 @@ from sim.report.phrases import (
     side_name,
     under,
 )
+from sim.results.results import Results
 from sim.stats.average import averaged
 from sim.stats.display import counted, number
 from sim.stats.intervals import wilson
 from sim.stats.measures import MANY_STALEMATES
-from sim.study.results import Results
 
 _COMPARED = ("rounds_mean", "win_a", "win_b", "first_round_kill")
 _FEWEST_DUELS = 100  # with fewer, the far tails of an interval cannot be trusted

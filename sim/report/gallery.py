@@ -20,7 +20,7 @@ from sim.errors import SimWarning
 from sim.plots._cells import Cells
 from sim.plots._grids import is_round_robin
 from sim.report.rankings import is_mirrored
-from sim.study.results import Results
+from sim.results.results import Results
 
 _DPI = 150
 _PAGE_BYTES = 1_500_000  # for the pictures in a page

@@ -14,12 +14,12 @@ from sim.report import gallery, tables
 from sim.report.findings import findings
 from sim.report.phrases import cell_name, quoted
 from sim.report.render import render
+from sim.results.about import versions
+from sim.results.export import write_csv
+from sim.results.results import Results
+from sim.results.storage import write_tables
 from sim.scenario.settings import tidy_key
 from sim.stats.display import counted
-from sim.study.about import versions
-from sim.study.export import write_csv
-from sim.study.results import Results
-from sim.study.storage import write_tables
 from sim.systems.base import STAND_IN
 
 _FILE_KEYS = ("roster", "weapon_table", "armor_table", "plugins")

@@ -11,7 +11,7 @@ from sim.plots._grids import is_round_robin, ranked
 from sim.plots._words import listed, plain
 from sim.report import noise
 from sim.report.phrases import Finding, amount, quoted, sentence, side_name, under
-from sim.study.results import Results
+from sim.results.results import Results
 
 
 def findings(results: Results) -> Iterator[Finding]:

@@ -14,9 +14,9 @@ from sim.errors import Problem, SimError, SimWarning
 from sim.folders import replacing
 from sim.report import shelf
 from sim.report.sources import Entry, gather
+from sim.results.results import Results, run
+from sim.runner.pool import in_workers
 from sim.scenario.scenario import Scenario, Source
-from sim.study.pool import in_workers
-from sim.study.results import Results, run
 
 Outcome = tuple[list[Problem], list[str]]  # what stopped a report, and its warnings
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from sim.errors import Problem, SimError
 from sim.plots._words import plain
+from sim.results.results import Results
 from sim.scenario.scenario import Scenario, Source, as_scenario
-from sim.study.results import Results
 
 CARD = ".sim-report.json"  # marks a report's folder, and holds its line in the index
 SAVED = "results.json"  # marks a folder of saved results

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from sim.results.results import Results
 from sim.stats import unbeaten
 from sim.stats.display import FLAGS, HEADINGS, figure, label, number, readable, with_margin
-from sim.study.results import Results
 
 FIRST_ROWS = 25  # written as HTML, for print and for readers without scripts
 _MAIN_BYTES, _OTHER_BYTES = 750_000, 150_000  # of one table's data; a page stays under 5 MB

@@ -17,9 +17,9 @@ from sim.report.phrases import (
     side_name,
     under,
 )
+from sim.results.results import Results
 from sim.stats.armor import EVEN_BARE
 from sim.stats.display import counted
-from sim.study.results import Results
 
 
 def findings(results: Results) -> Iterator[Finding]:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from sim.engine.passive import passive
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.hp_equivalent import Wanted, hp_equivalents
 from sim.stats.intervals import Estimate, difference, divided, quotient
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
-from sim.study.runner import Runner
 
 EVEN_BARE = "even bare, the wearer often outlasts the round limit"  # plots look for this note
 

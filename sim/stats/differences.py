@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from sim.engine.tally import Array
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate, difference
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
-from sim.study.runner import Runner
 
 COMPARED: dict[str, Callable[[Measures], Estimate]] = {
     "win_a": lambda found: found.win(0),

@@ -12,10 +12,10 @@ from sim.engine import tally
 from sim.engine.damage import damage_chances
 from sim.engine.game import Game
 from sim.engine.tally import Array, Tally
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import wilson
 from sim.stats.rows import frame, numbered
-from sim.study.runner import Runner
 
 
 def _repeated(cells: Sequence[Cell], columns: Sequence[str], counts: Sequence[int]) -> pd.DataFrame:

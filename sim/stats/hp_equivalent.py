@@ -9,9 +9,9 @@ from typing import NamedTuple
 from sim import limits
 from sim.engine.game import Game
 from sim.errors import TooLargeError
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.measures import MANY_STALEMATES, Measures
-from sim.study.runner import Runner
 
 Found = tuple[float, str]  # the hit points, or why there is no answer
 _TOO_SURE = 0.005  # a score this near 0 or 1 hardly moves with hit points

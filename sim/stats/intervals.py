@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engine.tally import Array
+from sim.runner.precision import Z as Z
+from sim.runner.precision import wilson as wilson
 
-Z = 1.959963984540054
 _T_FEW = np.array([np.nan, 12.706, 4.303, 3.182, 2.776])
 
 
@@ -26,13 +27,6 @@ def student(freedom: Any) -> Array:
     f = np.maximum(np.asarray(freedom, float), 1)
     series = Z + 2.372272 / f + 2.822499 / f**2 + 2.555850 / f**3 + 1.589534 / f**4
     return np.where(f < 5, _T_FEW[np.clip(freedom, 0, 4).astype(int)], series)
-
-
-def wilson(share: Array, duels: Any, z: float = Z) -> tuple[Array, Array]:
-    spread = z**2 / duels
-    middle = (share + spread / 2) / (1 + spread)
-    half = np.sqrt(spread * (np.maximum(share * (1 - share), 0) + spread / 4)) / (1 + spread)
-    return np.clip(middle - half, 0, share), np.clip(middle + half, share, np.maximum(share, 1))
 
 
 def around(value: Array, half: Any, least: float = -np.inf) -> Estimate:

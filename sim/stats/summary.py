@@ -10,11 +10,11 @@ import pandas as pd
 
 from sim.engine import tally
 from sim.engine.game import Outcome
+from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import divided
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
-from sim.study.runner import Runner
 
 SIDES = ((0, "a"), (1, "b"))
 

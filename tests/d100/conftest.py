@@ -5,7 +5,7 @@ from helpers import duel
 
 from sim.engine.game import Gauges, moved
 from sim.engine.roll import ToldDice
-from sim.study.study import Study
+from sim.runner.study import Study
 
 # Weapon value 50, untrained dodge 10, and a d6 of damage.
 PLAIN = {

@@ -6,7 +6,7 @@ from helpers import ROOT, duel
 import sim
 from sim.errors import SimError
 from sim.rules import check_contract
-from sim.study.study import Study
+from sim.runner.study import Study
 from sim.systems.d100.system import SYSTEM
 
 

@@ -138,7 +138,7 @@ def test_branches_merge_like_results_and_count_dice():
 
 
 def test_the_engine_knows_no_game_and_workers_need_no_pandas():
-    code = "import sys, sim.study.work; print(*sys.modules)"
+    code = "import sys, sim.runner.work; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

@@ -8,7 +8,7 @@ from sim.engine.game import A, B, Gauges, Outcome
 from sim.engine.passive import passive
 from sim.engine.roll import RealDice
 from sim.errors import SimError
-from sim.study.study import Study
+from sim.runner.study import Study
 from sim.systems.layered.duel import Mode
 
 AXE = {"weapon": "axe"}  # attacks at +2; Evasion and Block are 11; 40 hit points

@@ -8,7 +8,7 @@ from helpers import duel
 
 import sim
 from sim.errors import SimError, SimWarning
-from sim.study.study import Study
+from sim.runner.study import Study
 
 FOE = {"weapon": "axe"}
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import CASES, duel, exact
 
 import sim
-from sim.study.export import to_json
+from sim.results.export import to_json
 
 approx = pytest.approx
 PROTECTION = {"armor_model": "protection"}

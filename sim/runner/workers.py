@@ -13,8 +13,8 @@ from uuid import uuid4
 from sim.engine.chunks import chunks
 from sim.engine.tally import Tally
 from sim.errors import SimError
-from sim.study.pool import in_workers
-from sim.study.work import Task, perform
+from sim.runner.pool import in_workers
+from sim.runner.work import Task, perform
 
 _WORTH_WORKERS = 2.5  # seconds of work; starting them takes about one
 _PARCEL = 0.15  # seconds of work sent at a time

@@ -12,10 +12,10 @@ import pandas as pd
 
 from sim.errors import Problem, SimError
 from sim.folders import replacing
+from sim.results.about import versions
+from sim.results.export import plain_columns, write_csv
+from sim.results.results import Results
 from sim.scenario.settings import TABLES
-from sim.study.about import versions
-from sim.study.export import plain_columns, write_csv
-from sim.study.results import Results
 
 FORMAT = 1
 _DATA = "results.json"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim import __version__
-from sim.study.study import Study
+from sim.runner.study import Study
 from sim.systems.keys import shown
 
 

@@ -1,23 +1,20 @@
-"""A plan and a runner together: the tables, each worked out when it is first wanted."""
+"""A plan and a runner together: a scenario that is checked and ready to run."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sim import limits
 from sim.engine import branches, exact
 from sim.engine.tally import Tally
 from sim.errors import Problem, SimError, TooLargeError
+from sim.runner.runner import Runner
+from sim.runner.work import tables
 from sim.scenario.plan import Plan
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Scenario, Source, as_scenario
 from sim.scenario.settings import Settings
-from sim.study.runner import Runner
-from sim.study.work import tables
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass
@@ -82,9 +79,3 @@ class Study:
             if exact.work(found, runner.max_rounds) > limits.EXACT_WORK:
                 where = ", ".join(map(str, cell.labels))
                 raise TooLargeError(Problem(exact.refusal(found), where, self.plan.file))
-
-    def table(self, name: str) -> pd.DataFrame:
-        """One of the five tables, with the columns starting `_` that averaging needs."""
-        from sim.stats.tables import BUILDERS
-
-        return BUILDERS[name](self.plan.cells, self.plan.columns, self.runner)

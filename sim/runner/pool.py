@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from sim.interrupts import uninterrupted
-from sim.study.work import start_worker
+from sim.runner.work import start_worker
 
 
 def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Iterator[Any]:

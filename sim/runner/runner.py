@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import ceil
 
-import numpy as np
-
-from sim import limits
-from sim.engine import exact, tally
+from sim.engine import exact
 from sim.engine.chunks import chunks
 from sim.engine.game import Game
 from sim.engine.tally import Tally
-from sim.errors import Problem, SimError
-from sim.stats.intervals import Z, wilson
-from sim.study.work import Task, tables
-from sim.study.workers import run_tasks
+from sim.errors import SimError
+from sim.runner.precision import duels_needed, half_width
+from sim.runner.work import Task, tables
+from sim.runner.workers import run_tasks
 
 _PILOT = 2000  # duels that decide how many a precision needs; they are not counted
 _CHEAP_WORK = 1e9  # multiplications in the exact solver: a few hundredths of a second
@@ -80,34 +76,15 @@ class Runner:
     def _precise(self, games: Sequence[Game], precision: float) -> list[Tally]:
         """Fix each run's length beforehand: stopping when an interval looks tight would bias it."""
         pilots = self._run(games, [_PILOT] * len(games), 1)
-        duels = [_needed(pilot, precision) for pilot in pilots]
+        duels = [duels_needed(pilot, precision) for pilot in pilots]
         found = self._run(games, duels, 2)
         for stage in range(3, 256):
-            loose = [place for place, one in enumerate(found) if _half_width(one) > precision]
+            loose = [place for place, one in enumerate(found) if half_width(one) > precision]
             if not loose:
                 break
             for place in loose:
-                duels[place] = max(2 * duels[place], _needed(found[place], precision))
+                duels[place] = max(2 * duels[place], duels_needed(found[place], precision))
             again = self._run([games[p] for p in loose], [duels[p] for p in loose], stage)
             for place, one in zip(loose, again, strict=True):
                 found[place] = one
         return found
-
-
-def _shares(one: Tally) -> tally.Array:
-    return one.ends.sum(axis=1).reshape(3, 2).sum(axis=1) / one.ends.sum()
-
-
-def _half_width(one: Tally) -> float:
-    low, high = wilson(_shares(one), one.ends.sum())
-    return float((high - low).max() / 2)
-
-
-def _needed(pilot: Tally, precision: float) -> int:
-    worst = np.clip(0.5, *wilson(_shares(pilot), pilot.ends.sum(), z=3.0))
-    duels = ceil(max(Z**2 * (worst * (1 - worst)).max() / precision**2, 2 / precision, 500))
-    if duels > limits.DUELS:
-        raise SimError(
-            Problem(f"needs more than {limits.DUELS:,} duels. Ask for less.", "precision")
-        )
-    return duels

@@ -9,9 +9,9 @@ import numpy as np
 from sim.engine import exact, play, tally
 from sim.engine.game import Outcome
 from sim.engine.tally import Array, Tally
+from sim.runner.study import Study
+from sim.runner.work import tables
 from sim.scenario.scenario import Source
-from sim.study.study import Study
-from sim.study.work import tables
 
 _ERRORS = 6  # standard errors: an honest system fails by chance about once in 100,000 checks
 _MOST_WORK = 2e10

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from sim.engine import play
 from sim.errors import Problem, SimError, suggest
+from sim.results.about import about
+from sim.runner.study import Study
 from sim.scenario.scenario import Source
 from sim.scenario.settings import TABLES
-from sim.study.about import about
-from sim.study.study import Study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -108,7 +108,7 @@ class Results:
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write all five tables, the scenario and the versions, for `sim.load`."""
-        from sim.study.storage import save
+        from sim.results.storage import save
 
         return save(self, Path(folder))
 
@@ -119,8 +119,11 @@ class Results:
             if name == "unbeaten":
                 self._frames[name] = self._unbeaten()
             else:
+                from sim.stats.tables import BUILDERS
+
                 assert self._study
-                self._frames[name] = self._study.table(name)
+                plan = self._study.plan
+                self._frames[name] = BUILDERS[name](plan.cells, plan.columns, self._study.runner)
         return self._frames[name]
 
     def _unbeaten(self) -> pd.DataFrame:

@@ -1,0 +1,1 @@
+"""What a user holds: the tables of a run, saved and loaded."""

@@ -1,0 +1,1 @@
+"""Running cells: seeds, chunks and workers, down to tallies."""

@@ -1,1 +1,0 @@
-"""Running cells: seeds, chunks, workers and results."""
