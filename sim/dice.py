@@ -8,16 +8,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from sim import limits
+from sim.input.spelling import plain
 
-# Polish writes 1k8 and Russian 1к8 or 1д8; books print a typographic minus and times sign.
-_SPELLINGS = str.maketrans({**dict.fromkeys("−–—‒‑‐", "-"), "×": "x", "✕": "x", "＋": "+"})
+# Polish writes 1k8 and Russian 1к8 or 1д8.
 _TERM = re.compile(r"\s*([+-]?)\s*(?:([0-9]{0,9})\s*[dkкд]\s*([0-9]{1,9}|%)|([0-9]{1,9}))\s*")
-
-
-def plain(text: str) -> str:
-    """Lower case, with typographic signs and odd spaces made ordinary."""
-    text = " ".join(text.casefold().translate(_SPELLINGS).split())
-    return re.sub("х(?= ?[0-9])|(?<=[0-9])х", "x", text)  # the Cyrillic letter, as a times sign
 
 
 class Dice(NamedTuple):

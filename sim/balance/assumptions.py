@@ -17,10 +17,10 @@ from sim.balance.selection import grouped, kept_columns
 from sim.balance.solver import How, Solver, method
 from sim.balance.targets import decided
 from sim.errors import SimWarning, suggest
+from sim.input.spelling import tidy_key
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
-from sim.scenario.settings import tidy_key
 from sim.stats import armor, summary
 from sim.stats.average import averaged
 from sim.stats.display import is_cut_short

@@ -11,10 +11,10 @@ from sim.balance.knob import with_sweep
 from sim.balance.rack import Field, Rack
 from sim.balance.solver import Solver
 from sim.errors import SimError
-from sim.scenario.cast import deepened
+from sim.input import toml
+from sim.input.toml import deepened
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Scenario
-from sim.scenario.toml_writing import key_text, value_text
 from sim.scenario.variants import Variant
 from sim.systems.keys import fold
 
@@ -50,10 +50,7 @@ class Drafts:
 
     def text(self, values: Mapping[str, int]) -> str:
         """The variant as TOML."""
-        lines = [f"[variants.{key_text(self.name)}]", f"extends = {value_text(self.parent.name)}"]
-        for item, keys in self._keys(values)[self.rack.shelf].items():
-            lines.append(f"{self.rack.shelf}.{key_text(item)} = {value_text(keys)}")
-        return "\n".join(lines) + "\n"
+        return toml.write({"variants": {self.name: self._keys(values)}}, headers=3)
 
     def fields(self, values: Mapping[str, int]) -> dict[str, Field]:
         """The cells that pasting `text` into the scenario would give."""

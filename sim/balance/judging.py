@@ -12,7 +12,8 @@ from sim.balance.readings import PLACE, WITHIN_CELL, check_stat
 from sim.balance.selection import conditions, matching
 from sim.balance.solver import CLOSE, ROUNDING, SURE
 from sim.engine.tally import Array
-from sim.scenario.settings import Expect, tidy_key
+from sim.input.spelling import tidy_key
+from sim.scenario.settings import Expect
 from sim.stats.display import is_cut_short, is_share
 from sim.stats.intervals import Estimate
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from sim.balance.solver import Solver
 from sim.errors import SimError
-from sim.scenario.cast import deepened
+from sim.input.toml import deepened
 from sim.scenario.cells import Cell, Expansion
 from sim.scenario.matchups import read_matchups
 from sim.scenario.problems import Problems

@@ -18,10 +18,10 @@ from sim.balance.search import GOAL, NO_EFFECT, Search
 from sim.balance.selection import meant
 from sim.balance.solver import How, Solver, method
 from sim.errors import SimError, suggest
+from sim.input.spelling import tidy_key
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
-from sim.scenario.settings import tidy_key
 from sim.scenario.variants import Variant
 from sim.stats.intervals import Estimate, Z
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sim.errors import Problem, SimError, suggest
+from sim.input.spelling import tidy_key
 from sim.scenario.cells import Cell
 from sim.scenario.plan import Plan
-from sim.scenario.settings import tidy_key
 from sim.scenario.sweep import flattened, label
 from sim.stats import display
 from sim.systems.keys import fold, shown

@@ -24,12 +24,13 @@ from sim.balance.readings import (
 from sim.balance.selection import NoMatch, conditions, labels_of, matching
 from sim.balance.solver import CLOSE, How, Solver
 from sim.errors import TooLargeError
+from sim.input.spelling import tidy_key
 from sim.results.results import Results
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Source
-from sim.scenario.settings import Expect, tidy_key
+from sim.scenario.settings import Expect
 from sim.stats.intervals import Estimate, around
 
 _MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over

@@ -17,10 +17,10 @@ from sim.balance.search import GOAL, NO_EFFECT, OUT_OF_RANGE, Search
 from sim.balance.selection import NoMatch, conditions, labels_of, matching, meant, typed
 from sim.balance.solver import How, Solver, method
 from sim.balance.tuned_figure import Figure, chosen
+from sim.input.spelling import tidy_key
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source, as_scenario
-from sim.scenario.settings import tidy_key
 from sim.stats.display import number
 from sim.stats.intervals import Estimate, around
 from sim.stats.rows import joined_notes

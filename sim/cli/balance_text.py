@@ -14,10 +14,10 @@ from sim.balance.search import REACHED
 from sim.balance.solver import CLOSE
 from sim.cli.output import print_table, say
 from sim.cli.results_text import print_assumptions
+from sim.input.spelling import tidy_key
 from sim.results.about import about
 from sim.results.results import Results
 from sim.runner.study import Study
-from sim.scenario.settings import tidy_key
 from sim.stats.display import counted, figure, is_share, label, number, with_margin
 
 Row = Mapping[Any, Any]

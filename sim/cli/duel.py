@@ -116,7 +116,7 @@ def _one_duel(
     base: Scenario, names: list[str], flags: list[tuple[str, str | None]], variant: str | None
 ) -> Scenario:
     from sim import systems
-    from sim.scenario.cast import deepened
+    from sim.input.toml import deepened
     from sim.systems.keys import fold
 
     data = base.to_dict()

@@ -59,9 +59,8 @@ def import_(files: tuple[str, ...], kind: str | None, system: str) -> None:
     name its sheet too.
     """
     from sim.cli.output import print_utf8
-    from sim.sheets.as_toml import tables_text
-    from sim.sheets.grid import read_grids
-    from sim.sheets.imports import Imports
+    from sim.input.sheets import read_grids
+    from sim.scenario.imports import Imports
 
     imports = Imports(options.system_named(system), {})
     if kind and kind != "roster" and kind not in imports.system.shelves:
@@ -75,7 +74,7 @@ def import_(files: tuple[str, ...], kind: str | None, system: str) -> None:
         for section in [_SECTIONS[kind]] if kind else imports.kinds(grids):
             imports.add(section, grids, file)
     imports.read()
-    print_utf8(tables_text(imports.entries))
+    print_utf8(imports.as_toml())
     for notice in imports.notices():
         click.echo(f"warning: {notice}", err=True)
     click.echo(imports.tally(), err=True)

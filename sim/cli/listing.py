@@ -89,7 +89,8 @@ def _print_entry(what: str, row: dict[str, Any]) -> None:
 
 def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
     from sim import systems
-    from sim.scenario import examples, toml_text
+    from sim.input import toml
+    from sim.scenario import examples
     from sim.systems.armory import Armory
     from sim.systems.keys import shown
     from sim.systems.reference import key_rows
@@ -107,7 +108,7 @@ def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
         yield from ({"name": name, "title": systems.load(name).title} for name in systems.names())
     elif what == "examples":
         for name, file in examples.files().items():
-            keys = toml_text.parse(file.read_text("utf-8"), file.name)
+            keys = toml.parse(file.read_text("utf-8"), file.name)
             yield {
                 "name": name,
                 "system": keys.get("system", "d20"),

@@ -6,9 +6,9 @@ import tomllib
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
-import tomli_w
-
 from sim.balance.targets import verdicts
+from sim.input import toml
+from sim.input.spelling import tidy_key
 from sim.plots._cells import Cells
 from sim.report import gallery, tables
 from sim.report.findings import findings
@@ -18,7 +18,6 @@ from sim.results.about import versions
 from sim.results.export import write_csv
 from sim.results.results import Results
 from sim.results.storage import write_tables
-from sim.scenario.settings import tidy_key
 from sim.stats.display import counted
 from sim.systems.base import STAND_IN
 
@@ -75,7 +74,7 @@ def _portable(text: str) -> tuple[str, dict[str, list[str]]]:
             needs[tidy_key(key)] = names
             if names != paths:
                 data[key], changed = names, True
-    return tomli_w.dumps(data) if changed else text, needs
+    return toml.write(data) if changed else text, needs
 
 
 def _is_absolute(path: str) -> bool:

@@ -9,9 +9,9 @@ from pydantic import ValidationError
 
 from sim import limits
 from sim.errors import suggest
+from sim.input.toml import KeyPath, deepened
 from sim.scenario.names import Names
 from sim.scenario.problems import Problems, explain
-from sim.scenario.toml_text import KeyPath
 from sim.systems.armory import Armory, is_none
 from sim.systems.base import STAND_IN, Fighter, Impossible, System
 from sim.systems.keys import Raw, fold, shown
@@ -184,11 +184,3 @@ class Cast:
         holders = [where for where, keys in layers if path and path[0] in keys]
         own = [where for where, _ in layers if where[0] == "fighters"]
         return self.problems.add((*(holders or own)[-1], *path), message)
-
-
-def deepened(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:
-    """A table, or the item that a name stands for, with one key inside it set."""
-    keys = (
-        dict(table) if isinstance(table, Mapping) else {} if table is None else {"extends": table}
-    )
-    return keys | {path[0]: deepened(keys.get(path[0]), path[1:], value) if path[1:] else value}

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from sim import limits
 from sim.engine.game import Game
-from sim.scenario.cast import Cast, Override, Ready, deepened
+from sim.input.toml import KeyPath, deepened
+from sim.scenario.cast import Cast, Override, Ready
 from sim.scenario.matchups import Matchups
 from sim.scenario.problems import Problems
 from sim.scenario.sweep import Axis, label
-from sim.scenario.toml_text import KeyPath
 from sim.scenario.variants import Variant
 from sim.systems.base import Fighter, Impossible, System
 from sim.systems.keys import Keys, Raw, shown

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from sim.input.toml import KeyPath
 from sim.scenario.problems import Problems
 from sim.scenario.sweep import Axis, model_of
-from sim.scenario.toml_text import KeyPath
 from sim.systems.base import System
 from sim.systems.keys import Keys, Raw
 

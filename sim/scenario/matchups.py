@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any, NamedTuple
 
+from sim.input.toml import KeyPath
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems
-from sim.scenario.toml_text import KeyPath
 from sim.systems.keys import Raw, fold, shown
 
 

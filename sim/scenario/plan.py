@@ -20,7 +20,7 @@ from sim.systems.base import System
 from sim.systems.keys import Raw, fold, shown
 
 if TYPE_CHECKING:
-    from sim.sheets.imports import Imports
+    from sim.scenario.imports import Imports
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import Any
 
 from sim.engine.guard import guarded
 from sim.errors import Problem, SimError
-from sim.scenario.text import read_text
+from sim.input.text import read_text
 from sim.systems.base import System
 from sim.systems.house import HouseRule
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from sim.errors import Problem, SimError, SimWarning, suggest
-from sim.scenario.toml_text import KeyPath, Lines, dotted
+from sim.input.toml import KeyPath, Lines, dotted
 from sim.systems.keys import Keys, shown
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from sim.errors import Problem, SimError
+from sim.input.sheets import read_grids
 from sim.scenario.cells import Cell
+from sim.scenario.imports import FIGHTERS, Imports
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEETS, file_names
-from sim.sheets.grid import read_grids
-from sim.sheets.imports import Imports
-from sim.sheets.kinds import FIGHTERS
 from sim.systems.armory import Item
 from sim.systems.base import System
 from sim.systems.keys import Raw, fold

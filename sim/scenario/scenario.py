@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sim.errors import Problem, SimError, suggest
-from sim.scenario import examples, toml_text
+from sim.input import toml
+from sim.input.text import read_text
+from sim.scenario import examples
 from sim.scenario.plan import Plan, make_plan
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEET_SUFFIXES, SHEETS, file_names, tidy
-from sim.scenario.text import read_text
 
 if TYPE_CHECKING:
-    from sim.sheets.imports import Imports
+    from sim.scenario.imports import Imports
 
 
 class Scenario:
@@ -39,7 +40,7 @@ class Scenario:
         self._objects: tuple[Any, ...] = ()
         self._data: dict[str, Any] = {}
         self._only: str | None = None  # the one variant to run, for a single duel
-        self._flags: dict[toml_text.KeyPath, str] = {}  # the keys that a command's flags set
+        self._flags: dict[toml.KeyPath, str] = {}  # the keys that a command's flags set
         self._imports: Imports | None = None  # its sheets, as they were when it was last run
         self._merge({**(keys or {}), **more})
 
@@ -62,7 +63,7 @@ class Scenario:
             read_text(path),
             path.absolute().parent,
         )
-        scenario._merge(toml_text.parse(scenario._text, scenario._file))
+        scenario._merge(toml.parse(scenario._text, scenario._file))
         return scenario
 
     def vary(self, keys: Mapping[str, Any] | None = None, /, **more: Any) -> Scenario:
@@ -85,13 +86,9 @@ class Scenario:
             text, data = self._with_rows()
         if text and self._says(text, data):
             return text
-        import tomli_w
-
-        return tomli_w.dumps(data)
+        return toml.write(data)
 
     def _with_rows(self) -> tuple[str, dict[str, Any]]:
-        from sim.sheets.as_toml import tables_text
-
         imports = self._imports or self._plan(quiet=True).imports
         assert imports
         sections = {section: imports.tables(section) for section in SHEETS.values()}
@@ -99,11 +96,11 @@ class Scenario:
         data = _merged(self._data, {**dict.fromkeys(SHEETS), **rows})
         text = re.sub(rf"(?mi)^(?=[ \t]*({'|'.join(SHEETS)})[ \t]*=)", "# ", self._text)
         heading = "# The rows of the sheets named above, as they were read."
-        return f"{text.rstrip()}\n\n{heading}\n\n{tables_text(imports.entries)}", data
+        return f"{text.rstrip()}\n\n{heading}\n\n{imports.as_toml()}", data
 
     def _says(self, text: str, data: Mapping[str, Any]) -> bool:
         try:
-            return tidy(toml_text.parse(text, self._file), self._problems()) == data
+            return tidy(toml.parse(text, self._file), self._problems()) == data
         except SimError:
             return False
 

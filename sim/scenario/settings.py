@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
 from sim import limits
+from sim.input.spelling import tidy_key
+from sim.input.toml import KeyPath
 from sim.scenario.problems import Problems
-from sim.scenario.toml_text import KeyPath
 from sim.systems.keys import Keys, key
 
 FORMAT = 1
@@ -71,10 +71,6 @@ def file_names(written: Any) -> list[str]:
     """The files that a key names; none if it is wrong, which `Settings` reports."""
     names = [written] if isinstance(written, str) else written
     return names if isinstance(names, list) and all(isinstance(n, str) for n in names) else []
-
-
-def tidy_key(name: object) -> str:
-    return re.sub(r"[\s-]+", "_", str(name).strip().casefold())
 
 
 def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False) -> Any:

@@ -8,7 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from sim.errors import Problem, SimError, suggest
-from sim.scenario import examples, toml_text
+from sim.input import toml
+from sim.scenario import examples
 from sim.scenario.settings import SHEETS, file_names
 from sim.systems.base import System
 
@@ -31,7 +32,7 @@ def example(name: str) -> Path:
 
 def copy_of(source: Path, target: Path) -> dict[Path, bytes]:
     """An example, and beside it the plug-ins and sheets that it names."""
-    keys = toml_text.parse(source.read_text("utf-8"), source.name)
+    keys = toml.parse(source.read_text("utf-8"), source.name)
     named = [name for key in ("plugins", *SHEETS) for name in file_names(keys.get(key))]
     companions = {target.parent / name: (source.parent / name).read_bytes() for name in named}
     return {target: source.read_bytes()} | companions

@@ -10,10 +10,10 @@ from pydantic import ValidationError
 
 from sim import limits
 from sim.errors import suggest
+from sim.input.toml import KeyPath
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems, explain
 from sim.scenario.sweep import group_words, members
-from sim.scenario.toml_text import KeyPath
 from sim.systems.armory import Armory
 from sim.systems.base import System
 from sim.systems.keys import Raw, fold, shown

@@ -11,7 +11,7 @@ from sim.systems.armory import Armory, Shelf
 from sim.systems.keys import Keys, Raw
 
 if TYPE_CHECKING:
-    from sim.sheets.rows import Layout
+    from sim.systems.sheets import SheetReader
 
 
 STAND_IN = "stand-in"  # a remark with this word marks every row that the fighter is in
@@ -106,4 +106,4 @@ class System:
     # More columns for an item in `sim list`, given the shelf's name and the item.
     describe: Callable[[str, Any], Mapping[str, Any]] | None = None
     # How to read published sheets of "fighters", or of a shelf. Called only when there is one.
-    layouts: Callable[[], Mapping[str, Layout]] | None = None
+    layouts: Callable[[], Mapping[str, SheetReader]] | None = None

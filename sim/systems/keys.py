@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -22,6 +21,7 @@ from pydantic_core.core_schema import ValidationInfo
 from sim import limits
 from sim.dice import Dice
 from sim.errors import suggest
+from sim.input.spelling import fold as fold
 
 Raw = Mapping[str, Any]  # keys as the user wrote them
 
@@ -121,14 +121,6 @@ def _choices_by_attribute(model: type[Keys]) -> dict[str, tuple[Any, ...]]:
 
 
 @lru_cache(maxsize=4096)
-def fold(name: str) -> str:
-    """A name without its case, spaces or hyphens, so that "Half plate" finds "half-plate"."""
-    return "".join(unicodedata.normalize("NFC", name).casefold().translate(_JOINERS).split())
-
-
-_JOINERS = str.maketrans(dict.fromkeys("-_‐‑–", ""))
-
-
 def choose(word: Any, choices: Sequence[str]) -> str:
     """The choice that `word` spells."""
     if word in choices:

@@ -118,4 +118,4 @@ def test_bad_arguments(tmp_path, arguments, said):
 def test_a_field_with_its_own_copy_frees_the_piece(tmp_path):
     own = 'weapon = { extends = "longsword", penetration = 2 }'
     (file := tmp_path / "game.toml").write_text(FILE.replace('weapon = "longsword"', own))
-    assert "weapons.longsword = " in sim.rebalance(file, between=(1, 3), jobs=1).variant
+    assert "\nlongsword = " in sim.rebalance(file, between=(1, 3), jobs=1).variant

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from sim.dice import plain
+from sim.input.spelling import plain
 from sim.systems.armory import Armory
 from sim.systems.d20.attack_damage import DIE, read_damage
 from sim.systems.d20.attack_names import read_name

@@ -9,7 +9,8 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 from pydantic import PlainValidator, model_validator
 
 from sim import limits
-from sim.dice import Dice, plain
+from sim.dice import Dice
+from sim.input.spelling import plain
 from sim.systems.armory import Item
 from sim.systems.d20.options import PENETRATION, WEAR, penetrates, wears
 from sim.systems.keys import Amount, DiceKey, Raw, choose, key, read_dice, shown

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from sim.dice import plain
+from sim.input.spelling import plain
 from sim.systems.armory import NONE, is_none
 from sim.systems.d20.gear import MATERIALS, TYPES, Weapon
 from sim.systems.keys import choose, shown

@@ -13,7 +13,7 @@ from sim.systems.d20.options import Matchup, Rules
 from sim.systems.d20.setup import duel
 
 if TYPE_CHECKING:
-    from sim.sheets.rows import Layout
+    from sim.systems.sheets import SheetReader
 
 
 def _describe(shelf: str, item: Any) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def _describe(shelf: str, item: Any) -> dict[str, Any]:
     }
 
 
-def _layouts() -> dict[str, Layout]:
+def _layouts() -> dict[str, SheetReader]:
     from sim.systems.d20.sheets.gear_tables import ARMOR_TABLES, WEAPON_TABLES
     from sim.systems.d20.sheets.stat_block import STAT_BLOCKS
 

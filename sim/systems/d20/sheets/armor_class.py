@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from sim.dice import plain
-from sim.sheets.rows import Row
+from sim.input.rows import Row
+from sim.input.spelling import plain
 from sim.systems.armory import Armory, is_none
 from sim.systems.d20.catalogue import SHELVES
 from sim.systems.d20.fighter import modifier

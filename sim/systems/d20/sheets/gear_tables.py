@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from sim.dice import Dice, plain
-from sim.sheets.rows import Layout, OtherKind, Row, Sheet
+from sim.dice import Dice
+from sim.input.rows import Row, Sheet
+from sim.input.spelling import plain
 from sim.systems.armory import Armory
 from sim.systems.d20.catalogue import SHELVES
 from sim.systems.d20.gear import TYPES
 from sim.systems.keys import shown
+from sim.systems.sheets import OtherKind, SheetReader
 
 _BOOK = Armory(SHELVES)
 _COINS = {"": 1, "gp": 1, "pp": 10, "sp": 0.1, "cp": 0.01}
@@ -231,5 +233,5 @@ def _armor(row: Row, armory: Armory) -> dict[str, Any]:
     return _finished(row, listed, keys)
 
 
-WEAPON_TABLES = Layout(_WEAPON_COLUMNS, _weapon, idle="weight, weight lb, dmg s, damage small")
-ARMOR_TABLES = Layout(_ARMOR_COLUMNS, _armor, idle="weight, weight lb, check penalty")
+WEAPON_TABLES = SheetReader(_WEAPON_COLUMNS, _weapon, idle="weight, weight lb, dmg s, damage small")
+ARMOR_TABLES = SheetReader(_ARMOR_COLUMNS, _armor, idle="weight, weight lb, check penalty")

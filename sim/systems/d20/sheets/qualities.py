@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sim.dice import plain
-from sim.sheets.rows import Row
+from sim.input.rows import Row
+from sim.input.spelling import plain
 from sim.systems.d20.fighter import FEATS, TRAITS
 from sim.systems.d20.gear import ENERGIES
 from sim.systems.d20.reduction import read_reduction

@@ -6,9 +6,10 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from sim.dice import Dice, plain
-from sim.sheets.rows import Layout, Row
-from sim.sheets.values import is_blank
+from sim.dice import Dice
+from sim.input.cells import is_blank
+from sim.input.rows import Row
+from sim.input.spelling import plain
 from sim.systems.armory import Armory
 from sim.systems.d20.attack_line import read_routine
 from sim.systems.d20.fighter import modifier
@@ -16,6 +17,7 @@ from sim.systems.d20.sheets.armor_class import AC_COLUMNS, read_armor_class, sco
 from sim.systems.d20.sheets.qualities import QUALITY_COLUMNS, read_qualities
 from sim.systems.d20.sizes import SIZES
 from sim.systems.keys import fold, shown
+from sim.systems.sheets import SheetReader
 
 _COLUMNS = {
     "hp": "hit points, hitpoints, max hp, health",
@@ -207,7 +209,7 @@ def _fill_in(row: Row, keys: dict[str, Any], hit_dice: int, armory: Armory) -> N
         row.guesses.append(f"taken as usual, since none is given: {', '.join(missing)}")
 
 
-STAT_BLOCKS = Layout(
+STAT_BLOCKS = SheetReader(
     _COLUMNS | AC_COLUMNS | QUALITY_COLUMNS,
     _read,
     idle="cr, xp, int, wis, cha, ref, will, skills, alignment, environment, organization, "

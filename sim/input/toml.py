@@ -1,13 +1,14 @@
-"""Parsing TOML with helpful errors, and finding the line that a key is on."""
+"""TOML: parsing it with helpful errors, finding the line that a key is on, and writing it."""
 
 from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sim.errors import Problem, SimError
-from sim.systems.keys import fold
+from sim.input.spelling import fold
 
 KeyPath = tuple[str | int, ...]
 
@@ -128,3 +129,29 @@ def dotted(path: KeyPath) -> str:
         for part in path
     )
     return "".join(parts).lstrip(".")
+
+
+def deepened(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:
+    """A table, or the item that a name stands for, with one key inside it set."""
+    keys = (
+        dict(table) if isinstance(table, Mapping) else {} if table is None else {"extends": table}
+    )
+    return keys | {path[0]: deepened(keys.get(path[0]), path[1:], value) if path[1:] else value}
+
+
+def write(data: Mapping[str, Any], headers: int = 99) -> str:
+    """TOML as a user would lay it out: a table more than `headers` deep stays on its key's line."""
+    import tomlkit
+
+    def laid_out(value: Any, depth: int) -> Any:
+        if isinstance(value, Mapping) and depth > headers:
+            (inline := tomlkit.inline_table()).update(value)
+            return inline
+        if isinstance(value, Mapping):
+            return {name: laid_out(inner, depth + 1) for name, inner in value.items()}
+        if isinstance(value, list) and depth > headers:
+            (array := tomlkit.array()).extend(value)
+            return array.multiline(len(str(value)) > 80)
+        return value
+
+    return tomlkit.dumps(laid_out(data, 0))

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any, get_args, get_origin
+from typing import Any, Literal
 
-from sim.dice import plain
-from sim.systems.keys import Key, Keys, shown
+from sim.input.spelling import plain, quoted
 
+Kind = Literal["text", "yes or no", "list", "count", "other"]  # what a key holds
 UNSAVED_FORMULA = "#FORMULA!"
 
 _BLANKS = {"", "-", "--", "null", "n/a", "na", "nan", "\\n", "(null)", "<na>"}
@@ -39,14 +38,14 @@ def spoiled(cell: str) -> str | None:
     """What a spreadsheet has done to this cell, if it has ruined it."""
     if _DATE.fullmatch(cell.casefold()):
         return (
-            f"{shown(cell)} is a date: a spreadsheet makes dates of cells like 1/2 or 3-18. Format "
-            "the column as Text, and type it again."
+            f"{quoted(cell)} is a date: a spreadsheet makes dates of cells like 1/2 or 3-18. "
+            "Format the column as Text, and type it again."
         )
     if cell == UNSAVED_FORMULA:
         return "is a formula with no saved result. Open the workbook in a spreadsheet and save it."
     if re.fullmatch(r"#[\w/ ]+[!?]|Err:[0-9]+|###+|#N/A", cell):
         return (
-            f"{shown(cell)} is a spreadsheet's error. Mend the formula; or, if the cell starts "
+            f"{quoted(cell)} is a spreadsheet's error. Mend the formula; or, if the cell starts "
             "with + and is no formula, format the column as Text and type it again."
         )
     return None
@@ -78,7 +77,7 @@ def read_number(cell: str, decimal: str, is_count: bool = False) -> int | float 
         unclear = decimal in (mark, "") if digits.endswith("000") else not (decimal or is_count)
         if either and unclear:
             raise ValueError(
-                f"{shown(cell)} may be thousands or a fraction. Write it as "
+                f"{quoted(cell)} may be thousands or a fraction. Write it as "
                 f"{whole.replace(mark, '')} or as {float(whole.replace(mark, '.')):g}."
             )
         if not (either and mark == decimal):
@@ -92,38 +91,25 @@ def _whole(number: float) -> int | float:
     return int(number) if number.is_integer() and abs(number) < 1e15 else number
 
 
-@lru_cache(maxsize=32)
-def declared(model: type[Keys]) -> dict[str, Key]:
-    return {key.name: key for key in model._keys()}
-
-
-def typed(cell: str, model: type[Keys], name: str, decimal: str) -> Any:
-    """A cell as a scenario would give it to the key `name`. Raises ValueError."""
-    key = declared(model).get(name)
-    kind = model.model_fields[key.attribute].annotation if key else None
+def typed(cell: str, kind: Kind | None, decimal: str) -> Any:
+    """A cell as a scenario would write it; a key inside a key has no kind. Raises ValueError."""
     word = plain(cell)
-    if kind is str or name in ("extends", "name"):
+    if kind == "text":
         return cell
-    if key and key.choices == (False, True):
+    if kind == "yes or no":
         if word not in _YES | _NO and read_number(cell, decimal) not in (0, 1):
-            raise ValueError(f"{shown(cell)} is neither yes nor no. Write one of those.")
+            raise ValueError(f"{quoted(cell)} is neither yes nor no. Write one of those.")
         return word in _YES or read_number(cell, decimal) == 1
     if cell.startswith(("{", "[")):
         try:
             return tomllib.loads("value = " + re.sub("[“”„]", '"', cell))["value"]
         except (ValueError, RecursionError):
             raise ValueError(
-                f'cannot read {shown(cell)}. Write it as in a scenario, like {{ damage = "1d6" }}.'
+                f'cannot read {quoted(cell)}. Write it as in a scenario, like {{ damage = "1d6" }}.'
             ) from None
-    if key and _is_list(kind):
+    if kind == "list":
         return [part for part in re.split(r" ?[,;] ?| \+ ", cell) if part]
-    if key is None and word in ("true", "false"):
+    if kind is None and word in ("true", "false"):
         return word == "true"
-    number = read_number(cell, decimal, is_count=kind is int)
+    number = read_number(cell, decimal, is_count=kind == "count")
     return cell if number is None else number
-
-
-def _is_list(kind: Any) -> bool:
-    if get_origin(kind) in (list, tuple):
-        return True
-    return type(None) in get_args(kind) and any(map(_is_list, get_args(kind)))

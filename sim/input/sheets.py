@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sim import limits
 from sim.errors import Problem, SimError
-from sim.scenario.text import decoded, read_bytes
+from sim.input.text import decoded, read_bytes
 
 _SEPARATORS = ",;\t|"
 _STRAY = {
@@ -43,7 +43,7 @@ def read_grids(path: Path, file: str, warn: Callable[[str], None]) -> list[Grid]
             Problem(f"is an old .xls workbook, or has a password. {_SAVE_AS}", file=file)
         )
     if content.startswith(b"PK\x03\x04"):
-        from sim.sheets.workbook import read_workbook
+        from sim.input.xlsx import read_workbook
 
         return read_workbook(content, file)
     text = decoded(content, file, warn)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 from sim.errors import Problem
-from sim.sheets.rows import Row, Sheet
-from sim.sheets.table import Headings, squeezed
+from sim.input.headings import Headings, squeezed
+from sim.input.rows import Row, Sheet
 
 _SHARED = 4  # a note on this many rows gets a line of its own
 _MANY = 10  # past this many rows, what they leave out is given as one line

@@ -5,22 +5,25 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from sim.errors import Problem, SimError
+from sim.input import toml
+from sim.input.cells import Kind
+from sim.input.headings import Header, Headings, read_sheet
+from sim.input.notices import by_row, unused_columns
+from sim.input.rows import Row, Sheet
+from sim.input.sheets import Grid
+from sim.input.toml import dotted
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems
-from sim.scenario.toml_text import dotted
 from sim.scenario.variants import check_item
-from sim.sheets.grid import Grid
-from sim.sheets.kinds import FIGHTERS, fitting
-from sim.sheets.notices import by_row, unused_columns
-from sim.sheets.rows import Layout, OtherKind, Row, Sheet
-from sim.sheets.table import Headings, read_sheet
-from sim.sheets.values import declared
 from sim.systems.armory import Armory
 from sim.systems.base import Impossible, System
-from sim.systems.keys import Raw, fold, shown
+from sim.systems.keys import Keys, Raw, fold, shown
+from sim.systems.sheets import OtherKind, SheetReader
+
+FIGHTERS = "fighters"
 
 
 @dataclass
@@ -48,19 +51,22 @@ class Imports:
 
     def __init__(self, system: System, written: Mapping[str, Mapping[str, Raw]]) -> None:
         self.system, self._written = system, written
-        self._layouts = system.layouts() if system.layouts else {}
+        self._readers = system.layouts() if system.layouts else {}
         self._sheets: list[tuple[str, Sheet]] = []
         self.entries: list[Entry] = []
 
+    def _model(self, section: str) -> type[Keys]:
+        return self.system.fighter if section == FIGHTERS else self.system.shelves[section].item
+
     def _headings(self, section: str) -> Headings:
-        model = self.system.fighter if section == FIGHTERS else self.system.shelves[section].item
-        return Headings(model, self._layouts.get(section, Layout()), section.removesuffix("s"))
+        reader, noun = self._readers.get(section, SheetReader()), section.removesuffix("s")
+        return Headings(_kinds(self._model(section)), reader.columns, reader.idle, noun)
 
     def kinds(self, grids: Sequence[Grid]) -> list[str]:
         """The sections that a file's headings fit: fighters, or one kind of gear or more."""
         sections = (FIGHTERS, *self.system.shelves)
         headers = {section: self._headings(section).best(grids) for section in sections}
-        return fitting({s: h for s, h in headers.items() if h and h.score > 1}, self.system)
+        return _fitting({s: h for s, h in headers.items() if h and h.score > 1}, self.system)
 
     def add(self, section: str, grids: Sequence[Grid], file: str) -> None:
         self._sheets.append((section, read_sheet(grids, self._headings(section), file)))
@@ -68,9 +74,10 @@ class Imports:
     def read(self) -> None:
         """Read the rows of every sheet, gear first, since fighters may carry it."""
         for wanted in (*self.system.shelves, FIGHTERS):
-            armory, layout = self._armory(), self._layouts.get(wanted, Layout())
+            armory, reader = self._armory(), self._readers.get(wanted, SheetReader())
             rows = (row for kind, sheet in self._sheets if kind == wanted for row in sheet.rows)
-            entries = [_entry(wanted, row, layout, armory) for row in rows]
+            order = _key_names(self._model(wanted))
+            entries = [_entry(wanted, row, reader, armory, order) for row in rows]
             _number_twins([entry for entry in entries if entry.name and not entry.other_kind])
             if wanted == FIGHTERS and "guessed" in self.system.fighter.model_fields:
                 for entry in entries:  # as a key, the guesses reach reports and saved results
@@ -138,6 +145,17 @@ class Imports:
             yield from by_row(file, [(e.row, [*e.row.guesses, *e.remarks]) for e in kept])
             yield from by_row(file, [(row, [f"skipped: {why}"]) for row, why in _skips(entries)])
 
+    def as_toml(self) -> str:
+        """The rows as a scenario's tables, each with the remarks that its keys do not hold."""
+        blocks = []
+        for entry in self.entries:
+            if not entry.skipped:
+                said = (*entry.row.guesses, f"left out: {entry.keys.get('left_out')}")
+                remarks = "".join(f"# {remark}\n" for remark in entry.remarks if remark not in said)
+                table = toml.write({entry.section: {entry.name: entry.keys}}, headers=2)
+                blocks.append(table + remarks)
+        return "\n".join(blocks)
+
     def tally(self) -> str:
         counts = Counter(entry.section for entry in self.entries if not entry.skipped)
         kinds = ", ".join(f"{section}: {count:,}" for section, count in counts.items())
@@ -170,14 +188,13 @@ def _skips(entries: list[Entry]) -> list[tuple[Row, str]]:
     return skips
 
 
-def _entry(section: str, row: Row, layout: Layout, armory: Armory) -> Entry:
+def _entry(section: str, row: Row, reader: SheetReader, armory: Armory, order: list[str]) -> Entry:
     if row.faults:
         return Entry(section, row, skipped=" ".join(row.faults))
     try:
-        keys = layout.read(row, armory)
+        keys = reader.read(row, armory)
     except ValueError as fault:
         return Entry(section, row, skipped=str(fault), other_kind=isinstance(fault, OtherKind))
-    order = ("extends", *declared(row.sheet.model))
     return Entry(section, row, {name: keys[name] for name in order if name in keys})
 
 
@@ -197,3 +214,53 @@ def _number_twins(entries: list[Entry]) -> None:
         if others:
             names = ", ".join(shown(entry.name) for entry in others[:3])
             first.row.guesses.append(f"is the first row of this name; see also {names}")
+
+
+def _key_names(model: type[Keys]) -> list[str]:
+    return ["extends", *(key.name for key in model._keys())]
+
+
+def _kinds(model: type[Keys]) -> dict[str, Kind]:
+    """What each key's cell holds. The keys that must be given come first."""
+    kinds: dict[str, Kind] = {}
+    for key in sorted(model._keys(), key=lambda key: key.default is not ...):
+        held = model.model_fields[key.attribute].annotation
+        if key.about.internal:
+            continue
+        if held is str or key.name == "name":
+            kinds[key.name] = "text"
+        elif key.choices == (False, True):
+            kinds[key.name] = "yes or no"
+        else:
+            kinds[key.name] = "list" if _is_list(held) else "count" if held is int else "other"
+    return kinds | {"extends": "text"}
+
+
+def _is_list(held: Any) -> bool:
+    if get_origin(held) in (list, tuple):
+        return True
+    return type(None) in get_args(held) and any(map(_is_list, get_args(held)))
+
+
+def _fitting(headers: Mapping[str, Header], system: System) -> list[str]:
+    """The sections to read a file as, given the best row of headings for each."""
+    scores = {section: header.score for section, header in headers.items()}
+    if FIGHTERS in headers:
+        columns = {column.split(".")[0] for column in headers[FIGHTERS].columns if column}
+        if not columns & {system.fighter.health_key, "hit_dice", *system.fighter.slots}:
+            # Tables of gear have AC and damage too, so only true keys speak for a roster.
+            scores[FIGHTERS] = 1 + len(columns & {*_key_names(system.fighter)})
+    best = max(scores, key=scores.__getitem__, default=FIGHTERS)
+    if best not in headers:
+        return [best]
+    return [s for s in headers if s == best or _adds_to(headers[best], headers[s], {best, s})]
+
+
+def _adds_to(best: Header, other: Header, sections: set[str]) -> bool:
+    """Whether there is a second table: on another worksheet, or gear in further columns."""
+    if other.grid is not best.grid:
+        return bool(other.grid.title) and other.score > 2
+    further = sum(
+        bool(ours and not theirs) for ours, theirs in zip(other.columns, best.columns, strict=False)
+    )
+    return FIGHTERS not in sections and further > 1

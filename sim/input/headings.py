@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sim import limits
 from sim.errors import Problem, SimError
-from sim.scenario.settings import tidy_key
-from sim.sheets.grid import Grid, Line
-from sim.sheets.rows import Layout, Row, Sheet
-from sim.sheets.values import decimal_mark, is_blank, spoiled
-from sim.systems.keys import Keys, shown
+from sim.input.cells import Kind, decimal_mark, is_blank, spoiled
+from sim.input.rows import Row, Sheet
+from sim.input.sheets import Grid, Line
+from sim.input.spelling import quoted, tidy_key
 
 _NAME_HEADINGS = (
     "name, monster name, creature name, weapon name, armor name, item name, nazwa, imię, имя, "
@@ -43,19 +42,21 @@ def squeezed(heading: str) -> str:
 class Headings:
     """The headings that one kind of sheet may have."""
 
-    def __init__(self, model: type[Keys], layout: Layout, noun: str) -> None:
-        self.model = model
-        keys = [key for key in model._keys() if not key.about.internal]
-        self._keys = {squeezed(key.name): key.name for key in keys}
+    def __init__(
+        self, kinds: Mapping[str, Kind], columns: Mapping[str, str], idle: str, noun: str
+    ) -> None:
+        """`kinds` has the keys, the most needed first; `columns` has further headings."""
+        self.kinds = kinds
+        self._keys = {squeezed(key): key for key in kinds}
         self.known = {
             squeezed(heading): column
-            for column, headings in layout.columns.items()
+            for column, headings in columns.items()
             for heading in (column, *headings.split(","))
             if heading
         }
-        self.known |= self._keys | {"extends": "extends"}
+        self.known |= self._keys
         self.known.pop("name", None)
-        self.idle = {squeezed(heading) for heading in f"{_IDLE_HEADINGS}, {layout.idle}".split(",")}
+        self.idle = {squeezed(heading) for heading in f"{_IDLE_HEADINGS}, {idle}".split(",")}
         self._names = [squeezed(heading) for heading in (*_NAME_HEADINGS.split(","), noun)]
 
     def best(self, grids: Sequence[Grid]) -> Header | None:
@@ -95,7 +96,7 @@ def read_sheet(grids: Sequence[Grid], headings: Headings, file: str) -> Sheet:
     top, body = grid.lines[header.place], grid.lines[header.place + 1 :]
     sheet = Sheet(
         file,
-        headings.model,
+        headings.kinds,
         {column: text for column, text in zip(header.columns, top.cells, strict=True) if column},
         decimal_mark((cell for line in body for cell in line.cells), grid.separator),
         grid.title,
@@ -140,7 +141,7 @@ def _row(sheet: Sheet, header: Header, line: Line, usual: int) -> Row:
     row.name = row.take("name")
     count = f"has {len(line.cells)} cells under {width} headings"
     if separator and (any(line.cells[width:]) or len(line.cells) > max(width, usual)):
-        row.faults = [f"{count}. Put quotes around any cell with {shown(separator)} in it."]
+        row.faults = [f"{count}. Put quotes around any cell with {quoted(separator)} in it."]
     elif not row.name:
         row.faults = ["has no name. Give it one."]
     elif row.name.casefold().rstrip(":") in _SUMS:
@@ -159,9 +160,7 @@ def _no_headings(grids: Sequence[Grid], headings: Headings, file: str) -> Proble
         return fault
     if not any(grid.lines for grid in grids):
         return Problem("is empty. Add a row of headings, and rows under it.", file=file)
-    keys = [key for key in headings.model._keys() if key.name != "name"]
-    keys.sort(key=lambda key: key.default is not ...)
-    example = ", ".join(key.name for key in keys[:3])
+    example = ", ".join([key for key in headings.kinds if key != "name"][:3])
     return Problem(
         f'has no row of headings that can be read. It needs a column "name", and keys such as '
         f"{example}, parted by commas, semicolons or tabs.",

@@ -1,26 +1,20 @@
-"""A sheet's rows, and what a system may know about reading them."""
+"""A sheet's rows: cells by column, and the keys that they give."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sim.scenario.cast import deepened
-from sim.scenario.settings import tidy_key
-from sim.sheets.values import declared, read_number, typed
-from sim.systems.armory import Armory
-from sim.systems.keys import Keys, shown
-
-
-class OtherKind(ValueError):
-    """A row that is not what the table is read for, such as a ring in a list of weapons."""
+from sim.input.cells import Kind, read_number, typed
+from sim.input.spelling import quoted, tidy_key
+from sim.input.toml import deepened
 
 
 @dataclass
 class Sheet:
     file: str
-    model: type[Keys]
+    kinds: Mapping[str, Kind]  # of the keys that a column may be
     headings: dict[str, str]  # each column that was recognised, and its heading as written
     decimal: str
     title: str = ""  # of the worksheet
@@ -53,23 +47,25 @@ class Row:
         except ValueError as fault:
             raise self.fault(column, fault) from None
         if number is None or abs(number) > 1e9:
-            raise self.fault(column, f"cannot read {shown(text)} as a number. Write only a number.")
+            raise self.fault(
+                column, f"cannot read {quoted(text)} as a number. Write only a number."
+            )
         return number
 
     def whole_in(self, column: str, text: str) -> int:
         if not isinstance(number := self.number_in(column, text), int):
-            raise self.fault(column, f"{shown(text)} is not a whole number. Write one.")
+            raise self.fault(column, f"{quoted(text)} is not a whole number. Write one.")
         return number
 
     def keys(self) -> dict[str, Any]:
         """The cells whose columns are keys, as a scenario would write them."""
-        names = {"extends", *declared(self.sheet.model)}
+        kinds = self.sheet.kinds
         keys: dict[str, Any] = {}
         faults = []
         for column in sorted(self.cells, key=lambda column: "." in column):
-            if (path := column.split("."))[0] in names:
+            if (path := column.split("."))[0] in kinds:
                 try:
-                    value = typed(self.cells[column], self.sheet.model, column, self.sheet.decimal)
+                    value = typed(self.cells[column], kinds.get(column), self.sheet.decimal)
                     keys = deepened(keys, path, _tidied(value))
                 except ValueError as fault:
                     faults.append(str(self.fault(column, fault)))
@@ -84,14 +80,3 @@ def _tidied(value: Any, depth: int = 0) -> Any:
     if isinstance(value, Mapping):
         return {tidy_key(name): _tidied(inner, depth + 1) for name, inner in value.items()}
     return [_tidied(inner, depth + 1) for inner in value] if isinstance(value, list) else value
-
-
-@dataclass(frozen=True)
-class Layout:
-    """How a system reads published sheets of one kind. Without one, columns are only keys."""
-
-    # Each column that is not a key, and any key with other names: its headings, parted by commas.
-    columns: Mapping[str, str] = field(default_factory=dict)
-    # A row's keys. May rename the row and add to its guesses; raises ValueError to skip it.
-    read: Callable[[Row, Armory], dict[str, Any]] = lambda row, armory: row.keys()
-    idle: str = ""  # headings that cannot change a fight, so that a run need not mention them

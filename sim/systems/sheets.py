@@ -1,0 +1,25 @@
+"""What a system may know about reading published sheets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sim.input.rows import Row
+from sim.systems.armory import Armory
+
+
+class OtherKind(ValueError):
+    """A row that is not what the table is read for, such as a ring in a list of weapons."""
+
+
+@dataclass(frozen=True)
+class SheetReader:
+    """How a system reads published sheets of one kind. Without one, columns are only keys."""
+
+    # Each column that is not a key, and any key with other names: its headings, parted by commas.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # A row's keys. May rename the row and add to its guesses; raises ValueError to skip it.
+    read: Callable[[Row, Armory], dict[str, Any]] = lambda row, armory: row.keys()
+    idle: str = ""  # headings that cannot change a fight, so that a run need not mention them
