@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from math import hypot
 from typing import Any, NamedTuple
 
-SURE = 2.3  # 95% margins that a sampled difference needs: about 4.5 standard errors, as in sim
-ROUNDING = 1e-9  # how far an exact figure may be from the true one
+from sim.stats import noise
+from sim.stats.noise import ROUNDING
+
+SURE = f"{noise.doubt(1):.1f}"  # the 95% margins that a sampled difference needs
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,7 @@ class Figure(NamedTuple):
 
     def sign(self) -> int:
         """1 or -1 if it is surely above or below 0, and 0 if that is within the noise."""
-        sure = abs(self.value) > SURE * self.margin + ROUNDING
-        return sure * (1 if self.value > 0 else -1)
+        return noise.sign(self.value, self.margin)
 
 
 def which(gap: Figure | float, above: str, below: str, level: str, least: float = 0.0) -> str:

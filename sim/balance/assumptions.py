@@ -13,7 +13,6 @@ import pandas as pd
 from sim.balance import findings
 from sim.balance.findings import AS_WRITTEN
 from sim.balance.readings import ARMOR_FIGURES
-from sim.balance.selection import grouped, kept_columns
 from sim.balance.solver import How, Solver, method
 from sim.balance.targets import decided
 from sim.errors import SimWarning, suggest
@@ -24,6 +23,7 @@ from sim.scenario.scenario import Source
 from sim.stats import armor, summary
 from sim.stats.average import averaged
 from sim.stats.display import is_cut_short
+from sim.stats.selection import grouped, kept_columns
 from sim.systems.base import Impossible
 from sim.systems.keys import Key, Keys, shown
 

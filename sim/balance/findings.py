@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from sim.balance.judging import overall
-from sim.balance.solver import CLOSE, ROUNDING, SURE
+from sim.stats import noise
 from sim.stats.display import is_share
+from sim.stats.noise import CLOSE, ROUNDING
 
 AS_WRITTEN = "as written"
 HOLDS, DEPENDS = "holds", "depends"
@@ -46,9 +47,9 @@ def _compared(figures: pd.DataFrame, subject: str, against: str) -> dict[str, An
     gap = one["value"] - other["value"]
     # Variants that share some duels have less noise between them than this, never more.
     own, others = ((side["value_high"] - side["value_low"]) / 2 for side in (one, other))
-    doubt = SURE * np.hypot(own, others)
+    sign = noise.sign(gap, np.hypot(own, others))
     outcome = np.select(
-        [gap > doubt + ROUNDING, gap < -doubt - ROUNDING, gap.abs() <= ROUNDING],
+        [sign > 0, sign < 0, gap.abs() <= ROUNDING],
         [HIGHER, LOWER, np.where(_same_duels(one, other), EQUAL, CLOSE)],
         CLOSE,
     )

@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from sim.balance.readings import PLACE, WITHIN_CELL, check_stat
-from sim.balance.selection import conditions, matching
-from sim.balance.solver import CLOSE, ROUNDING, SURE
 from sim.engine.tally import Array
 from sim.input.spelling import tidy_key
 from sim.scenario.settings import Expect
+from sim.stats import noise
 from sim.stats.display import is_cut_short, is_share
 from sim.stats.intervals import Estimate
+from sim.stats.noise import CLOSE, ROUNDING
+from sim.stats.selection import conditions, matching
 
 MET, MISSED = "met", "missed"
 _NOT_A_SHARE = re.compile("_gain|_prevented|_round$")
@@ -70,10 +71,7 @@ def judge(
 
 
 def _verdicts(found: Estimate, least: float, most: float, exact: bool) -> Array:
-    value = low = high = found.value
-    if not exact:
-        with np.errstate(invalid="ignore"):
-            low, high = value - SURE * (value - found.low), value + SURE * (found.high - value)
+    low, high = (found.value, found.value) if exact else noise.sure_ends(found)
     met = (low >= least - ROUNDING) & (high <= most + ROUNDING)
     missed = ~met if exact else (high < least - ROUNDING) | (low > most + ROUNDING)
     return np.where(met, MET, np.where(missed, MISSED, CLOSE))

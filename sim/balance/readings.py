@@ -15,6 +15,7 @@ from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats import armor
 from sim.stats.intervals import Estimate, around, student, wilson
+from sim.stats.noise import z_among
 from sim.stats.tables import BUILDERS
 
 Tables = Callable[[str], pd.DataFrame]
@@ -94,7 +95,7 @@ def _quantile_ends(survival: pd.DataFrame, duels: Array, share: float) -> tuple[
     """
     cell = survival["_cell"].to_numpy()
     last = np.bincount(cell)
-    low, high = wilson(survival["going"].to_numpy(), duels[cell], z=4.5)
+    low, high = wilson(survival["going"].to_numpy(), duels[cell], z=z_among())
     first, final = (np.minimum(np.bincount(cell, end > 1 - share) + 1, last) for end in (low, high))
     return first, final
 

@@ -15,7 +15,6 @@ from sim.balance.drafts import Drafts
 from sim.balance.knob import Knob, check_range
 from sim.balance.rack import Rack, common, racks
 from sim.balance.search import GOAL, NO_EFFECT, Search
-from sim.balance.selection import meant
 from sim.balance.solver import How, Solver, method
 from sim.errors import SimError, suggest
 from sim.input.spelling import tidy_key
@@ -24,6 +23,7 @@ from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.scenario.variants import Variant
 from sim.stats.intervals import Estimate, Z
+from sim.stats.selection import meant
 
 _MOST_VALUES = 101
 _MOST_DUELS = 160_000  # for each cell, to tell neighbouring values apart

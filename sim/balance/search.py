@@ -11,8 +11,9 @@ from math import hypot, inf, isnan, nan
 from typing import NamedTuple
 
 from sim.balance.readings import FEWEST_DUELS
-from sim.balance.solver import ROUNDING, SURE, Solver
+from sim.balance.solver import Solver
 from sim.runner.runner import Runner
+from sim.stats import noise
 from sim.stats.intervals import Estimate
 
 GOAL = -1  # asked for like a point, when the goal is itself a figure to be measured
@@ -122,8 +123,7 @@ class Search:
 
 
 def _sign(one: Reading, other: Reading) -> int:
-    gap, doubt = one.value - other.value, SURE * hypot(one.margin, other.margin) + ROUNDING
-    return int(gap > doubt) - int(gap < -doubt)
+    return noise.sign(one.value - other.value, hypot(one.margin, other.margin))
 
 
 def run(

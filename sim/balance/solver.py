@@ -15,12 +15,6 @@ from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.stats.intervals import Z
 
-# A verdict needs this many 95% margins, about 4.5 standard errors. At one margin, a table of a
-# hundred rows would hold a few verdicts that are luck.
-SURE = 2.3
-ROUNDING = 1e-9  # how far an exact figure may be from the true one
-CLOSE = "too close to call"
-
 
 class How(TypedDict, total=False):
     """The keywords of `sim.run`, which every balance tool takes."""

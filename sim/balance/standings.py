@@ -11,9 +11,11 @@ import pandas as pd
 
 from sim.balance.contrasts import Gauge, Sum, less, mean, score
 from sim.balance.rack import Rack, common, racks
-from sim.balance.solver import CLOSE, ROUNDING, SURE, How, Solver, method
+from sim.balance.solver import How, Solver, method
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
+from sim.stats import noise
+from sim.stats.noise import CLOSE, ROUNDING
 
 DOMINANT, POINTLESS, FAIR = "dominant", "pointless", "fair"
 _NOT_CLASSES = ("", "weapons", "armor", "shields", "bludgeoning", "piercing", "slashing")
@@ -73,7 +75,7 @@ def _ranked(
     for (one, other), lead, high in zip(pairs, leads.value, leads.high, strict=True):
         extra = facts[other][1] - facts[one][1]
         if isnan(facts[one][1]) == isnan(facts[other][1]):
-            doubt = SURE * (high - lead)
+            doubt = noise.doubt(high - lead)
             rivals[one].append(_Rival(pieces[other], 0 if isnan(extra) else extra, lead, doubt))
     verdicts = [_verdict(own, margin) for own in rivals]
     columns: dict[str, Any] = {

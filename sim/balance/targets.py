@@ -21,8 +21,7 @@ from sim.balance.readings import (
     read,
     tables_of,
 )
-from sim.balance.selection import NoMatch, conditions, labels_of, matching
-from sim.balance.solver import CLOSE, How, Solver
+from sim.balance.solver import How, Solver
 from sim.errors import TooLargeError
 from sim.input.spelling import tidy_key
 from sim.results.results import Results
@@ -32,6 +31,8 @@ from sim.scenario.problems import Problems
 from sim.scenario.scenario import Source
 from sim.scenario.settings import Expect
 from sim.stats.intervals import Estimate, around
+from sim.stats.noise import CLOSE
+from sim.stats.selection import NoMatch, conditions, labels_of, matching
 
 _MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over
 _GROWTH = 6

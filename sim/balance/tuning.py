@@ -14,7 +14,6 @@ from sim.balance import search
 from sim.balance.knob import Knob, with_sweep
 from sim.balance.readings import PLACE
 from sim.balance.search import GOAL, NO_EFFECT, OUT_OF_RANGE, Search
-from sim.balance.selection import NoMatch, conditions, labels_of, matching, meant, typed
 from sim.balance.solver import How, Solver, method
 from sim.balance.tuned_figure import Figure, chosen
 from sim.input.spelling import tidy_key
@@ -24,6 +23,7 @@ from sim.scenario.scenario import Source, as_scenario
 from sim.stats.display import number
 from sim.stats.intervals import Estimate, around
 from sim.stats.rows import joined_notes
+from sim.stats.selection import NoMatch, conditions, labels_of, matching, meant, typed
 
 _MOST_DUELS = 640_000  # for telling neighbouring values apart
 _FORMS = "Write it like win_a=0.5, win_a=baseline or win_a=a.weapon=longsword."

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from sim.balance.contrasts import Gauge, Sum, combined, less, mean
-from sim.balance.selection import grouped, kept_columns, meant
-from sim.balance.solver import ROUNDING, How, Solver, method
+from sim.balance.solver import How, Solver, method
 from sim.errors import suggest
 from sim.scenario.scenario import Source
 from sim.stats.intervals import Estimate, divided
+from sim.stats.noise import ROUNDING
+from sim.stats.selection import grouped, kept_columns, meant
 from sim.systems.base import Fighter
 
 _MOST_POINTS = 100

@@ -60,8 +60,9 @@ def tune(
     **how: Any,
 ) -> None:
     """Find the value of a key that brings a statistic to a target."""
-    from sim.balance import selection, tuning
+    from sim.balance import tuning
     from sim.cli import balance_text, output
+    from sim.stats import selection
 
     found = tuning.tune(file, vary, between, until, where=selection.typed(where), **how)
     if data_format == "table":

@@ -8,10 +8,10 @@ import pandas as pd
 
 from sim.balance.assumptions import Sensitivity
 from sim.balance.findings import DEPENDS, EQUAL, HOLDS
-from sim.balance.solver import CLOSE
 from sim.cli.balance_text import Row, print_method, print_rows, starred
 from sim.cli.output import print_table, say
 from sim.stats.display import counted, label, number, with_margin
+from sim.stats.noise import CLOSE
 
 _HEADINGS = {
     DEPENDS: "Depends on an assumption",

@@ -8,11 +8,11 @@ import pandas as pd
 
 from sim.balance.rebalancing import KEPT, Rebalanced
 from sim.balance.search import NO_EFFECT, OUT_OF_RANGE
-from sim.balance.solver import CLOSE
 from sim.balance.standings import FAIR
 from sim.cli.balance_text import Row, print_method, print_rows, starred
 from sim.cli.output import say
 from sim.stats.display import counted, number, with_margin
+from sim.stats.noise import CLOSE
 
 _STANDING = "A standing is the share of wins against the field, with a draw as half a win."
 _STATUS = {

@@ -11,7 +11,6 @@ import pandas as pd
 from sim.balance.findings import bounds
 from sim.balance.judging import MET, MISSED, overall
 from sim.balance.search import REACHED
-from sim.balance.solver import CLOSE
 from sim.cli.output import print_table, say
 from sim.cli.results_text import print_assumptions
 from sim.input.spelling import tidy_key
@@ -19,6 +18,7 @@ from sim.results.about import about
 from sim.results.results import Results
 from sim.runner.study import Study
 from sim.stats.display import counted, figure, is_share, label, number, with_margin
+from sim.stats.noise import CLOSE
 
 Row = Mapping[Any, Any]
 STALEMATES = "* stalemates: the figure depends on the round limit"

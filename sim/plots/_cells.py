@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from sim.errors import Problem, SimError, suggest
@@ -13,7 +12,7 @@ from sim.plots._words import ARMOR_STATS, listed, plain
 from sim.results.results import Results
 from sim.stats.armor import EVEN_BARE
 from sim.stats.average import averaged
-from sim.stats.display import label
+from sim.stats.selection import NoMatch, required
 from sim.systems.base import STAND_IN
 
 Where = Mapping[str, Any] | None
@@ -62,15 +61,11 @@ class Cells:
     def pick(self, key: str, value: Any) -> None:
         self.require(key, "where")
         whole = self.results._frame("summary" if key in self.labels else self.table)[key]
-        known, wanted = whole.unique().tolist(), []
-        many = isinstance(value, list | tuple | set | range | np.ndarray | pd.Series)
-        for one in value if many else [value]:
-            same = [k for k in known if k == one]
-            same = same or [k for k in known if label(k).casefold() == label(one).casefold()]
-            if not same:
-                fix = f'no cell has {key} = "{label(one)}". {suggest(one, map(label, known))}'
-                raise SimError(Problem(fix, "where"))
-            wanted += same
+        try:  # here a list is always any of its values; a stack goes by its label
+            any_of = tuple(value) if isinstance(value, list) else value
+            wanted = required(key, any_of, whole.unique().tolist())
+        except NoMatch as fault:
+            raise SimError(Problem(str(fault), "where")) from None
         self.frame = self.frame[self.frame[key].isin(wanted)]
         self.picked.append(key)
         self._require_rows()

@@ -10,7 +10,7 @@ import pandas as pd
 
 from sim.balance.judging import overall
 from sim.plots._cells import Cells
-from sim.report import noise, rankings, worth
+from sim.report import rankings, worth
 from sim.report.phrases import (
     Finding,
     Row,
@@ -23,6 +23,7 @@ from sim.report.phrases import (
     under,
 )
 from sim.results.results import Results
+from sim.stats import noise
 from sim.stats.average import averaged
 from sim.stats.display import counted, number
 from sim.stats.intervals import wilson

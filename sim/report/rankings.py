@@ -9,9 +9,9 @@ import pandas as pd
 from sim.plots._cells import Cells
 from sim.plots._grids import is_round_robin, ranked
 from sim.plots._words import listed, plain
-from sim.report import noise
 from sim.report.phrases import Finding, amount, quoted, sentence, side_name, under
 from sim.results.results import Results
+from sim.stats import noise
 
 
 def findings(results: Results) -> Iterator[Finding]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from sim.plots._cells import Cells
-from sim.report import noise
 from sim.report.phrases import (
     Finding,
     amount,
@@ -18,6 +17,7 @@ from sim.report.phrases import (
     under,
 )
 from sim.results.results import Results
+from sim.stats import noise
 from sim.stats.armor import EVEN_BARE
 from sim.stats.display import counted
 

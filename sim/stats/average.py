@@ -11,9 +11,9 @@ import pandas as pd
 from sim.engine.tally import Array
 from sim.errors import Problem, SimError, suggest
 from sim.stats.armor import EVEN_BARE
-from sim.stats.differences import within_noise
 from sim.stats.hp_equivalent import BY_THE_LIMIT
 from sim.stats.intervals import divided
+from sim.stats.noise import within_noise
 from sim.systems.base import STAND_IN
 
 # Columns that say what a row is about, so that rows differing in them are never mixed.

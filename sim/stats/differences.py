@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from sim.engine.tally import Array
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate, difference
 from sim.stats.measures import Measures
+from sim.stats.noise import within_noise
 from sim.stats.rows import frame, joined_notes, numbered
 
 COMPARED: dict[str, Callable[[Measures], Estimate]] = {
@@ -21,11 +21,6 @@ COMPARED: dict[str, Callable[[Measures], Estimate]] = {
     "rounds_mean": Measures.rounds_mean,
     "first_round_kill": Measures.first_round_kill,
 }
-_ROUNDING = 1e-12
-
-
-def within_noise(low: Any, high: Any) -> Array:
-    return ~((low > _ROUNDING) | (high < -_ROUNDING))
 
 
 def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:

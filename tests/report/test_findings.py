@@ -8,8 +8,8 @@ from helpers import duel
 
 import sim
 from sim.balance.targets import verdicts
-from sim.report import noise
 from sim.report.findings import findings
+from sim.stats import noise
 
 SOLDIER = {"hp": 12, "bab": 2, "str": 12, "weapon": "longsword", "armor": "breastplate"}
 BARE = {"hp": 12, "bab": 2, "str": 12, "weapon": "longsword"}

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from pandas.api.types import is_list_like
+
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
 from sim.scenario.cells import Cell
@@ -44,15 +46,29 @@ def _plain(value: Any) -> float | str:
 
 
 def meant(wanted: Any, present: Iterable[Any]) -> list[Any]:
-    """The labels that `wanted` names. A list is one stack of layers, or else any of its values."""
-    labels = list(dict.fromkeys(present))
-    name = label(wanted)
-    found = [one for one in labels if display.label(one) == display.label(name)]
-    found = found or [one for one in labels if _plain(one) == _plain(name)]
-    if found or not isinstance(wanted, list):
-        return found
+    """The labels that `wanted` names. A collection names any of its values.
+
+    A list is first tried as one stack of layers, which is how a sweep writes one.
+    """
+    labels, name = list(dict.fromkeys(present)), label(wanted)
+    if isinstance(wanted, list) or not is_list_like(name):
+        found = [one for one in labels if display.label(one) == display.label(name)]
+        found = found or [one for one in labels if one == name or _plain(one) == _plain(name)]
+        if found or not isinstance(wanted, list):
+            return found
     each = [meant(one, labels) for one in wanted]
     return [one for own in each for one in own] if all(each) else []
+
+
+def required(column: str, wanted: Any, present: Iterable[Any]) -> list[Any]:
+    """As `meant`, but raises NoMatch, naming the value at fault, if there are none."""
+    labels = list(dict.fromkeys(present))
+    if found := meant(wanted, labels):
+        return found
+    if is_list_like(wanted) and not isinstance(wanted, Mapping):
+        wanted = next((one for one in wanted if not meant(one, labels)), [])
+    near = suggest(wanted, map(display.label, labels))
+    raise NoMatch(column, f"no row has {column} = {shown(wanted)}. {near}")
 
 
 def matching(labels: Mapping[str, Sequence[Any]], where: Mapping[str, Any]) -> list[int]:
@@ -62,9 +78,7 @@ def matching(labels: Mapping[str, Sequence[Any]], where: Mapping[str, Any]) -> l
         if column not in labels:
             raise NoMatch(column, f'there is no column "{column}". {suggest(column, labels)}')
         values = labels[column]
-        if not (found := meant(wanted, values)):
-            near = suggest(wanted, map(display.label, dict.fromkeys(values)))
-            raise NoMatch(column, f"no row has {column} = {shown(wanted)}. {near}")
+        found = required(column, wanted, values)
         places = [place for place in places if values[place] in found]
         if not places:
             raise NoMatch(column, f"no row has all of {shown(where)}. Drop or change one of them.")
