@@ -67,7 +67,14 @@ def test_the_key_reference_is_up_to_date():
     )
 
 
-@pytest.mark.parametrize("module", ["sim.dice", "sim.scenario.scenario"])
+@pytest.mark.parametrize(
+    "module",
+    [
+        ".".join(file.relative_to(ROOT).with_suffix("").parts)
+        for file in sorted((ROOT / "sim").rglob("*.py"))
+        if ">>> " in file.read_text("utf-8")
+    ],
+)
 def test_docstrings(module):
     result = doctest.testmod(import_module(module))
     assert result.attempted and not result.failed

@@ -42,7 +42,10 @@ def spoiled(cell: str) -> str | None:
             "Format the column as Text, and type it again."
         )
     if cell == UNSAVED_FORMULA:
-        return "is a formula with no saved result. Open the workbook in a spreadsheet and save it."
+        return (
+            "is a formula with no saved result. Open the workbook in a spreadsheet, recalculate it "
+            "and save it."
+        )
     if re.fullmatch(r"#[\w/ ]+[!?]|Err:[0-9]+|###+|#N/A", cell):
         return (
             f"{quoted(cell)} is a spreadsheet's error. Mend the formula; or, if the cell starts "

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sim import limits
 from sim.errors import Problem, SimError
-from sim.input.cells import Kind, decimal_mark, is_blank, spoiled
+from sim.input.cells import UNSAVED_FORMULA, Kind, decimal_mark, is_blank, spoiled
 from sim.input.rows import Row, Sheet
 from sim.input.sheets import Grid, Line
-from sim.input.spelling import quoted, tidy_key
+from sim.input.spelling import is_printable, quoted, tidy_key
 
 _NAME_HEADINGS = (
     "name, monster name, creature name, weapon name, armor name, item name, nazwa, imię, имя, "
@@ -20,6 +20,7 @@ _NAME_HEADINGS = (
 )
 _IDLE_HEADINGS = "note, notes, comment, comments, description, source, page, id"
 _SUMS = ("total", "totals", "grand total", "sum", "average", "razem", "suma", "итого", "всего")
+_LABEL = re.compile(r"[^\W\d][\w /()-]*[\w).]")
 _TITLE_ROWS = 50  # the most that may come before the headings
 
 
@@ -33,6 +34,12 @@ class Header(NamedTuple):
         return len(set(self.columns) - {None}) * ("name" in self.columns)
 
 
+class _Cell(NamedTuple):
+    heading: str
+    written: str
+    text: str  # without its label
+
+
 def squeezed(heading: str) -> str:
     """A heading as bare letters, without a unit that is ours anyway."""
     heading = re.sub(r"\((feet|ft\.?|gp|total|average|avg\.?)\)", "", heading.casefold())
@@ -43,10 +50,16 @@ class Headings:
     """The headings that one kind of sheet may have."""
 
     def __init__(
-        self, kinds: Mapping[str, Kind], columns: Mapping[str, str], idle: str, noun: str
+        self,
+        kinds: Mapping[str, Kind],
+        columns: Mapping[str, str],
+        lists: Collection[str],
+        idle: str,
+        noun: str,
     ) -> None:
         """`kinds` has the keys, the most needed first; `columns` has further headings."""
         self.kinds = kinds
+        self.lists = {*lists, *(key for key, kind in kinds.items() if kind == "list")}
         self._keys = {squeezed(key): key for key in kinds}
         self.known = {
             squeezed(heading): column
@@ -66,6 +79,20 @@ class Headings:
             for place, line in enumerate(grid.lines[:_TITLE_ROWS])
         )
         return max(found, key=lambda header: header.score, default=None)
+
+    def unlabelled(self, cell: str, column: str, heading: str) -> str:
+        """A cell without its own column's label: "Speed 30 ft." is "30 ft."."""
+        is_name = column == "name" or self.kinds.get(column) == "text"
+        for gap in reversed(
+            [*re.finditer(r" ?: ?| (?:to )?|(?<=[^\W\d])(?=[+−–-][0-9])", cell[:40])]
+        ):
+            label, rest = cell[: gap.start()], cell[gap.end() :]
+            word = squeezed(label)
+            own = word == squeezed(heading) or self.known.get(word) == column
+            # A name may well start with its heading, as "Monster Hunter" does.
+            if own and rest and _LABEL.fullmatch(label) and (":" in gap[0] or not is_name):
+                return rest
+        return cell
 
     def _columns(self, cells: list[str]) -> list[str | None]:
         bare = [squeezed(cell[:100]) for cell in cells]
@@ -120,35 +147,49 @@ def read_sheet(grids: Sequence[Grid], headings: Headings, file: str) -> Sheet:
     usual = max(Counter(len(line.cells) for line in (top, *body)).items(), key=lambda n: n[1])[0]
     for line in body:
         if [*filter(None, line.cells)] != [*filter(None, top.cells)]:  # headings may be repeated
-            sheet.rows.append(_row(sheet, header, line, usual))
+            sheet.rows.append(_row(sheet, headings, header, line, usual))
     if not sheet.rows:
         raise SimError(Problem("has no rows under its headings. Add one.", "", file, top.number))
     return sheet
 
 
-def _row(sheet: Sheet, header: Header, line: Line, usual: int) -> Row:
+def _row(sheet: Sheet, headings: Headings, header: Header, line: Line, usual: int) -> Row:
     row, width = Row(sheet, line.number, "", {}), len(header.columns)
-    headings, separator = header.grid.lines[header.place].cells, header.grid.separator
-    for column, heading, cell in zip(header.columns, headings, line.cells, strict=False):
-        if column is None or not cell or (is_blank(cell) and (column != "name" or cell == "NULL")):
+    top, separator = header.grid.lines[header.place].cells, header.grid.separator
+    given: dict[str, dict[str, _Cell]] = {}  # each column's different cells
+    for column, heading, written in zip(header.columns, top, line.cells, strict=False):
+        if column is None or not written:
+            continue
+        cell = headings.unlabelled(written, column, heading)
+        if is_blank(cell) and (column != "name" or cell == "NULL"):
             continue
         if len(cell) > limits.CELL_LETTERS:
             row.faults.append(f"{heading}: is past the limit of {limits.CELL_LETTERS:,} letters.")
-        elif column != "name" and (why := spoiled(cell)):
+        elif (column != "name" or cell == UNSAVED_FORMULA) and (why := spoiled(cell)):
             row.faults.append(f"{heading}: {why}")
-        elif row.cells.setdefault(column, cell).casefold() != cell.casefold():
-            row.faults.append(f"{heading}: two columns give this, and disagree. Remove one.")
+        else:
+            given.setdefault(column, {}).setdefault(cell.casefold(), _Cell(heading, written, cell))
+    for column, different in given.items():
+        cells = [*different.values()]
+        if column in headings.lists:
+            cells = [one for word, one in different.items() if word != "none"] or cells
+        elif cells[1:]:
+            both = " but ".join(f"{one.heading} is {quoted(one.text)}" for one in cells)
+            row.faults.append(f"{both}. These columns mean the same: keep one of them.")
+        row.cells[column] = "; ".join(one.text for one in cells)
+        if any(one.text != one.written for one in cells):
+            row.labelled[column] = "; ".join(one.written for one in cells)
     row.name = row.take("name")
     count = f"has {len(line.cells)} cells under {width} headings"
     if separator and (any(line.cells[width:]) or len(line.cells) > max(width, usual)):
         row.faults = [f"{count}. Put quotes around any cell with {quoted(separator)} in it."]
     elif not row.name:
-        row.faults = ["has no name. Give it one."]
+        row.faults = row.faults or ["has no name. Give it one."]
     elif row.name.casefold().rstrip(":") in _SUMS:
         row.faults = ["looks like a row of totals. Rename it if it is not."]
     elif not row.cells and not row.faults:
         row.faults = ["has nothing but a name."]
-    elif len(row.name) > 190 or not row.name.isprintable():
+    elif len(row.name) > 190 or not is_printable(row.name):
         row.faults = ["a name is 1 to 190 printable characters. Rename it."]
     elif separator and any(header.columns[len(line.cells) : usual]):
         row.guesses.append("its row is shorter than the others; the last cells are taken as blank")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -33,6 +34,7 @@ class Row:
     cells: dict[str, str]  # by column, without the blank ones
     faults: list[str] = field(default_factory=list)  # why it cannot be read
     guesses: list[str] = field(default_factory=list)
+    labelled: dict[str, str] = field(default_factory=dict)  # cells as written, that lost a label
 
     def take(self, column: str) -> str:
         """A cell's text, which `keys` will then leave alone."""
@@ -64,8 +66,12 @@ class Row:
         faults = []
         for column in sorted(self.cells, key=lambda column: "." in column):
             if (path := column.split("."))[0] in kinds:
+                cell = self.cells[column]
+                if kinds.get(column) == "count" and re.fullmatch("[0-9]+ ?%", cell):
+                    self.guesses.append(f"{self.fault(column, quoted(cell))} is read without its %")
+                    cell = cell.rstrip("% ")
                 try:
-                    value = typed(self.cells[column], kinds.get(column), self.sheet.decimal)
+                    value = typed(cell, kinds.get(column), self.sheet.decimal)
                     keys = deepened(keys, path, _tidied(value))
                 except ValueError as fault:
                     faults.append(str(self.fault(column, fault)))

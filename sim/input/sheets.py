@@ -15,10 +15,12 @@ from sim.input.text import decoded, read_bytes
 
 _SEPARATORS = ",;\t|"
 _STRAY = {
-    **dict.fromkeys([*range(9), *range(0x0E, 0x1C), *range(0x200B, 0x2010)]),
+    **dict.fromkeys([*range(9), *range(0x0E, 0x1C), 0x200B, 0x200E, 0x200F]),
     **dict.fromkeys((0x7F, 0xAD, 0x2060, 0xFEFF)),
     **{wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)},  # from an East Asian keyboard
 }
+# A joiner belongs inside an emoji or a Persian word; anywhere else it came with a paste.
+_STRAY_JOINER = re.compile(r"(?<![^\x00-\u05ff])[\u200c\u200d]+|[\u200c\u200d]+(?![^\x00-\u05ff])")
 _SAVE_AS = "Save it as XLSX or as CSV UTF-8."
 
 
@@ -50,12 +52,14 @@ def read_grids(path: Path, file: str, warn: Callable[[str], None]) -> list[Grid]
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         # Excel's own first line, which it does not show as a row.
         text = text[declared.end() :]
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.FILE_BYTES))
+    # The headings choose among these. csv.Sniffer is misled by titles and by lists in cells.
     return [_split(text, mark, file) for mark in _SEPARATORS if mark == "," or mark in text]
 
 
 def clean(cell: str) -> str:
     """A cell without stray or invisible spaces, and without a guard against being a formula."""
-    cell = " ".join(cell.translate(_STRAY).split())
+    cell = " ".join(_STRAY_JOINER.sub("", cell.translate(_STRAY)).split())
     return re.sub(r"""^'(?=[-+=@0-9])|^="(.*)"$""", r"\1", cell)
 
 
@@ -66,31 +70,28 @@ def too_long(file: str) -> Problem:
 
 def _split(text: str, separator: str, file: str) -> Grid:
     lines: list[Line] = []
-    number, fault, end = 0, None, "\0end"
+    fault, end = None, "\0end"
     # The mark is a row of its own, unless a quote is left open and swallows it.
     source = io.StringIO(f"{text}\n{end}")
     open_quote = 'a quotation mark (") is opened here and never closed. Close it, or remove it.'
-    try:
-        for number, cells in enumerate(
-            csv.reader(source, delimiter=separator, skipinitialspace=True), 1
-        ):
-            if cells == [end]:
-                break
-            rows_inside = (
-                cell.endswith(end)
-                or ("\n" in cell and _holds_rows(cell, separator, lines[-1:] or [Line(0, cells)]))
-                for cell in cells
-            )
-            if any(rows_inside):
-                fault = Problem(open_quote, file=file, line=number)
-                break
-            if len(lines) > limits.SHEET_ROWS or len(cells) > limits.SHEET_COLUMNS:
-                fault = too_long(file)
-                break
-            if any(cleaned := [clean(cell) for cell in cells]):
-                lines.append(Line(number, cleaned))
-    except csv.Error:
-        fault = Problem(open_quote, file=file, line=number + 1)
+    for number, cells in enumerate(
+        csv.reader(source, delimiter=separator, skipinitialspace=True), 1
+    ):
+        if cells == [end]:
+            break
+        rows_inside = (
+            cell.endswith(end)
+            or ("\n" in cell and _holds_rows(cell, separator, lines[-1:] or [Line(0, cells)]))
+            for cell in cells
+        )
+        if any(rows_inside):
+            fault = Problem(open_quote, file=file, line=number)
+            break
+        if len(lines) > limits.SHEET_ROWS or len(cells) > limits.SHEET_COLUMNS:
+            fault = too_long(file)
+            break
+        if any(cleaned := [clean(cell) for cell in cells]):
+            lines.append(Line(number, cleaned))
     return Grid(lines, separator, fault=fault)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import unicodedata
 import warnings
 from datetime import date, time, timedelta
 from typing import Any
@@ -15,6 +16,10 @@ from sim.input.cells import UNSAVED_FORMULA
 from sim.input.sheets import Grid, Line, clean, too_long
 
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
+# A library that cannot calculate stores 0 for every formula, and leaves this request.
+_UNCALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
+_NOT_SCALING = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')  # in a number format
+_NOT_SHOWN = re.compile(r"[_*].|\[[^\]]*\]")
 
 
 def read_workbook(content: bytes, file: str) -> list[Grid]:
@@ -33,8 +38,11 @@ def read_workbook(content: bytes, file: str) -> list[Grid]:
                 openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=saved)
                 for saved in (True, False)
             )
+            # openpyxl reports this flag as set even where the file does not have it.
+            parts = (name for name in archive.namelist() if name.endswith("workbook.xml"))
+            stale = any(_UNCALCULATED.search(archive.read(name)) for name in parts)
             return [
-                _grid(sheet, written, archive, file)
+                _grid(sheet, written, archive, file, stale)
                 for sheet, written in zip(values.worksheets, formulas.worksheets, strict=True)
                 if sheet.sheet_state == "visible"
             ]
@@ -45,12 +53,23 @@ def read_workbook(content: bytes, file: str) -> list[Grid]:
         raise SimError(Problem(fix, file=file)) from None
 
 
-def _grid(sheet: Any, formulas: Any, archive: ZipFile, file: str) -> Grid:
+def _grid(sheet: Any, formulas: Any, archive: ZipFile, file: str, stale: bool) -> Grid:
+    from openpyxl.utils import range_boundaries
+
     sheet.reset_dimensions()  # other programs often state them wrongly
     formulas.reset_dimensions()
     rows: dict[int, list[str]] = {}
+    arrays: dict[int, int] = {}  # by column, the last row that an array formula fills
     for number, (row, written) in enumerate(zip(sheet.rows, formulas.rows, strict=True), 1):
-        cells = [_text(cell, source) for cell, source in zip(row, written, strict=True)]
+        cells = []
+        for column, (cell, source) in enumerate(zip(row, written, strict=True), 1):
+            if getattr(source.value, "t", "") == "array":  # only its first cell has the formula
+                left, _, right, bottom = range_boundaries(source.value.ref)
+                arrays |= dict.fromkeys(range(left or 1, (right or 0) + 1), bottom or 0)
+            is_formula = source.data_type == "f" or number <= arrays.get(column, 0)
+            cells.append(
+                UNSAVED_FORMULA if is_formula and _is_unsaved(cell, stale) else _text(cell)
+            )
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -74,11 +93,18 @@ def _fill_merged(rows: dict[int, list[str]], xml: bytes) -> None:
             rows[number][column] = top[column]
 
 
-def _text(cell: Any, source: Any) -> str:
+def _is_unsaved(cell: Any, stale: bool) -> bool:
+    if cell.value is None:
+        return cell.data_type != "str"  # a formula that gave empty text is text with no value
+    return stale and cell.value == 0 and cell.data_type == "n"
+
+
+def _text(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
     value = cell.value
     if value is None:
-        # A formula that gave empty text is saved as text with no value.
-        return UNSAVED_FORMULA if source.data_type == "f" and cell.data_type != "str" else ""
+        return ""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, date):
@@ -86,8 +112,11 @@ def _text(cell: Any, source: Any) -> str:
     if isinstance(value, time | timedelta):
         return str(value)
     if isinstance(value, int | float):
-        if "%" in (cell.number_format or ""):
-            return f"{value * 100:.12g}%"
+        form = (cell.number_format or "").partition(";")[0]
+        if "%" in _NOT_SHOWN.sub("", form):
+            return f"{value * (100 if '%' in _NOT_SCALING.sub('', form) else 1):.12g}%"
         # Never three decimals, which could be taken for a group of thousands.
         return re.sub(r"(\.[0-9]{3})$", r"\g<1>0", f"{value:.12g}")
-    return clean(str(value))
+    # Excel writes a line break as _x000D_, and may write an emoji as two such halves.
+    halves = unescape(str(value)).encode("utf-16", "surrogatepass")
+    return clean(unicodedata.normalize("NFC", halves.decode("utf-16", "replace")))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from sim.input.headings import Header, Headings, read_sheet
 from sim.input.notices import by_row, unused_columns
 from sim.input.rows import Row, Sheet
 from sim.input.sheets import Grid
+from sim.input.spelling import plain
 from sim.input.toml import dotted
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems
@@ -60,7 +62,9 @@ class Imports:
 
     def _headings(self, section: str) -> Headings:
         reader, noun = self._readers.get(section, SheetReader()), section.removesuffix("s")
-        return Headings(_kinds(self._model(section)), reader.columns, reader.idle, noun)
+        return Headings(
+            _kinds(self._model(section)), reader.columns, reader.lists, reader.idle, noun
+        )
 
     def kinds(self, grids: Sequence[Grid]) -> list[str]:
         """The sections that a file's headings fit: fighters, or one kind of gear or more."""
@@ -191,11 +195,61 @@ def _skips(entries: list[Entry]) -> list[tuple[Row, str]]:
 def _entry(section: str, row: Row, reader: SheetReader, armory: Armory, order: list[str]) -> Entry:
     if row.faults:
         return Entry(section, row, skipped=" ".join(row.faults))
+    for column, written in row.labelled.items():
+        if _names_gear(written, armory):  # "Armor of Thorns" only seems to repeat its heading
+            row.cells[column] = written
     try:
+        flat = _flat_damage(row)
         keys = reader.read(row, armory)
+        for column in flat:
+            _keep_catalogues_dice(section, row, column, keys, armory)
     except ValueError as fault:
         return Entry(section, row, skipped=str(fault), other_kind=isinstance(fault, OtherKind))
     return Entry(section, row, {name: keys[name] for name in order if name in keys})
+
+
+def _names_gear(cell: str, armory: Armory) -> bool:
+    names = (cell, re.split(r"[,;]| \+ ", cell)[0])
+    return any(armory.find(shelf, name) for shelf in armory.shelves for name in names)
+
+
+def _flat_damage(row: Row) -> list[str]:
+    """The row's columns of damage in which no row has dice: they probably hold codes."""
+    sheet = row.sheet
+    if "flat" not in sheet.memo:
+        sheet.memo["flat"] = [
+            column
+            for column in sheet.headings
+            if re.fullmatch(r"(.*\.)?damage(_medium)?", column)
+            and sheet.kinds.get(column) != "count"
+            and not any(_has_dice(other.cells.get(column, "")) for other in sheet.rows)
+        ]
+    flat = [column for column in sheet.memo["flat"] if column in row.cells]
+    for column in flat:
+        heading = sheet.headings[column]
+        row.guesses.append(f'the column "{heading}" has no dice in it, so its damage is flat')
+    return flat
+
+
+def _keep_catalogues_dice(
+    section: str, row: Row, column: str, keys: Mapping[str, Any], armory: Armory
+) -> None:
+    item = keys if section != FIGHTERS else keys.get(column.partition(".")[0])
+    if not isinstance(item, Mapping) or "damage" not in item or _has_dice(item["damage"]):
+        return
+    name = str(item.get("extends", row.name if item is keys else ""))
+    for title, shelf in armory.shelves.items():
+        listed = shelf.by_fold.get(fold(armory.find(title, shelf.item.read_name(name)[0]) or ""))
+        if listed and _has_dice(dice := shelf.catalogue[listed].get("damage", "")):
+            raise row.fault(
+                column,
+                f"this column has no dice in it, and a flat {item['damage']} would replace the "
+                f'catalogue\'s {dice}. Write dice, like "1d8", or set flat damage in the scenario.',
+            )
+
+
+def _has_dice(damage: object) -> bool:
+    return bool(re.search("[dkкд] ?[0-9%]", plain(str(damage))))
 
 
 def _number_twins(entries: list[Entry]) -> None:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from sim import limits
 from sim.errors import suggest
+from sim.input.spelling import is_printable
 from sim.input.toml import KeyPath
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems, explain
@@ -42,7 +43,7 @@ def named_tables(section: Any, path: KeyPath, problems: Problems) -> dict[str, R
     for name, keys in section.items():
         if not isinstance(keys, Mapping):
             problems.add((*path, name), f"must be a table of keys, under [{path[-1]}.NAME].")
-        elif not name or len(name) > 200 or not name.replace("\xa0", " ").isprintable():
+        elif not name or len(name) > 200 or not is_printable(name):
             problems.add((*path, name), "a name is 1 to 200 printable characters. Rename it.")
     return {name: keys for name, keys in section.items() if isinstance(keys, Mapping)}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,4 +22,5 @@ class SheetReader:
     columns: Mapping[str, str] = field(default_factory=dict)
     # A row's keys. May rename the row and add to its guesses; raises ValueError to skip it.
     read: Callable[[Row, Armory], dict[str, Any]] = lambda row, armory: row.keys()
+    lists: Collection[str] = ()  # the columns that add up when a sheet has several of one
     idle: str = ""  # headings that cannot change a fight, so that a run need not mention them

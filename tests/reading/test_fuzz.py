@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import sim
 from sim import systems
 from sim.dice import Dice
+from sim.input import toml
 from sim.systems.armory import Armory
 from sim.systems.d20.attack_line import read_routine
 
@@ -191,6 +192,20 @@ def test_scenarios(name, data):
             table = table[step]
         table[path[-1]] = value
     plans_or_refuses(lambda: sim.Scenario(keys))
+
+
+WORDS = st.text(max_size=3)
+TABLES = st.recursive(
+    WORDS | st.integers(-9, 9) | st.booleans() | st.floats(allow_nan=False),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
+    max_leaves=8,
+)
+
+
+@fuzz(150)
+@given(st.dictionaries(WORDS, TABLES, max_size=3), st.sampled_from([1, 2, 99]))
+def test_written_toml_reads_back(data, headers):
+    assert tomllib.loads(toml.write(data, headers)) == data
 
 
 @fuzz(100)

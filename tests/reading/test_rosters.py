@@ -213,3 +213,86 @@ def test_import_parts_a_mixed_table(desk):
     }
     assert "g.csv:4: Lamp: skipped" in result.stderr and "Rows skipped: 1." in result.stderr
     assert list(tomllib.loads(desk.sim("import", "g.csv", "--kind", "armor").stdout)) == ["armor"]
+
+
+def test_a_cell_may_repeat_its_label(desk):
+    cells = {
+        "Monster": ("Monster Hunter", ""),
+        "Size": ("Large", "Size "),
+        "HP": ("42 (5d8+20)", "hp "),
+        "AC": ("15", "Armor Class: "),
+        "Touch": ("9", "touch "),
+        "Init": ("+2", "Init"),
+        "Speed": ("40 ft.", "Speed "),
+        "Melee": ("4 tentacles +10 (1d6+5)", "Melee "),
+        "Str": ("20", "Str "),
+        "Base Atk": ("+5", "Base Atk "),
+        "DR": ("5/magic", "DR "),
+        "Immune": ("fire, cold", "Immune to "),
+        "Feats": ("Improved Initiative", "Feats "),
+        "SQ": ("fast healing 2", "SQ "),
+    }
+    bare, labelled = (
+        desk.roster("\t".join(cells) + "\n" + "\t".join(row))
+        for row in ([c for c, _ in cells.values()], [label + c for c, label in cells.values()])
+    )
+    assert labelled == bare
+    hunter = labelled["Monster Hunter"]
+    assert (hunter.hp, hunter.speed, hunter.immunities) == (42, 40, {"fire", "cold"})
+    assert hunter.attacks.weapons[0].bonuses == (10, 10, 10, 10)
+
+
+def test_gear_may_be_named_like_its_heading(desk):
+    sheet = "name,hp,weapon,armor\nA,9,Weapon club,Armor 2\nB,9,club,Armor chainmail\n"
+    found = desk.roster(sheet, armor={"Armor 2": {"bonus": 7}})
+    assert [(f.weapon.name, f.armor.bonus) for f in found.values()] == [("club", 7), ("club", 5)]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "value"),
+    [
+        ("hp", "5d8+20 (42 hp)", 42),
+        ("hp", "5d8+20 (50); fast healing 2", 50),
+        ("hp", "1/2 d8 (2 hp)", 2),
+        ("hp", "4d8+11 plus 4d12+8 (79 hp)", 79),
+        ("hp", "5d8+20", 42),
+        ("speed", "0 ft., swim 60 ft.", 60),
+        ("speed", "—; fly 50 ft. (good, 10 squares)", 50),
+        ("speed", "10 ft. (2 squares), swim 60 ft.", 10),
+        ("speed", "0 ft. (immobile)", 5),
+    ],
+)
+def test_hit_points_and_speeds_as_books_print_them(desk, column, cell, value):
+    row = {"name": "Eel", "hp": "9", "weapon": "club", column: cell}
+    (eel,) = desk.roster("\t".join(row) + "\n" + "\t".join(row.values())).values()
+    assert getattr(eel, column) == value
+
+
+def test_columns_of_lists_and_prose_add_up(desk):
+    (troll,) = desk.roster(
+        "Name|HP|AC|Melee|SQ|Qualities|SpecialAbilities|Immune|Immunities|Feats|Feats\n"
+        "Troll|9|10|bite +1 (1d4)|regeneration 5, DR 5/magic|DR 5/magic, stench|"
+        "Regeneration (Ex) It heals. Amorphous (Ex) Its prey is slow, immune to acid, and sad.|"
+        "fire|cold|none|Improved Initiative\n"
+    ).values()
+    assert (troll.regeneration, troll.dr.amount, troll.immunities) == (5, 5, {"fire", "cold"})
+    assert (troll.traits, troll.feats) == ({"no criticals"}, {"improved initiative"})
+    assert troll.left_out == "stench"
+
+
+def test_columns_that_clash_are_both_named(desk):
+    assert set(desk.roster("name,HP,Health,weapon\nOrc,9,9,club\nElf,9,12,club\n")) == {"Orc"}
+    assert 'HP is "9" but Health is "12"' in desk.warnings
+
+
+def test_a_damage_column_without_dice_never_replaces_the_catalogues(desk):
+    sheet = "Name,Dmg (M),Threat,Multiplier,Type\nLongsword,6,19,2,S\nHook,4,20,2,P\n"
+    assert list(desk.gear("weapon_table", sheet)) == ["Hook"]
+    assert "a flat 6 would replace the catalogue's 1d8" in desk.warnings
+    assert 'Hook: the column "Dmg (M)" has no dice' in desk.sim("import", "g.csv").stderr
+    mixed = desk.gear("weapon_table", sheet.replace(",4,", ",1d4,"))
+    assert str(mixed["longsword"].damage) == "6"
+
+    sheet = "name,hp,weapon,weapon.damage,attack,damage\nA,9,+1 longsword,6,,\nB,9,,,+2,6\n"
+    assert list(desk.roster(sheet)) == ["B"]
+    assert "a flat 6 would" in desk.warnings and '"damage" has no dice' in desk.warnings

@@ -2,10 +2,12 @@
 
 import datetime
 import io
+import tomllib
 import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 import sim
 from sim import limits
@@ -76,13 +78,17 @@ def test_russian_in_its_code_page_is_read(desk):
     assert desk.roster(sheet)["Стражник"].attacks.weapons[0].weapon.damage.highest == 8
 
 
-@pytest.mark.parametrize(
-    ("name", "page"),
-    [("Señor", "cp1252"), ("Węgorz", "cp1250"), ("Bär", "cp850"), ("Стражник", "koi8-r")],
-)
-def test_an_uncertain_code_page_is_named(desk, name, page):
-    desk.write("m.csv", f"name,hp,weapon\n{name},9,club\n".encode(page))
-    assert "m.csv:2: is not UTF-8: it looks like a legacy code page" in desk.refusal(BOTH)
+@pytest.mark.parametrize(("name", "page"), [("Crème", 1252), ("Węgorz", 1250), ("Kılıç", 1254)])
+def test_names_are_read_in_their_windows_page(desk, name, page):
+    assert set(desk.roster(f"name,hp,weapon\n{name},9,club\n".encode(f"cp{page}"))) == {name}
+    assert f'code page Windows-{page}, as in "{name}"' in desk.warnings
+
+
+def test_russian_dice_in_an_english_sheet_keep_their_numbers(desk):
+    sheet = "name,hp,attacks\n" + "Orc warrior,5,falchion +4 (2d4+4)\n" * 20
+    found = desk.roster(f"{sheet}Guard,9,bite +2 (1к8/х3)\n".encode("cp1251"))
+    bite = found["Guard"].attacks.weapons[0].weapon
+    assert (str(bite.damage), bite.critical) == ("1d8", (20, 3))
 
 
 @pytest.mark.parametrize(
@@ -127,6 +133,77 @@ def test_one_workbook_can_hold_fighters_and_their_gear(desk):
     assert found["Guard"].armor.protection["slashing"].percent == 30
     assert not desk.warnings
     assert "armor: 1, fighters: 1" in desk.sim("import", "all.xlsx").stderr
+
+
+def written(rows, change=lambda book, sheet: None):
+    """A workbook as XlsxWriter, and so pandas, saves it."""
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+        change(book, sheet)
+    return saved.getvalue()
+
+
+def test_a_formula_that_was_never_calculated_is_not_zero(desk):
+    def formulas(book, sheet):
+        sheet.write_formula("D3", "=1+2", None, 3)
+        sheet.write_array_formula("D6:D7", "{=B6:B7}")
+
+    bonuses = {"Zero": 0, "Saved": 0, "Added": "=1+2", '="Elf"': 1, "First": 0, "Second": 0}
+    rows = [
+        ["name", "hp", "weapon", "attack_bonus"],
+        *([n, 9, "club", b] for n, b in bonuses.items()),
+    ]
+    found = desk.roster(written(rows, formulas))
+    assert {name: f.attack_bonus for name, f in found.items()} == {"Zero": 0, "Saved": 3}
+    assert desk.warnings.count("is a formula with no saved result") == 4
+
+
+def test_a_formula_that_was_calculated_may_be_zero(desk):
+    rows = [["name", "hp", "weapon", "attack_bonus"], ["Elf", 9, "club", "=1-1"]]
+    book = written(rows, lambda book, sheet: book.set_calc_mode("manual"))
+    assert desk.roster(book)["Elf"].attack_bonus == 0
+
+
+@pytest.mark.parametrize(
+    ("form", "value", "read"),
+    [("0%", 0.3, "30%"), ('0"%"', 30, "30%"), ("0\\%", 30, "30%"), ("0_%", 30, 30)],
+)
+def test_only_a_true_percentage_is_scaled(desk, form, value, read):
+    def formatted(book, sheet):
+        sheet.write("B2", value, book.add_format({"num_format": form}))
+
+    desk.write("a.xlsx", written([["name", "protection"], ["quilt"]], formatted))
+    assert (
+        tomllib.loads(desk.sim("import", "a.xlsx").stdout)["armor"]["quilt"]["protection"] == read
+    )
+
+
+def test_a_percentile_trait_may_have_its_sign(desk):
+    found = desk.roster("name,vitality,weapon.damage\nGuard,20%,1d6\n", system="d100")
+    assert found["Guard"].vitality == 20 and "without its %" in desk.warnings
+
+
+def test_names_lose_line_breaks_and_stray_joiners_but_keep_their_emoji(desk):
+    names = {
+        "Bog\r\nLurker": "Bog Lurker",
+        "\u200dO\u200drc": "Orc",
+        "🧙\u200d♀️ Hag": "🧙\u200d♀️ Hag",
+    }
+    book = written([["name", "hp", "weapon"], *([name, 9, "club"] for name in names)])
+    assert list(desk.roster(book)) == list(names.values())
+    keys = tomllib.loads(desk.sim("import", "m.csv").stdout)
+    assert (
+        desk.plan(keys | {"matchups": {"a": "🧙♀️ hag", "b": "orc"}}).cells[0].labels[1][1]
+        == "\u200d"
+    )
+
+
+def test_a_very_long_quoted_cell_is_only_a_cell(desk):
+    prose = '"' + "It lurks, and waits. " * 7_000 + '"'
+    found = desk.roster(f"name,hp,weapon,notes\nOrc,9,club,{prose}\nElf,9,{prose},\n")
+    assert set(found) == {"Orc"} and "weapon: is past the limit" in desk.warnings
 
 
 def test_a_misspelt_column_is_named(desk):

@@ -22,6 +22,14 @@ _NOT_HIT_POINTS = re.compile(
     r"ability|bleed|drain|levels?|rounds?|minutes?|hours?|days?)\b"
 )
 _PLAIN_WORDS = re.compile(rf"\b(points?|of|damage|nonlethal|{'|'.join(TYPES)})\b|[*.]")
+_CHOICE = re.compile(r" or |/")
+_OTHER_NAMES = {
+    **dict.fromkeys(("electric", "electrical", "lightning", "shock"), "electricity"),
+    **dict.fromkeys(("flame", "flaming", "heat"), "fire"),
+    "frost": "cold",
+    "acidic": "acid",
+    "thunder": "sonic",
+}
 _MOST_EXTRAS = 4
 
 
@@ -56,7 +64,9 @@ def read_damage(text: str, name: str, remarks: list[str]) -> Damage | None:
     ):
         raise _unreadable(written)
     dice, kind = amount[1], _PLAIN_WORDS.sub("", amount[2]).strip()
-    if kind in ENERGIES and (last := re.fullmatch(rf"(.*[dkкд].*?) ?\+ ?({DIE})", dice)):
+    if _energy(_CHOICE.split(kind)[0]) and (
+        last := re.fullmatch(rf"(.*[dkкд].*?) ?\+ ?({DIE})", dice)
+    ):
         dice, riders, kind = last[1], [f"{last[2]} {kind}", *riders], ""  # "1d8+3 + 1d6 fire"
     if re.search(r"[0-9]|\bor\b", kind) and kind != "or":
         remarks.append(f'"{name}": "{kind}" is left out')
@@ -71,17 +81,37 @@ def read_damage(text: str, name: str, remarks: list[str]) -> Damage | None:
     return Damage(Dice.parse(dice), critical, extras, types)
 
 
+def energy_named(words: str) -> str | None:
+    word = words.removesuffix(" energy")
+    return word if word in ENERGIES else _OTHER_NAMES.get(word)
+
+
+def _energy(words: str) -> str | None:
+    return "energy" if words in ("negative energy", "positive energy") else energy_named(words)
+
+
 def _read_rider(rider: str, name: str, remarks: list[str]) -> Extra | None:
     rider = rider.strip()
-    amount = _AMOUNT.fullmatch(rider.removeprefix("+").strip())
-    if amount and not _NOT_HIT_POINTS.search(amount[2]):
+    written = re.sub(rf"^([a-z]+) ({DIE})$", r"\2 \1", rider.removeprefix("+").strip())
+    first, *others = _CHOICE.split(written)
+    amount = _AMOUNT.fullmatch(first)
+    # "vs. elves" or "1/day" at the end limits every choice before it.
+    if amount and not _NOT_HIT_POINTS.search(written) and all(map(_is_plain_choice, others)):
         words = " ".join(_PLAIN_WORDS.sub("", amount[2]).split())
-        energy = re.sub("^(negative|positive) energy$", "energy", words)
-        if (not words or energy in ENERGIES) and (dice := Dice.parse(amount[1])).lowest >= 0:
+        energy = _energy(words) or ""
+        if (energy or not words) and (dice := Dice.parse(amount[1])).lowest >= 0:
+            if others:
+                remarks.append(f'"{name}": "{rider}" is taken as "{first}"')
             return Extra(dice, energy)
     if rider not in (*TYPES, ""):
         remarks.append(f'"{name}": "{rider}" is left out')
     return None
+
+
+def _is_plain_choice(text: str) -> bool:
+    amount = _AMOUNT.fullmatch(text)
+    words = " ".join(_PLAIN_WORDS.sub("", amount[2] if amount else text).split())
+    return bool(_energy(words)) or (" " not in words and words != "day")
 
 
 def _unreadable(text: str) -> ValueError:

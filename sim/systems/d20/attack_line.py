@@ -28,7 +28,17 @@ _HEAD = re.compile(
     rf"(?P<name>.*?) ?(?P<bonuses>{_BONUS}(?: ?/ ?{_BONUS})*)(?P<how>(?: ?{_HOW})*)\*?,?"
 )
 _COUNT = re.compile(
-    rf"^([0-9]+)(?: ?x ?| |(?=[^\W\d]{{3}}))|^({'|'.join(_COUNTS)}) |(?: x ?([0-9]+)$)"
+    rf"^([0-9]+)(?: ?x ?| |(?=[^\W\d]{{3}}))|(?: x ?([0-9]+)$)"
+    rf"|^({'|'.join(_COUNTS)}) (?!handed|bladed|headed|section)"
+    # Before a plural, as in "up to 4 tentacles", but not in "sword of nine lives".
+    rf"|(?<= )(?<!of )(?<!\+ )(?:([0-9]+)|({'|'.join(_COUNTS)})) (?=[^0-9]*s$)"
+)
+_LABEL = re.compile(
+    r"^(?:(?:full |standard |single )?attacks?:? )?(?:(melee|ranged)(?: attacks?)?:? )?"
+)
+# The next entry of a stat block, where a line was copied with it.
+_NEXT_ENTRY = re.compile(
+    r"[ ,;.]*\b(special (attacks?|qualities|abilities)|space/reach|(space|reach):? [0-9]|s[aq]\b)"
 )
 # "plus poison" after the brackets, where it belongs inside them.
 _LATE_RIDER = re.compile(r"((?:[0-9dkкд+]+ )?[^,;+-]+?)([,;]? (?:and|or) |[,;] |$)")
@@ -58,7 +68,8 @@ def read_routine(written: Any, armory: Armory) -> Routine:
     if not isinstance(written, str) or not written.strip() or len(written) > 1000:
         raise ValueError(f"must be a printed attack line of up to 1,000 characters. {_EXAMPLE}")
     remarks: list[str] = []
-    alternatives = _alternatives(plain(written).replace("[", "(").replace("]", ")"), remarks)
+    line = _attacks_alone(plain(written).replace("[", "(").replace("]", ")"), remarks)
+    alternatives = _alternatives(line, remarks)
     for chosen, attacks in enumerate(alternatives):
         weapons = [w for attack in attacks if (w := _read_attack(*attack, armory, remarks))]
         if not weapons:
@@ -74,6 +85,21 @@ def read_routine(written: Any, armory: Armory) -> Routine:
     raise ValueError(
         f'"{written[:80]}" has no hit point damage in brackets after an attack bonus. {_EXAMPLE}'
     )
+
+
+def _attacks_alone(line: str, remarks: list[str]) -> str:
+    """The line without spare brackets, or the entries that follow it in a stat block."""
+    kept = ""
+    for outside, inside in _brackets(line):
+        outside = outside.replace(")", "")
+        if kept and (entry := _NEXT_ENTRY.search(outside)):
+            rest = line[line.rindex(entry[1]) :]
+            remarks.append(f'"{rest[:80]}" is left out')
+            return kept + outside[: entry.start()]
+        if kept:  # the entry "Ranged" is another way to attack
+            outside = re.sub(r"^[ ;.]*(?=ranged:? .*[+-] ?[0-9])", " or ", outside)
+        kept += outside + ("" if inside is None else f"({inside})")
+    return kept
 
 
 def _alternatives(line: str, remarks: list[str]) -> list[list[tuple[str, str]]]:
@@ -130,19 +156,23 @@ def _brackets(line: str) -> Iterator[tuple[str, str | None]]:
 
 
 def _read_attack(head: str, brackets: str, armory: Armory, remarks: list[str]) -> Printed | None:
+    label = _LABEL.match(head)
+    assert label
+    head = head[label.end() :]
     found = _HEAD.fullmatch(head)
     if not found and re.match(r"(swarm|troop)\b", head):
         raise ValueError(f'a {head[:5]} wounds with no attack roll. Give it a bonus: "swarm +10".')
     if not found or "(" in brackets.partition("plus")[0]:
         raise ValueError(f'cannot find one name and attack bonus in "{head[:60]}". {_EXAMPLE}')
-    name, count = _counted(found["name"].strip(" ,:"))
+    name, count = _counted(found["name"].strip(" ,:") or label[0].strip(" :"))
     if re.search(rf"\b{DIE}|^[0-9]|[0-9]$|/", re.sub(r" \+[0-9]+$", "", name)):
         raise ValueError(f'cannot find one name and attack bonus in "{head[:60]}". {_EXAMPLE}')
     if count is not None and not 1 <= count <= MOST_ATTACKS:
         raise ValueError(f'"{head[:60]}" must make 1 to {MOST_ATTACKS} attacks.')
+    how = found["how"] + (label[1] or "")
     if not (damage := read_damage(brackets, name, remarks)):
         return None
-    if "touch" in found["how"] or re.search(r"\btouch(es)?\b", name):
+    if "touch" in how or re.search(r"\btouch(es)?\b", name):
         remarks.append(f'"{name}" is a touch attack, but is rolled against full Defense')
 
     keys, listed, plural = read_name(name, armory, remarks)
@@ -152,11 +182,11 @@ def _read_attack(head: str, brackets: str, armory: Armory, remarks: list[str]) -
         remarks.append(f'"{name}" is not a known weapon, so it has no damage type')
     if plural and count is None:
         remarks.append(f'"{name}" has no number before it, and is taken as one weapon')
-    if "ranged" in found["how"]:
+    if "ranged" in how:
         if not keys.get("range"):
             remarks.append(f'"{name}" is given a range increment of {_UNKNOWN_RANGE} feet')
         keys |= {"handling": "ranged", "range": keys.get("range") or _UNKNOWN_RANGE}
-    elif keys.get("handling") == "ranged" and "melee" in found["how"]:
+    elif keys.get("handling") == "ranged" and "melee" in how:
         keys["handling"] = "one-handed"
     bonus = damage.dice.flat if damage.dice.groups else 0
     keys |= {
@@ -178,7 +208,8 @@ def _counted(name: str) -> tuple[str, int | None]:
     found = _COUNT.search(name)
     if not found:
         return name or "attack", None
-    count = _COUNTS.index(found[2]) + 1 if found[2] else int(found[1] or found[3])
+    number = next(filter(None, found.groups()))
+    count = _COUNTS.index(number) + 1 if number in _COUNTS else int(number)
     return name[: found.start()] + name[found.end() :], count
 
 

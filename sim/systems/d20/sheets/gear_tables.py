@@ -233,5 +233,7 @@ def _armor(row: Row, armory: Armory) -> dict[str, Any]:
     return _finished(row, listed, keys)
 
 
-WEAPON_TABLES = SheetReader(_WEAPON_COLUMNS, _weapon, idle="weight, weight lb, dmg s, damage small")
-ARMOR_TABLES = SheetReader(_ARMOR_COLUMNS, _armor, idle="weight, weight lb, check penalty")
+WEAPON_TABLES = SheetReader(
+    _WEAPON_COLUMNS, _weapon, _GROUPS, idle="weight, weight lb, dmg s, damage small"
+)
+ARMOR_TABLES = SheetReader(_ARMOR_COLUMNS, _armor, _GROUPS, idle="weight, weight lb, check penalty")

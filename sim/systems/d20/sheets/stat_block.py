@@ -14,7 +14,7 @@ from sim.systems.armory import Armory
 from sim.systems.d20.attack_line import read_routine
 from sim.systems.d20.fighter import modifier
 from sim.systems.d20.sheets.armor_class import AC_COLUMNS, read_armor_class, score, size_modifier
-from sim.systems.d20.sheets.qualities import QUALITY_COLUMNS, read_qualities
+from sim.systems.d20.sheets.qualities import QUALITY_COLUMNS, QUALITY_LISTS, read_qualities
 from sim.systems.d20.sizes import SIZES
 from sim.systems.keys import fold, shown
 from sim.systems.sheets import SheetReader
@@ -39,6 +39,8 @@ _COLUMNS = {
     "critical": "crit",
 }
 _LINES = ("attacks", "full_attack", "melee", "attack")
+_SPEED = re.compile(r"(?:(?:land|walk|fly|swim|climb|burrow) )?([0-9]{1,9}) ?(?:ft|feet|'|$)")
+_TOTAL = re.compile(r"\(([0-9][0-9,]*) ?(?:hp|hit points)?\)")  # as in "5d8+20 (42 hp)"
 _BONUSES = re.compile(r"[+-]?[0-9]{1,3}(/[+-]?[0-9]{1,3})*")
 
 
@@ -97,18 +99,26 @@ def _spread(row: Row) -> None:
         word = re.sub(r"-size$| ?\((tall|long)\)$", "", plain(cells["size"]))
         cells["size"] = sizes.get(word, word)
     if re.search("[a-z']", speed := plain(cells.get("speed", ""))):
-        unit = r" ?(?:ft|feet|')"
-        found = re.search(rf"base (?:land )?speed ([0-9]+){unit}", speed) or re.match(
-            rf"(?:(?:fly|swim|climb|burrow) )?([0-9]+){unit}", speed
-        )
-        if not found:
-            raise row.fault("speed", f'cannot read {shown(speed)}. Write it in feet, like "30".')
-        cells["speed"] = found[1]
+        cells["speed"] = _feet(row, speed)
     if cells.get("speed") == "0":
         cells["speed"] = "5"
         row.guesses.append("it cannot move, but is given a speed of 5 feet")
     elif re.fullmatch("[0-9]*[1-46-9]", cells.get("speed", "")):
         row.guesses.append("its speed is taken as feet, not as squares or metres")
+
+
+def _feet(row: Row, speed: str) -> str:
+    """The speed on land or, for a creature that has none, its first other one."""
+    if found := re.search(r"base (?:land )?speed ([0-9]+) ?(?:ft|feet|')", speed):
+        return found[1]
+    for place, part in enumerate(re.split("[,;] ?", re.sub(r" ?\([^()]*\)", "", speed))):
+        if (found := _SPEED.match(part)) and int(found[1]):
+            if place:
+                row.guesses.append(f'it has no speed on land, and moves at "{part}"')
+            return found[1]
+        if not (found or place or part in ("-", "none", "immobile")):
+            raise row.fault("speed", f'cannot read {shown(speed)}. Write it in feet, like "30".')
+    return "0"
 
 
 def _attack_line(row: Row, left_out: list[str]) -> str:
@@ -150,14 +160,17 @@ def _joined(row: Row, attack: str, damage: str) -> str:
 def _hit_points(row: Row) -> int:
     """Settles the cell of hit points, and gives the number of Hit Dice, or 0."""
     dice, hp = plain(row.take("hit_dice")), plain(row.cells.get("hp", ""))
-    if found := re.fullmatch(r"([0-9][0-9,]*)(?: ?hp)? ?(?:\((.*?)\))?(?:[;,] (\D.*))?", hp):
+    if found := re.fullmatch(
+        r"((?:[^()]|\([^()]*\))*?)[;,] (\D.*)", hp
+    ):  # "42 (5d8+20); fast healing 2"
+        hp = row.cells["hp"] = found[1]
+        row.cells["hp_mods"] = f"{row.take('hp_mods')}; {found[2]}"
+    if found := re.fullmatch(r"([0-9][0-9,]*)(?: ?hp)? ?(?:\((.*?)\))?", hp):
         row.cells["hp"], dice = found[1], dice or found[2] or ""
-        if found[3]:
-            row.cells["defensive_abilities"] = f"{row.take('defensive_abilities')}, {found[3]}"
-    elif re.match("[0-9]*[dkкд][0-9]", hp):
-        dice = dice or row.take("hp")
-        row.cells["hp"] = _average(row, hp)
-    elif not hp and (found := re.search(r"\(([0-9,]+) hp\)", dice)):
+    elif re.match("[0-9/½¼ ]*[dkкд][0-9]", hp):
+        total, dice = _TOTAL.search(hp), dice or hp
+        row.cells["hp"] = total[1] if total else _average(row, hp)
+    elif not hp and (found := _TOTAL.search(dice)):
         row.cells["hp"] = found[1]
     elif not hp and re.search("[dkкд]", dice):
         row.cells["hp"] = _average(row, dice)
@@ -212,6 +225,7 @@ def _fill_in(row: Row, keys: dict[str, Any], hit_dice: int, armory: Armory) -> N
 STAT_BLOCKS = SheetReader(
     _COLUMNS | AC_COLUMNS | QUALITY_COLUMNS,
     _read,
+    QUALITY_LISTS,
     idle="cr, xp, int, wis, cha, ref, will, skills, alignment, environment, organization, "
     "languages, treasure, space, reach",
 )
