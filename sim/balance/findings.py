@@ -12,14 +12,15 @@ import pandas as pd
 from sim.balance.judging import overall
 from sim.stats import noise
 from sim.stats.display import is_share
+from sim.stats.intervals import around
 from sim.stats.noise import CLOSE, ROUNDING
 
 AS_WRITTEN = "as written"
 HOLDS, DEPENDS = "holds", "depends"
 HIGHER, LOWER, EQUAL = "higher", "lower", "equal"
 _COLUMNS = (
-    "stat", "subject", "finding", "against", "value", "least", "most", "verdict",
-    "depends_on", "round_limited", "method",
+    "stat", "subject", "finding", "against", "value", "value_low", "value_high", "least",
+    "most", "verdict", "depends_on", "round_limited", "method",
 )  # fmt: skip
 
 
@@ -47,7 +48,8 @@ def _compared(figures: pd.DataFrame, subject: str, against: str) -> dict[str, An
     gap = one["value"] - other["value"]
     # Variants that share some duels have less noise between them than this, never more.
     own, others = ((side["value_high"] - side["value_low"]) / 2 for side in (one, other))
-    sign = noise.sign(gap, np.hypot(own, others))
+    margin = np.hypot(own, others)
+    sign = noise.sign(gap, margin)
     outcome = np.select(
         [sign > 0, sign < 0, gap.abs() <= ROUNDING],
         [HIGHER, LOWER, np.where(_same_duels(one, other), EQUAL, CLOSE)],
@@ -56,7 +58,7 @@ def _compared(figures: pd.DataFrame, subject: str, against: str) -> dict[str, An
     return {
         "subject": subject,
         "against": against,
-        "value": gap[AS_WRITTEN],
+        **around(gap[AS_WRITTEN], margin[AS_WRITTEN]).columns("value"),
         "least": gap.min(),
         "most": gap.max(),
         **_verdict(dict(zip(gap.index, map(str, outcome), strict=True))),
@@ -84,7 +86,7 @@ def _targets(targets: Mapping[str, pd.DataFrame]) -> Iterator[dict[str, Any]]:
             "stat": rows["stat"].iloc[0],
             "subject": f"target {number}",
             "against": bounds(rows["min"].iloc[0], rows["max"].iloc[0]),
-            "value": written["value"].iloc[0] if len(written) == 1 else np.nan,
+            **(written.iloc[0][["value", "value_low", "value_high"]] if len(written) == 1 else {}),
             "least": rows["value"].min(),
             "most": rows["value"].max(),
             **_verdict({str(reading): overall(list(own)) for reading, own in by_reading}),

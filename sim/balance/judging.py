@@ -50,7 +50,7 @@ def judge(
     verdict = _verdicts(Estimate(value, low, high), least, most, exact)
     limited = is_cut_short(frame, stat)
     notes = np.where(limited, "the round limit cuts this figure short", "")
-    notes = np.where(np.isnan(low) & ~np.isnan(value), "one run gives no interval for it", notes)
+    notes = np.where(np.isnan(low) & ~np.isnan(value), "it was saved with no interval", notes)
     notes = np.where(np.isnan(value), "the row has no such figure", notes)
     with np.errstate(invalid="ignore"):
         beyond = np.where(value < least, value - least, value - most)

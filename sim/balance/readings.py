@@ -1,4 +1,4 @@
-"""One statistic of chosen cells, with a 95% interval even where its table has none."""
+"""One statistic of chosen cells, with its 95% interval."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from sim.errors import suggest
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats import armor
-from sim.stats.intervals import Estimate, around, student, wilson
+from sim.stats.intervals import Estimate, around, wilson
 from sim.stats.noise import z_among
 from sim.stats.tables import BUILDERS
 
@@ -26,14 +26,13 @@ WITHIN_CELL = {
     "survival": ("round",),
     "damage": ("side", "per", "damage"),
 }
-# Those that can be compared: the others can be infinite, or have no interval.
+# Those that can be compared: the others can be infinite, or empty.
 ARMOR_FIGURES = ("endurance", "damage_prevented", "win_gain", "score_gain")
 PLACE = "_place"  # a column: the row's cell, as a place in the list that was given
 FEWEST_DUELS = 1000  # below this, an interval that rests on the duels' own scatter can be far off
 _FACTS = ("armor_bonus", "price_gp")
 _QUANTILES = {"rounds_median": 0.5, "rounds_p90": 0.9}
 _SHARES_OF_DUELS = ("stalemate", "dead_a", "dead_b", "down_a", "down_b")
-_REPEATS = 12
 
 
 class UnknownStat(ValueError):
@@ -72,19 +71,20 @@ def is_certain(table: str, stat: str) -> bool:
 
 
 def interval(tables: Tables, table: str, stat: str, exact: bool) -> Estimate | None:
-    """The figure in each row of the table, or None if one run cannot tell its error."""
+    """The figure in each row of the table, or None if it has no interval."""
     frame = tables(table)
     value = frame[stat].to_numpy(float) if stat in frame else np.full(len(frame), np.nan)
     if exact or is_certain(table, stat) or stat not in frame:
         return Estimate(value, value, value)
+    if stat in _QUANTILES:
+        duels = tables("summary")["duels"].to_numpy(float)
+        return Estimate(value, *_quantile_ends(tables("survival"), duels, _QUANTILES[stat]))
     if f"{stat}_low" in frame:
         return Estimate(value, *(frame[f"{stat}_{end}"].to_numpy(float) for end in ("low", "high")))
-    duels = tables("summary")["duels"].to_numpy(float)
     if stat in _SHARES_OF_DUELS or (table == "summary" and f"{stat}_round" in frame):
+        duels = tables("summary")["duels"].to_numpy(float)  # saved before these had intervals
         own = duels[frame["_cell"].to_numpy()] if table == "survival" else duels
         return Estimate(value, *wilson(value, own))
-    if stat in _QUANTILES:
-        return Estimate(value, *_quantile_ends(tables("survival"), duels, _QUANTILES[stat]))
     return None
 
 
@@ -103,19 +103,7 @@ def _quantile_ends(survival: pd.DataFrame, duels: Array, share: float) -> tuple[
 def read(
     solver: Solver, runner: Runner, cells: Sequence[Cell], table: str, stat: str
 ) -> tuple[pd.DataFrame, Estimate]:
-    """The cells' table and one figure of it. Repeat runs find an error that one run cannot."""
+    """The cells' table and one figure of it."""
     tables = tables_of(cells, solver.plan.columns, runner, stat)
-    if (found := interval(tables, table, stat, runner.exact)) is not None:
-        return tables(table), found
-    duels = max(solver.duels if runner.precision else runner.duels, 4 * FEWEST_DUELS) // 4
-    repeats = [
-        tables_of(cells, solver.plan.columns, solver.fresh(duels), stat)(table)[stat]
-        for _ in range(_REPEATS)
-    ]
-    values = np.array(repeats, float)
-    with np.errstate(invalid="ignore"):
-        error = values.std(axis=0, ddof=1) / np.sqrt(_REPEATS)
-    # No scatter may only mean that a rare event has not yet happened.
-    return tables(table), around(
-        values.mean(axis=0), np.maximum(student(_REPEATS - 1) * error, 4 / (duels * _REPEATS))
-    )
+    frame, found = tables(table), interval(tables, table, stat, runner.exact)
+    return frame, found or around(frame[stat].to_numpy(float), 0)  # a fact, such as a layer's DR

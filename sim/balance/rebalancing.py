@@ -23,6 +23,7 @@ from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.scenario.variants import Variant
 from sim.stats.intervals import Estimate, Z
+from sim.stats.noise import sure_ends
 from sim.stats.selection import meant
 
 _MOST_VALUES = 101
@@ -177,10 +178,13 @@ def _spread(gauge: Gauge, standings: Sequence[Sum], baseline: Sequence[Sum]) -> 
     margin = float(linear.high[0] - linear.value[0])
     # Noise adds to a sum of squares, so the true spread is lower than a sample shows.
     noise = float(np.mean(((found.high - found.value) / Z) ** 2))
+    least, most = sure_ends(found, among=len(gaps))  # the widest is picked from all of them
     return {
         "spread": spread,
         "spread_low": max(max(spread**2 - noise, 0) ** 0.5 - margin, 0),
         "spread_high": spread + margin,
         "widest": float(np.abs(found.value).max()),
+        "widest_low": float(np.maximum(np.maximum(least, -most), 0).max()),
+        "widest_high": float(np.maximum(-least, most).max()),
         "method": method(gauge.runner),
     }

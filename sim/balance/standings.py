@@ -15,6 +15,7 @@ from sim.balance.solver import How, Solver, method
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.stats import noise
+from sim.stats.intervals import around
 from sim.stats.noise import CLOSE, ROUNDING
 
 DOMINANT, POINTLESS, FAIR = "dominant", "pointless", "fair"
@@ -75,9 +76,11 @@ def _ranked(
     for (one, other), lead, high in zip(pairs, leads.value, leads.high, strict=True):
         extra = facts[other][1] - facts[one][1]
         if isnan(facts[one][1]) == isnan(facts[other][1]):
-            doubt = noise.doubt(high - lead)
-            rivals[one].append(_Rival(pieces[other], 0 if isnan(extra) else extra, lead, doubt))
+            rivals[one].append(
+                _Rival(pieces[other], 0 if isnan(extra) else extra, lead, high - lead)
+            )
     verdicts = [_verdict(own, margin) for own in rivals]
+    decisive = [(rival.lead, rival.margin) if rival else (nan, nan) for _, rival in verdicts]
     columns: dict[str, Any] = {
         "key": rack.key,
         "item": pieces,
@@ -87,7 +90,7 @@ def _ranked(
         **gauge(list(map(less, sums, baseline))).columns("change"),
         "verdict": [verdict for verdict, _ in verdicts],
         "rival": [rival.name if rival else "" for _, rival in verdicts],
-        "lead": np.array([rival.lead if rival else nan for _, rival in verdicts], float),
+        **around(*np.array(decisive, float).T).columns("lead"),
         "round_limited": gauge.round_limited(sums),
         "method": method(gauge.runner),
     }
@@ -98,7 +101,7 @@ class _Rival(NamedTuple):
     name: str
     extra_cost: float
     lead: float  # of the piece over this rival
-    doubt: float
+    margin: float
 
 
 def _verdict(rivals: Sequence[_Rival], margin: float) -> tuple[str, _Rival | None]:
@@ -109,7 +112,7 @@ def _verdict(rivals: Sequence[_Rival], margin: float) -> tuple[str, _Rival | Non
 
     def at(end: int) -> str:
         def lead(rival: _Rival) -> float:
-            return rival.lead + end * rival.doubt
+            return rival.lead + end * noise.doubt(rival.margin)
 
         if any(lead(rival) < -margin - ROUNDING for rival in cheaper):
             return POINTLESS

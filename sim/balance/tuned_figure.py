@@ -39,7 +39,7 @@ class Figure(NamedTuple):
         if self.wearer is None:
             return tables("summary")
         rows = tables("armor")
-        return rows[rows["wearer"] == self.wearer].drop(columns="hp_equivalent")
+        return rows[rows["wearer"] == self.wearer].filter(regex="^(?!hp_equivalent)")
 
 
 def chosen(solver: Solver, stat: str, cells: Sequence[Cell], vary: str, wearer: object) -> Figure:

@@ -11,7 +11,7 @@ from sim.balance.search import NO_EFFECT, OUT_OF_RANGE
 from sim.balance.standings import FAIR
 from sim.cli.balance_text import Row, print_method, print_rows, starred
 from sim.cli.output import say
-from sim.stats.display import counted, number, with_margin
+from sim.stats.display import counted, with_margin
 from sim.stats.noise import CLOSE
 
 _STANDING = "A standing is the share of wins against the field, with a draw as half a win."
@@ -24,8 +24,12 @@ _STATUS = {
 
 def spread_text(found: Rebalanced) -> str:
     def said(row: Row) -> str:
-        ends = f"{row['spread_low'] * 100:.1f} to {row['spread_high'] * 100:.1f}; "
-        details = f"{ends * (row['method'] == 'sampled')}widest {row['widest'] * 100:.1f}"
+        spread, widest = (
+            f"{row[f'{name}_low'] * 100:.1f} to {row[f'{name}_high'] * 100:.1f}"
+            for name in ("spread", "widest")
+        )
+        exact = f"widest {row['widest'] * 100:.1f}"
+        details = f"{spread}; widest {widest}" if row["method"] == "sampled" else exact
         return f"{row['spread'] * 100:.1f} {row['table']} ({details})"
 
     stages = ", ".join(map(said, found.spread.to_dict("records")))
@@ -56,8 +60,8 @@ def print_outliers(found: pd.DataFrame, margin: float, everything: bool) -> None
     figures: dict[str, Callable[[Row], str]] = {
         "gp": lambda row: "" if pd.isna(row["price_gp"]) else f"{row['price_gp']:,g}",
         "standing": lambda row: starred(row, with_margin(row, "standing", "win_a")),
-        "change": lambda row: number("win_a", row["change"], signed=True),
-        "lead": lambda row: number("win_a", row["lead"], signed=True),
+        "change": lambda row: with_margin(row, "change", "win_a", signed=True),
+        "lead": lambda row: with_margin(row, "lead", "win_a", signed=True),
     }
     flagged = False
     for (variant, key), rows in found.groupby(["variant", "key"], sort=False):

@@ -11,7 +11,7 @@ import pandas as pd
 from sim.engine.passive import passive
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
-from sim.stats.hp_equivalent import Wanted, hp_equivalents
+from sim.stats.hp_equivalent import EMPTY, Wanted, hp_equivalents
 from sim.stats.intervals import Estimate, difference, divided, quotient
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
@@ -61,8 +61,8 @@ def table(
     # Where the armor hurts, cutting both runs short pulls the ratio up towards 1 instead.
     hurts = lasting_bare.round_limited() & (endurance.value < 1)
     values["endurance_lower_bound"] = lasting.round_limited() & ~hurts
-    values["rounds_armored"] = lasting.rounds_mean().value
-    values["rounds_bare"] = lasting_bare.rounds_mean().value
+    values |= lasting.rounds_mean().columns("rounds_armored")
+    values |= lasting_bare.rounds_mean().columns("rounds_bare")
 
     suffered, suffered_bare = (
         own(m.damage(1, "attack", 1), m.damage(0, "attack", 1)) for m in (armored, naked)
@@ -76,19 +76,23 @@ def table(
         pair = [own(measure(found, 0), measure(found, 1)) for found in (armored, naked)]
         gain, values[f"_{name}_share"] = difference(pair[0], pair[1], same)
         values |= gain.columns(name)
+    # The armored score's error and that of a bare fighter who matches it, together.
+    matching = armored.share(pair[0].value)
+    gap, values["_hp_equivalent_share"] = difference(pair[0], matching, same)
+    goals = zip(pair[0].value, pair[0].value + gap.low, pair[0].value + gap.high, strict=True)
     wanted = [
-        Wanted(bare, side, score, stalemate)
-        for (_, side, bare), score, stalemate in zip(
-            rows, pair[0].value, armored.stalemate(), strict=True
-        )
+        Wanted(bare, side, goal, stalemate)
+        for (_, side, bare), goal, stalemate in zip(rows, goals, armored.stalemate(), strict=True)
     ]
-    found = hp_equivalents(wanted, runner) if equivalents else [(np.nan, "")] * count
-    values["hp_equivalent"] = np.array([extra for extra, _ in found], float)
+    found = hp_equivalents(wanted, runner) if equivalents else [(EMPTY, "")] * count
+    extra = np.array([ends for ends, _ in found], float).reshape(-1, 3)
+    values |= Estimate(*extra.T).columns("hp_equivalent")
 
     values["price_gp"] = price
     hundreds = np.where(price > 0, price, np.nan) / 100
-    values["endurance_per_100gp"] = (endurance.value - 1) / hundreds
-    values["win_gain_per_100gp"] = values["win_gain"] / hundreds
+    for name, without in (("endurance", 1), ("win_gain", 0)):
+        for end in ("", "_low", "_high"):
+            values[f"{name}_per_100gp{end}"] = (values[name + end] - without) / hundreds
     values["notes"] = joined_notes(
         [
             (*cell.notes, _endurance_note(cut, bare_cut), _toughness_note(tough), why)
@@ -106,6 +110,8 @@ def table(
     values["_endurance_source"], values["_endurance_against"] = numbered(
         lasting.source, lasting_bare.source
     )
+    values["_rounds_armored_source"] = values["_endurance_source"]
+    values["_rounds_bare_source"] = values["_endurance_against"]
     return frame(wearing, columns, values)
 
 

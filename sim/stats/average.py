@@ -112,6 +112,7 @@ def shared_cells(frame: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
 
 def _margin(frame: pd.DataFrame, name: str, group: Array, count: int, gap: Array) -> Array:
     """Independent errors add as squares; those of rows that share their duels add in full."""
+    name = name.removesuffix("_per_100gp")
     first = frame[f"_{name}_share"].to_numpy() if f"_{name}_share" in frame else np.ones(len(frame))
     variance = np.zeros(count)
     for role, share in (("source", first), ("against", 1 - first)):

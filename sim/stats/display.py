@@ -38,7 +38,7 @@ HEADINGS = {
     "damage": {"damage": "damage", "chance": "chance", "at_least": "at least"},
 }
 _ALSO_LABELS = ("wearer", "armor", "side", "per")
-_WITH_MARGIN = ("win_a", "rounds_mean", "endurance", "toughness", "win_gain")
+_WITH_MARGIN = ("win_a", "rounds_mean", "endurance", "toughness", "win_gain", "hp_equivalent")
 _SHARES = (
     "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going",
     "down_", "chance", "at_least", "missed_", "deflected_", "stopped_", "wounded_", "critical_",

@@ -29,7 +29,7 @@ def survival(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> p
     blocks = [curves[id(one)] for one in tallies]
     counts = [block.shape[1] for block in blocks]
     rounds, *shares = np.concatenate(blocks, axis=1)
-    names = ("going", "going_low", "going_high", "down_a", "down_b")
+    names = [name + end for name in ("going", "down_a", "down_b") for end in ("", "_low", "_high")]
     (source,) = numbered(np.array([id(one) for one in tallies]))
     return _repeated(cells, columns, counts).assign(
         round=rounds.astype(int),
@@ -44,8 +44,9 @@ def _curves(one: Tally) -> Array:
     going = np.maximum(total - so_far[: tally.STALEMATE].sum(axis=0), 0) / total
     down_a = so_far[[tally.B_WINS, tally.B_KILLS, tally.BOTH_FALL]].sum(axis=0) / total
     down_b = so_far[[tally.A_WINS, tally.A_KILLS, tally.BOTH_FALL]].sum(axis=0) / total
-    low, high = wilson(going, total) if one.duels else (going, going)
-    return np.array([np.arange(1, len(going) + 1), going, low, high, down_a, down_b])
+    shares = np.array([going, down_a, down_b])
+    low, high = wilson(shares, total) if one.duels else (shares, shares)
+    return np.vstack([np.arange(1, len(going) + 1), *np.stack([shares, low, high], axis=1)])
 
 
 def damage(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:

@@ -13,64 +13,83 @@ from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.measures import MANY_STALEMATES, Measures
 
-Found = tuple[float, str]  # the hit points, or why there is no answer
+Ends = tuple[float, float, float]  # a figure and its interval
+Trial = tuple[tuple[int, int], int]  # a bare duel and a side of it; that side's hit points
+EMPTY: Ends = (nan, nan, nan)
 _TOO_SURE = 0.005  # a score this near 0 or 1 hardly moves with hit points
 _MOST_TIMES = 16
 _MOSTLY = 0.5
+_CLOSE_MARGINS = 4  # between scores this close, a straight line errs far less than the sample does
 BY_THE_LIMIT = "stalemates: hp_equivalent depends on max_rounds"
+_ONLY_THE_LIMIT = "most duels are stalemates, so hp_equivalent would only measure the round limit"
+_TOO_FLAT = "too few duels to tell an hp_equivalent from noise"
+
+
+class Found(NamedTuple):
+    extra: float  # hit points
+    why: str = ""  # if there is no answer
+    stalemate: float = 0
+
+
+_NO_SLOPE = Found(nan, "the score is too near 0 or 1 for an hp_equivalent")
 
 
 class Wanted(NamedTuple):
     bare: Cell
     side: int
-    score: float  # the armored fighter's
+    scores: Ends  # the armored fighter's, and the least and most that noise lets match it
     stalemate: float  # the share of the armored duels
 
 
-def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[Found]:
-    """The searches go in step, sharing their runs."""
+def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends, str]]:
+    """For each, the hit points and their interval, with any note.
+
+    Each end of the interval has a search of its own. The searches go in step, sharing their runs.
+    """
     searches = {
-        row: _search(bare.fighters[side].health(), score, runner.exact)
-        for row, (bare, side, score, _) in enumerate(wanted)
+        (row, goal): _search(bare.fighters[side].health(), goal, (high - low) / 2)
+        for row, (bare, side, (score, low, high), _) in enumerate(wanted)
+        for goal in (score, low, high)
+        if _TOO_SURE < score < 1 - _TOO_SURE
     }
     duels: dict[Game, int] = {}
     which = [(duels.setdefault(bare.game, len(duels)), side) for bare, side, _, _ in wanted]
-    scores: dict[tuple[tuple[int, int], int], float] = {}
-    stalled: dict[tuple[tuple[int, int], int], float] = {}
-    found: dict[int, Found] = {}
-    asked: dict[int, int] = {}
-    while searches:
-        for row, search in list(searches.items()):
-            try:
-                asked[row] = (
-                    search.send(scores[which[row], asked[row]]) if row in asked else next(search)
-                )
-            except StopIteration as done:
-                last = stalled[which[row], asked[row]] if row in asked else 0
-                found[row] = _qualified(done.value, max(last, wanted[row].stalemate))
-                del searches[row]
-        new = {
-            (which[row], asked[row]): wanted[row]
-            for row in searches
-            if (which[row], asked[row]) not in scores
-        }
+    scores: dict[Trial, float] = {}
+    stalled: dict[Trial, float] = {}
+    found: dict[tuple[int, float], Found] = {}
+    asked = {key: (which[key[0]], next(search)) for key, search in searches.items()}
+    while asked:
+        new = {trial: wanted[row] for (row, _), trial in asked.items() if trial not in scores}
         games = [
             bare.with_fighter(side, bare.fighters[side].with_health(health)).game
             for (_, health), (bare, side, _, _) in new.items()
         ]
-        by_side = _scores(games, runner)
-        for key, (*both, stalemate) in zip(new, by_side, strict=True):
-            scores[key], stalled[key] = both[key[0][1]], stalemate
-    return [found[row] for row in range(len(wanted))]
+        for trial, (*both, stalemate) in zip(new, _scores(games, runner), strict=True):
+            scores[trial], stalled[trial] = both[new[trial].side], stalemate
+        for key, trial in list(asked.items()):
+            try:
+                asked[key] = trial[0], searches[key].send(scores[trial])
+            except StopIteration as done:
+                found[key] = Found(*done.value, stalled[asked.pop(key)])
+    return [
+        _answer([found.get((row, goal), _NO_SLOPE) for goal in one.scores], one)
+        for row, one in enumerate(wanted)
+    ]
 
 
-def _qualified(found: Found, stalemate: float) -> Found:
-    """Stalemates count as half a win, so they tie the answer to the round limit."""
-    if isnan(found[0]) or found[0] == 0 or stalemate < MANY_STALEMATES:
-        return found
+def _answer(found: Sequence[Found], wanted: Wanted) -> tuple[Ends, str]:
+    extra, low, high = (one.extra for one in found)
+    if isnan(extra):
+        return EMPTY, found[0].why if len({one.why for one in found}) == 1 else _TOO_FLAT
+    # Stalemates count as half a win, so they tie the answer to the round limit.
+    stalemate = 0 if low == high == 0 else max(wanted.stalemate, found[0].stalemate)
     if stalemate >= _MOSTLY:
-        return nan, "most duels are stalemates, so hp_equivalent would only measure the round limit"
-    return found[0], BY_THE_LIMIT
+        return EMPTY, _ONLY_THE_LIMIT
+    health = wanted.bare.fighters[wanted.side].health()
+    if isnan(low) or isnan(high) or (low < 0 < high and high - low > health):
+        return EMPTY, _TOO_FLAT
+    ends = extra, min(extra, low), max(extra, high)
+    return ends, BY_THE_LIMIT if stalemate >= MANY_STALEMATES else ""
 
 
 def _scores(games: list[Game], runner: Runner) -> list[tuple[float, float, float]]:
@@ -84,10 +103,8 @@ def _scores(games: list[Game], runner: Runner) -> list[tuple[float, float, float
     return list(zip(found.score(0).value, found.score(1).value, found.stalemate(), strict=True))
 
 
-def _search(health: int, goal: float, exact: bool) -> Generator[int, float, Found]:
+def _search(health: int, goal: float, margin: float) -> Generator[int, float, tuple[float, str]]:
     """Yields hit points to try, and is sent the score with each."""
-    if not _TOO_SURE < goal < 1 - _TOO_SURE:
-        return nan, "the score is too near 0 or 1 for an hp_equivalent"
     low = high = health
     at_low = at_high = yield health
     if abs(at_low - goal) < 1e-12:
@@ -103,7 +120,9 @@ def _search(health: int, goal: float, exact: bool) -> Generator[int, float, Foun
         high, at_high, low = low, at_low, low // 2
         at_low = yield low
     # A sampled score cannot tell close hit points apart, so that search stops sooner.
-    while high - low > (1 if exact else max(low // 8, 1)) and not isnan(at_high):
+    while high - low > 1 and not isnan(at_high):
+        if high - low <= low // 8 and at_high - at_low < _CLOSE_MARGINS * margin:
+            break
         middle = (low + high) // 2
         if (score := (yield middle)) < goal:
             low, at_low = middle, score

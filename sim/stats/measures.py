@@ -28,14 +28,12 @@ class Measures:
         self.source = np.array([id(one) for one in tallies], np.int64)
         self.exact = all(one.duels is None for one in distinct)
         self.duels = np.array([one.duels or 1 for one in distinct], float)[rows]
-        lengths = np.array([_lengths(one) for one in distinct]).reshape(-1, tally.ENDS + 5)[rows]
+        lengths = np.array([_lengths(one) for one in distinct]).reshape(-1, tally.ENDS + 3)[rows]
         self.ends = lengths[:, : tally.ENDS]
-        self._mean, self._variance, self.rounds_median, self.rounds_p90, self._first = lengths[
-            :, tally.ENDS :
-        ].T
+        self._mean, self._variance, self._first = lengths[:, tally.ENDS :].T
+        self._tallies = distinct
         shape = (-1, 1 if self.exact else tally.BATCHES, tally.EVENTS)
         self._distinct, self._rows = np.array([one.events for one in distinct]).reshape(shape), rows
-        self.events = self._distinct.sum(axis=1)[rows]
 
     def share(self, value: Array) -> Estimate:
         return (
@@ -86,26 +84,63 @@ class Measures:
     def round_limited(self) -> Array:
         return self.stalemate() >= MANY_STALEMATES
 
-    def attacks(self, side: int) -> Array:
-        return self.events[:, side * tally.PER_SIDE :][:, : len(Outcome)].sum(axis=1)
+    def rounds_within(self, share: float) -> Estimate:
+        """The round by which that share of the duels are over, and the first and last it may be."""
+        duels = np.array([one.duels or np.inf for one in self._tallies])
+        ends = np.stack(np.broadcast_arrays(share, *wilson(np.array(share), duels)), axis=1)
+        found = [
+            one.ends.sum(axis=0).cumsum()[:-1].searchsorted((own - 1e-12) * (one.duels or 1)) + 1
+            for one, own in zip(self._tallies, ends, strict=True)
+        ]
+        return Estimate(*np.array(found, int).reshape(-1, 3)[self._rows].T)
 
-    def per_attack(self, side: int, event: int) -> Array:
-        return divided(self.events[:, side * tally.PER_SIDE + event], self.attacks(side))
+    def longest(self) -> Array:
+        return np.array([one.ends.shape[1] for one in self._tallies])[self._rows]
+
+    def mean_up_to(self, most: Array, total: Array, count: Array) -> Estimate:
+        """The mean of `count` values from 0 to `most`, of which a tally keeps only the total.
+
+        Such values vary most if each is one end or the other, as a share's do. So a share's
+        interval is wide enough, and often wider than it need be.
+        """
+        count = np.where(count > 0, count, np.nan)
+        value = total / count
+        if self.exact:
+            return around(value, 0)
+        share = np.clip(value / most, 0, 1)
+        low, high = wilson(share, count)
+        return Estimate(value, value - (share - low) * most, value + (high - share) * most)
+
+    def per_attack(self, side: int, event: int) -> Estimate:
+        """The share of a side's attacks that end one way."""
+        attacks = self._attacks(side)
+        value, low, high = self._ratio(side * tally.PER_SIDE + event, attacks)
+        if not self.exact:
+            # The batches cannot scatter if none of them has seen it, so Wilson's is the least.
+            count = np.maximum(attacks.sum(axis=1), 1)[self._rows]
+            least, most = wilson(value, count)
+            low, high = np.minimum(low, least), np.maximum(np.minimum(high, 1), most)
+        return Estimate(value, low, high)
 
     def damage(self, side: int, per: str, scale: Array | int) -> Estimate:
         """Damage for each "attack" or "round", in hit points."""
-        own = self._distinct[:, :, side * tally.PER_SIDE :]
-        below = (
-            own[:, :, : len(Outcome)].sum(axis=2)
-            if per == "attack"
-            else self._distinct[:, :, tally.ROUNDS]
-        )
+        below = self._attacks(side) if per == "attack" else self._distinct[:, :, tally.ROUNDS]
+        ratio = self._ratio(side * tally.PER_SIDE + tally.DAMAGE, below)
+        return Estimate(*(part / scale for part in ratio))
+
+    def dice_per_round(self) -> Estimate:
+        return self._ratio(tally.DICE, self._distinct[:, :, tally.ROUNDS])
+
+    def _attacks(self, side: int) -> Array:
+        return self._distinct[:, :, side * tally.PER_SIDE :][:, :, : len(Outcome)].sum(axis=2)
+
+    def _ratio(self, event: int, below: Array) -> Estimate:
+        above = self._distinct[:, :, event]
         if self.exact:
-            ratio = around(divided(own[:, 0, tally.DAMAGE], below[:, 0]), 0)
+            ratio = around(divided(above[:, 0], below[:, 0]), 0)
         else:
-            batches = (self._distinct[:, :, tally.ROUNDS] > 0).sum(axis=1)
-            ratio = batch_ratio(own[:, :, tally.DAMAGE], below, batches)
-        return Estimate(*(part[self._rows] / scale for part in ratio))
+            ratio = batch_ratio(above, below, (self._distinct[:, :, tally.ROUNDS] > 0).sum(axis=1))
+        return Estimate(*(part[self._rows] for part in ratio))
 
 
 def _lengths(one: Tally) -> list[float]:
@@ -113,6 +148,5 @@ def _lengths(one: Tally) -> list[float]:
     by_round = one.ends.sum(axis=0) / total
     rounds = np.arange(1, len(by_round) + 1)
     mean = one.ends.sum(axis=0).dot(rounds) / total
-    quantiles = by_round.cumsum().searchsorted((0.5 - 1e-12, 0.9 - 1e-12)) + 1
     first = one.ends[: tally.STALEMATE, 0].sum() / total
-    return [*ends, mean, (by_round * (rounds - mean) ** 2).sum(), *quantiles.tolist(), first]
+    return [*ends, mean, (by_round * (rounds - mean) ** 2).sum(), first]

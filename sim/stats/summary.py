@@ -12,7 +12,6 @@ from sim.engine import tally
 from sim.engine.game import Outcome
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
-from sim.stats.intervals import divided
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
 
@@ -28,10 +27,10 @@ def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.D
         **found.win(0).columns("win_a"),
         **found.win(1).columns("win_b"),
         **found.draw().columns("draw"),
-        "stalemate": found.stalemate(),
+        **found.share(found.stalemate()).columns("stalemate"),
         **found.rounds_mean().columns("rounds_mean"),
-        "rounds_median": found.rounds_median.astype(int),
-        "rounds_p90": found.rounds_p90.astype(int),
+        **found.rounds_within(0.5).columns("rounds_median"),
+        **found.rounds_within(0.9).columns("rounds_p90"),
         "round_limited": found.round_limited(),
         **found.first_round_kill().columns("first_round_kill"),
     }
@@ -40,22 +39,21 @@ def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.D
             values |= found.damage(side, per, scale).columns(f"damage_per_{per}_{name}")
     health_left = np.array([one.health_left for one in found.tallies])
     for side, name in SIDES:
-        values |= {
-            f"{outcome.name.lower()}_{name}": found.per_attack(side, outcome) for outcome in Outcome
-        }
-        values[f"one_blow_{name}"] = found.per_attack(side, tally.ONE_BLOW)
-        values[f"dead_{name}"] = np.where(has_death, found.dead(side), np.nan)
+        for outcome in Outcome:
+            values |= found.per_attack(side, outcome).columns(f"{outcome.name.lower()}_{name}")
+        values |= found.per_attack(side, tally.ONE_BLOW).columns(f"one_blow_{name}")
+        values |= found.share(np.where(has_death, found.dead(side), np.nan)).columns(f"dead_{name}")
+        full = np.array([cell.fighters[side].health() for cell in cells])
         wins = found.win(side).value * found.duels
-        values[f"hp_left_{name}"] = (
-            divided(health_left[:, side], np.where(wins > 0, wins, np.nan)) / scale
-        )
-    values["dice_per_round"] = found.events[:, tally.DICE] / found.events[:, tally.ROUNDS]
+        left = found.mean_up_to(full, health_left[:, side] / scale, wins)
+        values |= left.columns(f"hp_left_{name}")
+    values |= found.dice_per_round().columns("dice_per_round")
     for milestone in sorted({name for one in found.tallies for name in one.milestones}):
         count, rounds = np.array(
             [one.milestones.get(milestone, (np.nan, np.nan)) for one in found.tallies]
         ).T
-        values[milestone] = count / found.duels
-        values[f"{milestone}_round"] = divided(rounds, count)
+        values |= found.share(count / found.duels).columns(milestone)
+        values |= found.mean_up_to(found.longest(), rounds, count).columns(f"{milestone}_round")
     values["notes"] = joined_notes(
         [
             (

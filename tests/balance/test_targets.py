@@ -116,7 +116,7 @@ def test_verdicts_of_saved_results(tmp_path):
     targets += [{"stat": "draw", "min": 0, "max": 0.1}, {"stat": "hp_left_a", "min": 1}]
     sim.run(twins(*targets), duels=2000, jobs=1).save(tmp_path / "saved")
     found = verdicts(sim.load(tmp_path / "saved"))
-    assert list(found.verdict) == ["met", "too close to call", "missed", "met", "too close to call"]
+    assert list(found.verdict) == ["met", "too close to call", "missed", "met", "met"]
     assert verdicts(sim.run(twins(), duels=10)).empty
 
 

@@ -71,27 +71,12 @@ def test_sampled_and_exact_agree_in_every_column(table):
         solved, sampled = (
             frame[frame["round"] <= 8].reset_index(drop=True) for frame in (solved, sampled)
         )
-    loose = ["duels", *(name for name in solved if name.endswith("_noise"))]
+    ends = tuple(f"_{name}" for name in ("noise", "low", "high"))
+    loose = ["duels", *(name for name in solved if name.endswith(ends))]
     solved, sampled = (frame.drop(columns=loose, errors="ignore") for frame in (solved, sampled))
     pd.testing.assert_frame_equal(
         solved, sampled, rtol=0.04, atol=0.06 if table == "armor" else 0.015
     )
-
-
-def test_intervals_cover_the_exact_value_95_times_in_100():
-    scenario = two_variants()
-    truth = sim.run(scenario, exact=True)
-    checked = {
-        "summary": ["win_a", "rounds_mean", "damage_per_attack_a"],
-        "differences": ["win_a", "rounds_mean"],
-    }
-    covered = {(table, stat): 0 for table, stats in checked.items() for stat in stats}
-    for seed in range(200):
-        results = sim.run(scenario, duels=400, seed=seed)
-        for table, stat in covered:
-            row, value = results.table(table).iloc[-1], truth.table(table)[stat].iloc[-1]
-            covered[table, stat] += row[f"{stat}_low"] <= value <= row[f"{stat}_high"]
-    assert all(180 <= times <= 198 for times in covered.values()), covered
 
 
 def test_survival_adds_up_to_the_summary():

@@ -1,0 +1,63 @@
+"""Every sampled figure has an interval, and it holds the exact value 95 times in 100."""
+
+import numpy as np
+import pytest
+from helpers import duel
+
+import sim
+
+SOLDIER = {"hp": 9, "bab": 2, "str": 14, "weapon": "longsword", "armor": "breastplate"}
+FACTS = {"duels", "round", "armor_bonus", "price_gp"}
+
+
+def figures(frame):
+    numbers = [name for name in frame.select_dtypes("number") if name not in FACTS]
+    return [name for name in numbers if not name.endswith(("_low", "_high"))]
+
+
+def coverage(scenario, tables, seeds):
+    """For each figure of each table's last row, the share of seeds whose interval holds it."""
+
+    def rows(**how):
+        results = sim.run(scenario, jobs=1, **how)
+        frames = {name: results.table(name) for name in tables}
+        return {n: f.query("round == 3") if "round" in f else f for n, f in frames.items()}
+
+    truth, runs = rows(exact=True), [rows(duels=400, seed=seed) for seed in range(seeds)]
+    found = {}
+    for table, frame in truth.items():
+        for name in figures(frame):
+            if not np.isnan(value := frame[name].iloc[-1]):
+                low, high = (
+                    np.array([run[table][f"{name}_{end}"].iloc[-1] for run in runs])
+                    for end in ("low", "high")
+                )
+                found[table, name] = np.mean((low - 1e-9 <= value) & (value <= high + 1e-9))
+    return found
+
+
+def test_the_summary_survival_and_differences_cover_the_exact_values():
+    worn = {"armor_model": "protection", "wear": True}
+    brute = {"hp": 9, "str": 18, "weapon": "greataxe", "armor": "leather"}
+    scenario = duel(SOLDIER, brute, max_rounds=8).vary(variants={"worn": worn})
+    found = coverage(scenario, ["summary", "survival", "differences"], 100)
+    assert ("summary", "armor_damaged_b_round") in found
+    assert min(found.values()) >= 0.88, found  # three standard errors under 95%
+    tight = ("win_a", "rounds_mean", "damage_per_attack_a", "dead_a", "dice_per_round")
+    assert np.mean([found["summary", name] for name in tight]) < 0.98
+
+
+def test_the_armor_table_covers_the_exact_values():
+    found = coverage(duel(SOLDIER, SOLDIER | {"armor": "none"}), ["armor"], 100)
+    assert min(found.values()) >= 0.88, found
+    assert found["armor", "hp_equivalent"] < 1
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_armor_that_is_worth_nothing_gets_no_hp_equivalent_from_noise(seed):
+    """Each blow that lands drops an orc, and only a natural 1 misses one, in armor or bare."""
+    hero = {"hp": 4, "attack_bonus": 50, "weapon": {"damage": 12}}
+    scenario = duel(hero, "orc", matchup={"count": 2})
+    assert sim.run(scenario, exact=True).armor.hp_equivalent[0] == 0
+    row = sim.run(scenario, seed=seed, duels=2000).armor.iloc[0]
+    assert np.isnan(row.hp_equivalent) and "noise" in row.notes
