@@ -9,9 +9,10 @@ from typing import Any
 from sim.errors import Problem, SimError
 from sim.input.sheets import read_grids
 from sim.scenario.cells import Cell
-from sim.scenario.imports import FIGHTERS, Imports
+from sim.scenario.imports import Imports
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEETS, file_names
+from sim.scenario.sheet_columns import FIGHTERS
 from sim.systems.armory import Item
 from sim.systems.base import System
 from sim.systems.keys import Raw, fold

@@ -268,6 +268,10 @@ def test_hit_points_and_speeds_as_books_print_them(desk, column, cell, value):
     assert getattr(eel, column) == value
 
 
+def test_a_speed_in_metres_is_not_taken_for_feet(desk):
+    assert set(desk.roster("name;hp;weapon;speed\nOrc;9;club;30\nElf;9;club;7,5 m\n")) == {"Orc"}
+
+
 def test_columns_of_lists_and_prose_add_up(desk):
     (troll,) = desk.roster(
         "Name|HP|AC|Melee|SQ|Qualities|SpecialAbilities|Immune|Immunities|Feats|Feats\n"

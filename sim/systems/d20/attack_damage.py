@@ -22,7 +22,7 @@ _NOT_HIT_POINTS = re.compile(
     r"ability|bleed|drain|levels?|rounds?|minutes?|hours?|days?)\b"
 )
 _PLAIN_WORDS = re.compile(rf"\b(points?|of|damage|nonlethal|{'|'.join(TYPES)})\b|[*.]")
-_CHOICE = re.compile(r" or |/")
+_CHOICE = re.compile(rf" or |/(?={'|'.join(ENERGIES)})")
 _OTHER_NAMES = {
     **dict.fromkeys(("electric", "electrical", "lightning", "shock"), "electricity"),
     **dict.fromkeys(("flame", "flaming", "heat"), "fire"),
@@ -95,7 +95,7 @@ def _read_rider(rider: str, name: str, remarks: list[str]) -> Extra | None:
     written = re.sub(rf"^([a-z]+) ({DIE})$", r"\2 \1", rider.removeprefix("+").strip())
     first, *others = _CHOICE.split(written)
     amount = _AMOUNT.fullmatch(first)
-    # "vs. elves" or "1/day" at the end limits every choice before it.
+    # "vs. elves" at the end limits every choice before it.
     if amount and not _NOT_HIT_POINTS.search(written) and all(map(_is_plain_choice, others)):
         words = " ".join(_PLAIN_WORDS.sub("", amount[2]).split())
         energy = _energy(words) or ""
@@ -111,7 +111,7 @@ def _read_rider(rider: str, name: str, remarks: list[str]) -> Extra | None:
 def _is_plain_choice(text: str) -> bool:
     amount = _AMOUNT.fullmatch(text)
     words = " ".join(_PLAIN_WORDS.sub("", amount[2] if amount else text).split())
-    return bool(_energy(words)) or (" " not in words and words != "day")
+    return bool(_energy(words)) or words.isalpha() or not words
 
 
 def _unreadable(text: str) -> ValueError:

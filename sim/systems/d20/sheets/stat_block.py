@@ -111,7 +111,7 @@ def _feet(row: Row, speed: str) -> str:
     """The speed on land or, for a creature that has none, its first other one."""
     if found := re.search(r"base (?:land )?speed ([0-9]+) ?(?:ft|feet|')", speed):
         return found[1]
-    for place, part in enumerate(re.split("[,;] ?", re.sub(r" ?\([^()]*\)", "", speed))):
+    for place, part in enumerate(re.split("[,;](?![0-9]) ?", re.sub(r" ?\([^()]*\)", "", speed))):
         if (found := _SPEED.match(part)) and int(found[1]):
             if place:
                 row.guesses.append(f'it has no speed on land, and moves at "{part}"')
