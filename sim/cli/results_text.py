@@ -1,4 +1,4 @@
-"""A run's results in the terminal: the variants compared first, then the cells."""
+"""A run's results in the terminal: the answer, the variants compared, then the cells."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from sim.cli.output import print_frame, say
+from sim.report.answer import answer
 from sim.stats import unbeaten
 from sim.stats.average import averaged, shared_cells
 from sim.stats.display import FLAGS, HEADINGS, counted, figure, label, readable
@@ -27,6 +28,8 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     cells = len(results._frame("summary"))
     say(results.title)
     say(f"{facts['system']}, {counted(cells, 'cell')}, {results.method}")
+    print()
+    _print_answer(results)
     if table == "unbeaten":
         _print_unbeaten(results, len(frame) if everything else _MOST_ROWS)
         print_assumptions(results)
@@ -86,6 +89,13 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     if table == "armor" and not results.unbeaten.empty:
         _print_unbeaten(results, len(results.unbeaten) if everything else _FEW_UNBEATEN)
     print_assumptions(results)
+
+
+def _print_answer(results: Results) -> None:
+    found = answer(results)
+    say(" ".join(found.sentences))
+    for caution in found.scorecard.cautions:
+        say(caution)
 
 
 def _beginnings(frame: pd.DataFrame, table: str) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError, suggest
-from sim.plots._canvas import INK, Canvas, Key, style, variant_key
+from sim.plots._canvas import INK, Canvas, Key, paper, style, variant_key
 from sim.plots._cells import Cells, Where
 from sim.plots._marks import name_rows, number_axis, row_names
 from sim.results.results import Results
@@ -113,7 +113,7 @@ def attack_outcomes(
         if shares.any():
             ax.barh(range(len(means)), shares, 0.7, start, color=colour)
             keys.append((Patch(color=colour), name))
-        for place in (shares >= 0.06).nonzero()[0].tolist():
+        for place in (shares >= 0.48 / paper().width).nonzero()[0].tolist():
             middle = start[place] + shares[place] / 2
             ax.text(
                 middle, place, f"{shares[place]:.0%}", ha="center", va="center", size=8.5, color=ink

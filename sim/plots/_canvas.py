@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
-from math import ceil
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import ceil, inf
+from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from sim.errors import Problem, SimError
 from sim.plots._cells import Cells
+from sim.plots._fitting import Margins, give_fonts
 from sim.plots._words import inches, wrapped
 
-WIDTH = 8.0  # inches
 INK, GREY, FAINT = "#1d2329", "#59626b", "#e3e6e9"
 # Okabe and Ito's colours, then Paul Tol's. No twelve are safe alone, so markers differ too.
 _COLOURS = (
@@ -28,10 +29,32 @@ _COLOURS = (
 _MARKERS = "osD^vPX<>ph"
 _DASHES = ("-", "--", "-.", ":")
 _MARGIN = 0.12
+BAR_HEIGHT = 0.75
 Key = tuple[Artist, str]
 
 
-class Plot(Figure):
+class Paper(NamedTuple):
+    """The inches that a plot has."""
+
+    width: float
+    tallest: float  # of its axes
+
+
+ARTICLE, PHONE = Paper(8.0, inf), Paper(4.2, 10.5)
+_PAPER = ContextVar("paper", default=ARTICLE)
+paper = _PAPER.get
+
+
+@contextmanager
+def drawn_for(size: Paper) -> Iterator[None]:
+    token = _PAPER.set(size)
+    try:
+        yield
+    finally:
+        _PAPER.reset(token)
+
+
+class NotebookFigure(Figure):
     """A figure that pyplot knows nothing of, and that a notebook shows all the same."""
 
     def _repr_png_(self) -> bytes:
@@ -57,15 +80,22 @@ def variant_key(cells: Cells, variant: str, text: str = "", **changes: Any) -> K
 class Canvas:
     """A new figure with `height` inches for its axes, or the caller's own axes."""
 
-    def __init__(self, ax: Axes | None, height: float, width: float = WIDTH) -> None:
+    def __init__(self, ax: Axes | None, height: float, width: float = 0) -> None:
         if ax is not None and not isinstance(ax, Axes):
             raise SimError(Problem("must be one matplotlib Axes, such as axes[0].", "ax"))
-        self.given, self.height, self.width = ax, height, width
-        figure: Any = Plot(figsize=(width, height), facecolor="white") if ax is None else ax.figure
+        self.given, self.height, self.width = ax, height, width or paper().width
+        self.grid: list[Axes] = []
+        self.across = 1
+        self.bar: Axes | None = None  # a colour bar, above the rest
+        figure: Any = (
+            NotebookFigure(figsize=(self.width, height), facecolor="white")
+            if ax is None
+            else ax.figure
+        )
         self.figure: Figure = figure.figure  # the whole figure, if that was a subfigure
 
     def axes(self, grid: str = "y") -> Axes:
-        ax = self.given or self.figure.add_subplot()
+        (ax,) = self.panels(1, 1)
         ax.spines[["top", "right"]].set_visible(False)
         ax.spines[["left", "bottom"]].set_color(GREY)
         ax.tick_params(color=GREY, labelsize=9)
@@ -76,7 +106,9 @@ class Canvas:
     def panels(self, count: int, across: int) -> list[Axes]:
         down = ceil(count / across)
         if self.given is None:
-            return [self.figure.add_subplot(down, across, place + 1) for place in range(count)]
+            self.grid = [self.figure.add_subplot(down, across, n + 1) for n in range(count)]
+            self.across = across
+            return self.grid
         if count == 1:
             return [self.given]
         self.given.set_axis_off()
@@ -94,37 +126,44 @@ class Canvas:
         footnote = " ".join(filter(None, notes))
         if self.given is not None:
             self._around_axes(self.given, question, f"{scope} {footnote}", keys)
+            give_fonts(self.given)
             return self.figure
-        room = self.width * 0.94 - 2 * _MARGIN  # hinting widens text at low resolutions
-        title, subtitle = wrapped(question, room * 0.92, 13, 3), wrapped(scope, room, 9, 5)
+        # A plot too wide for its paper scrolls, and its words stay where they can be read.
+        page = min(self.width, paper().width) if paper().tallest < inf else self.width
+        room = page * 0.96 - 2 * _MARGIN  # hinting widens text at low resolutions
+        title, subtitle = wrapped(question, room * 0.88, 12, 4), wrapped(scope, room, 9, 6)
         footnote = wrapped(footnote, room, 8, 12)
         names = [wrapped(text, room - 0.7, 9, 3) for _, text in keys]
         across = max(
-            int((self.width - 0.2) / (max((inches(name, 9) for name in names), default=0) + 0.62)),
+            int((page - 0.2) / (max((inches(name, 9) for name in names), default=0) + 0.62)),
             1,
         )
         rows = ceil(len(names) / across)
         legend = (rows * 0.2 + 0.15 * sum(name.count("\n") for name in names) + 0.08) if keys else 0
-        below_title = _MARGIN + _height(title, 13)
+        below_title = _MARGIN + _height(title, 12)
         below_subtitle = below_title + (_height(subtitle, 9) if subtitle else 0)
         top, bottom = below_subtitle + legend, _height(footnote, 8) + _MARGIN / 2
-        whole = top + self.height + bottom
+        margins = Margins(self.grid, self.across, self.width)
+        whole = top + self.height + margins.extra + bottom
         figure, left = self.figure, _MARGIN / self.width
         figure.set_size_inches(self.width, whole)
-        area = (left / 2, bottom / whole, 1 - 1.5 * left, self.height / whole)
-        figure.set_layout_engine(ConstrainedLayoutEngine(rect=area, wspace=0.01, hspace=0.01))
+        if self.bar:
+            top += BAR_HEIGHT
+            self.bar.set_position(
+                (0.3 / self.width, 1 - (top - 0.1) / whole, (page - 0.6) / self.width, 0.12 / whole)
+            )
+        margins.place(bottom, whole - top, whole)
         text: dict[str, Any] = {"va": "top", "parse_math": False, "linespacing": 1.25}
-        heading = figure.suptitle(
+        figure.suptitle(
             title,
             x=left,
             y=1 - _MARGIN / whole,
             ha="left",
-            size=13,
+            size=12,
             weight="bold",
             color=INK,
             **text,
         )
-        heading.set_in_layout(False)
         figure.text(left, 1 - below_title / whole, subtitle, size=9, color=GREY, **text)
         figure.text(left, (bottom - 0.04) / whole, footnote, size=8, color=GREY, **text)
         if keys:
@@ -142,6 +181,7 @@ class Canvas:
                 handlelength=2.6,
             )
             _name(box, names)
+        give_fonts(figure)
         return figure
 
     def _around_axes(self, ax: Axes, question: str, small: str, keys: Sequence[Key]) -> None:

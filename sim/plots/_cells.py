@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from sim.errors import Problem, SimError, suggest
-from sim.plots._words import ARMOR_STATS, listed, plain
+from sim.plots._words import key_name, listed, plain
 from sim.results.results import Results
 from sim.stats.armor import EVEN_BARE
 from sim.stats.average import averaged
+from sim.stats.display import ARMOR_STATS
 from sim.stats.selection import NoMatch, required
 from sim.systems.base import STAND_IN
 
@@ -27,11 +28,12 @@ _MOST_REMARKS = 3
 class Cells:
     """The rows of one table that `where` picks."""
 
-    def __init__(self, results: Results, table: str, where: Where) -> None:
+    def __init__(self, results: Results, table: str, where: Where, stat: str = "") -> None:
         self.facts = checked(results)._about
         self.results, self.table = results, table
         self.labels: list[str] = list(self.facts["columns"])
-        self.frame = results._frame(table)
+        quick = table == "armor" and not stat.startswith("hp_equivalent")
+        self.frame = self._whole = results._worn() if quick else results._frame(table)
         self.keys = [*self.labels, *(k for k in ("wearer", "armor") if k in self.frame)]
         self.picked: list[str] = []
         if not isinstance(where, Mapping | None):
@@ -44,7 +46,9 @@ class Cells:
     @classmethod
     def having(cls, results: Results, stat: str, where: Where, table: str | None = None) -> Cells:
         """The rows of the table that holds a statistic."""
-        cells = cls(results, table or ("armor" if stat in ARMOR_STATS else "summary"), where)
+        cells = cls(
+            results, table or ("armor" if stat in ARMOR_STATS else "summary"), where, str(stat)
+        )
         stats = [
             name
             for name, column in cells.frame.items()
@@ -60,7 +64,7 @@ class Cells:
 
     def pick(self, key: str, value: Any) -> None:
         self.require(key, "where")
-        whole = self.results._frame("summary" if key in self.labels else self.table)[key]
+        whole = (self.results._frame("summary") if key in self.labels else self._whole)[key]
         try:  # here a list is always any of its values; a stack goes by its label
             any_of = tuple(value) if isinstance(value, list) else value
             wanted = required(key, any_of, whole.unique().tolist())
@@ -135,13 +139,17 @@ class Cells:
             if side.lower() not in varying
         ]
         parts += [
-            f"{key} = {listed(self.values(key))}"
+            f"{key_name(key)}: {listed(self.values(key))}"
             for key in self.keys
             if key not in shown and (key in self.picked or len(self.values(key)) == 1)
             if key not in ("a", "b", "variant")
             and not (key == "armor" and self.swept("armor") and key not in self.picked)
         ]
-        over = [f"{key} ({len(self.values(key)):,} values)" for key in varying if key not in shown]
+        over = [
+            f"{key_name(key)} ({len(self.values(key)):,} choices)"
+            for key in varying
+            if key not in shown
+        ]
         if {"a", "b"} <= set(varying) - set(shown):
             over[:2] = [f"{len(self.frame[['a', 'b']].drop_duplicates()):,} matchups"]
         if "wearer" in self.keys and "wearer" not in shown and len(self.values("wearer")) > 1:
@@ -160,13 +168,15 @@ class Cells:
         """What a reader must know, even if the plot is all that they see."""
         notes = []
         if self.uneven():
-            notes.append("Some cells are missing under some variants: compare averages with care.")
+            notes.append(
+                "Some set-ups are missing under some variants: compare averages with care."
+            )
         if stat and (empty := int(self.frame[stat].isna().sum())):
             notes.append(f"Left out: {empty:,} of {len(self.frame):,} rows, which have no {stat}.")
         if stat == "endurance" and self.frame["notes"].str.contains(EVEN_BARE).any():
             notes.append("Where even the bare fighter outlasts the limit, endurance says little.")
         if stat in ("rounds_median", "rounds_p90") and self.varying():
-            notes.append("An average is of each cell's own percentile.")
+            notes.append("An average is of each set-up's own percentile.")
         remarks = sorted(self.facts["remarks"], key=lambda remark: STAND_IN not in remark)
         notes += [f"{remark}." for remark in remarks[:_MOST_REMARKS]]
         if len(remarks) > _MOST_REMARKS:
@@ -176,8 +186,39 @@ class Cells:
         return notes
 
     def method(self, intervals: str) -> str:
-        method = self.results.method
+        method = self.results.method.replace(" a cell", " of each set-up")
         return f"{method[0].upper()}{method[1:]}." + f" {intervals}" * (not self.facts["exact"])
+
+
+def is_mirrored(cells: Cells) -> bool:
+    """Whether the same several fighters take both sides, so that "A wins" means nothing."""
+    same = len(cells.values("a")) > 1 and set(cells.values("a")) == set(cells.values("b"))
+    pairs = set(zip(cells.frame["a"], cells.frame["b"], strict=True))
+    lopsided = any(key.startswith(("a.", "b.")) for key in cells.labels)
+    return same and not lopsided and all((b, a) in pairs for a, b in pairs)
+
+
+def is_round_robin(cells: Cells) -> bool:
+    """A ranking is fair only if everyone has met the same field."""
+    a, b = cells.values("a"), cells.values("b")
+    met = set(zip(cells.frame["a"], cells.frame["b"], strict=True))
+    same = set(a) == set(b)
+    return min(len(a), len(b)) > 1 and all((x, y) in met or (same and x == y) for x in a for y in b)
+
+
+def ranked(cells: Cells) -> pd.DataFrame:
+    """Each A's mean `win_score`, best first. The cells gain that column and lose mirror fights."""
+    frame = cells.frame
+    if set(frame["a"]) == set(frame["b"]):
+        frame = frame[frame["a"] != frame["b"]]
+    # The two wins' errors are taken to add in full, which they do when there are no draws.
+    cells.frame = frame.assign(
+        win_score=(1 + frame["win_a"] - frame["win_b"]) / 2,
+        win_score_low=(1 + frame["win_a_low"] - frame["win_b_high"]) / 2,
+        win_score_high=(1 + frame["win_a_high"] - frame["win_b_low"]) / 2,
+    )
+    means = cells.mean(["a"], "win_score")
+    return means.sort_values("win_score", ascending=False, kind="stable", ignore_index=True)
 
 
 def checked(results: object) -> Results:

@@ -13,14 +13,14 @@ from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError
 from sim.plots import _marks as marks
-from sim.plots._canvas import FAINT, WIDTH, Canvas, style, variant_key
+from sim.plots._canvas import FAINT, GREY, Canvas, paper, style, variant_key
 from sim.plots._cells import Cells, Where
-from sim.plots._words import Stat, described, plain
+from sim.plots._words import by_keys, key_name, plain
 from sim.results.results import Results
-from sim.stats.display import figure, is_share
+from sim.stats.display import Stat, described, figure, is_share
 
 _MOST_ROWS = 80
-_MOST_COLUMNS = 30
+_COLUMNS_AN_INCH = 3.75
 _FEW_CELLS = 8  # up to this many, differences are shown cell by cell
 
 
@@ -46,9 +46,10 @@ def along(
             raise SimError(Problem(f"{fix}{''.join(other)}.", "x", cells.facts["file"]))
         x = max(numeric, key=lambda key: len(cells.values(key)))
     cells.require(x, "x")
+    words = described(stat)._replace(question=by_keys(described(stat).question, x))
     if cells.numeric(x):
-        return _lines(cells, stat, described(stat), x, None, ax)
-    return _rows(cells, stat, described(stat), [x] * (x != "variant"), ax)
+        return _lines(cells, stat, words, x, None, ax)
+    return _rows(cells, stat, words, [x] * (x != "variant"), ax)
 
 
 def armor_value(
@@ -67,7 +68,7 @@ def armor_value(
         order = cells.frame.drop_duplicates(key).sort_values(weights, kind="stable")[key].tolist()
     else:
         order = cells.values(key)
-    if key == swept and len(order) <= _MOST_COLUMNS:
+    if key == swept and len(order) <= _COLUMNS_AN_INCH * paper().width:
         return _lines(cells, stat, words, key, order, ax)
     return _rows(cells, stat, words, [key], ax, order)
 
@@ -94,8 +95,8 @@ def differences(
         cells.require(key, "by")
     what = described(stat).axis.partition(" (")[0]
     unit = "percentage points" if is_share(stat) else "rounds"
-    question = f"What does each variant change from “{plain(cells.facts['variants'][0])}”?"
-    words = Stat(question, f"change in {what} ({unit})", 0)
+    question = f"What is the change in {what} from “{plain(cells.facts['variants'][0])}”?"
+    words = Stat("", question, f"change in {what} ({unit})", 0)
     return _rows(cells, stat, words, [key for key in keys if key != "variant"], ax)
 
 
@@ -105,8 +106,10 @@ def _lines(
     """A line for each variant, over numbers or over the names in `order`."""
     means = cells.mean(["variant", key], stat)
     variants = cells.values("variant")
-    names, turned, below = marks.column_names(order or [""], (WIDTH - 1) / len(order or [""]))
-    canvas = Canvas(ax, 3.7 + below)
+    names, turned, below = marks.column_names(
+        order or [""], (paper().width - 1) / len(order or [""])
+    )
+    canvas = Canvas(ax, 3.4 + below)
     ax = canvas.axes()
     scale = marks.Scale(ax, cells, means, stat, upright=True)
     for variant, shift in zip(variants, _shifts(len(variants), 0.3), strict=True):
@@ -117,11 +120,11 @@ def _lines(
     if order:
         marks.name_columns(ax, names, turned)
     else:
-        ax.set_xlabel(plain(key), parse_math=False)
+        ax.set_xlabel(key_name(key), parse_math=False)
         ax.xaxis.set_major_locator(
             MaxNLocator(integer=means[key].dtype.kind == "i", steps=[1, 2, 5, 10])
         )
-    keys = [variant_key(cells, variant) for variant in variants]
+    keys = [variant_key(cells, variant) for variant in variants if _are_several(cells)]
     return canvas.finish(words.question, cells.scope(["variant", key]), _notes(cells, scale), keys)
 
 
@@ -142,18 +145,20 @@ def _rows(
         overall = means[stat].groupby(pd.factorize(spots)[0]).mean()
         rows = [rows[place] for place in overall.sort_values(ascending=False, kind="stable").index]
     notes = []
-    if len(rows) > _MOST_ROWS:
-        notes.append(f"Only the first and last {_MOST_ROWS // 2} of {len(rows):,} rows are drawn.")
-        rows = rows[: _MOST_ROWS // 2] + rows[-_MOST_ROWS // 2 :]
-    places = spots.map({row: place for place, row in enumerate(rows)}.get).to_numpy(float)
-    means, places = means[~np.isnan(places)], places[~np.isnan(places)]
-    names, each = marks.row_names([_row_name(by, row) for row in rows])
     shared = bool(by) and len(variants) > 1
+    each = marks.row_names([_row_name(by, row) for row in rows])[1]
     each = max(
         each,
         0.32 if len(rows) <= 16 else 0,
         min(0.1 + 0.075 * len(variants), 12 / len(rows)) * shared,
     )
+    most = int(min(_MOST_ROWS, (paper().tallest - 0.7) / each))
+    if cut := len(rows) > most:
+        notes.append(f"Only the first and last {most // 2} of {len(rows):,} rows are drawn.")
+        rows = rows[: most // 2] + rows[-(most // 2) :]
+    places = spots.map({row: place for place, row in enumerate(rows)}.get).to_numpy(float)
+    means, places = means[~np.isnan(places)], places[~np.isnan(places)]
+    names, _ = marks.row_names([_row_name(by, row) for row in rows], each)
     canvas = Canvas(ax, 0.7 + len(rows) * each)
     ax = canvas.axes("x")
     scale = marks.Scale(ax, cells, means, stat, upright=False)
@@ -162,6 +167,8 @@ def _rows(
         scale.draw(means[own], places[own] + shift, style(cells, variant), joined=False)
     scale.dress(words.axis, words.neutral)
     marks.name_rows(ax, names)
+    if cut:
+        ax.axhline(most // 2 - 0.5, color=GREY, linestyle=":", linewidth=1)
     if shared:
         for place in range(0, len(rows), 2):
             ax.axhspan(place - 0.5, place + 0.5, color=FAINT, alpha=0.4, linewidth=0, zorder=0)
@@ -172,15 +179,23 @@ def _rows(
         marks.write_beside(ax, [text.replace("%", "") if signed else text for text in texts])
     if f"{stat}_noise" in means and means[f"{stat}_noise"].any():
         notes.append(f"Faded marks: {'no change' if cells.facts['exact'] else 'within the noise'}.")
-    keys = [variant_key(cells, name, linestyle="none") for name in variants if by]
+    keys = [
+        variant_key(cells, name, linestyle="none")
+        for name in variants
+        if by and _are_several(cells)
+    ]
     return canvas.finish(
         words.question, cells.scope(["variant", *by]), notes + _notes(cells, scale), keys
     )
 
 
+def _are_several(cells: Cells) -> bool:
+    return len(cells.facts["variants"]) > 1
+
+
 def _row_name(by: Sequence[str], row: tuple[Any, ...]) -> str:
     named = {
-        key: plain(value) if isinstance(value, str) else f"{key} = {plain(value)}"
+        key: plain(value) if isinstance(value, str) else f"{key_name(key)}: {plain(value)}"
         for key, value in zip(by or ["variant"], row, strict=True)
     }
     if "a" in named and "b" in named:

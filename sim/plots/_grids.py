@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sim.errors import Problem, SimError
-from sim.plots._canvas import WIDTH, Canvas
-from sim.plots._cells import Cells, Where, limit_note
+from sim.plots._canvas import Canvas
+from sim.plots._cells import Cells, Where, is_round_robin, limit_note, ranked
 from sim.plots._marks import write_beside
-from sim.plots._tiles import Layout, Shading
-from sim.plots._words import described, plain, wrapped
+from sim.plots._tiles import Panels, Shading, most_rows
+from sim.plots._words import by_keys, key_name, plain
 from sim.results.results import Results
-from sim.stats.display import figure, is_cut_short, is_share
+from sim.stats.display import described, figure, is_cut_short, is_share
 
 _MOST_ROWS, _MOST_COLUMNS = 100, 60
 
@@ -36,15 +36,12 @@ def heat_map(
     rows, columns = _two_keys(cells, rows, columns)
     means = cells.mean(["variant", rows, columns], stat)
     notes: list[str] = []
-    down = _ordered(cells, means, stat, rows, _MOST_ROWS, notes)
+    down = _ordered(cells, means, stat, rows, most_rows(cells.values(rows), _MOST_ROWS), notes)
     across = _ordered(cells, means, stat, columns, _MOST_COLUMNS, notes)
     means = means[means[rows].isin(down) & means[columns].isin(across)]
     variants, words = cells.values("variant"), described(stat)
-    layout = Layout(down, across, len(variants))
-    titles = [wrapped(name, layout.panel_width * 0.9, 9, 4) for name in variants]
-    bands = ceil(len(variants) / layout.abreast)
-    heading = 0.15 + 0.16 * max(title.count("\n") + 1 for title in titles)
-    canvas = Canvas(ax, bands * (layout.height + heading) + 0.75, layout.width)
+    layout = Panels(down, across, variants)
+    canvas = Canvas(ax, layout.height, layout.width)
     panels = canvas.panels(len(variants), layout.abreast)
     shading = Shading.of(stat, means[stat].to_numpy(float), words.neutral)
     for place, (panel, variant) in enumerate(zip(panels, variants, strict=True)):
@@ -54,18 +51,20 @@ def heat_map(
         shading.paint(panel, values, flagged, layout.numbered)
         layout.name(panel, rows=place % layout.abreast == 0)
         if ax is None or len(panels) > 1:
-            panel.set_title(titles[place], size=9, weight="bold", pad=4, parse_math=False)
-    shading.key(canvas, panels, words.axis)
+            panel.set_title(
+                layout.titles[place], y=1, size=9, weight="bold", pad=4, parse_math=False
+            )
+    shading.key(canvas, words.axis)
     if is_cut_short(means, stat).any():
         notes.append(f"{'*' if layout.numbered else 'Dots'}: {limit_note(cells, stat)}")
     if np.isposinf(means[stat]).any():
-        notes.append("∞ (black): in at least one cell of the tile, no damage got through.")
+        notes.append("∞ (black): in at least one set-up of the tile, no damage got through.")
     if means[stat].notna().sum() < len(variants) * len(down) * len(across):
-        notes.append("Grey: no such cell, or no value.")
+        notes.append("Grey: no such set-up, or no value.")
     notes += [cells.method(_margin(means, stat)), *cells.footnotes(stat)]
     only = f" Variant: {variants[0]}." * (ax is not None and len(panels) == 1)
-    scope = f"Rows: {rows}; columns: {columns}. {cells.scope(['variant', rows, columns])}{only}"
-    return canvas.finish(words.question, scope, notes)
+    scope = cells.scope(["variant", rows, columns]) + only
+    return canvas.finish(by_keys(words.question, rows, columns), scope, notes)
 
 
 def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None) -> Figure:
@@ -79,9 +78,9 @@ def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None
     ranking = ranked(cells)
     down = ranking["a"].tolist()
     notes = []
-    if len(down) > _MOST_COLUMNS:
-        notes.append(f"Only the best and worst {_MOST_COLUMNS // 2} of {len(down):,} are drawn.")
-        ranking = pd.concat([ranking.head(_MOST_COLUMNS // 2), ranking.tail(_MOST_COLUMNS // 2)])
+    if len(down) > (most := most_rows([f"00. {name}" for name in down], _MOST_COLUMNS)):
+        notes.append(f"Only the best and worst {most // 2} of {len(down):,} are drawn.")
+        ranking = pd.concat([ranking.head(most // 2), ranking.tail(most // 2)])
         down = ranking["a"].tolist()
     means = cells.mean(["a", "b"], "win_score")
     if set(cells.values("a")) == set(cells.values("b")):
@@ -91,46 +90,21 @@ def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None
         across = _ordered(cells, means, "win_score", "b", _MOST_COLUMNS, notes)[::-1]
     means = means[means["a"].isin(down) & means["b"].isin(across)]
     names = [f"{place + 1}. {plain(name)}" for place, name in zip(ranking.index, down, strict=True)]
-    layout = Layout(names, across, 1, WIDTH - 1.1)
-    canvas = Canvas(ax, layout.height + 0.85, layout.width + 1.1)
+    layout = Panels(names, across, [""], beside=0.9)
+    canvas = Canvas(ax, layout.height, layout.width)
     (panel,) = canvas.panels(1, 1)
     values = _matrix(means, "a", down, "b", across, means["win_score"])
     shading = Shading.around_even()
     shading.paint(panel, values, np.zeros(values.shape, bool), layout.numbered)
     layout.name(panel, rows=True)
     write_beside(panel, [figure(row, "win_score") for row in ranking.to_dict("records")], 8)
-    shading.key(
-        canvas, [panel], "the row's score against the column (% of duels; a draw is half a win)"
-    )
+    shading.key(canvas, "the row's score against the column (%)")
     notes += [
-        "Rows are ranked by their mean score, at the right.",
+        "A draw is half a win. Rows are ranked by their mean score, at the right.",
         cells.method(f"Ranks whose 95% margins overlap could swap. {_margin(means, 'win_score')}"),
     ]
-    scope = f"Variant: {variant}. Rows are A and columns B. {cells.scope(['variant', 'a', 'b'])}"
-    return canvas.finish("Who beats whom?", scope, notes + cells.footnotes())
-
-
-def is_round_robin(cells: Cells) -> bool:
-    """A ranking is fair only if everyone has met the same field."""
-    a, b = cells.values("a"), cells.values("b")
-    met = set(zip(cells.frame["a"], cells.frame["b"], strict=True))
-    same = set(a) == set(b)
-    return min(len(a), len(b)) > 1 and all((x, y) in met or (same and x == y) for x in a for y in b)
-
-
-def ranked(cells: Cells) -> pd.DataFrame:
-    """Each A's mean `win_score`, best first. The cells gain that column and lose mirror fights."""
-    frame = cells.frame
-    if set(frame["a"]) == set(frame["b"]):
-        frame = frame[frame["a"] != frame["b"]]
-    # The two wins' errors are taken to add in full, which they do when there are no draws.
-    cells.frame = frame.assign(
-        win_score=(1 + frame["win_a"] - frame["win_b"]) / 2,
-        win_score_low=(1 + frame["win_a_low"] - frame["win_b_high"]) / 2,
-        win_score_high=(1 + frame["win_a_high"] - frame["win_b_low"]) / 2,
-    )
-    means = cells.mean(["a"], "win_score")
-    return means.sort_values("win_score", ascending=False, kind="stable", ignore_index=True)
+    scope = f"Rows are A and columns B. {cells.scope(['variant', 'a', 'b'])}"
+    return canvas.finish(f"Who beats whom under “{variant}”?", scope, notes + cells.footnotes())
 
 
 def _two_keys(cells: Cells, rows: str | None, columns: str | None) -> tuple[str, str]:
@@ -158,7 +132,9 @@ def _ordered(
     if cells.numeric(key):
         step = ceil(len(values) / most)
         if step > 1:
-            notes.append(f"One in {step} of the {len(values):,} values of {key} is drawn.")
+            notes.append(
+                f"One in {step} of the {len(values):,} values of {key_name(key)} is drawn."
+            )
         return sorted(values)[::step]
     if key != cells.swept("armor"):
         # Ranks, since one stalemate or infinity would decide a mean.
@@ -166,9 +142,9 @@ def _ordered(
         values = rank.sort_values(ascending=False, kind="stable").index.tolist()
     if len(values) > most:
         notes.append(
-            f"Only the first and last {most // 2} of the {len(values):,} values of {key} are drawn."
+            f"Only the first and last {most // 2} of the {len(values):,} values of {key_name(key)} are drawn."
         )
-        return values[: most // 2] + values[-most // 2 :]
+        return values[: most // 2] + values[-(most // 2) :]
     return values
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sim.plots._canvas import Canvas, style, variant_key
+from sim.plots._canvas import PHONE, Canvas, paper, style, variant_key
 from sim.plots._cells import Cells, Where
 from sim.plots._marks import Scale, name_rows, number_axis, row_names, write_beside
 from sim.results.results import Results
@@ -78,9 +78,10 @@ def fight_length(results: Results, *, where: Where = None, ax: Axes | None = Non
         scale.draw(means.iloc[[place]], np.array([place]), look, joined=False)
     scale.dress("fight length (rounds)", None)
     name_rows(ax, names)
-    write_beside(ax, [f"mean {figure(row, 'rounds_mean')}" for row in means.to_dict("records")])
+    word = "mean " * (paper() != PHONE)
+    write_beside(ax, [word + figure(row, "rounds_mean") for row in means.to_dict("records")])
     notes = [
-        "The mark is the mean and the upright line the median; the thick band holds the middle "
+        "The mark and figure are the mean, and the upright line the median; the thick band holds the middle "
         "half of the duels, and the thin one the middle 80%.",
         cells.method("± is the 95% margin of the mean."),
         *(note.replace("marks", "marks and *") for note in scale.notes),

@@ -12,7 +12,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from sim.engine.tally import Array
-from sim.plots._canvas import GREY, INK
+from sim.plots._canvas import GREY, INK, PHONE, paper
 from sim.plots._cells import Cells, limit_note
 from sim.plots._words import inches, wrapped
 from sim.stats.display import is_cut_short, is_share
@@ -31,7 +31,9 @@ def number_axis(axis: Axis, stat: str, log: bool = False, signed: bool = False) 
     points = signed or "gain" in stat
     times, unit = (100, "" if points else "%") if is_share(stat) else (1, "")
     if log:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        low, high = axis.get_view_interval()
+        crowded = paper() == PHONE and axis.axis_name == "x" and high > 60 * low > 0  # type: ignore[attr-defined]
+        axis.set_major_locator(LogLocator(subs=(1,) if crowded else (1, 2, 5)))
         axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(
         FuncFormatter(
@@ -63,9 +65,9 @@ class Scale:
         if is_cut_short(frame, stat).any():
             self.notes.append(f"Hollow marks: {limit_note(cells, stat)}")
         if np.isposinf(self.values).any():
-            self.notes.append("∞: in at least one cell, no damage got through.")
+            self.notes.append("∞: in at least one set-up, no damage got through.")
         if np.isneginf(self.values).any():
-            self.notes.append("-∞: in at least one cell, only the armored fighter was hurt.")
+            self.notes.append("-∞: in at least one set-up, only the armored fighter was hurt.")
 
     def dress(self, name: str, neutral: float | None) -> None:
         ax, axis = self.ax, self.ax.yaxis if self.upright else self.ax.xaxis
@@ -130,9 +132,12 @@ class Scale:
         axis.set_ticks(ticks, names)
 
 
-def row_names(names: Sequence[Any]) -> tuple[list[str], float]:
-    """Labels for rows, and the inches of height that each needs."""
-    texts = [wrapped(name, 2.6, 9, 3 if len(names) <= 16 else 2) for name in names]
+def row_names(names: Sequence[Any], each: float = 0) -> tuple[list[str], float]:
+    """Labels for rows, and the inches of height that each needs, unless `each` is given."""
+    lines = int((each - 0.07) / 0.15) if each else 4 if len(names) <= 16 else 3
+    long = any(inches(str(name), 9) > 2 for name in names)
+    room = min(paper().width * (0.38 if long else 0.33), 2.6)
+    texts = [wrapped(name, room, 9, max(lines, 1)) for name in names]
     return texts, 0.08 + 0.15 * max(text.count("\n") + 1 for text in texts)
 
 

@@ -14,37 +14,57 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
 
 from sim.engine.tally import Array
-from sim.plots._canvas import INK, WIDTH, Canvas
+from sim.plots._canvas import BAR_HEIGHT, INK, Canvas, paper
 from sim.plots._marks import column_names, name_columns, number_axis, wants_log
 from sim.plots._words import inches, wrapped
 from sim.stats.display import is_share
 
 _SIZE = 8  # points, for names
-_NUMBERED_TILE, _BARE_TILE = 0.29, 0.135  # the least width in inches
+_NUMBERED_TILE, _BARE_TILE = 0.21, 0.135  # the least width in inches
 _MOST_NUMBERS = 1200
 
 
-class Layout:
+def most_rows(names: Sequence[Any], limit: int) -> int:
+    """How many of these rows the paper has room for."""
+    return int(min(limit, (paper().tallest - 2.5) / max(_row_height(_row_names(names)), 0.22)))
+
+
+def _row_names(names: Sequence[Any]) -> list[str]:
+    room = min(paper().width * 0.36, 2.3)
+    return [wrapped(name, room, _SIZE, 2 if len(names) <= 40 or room < 2 else 1) for name in names]
+
+
+def _row_height(texts: Sequence[str]) -> float:
+    return 0.02 + 0.13 * max(text.count("\n") + 1 for text in texts)
+
+
+class Panels:
     """How many panels fit abreast, and how large each must be for its names not to overlap."""
 
     def __init__(
-        self, down: Sequence[Any], across: Sequence[Any], panels: int, width: float = WIDTH
+        self, down: Sequence[Any], across: Sequence[Any], titles: Sequence[str], beside: float = 0
     ) -> None:
-        self.rows = [wrapped(name, 2.3, _SIZE, 2 if len(down) <= 40 else 1) for name in down]
-        left = max(inches(name, _SIZE) for name in self.rows) + 0.4
-        room = width - left
-        few = len(down) * len(across) * panels <= _MOST_NUMBERS
+        """`beside` is the inches kept for figures at the right."""
+        self.rows = _row_names(down)
+        left = max(inches(name, _SIZE) for name in self.rows) + 0.25 + beside
+        room, count = paper().width - left, len(titles)
+        few = len(down) * len(across) * count <= _MOST_NUMBERS
         self.numbered = few and len(across) * _NUMBERED_TILE <= room
         least = len(across) * (_NUMBERED_TILE if self.numbered else _BARE_TILE)
-        fit = int(np.clip(room // max(least + 0.08, 1.6), 1, panels))
-        self.abreast = ceil(panels / ceil(panels / fit))
-        self.width = max(width, left + least)
-        self.panel_width = (self.width - left) / self.abreast - 0.08
-        self.columns, self.turned, below = column_names(
-            across, self.panel_width / len(across), _SIZE
-        )
-        lines = max(name.count("\n") + 1 for name in self.rows)
-        self.height = len(down) * max(0.02 + 0.13 * lines, 0.24 * self.numbered) + below + 0.1
+        rows = len(down) * max(_row_height(self.rows), 0.22 * self.numbered)
+        fit = int(np.clip(room // max(least + 0.08, paper().width / 5, 1.3), 1, count))
+        # Panels that would stand too tall go abreast instead, though the plot must then scroll.
+        for most in range(fit, count + 1):
+            bands = ceil(count / most)
+            self.abreast = ceil(count / bands)
+            self.width = max(paper().width, left + self.abreast * (max(least, 1.2) + 0.08))
+            each = (self.width - left) / self.abreast - 0.08
+            self.columns, self.turned, below = column_names(across, each / len(across), _SIZE)
+            self.titles = [wrapped(title, each * 0.88, 9, 4) for title in titles]
+            heading = 0.17 * max(title.count("\n") + 1 for title in self.titles)
+            self.height = bands * (rows + below + heading + 0.25) + BAR_HEIGHT
+            if self.height <= paper().tallest + 1:
+                break
 
     def name(self, panel: Axes, rows: bool) -> None:
         name_columns(panel, self.columns, self.turned, _SIZE)
@@ -111,23 +131,20 @@ class Shading:
             return f"{value * 100:z.0f}"
         return f"{value:z.{0 if abs(value) >= 9.95 else 2 if abs(value) < 0.995 else 1}f}"
 
-    def key(self, canvas: Canvas, panels: Sequence[Axes], name: str) -> None:
+    def key(self, canvas: Canvas, name: str) -> None:
         shades = ScalarMappable(self.norm, self.colours)
         if canvas.given is None:
-            bar = canvas.figure.colorbar(
-                shades,
-                ax=panels,
-                location="top",
-                shrink=0.8,
-                aspect=45,
-                pad=0.16 / canvas.height,
-                fraction=0.2 / canvas.height,
-            )
+            canvas.bar = canvas.figure.add_axes((0, 0, 1, 0.1))
+            bar = canvas.figure.colorbar(shades, cax=canvas.bar, location="top")
         else:
             bar = canvas.figure.colorbar(shades, ax=canvas.given, pad=0.04)
         log = isinstance(self.norm, LogNorm)
         number_axis(bar.ax.xaxis if canvas.given is None else bar.ax.yaxis, self.stat, log)
-        room = 6 if canvas.given is None else canvas.given.bbox.height / canvas.figure.dpi
+        room = (
+            paper().width - 0.4
+            if canvas.given is None
+            else canvas.given.bbox.height / canvas.figure.dpi
+        )
         bar.set_label(
             wrapped(name + ", log scale" * log, max(room, 2), 9), size=9, parse_math=False
         )

@@ -1,73 +1,29 @@
-"""Names of statistics, and users' labels made to fit."""
+"""Users' names and keys, in plain words and made to fit."""
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.stats.display import label
 
 
-class Stat(NamedTuple):
-    question: str
-    axis: str
-    neutral: float | None = None  # the value that means "makes no difference"
+def key_name(key: str, a: str = "A", b: str = "B") -> str:
+    """A sweep key in a reader's words: "a.weapon" is "A's weapon"."""
+    owner, _, rest = key.partition(".")
+    side, what = {"a": a, "b": b}.get(owner), re.sub(r"[._]", " ", plain(rest))
+    if not rest:
+        return f"side {key.upper()}" if side else plain(key)
+    if side and rest.startswith("members."):
+        return f"the number of {what.removeprefix('members ')}"
+    whose = f"{side}'s " if side else "both sides' " * (owner == "both")
+    return whose + what
 
 
-ARMOR_STATS = {
-    "endurance": Stat(
-        "How much longer does armor keep its wearer standing?", "endurance (× as long as bare)", 1
-    ),
-    "toughness": Stat(
-        "How many times less damage does armor let through?", "toughness (× bare)", 1
-    ),
-    "damage_prevented": Stat(
-        "How much of the damage does armor stop?", "damage stopped (% of that suffered bare)", 0
-    ),
-    "win_gain": Stat("How many more duels does armor win?", "wins gained (percentage points)", 0),
-    "score_gain": Stat(
-        "How much does armor add to the score?", "score gained (points; a draw is half a win)", 0
-    ),
-    "hp_equivalent": Stat("How many hit points is armor worth?", "worth (hit points)", 0),
-    "endurance_per_100gp": Stat("What endurance does gold buy?", "endurance gained per 100 gp", 0),
-    "win_gain_per_100gp": Stat("What wins does gold buy?", "wins gained per 100 gp (points)", 0),
-    "rounds_armored": Stat("How long does the wearer last in armor?", "mean time to drop (rounds)"),
-    "rounds_bare": Stat("How long does the wearer last bare?", "mean time to drop (rounds)"),
-}
-_STATS = {
-    **ARMOR_STATS,
-    "draw": Stat("How often does nobody win?", "draws (% of duels)"),
-    "stalemate": Stat("How often does a fight never end?", "stalemates (% of duels)"),
-    "rounds_mean": Stat("How long do fights last?", "mean fight length (rounds)"),
-    "rounds_median": Stat("How long is the middling fight?", "median fight length (rounds)"),
-    "rounds_p90": Stat("How long are the long fights?", "90th percentile of length (rounds)"),
-    "first_round_kill": Stat("How often is it over in round 1?", "round 1 kills (% of duels)"),
-    "dice_per_round": Stat("How many dice does a round take?", "dice rolled per round"),
-}
-_OF_A_SIDE = {
-    "win": Stat("How often does {} win?", "{} wins (% of duels)"),
-    "damage_per_attack": Stat("How hard does {} hit?", "{}'s damage per attack (hit points)"),
-    "damage_per_round": Stat(
-        "How much damage does {} deal in a round?", "{}'s damage per round (hit points)"
-    ),
-    "missed": Stat("How often does {} miss?", "missed (% of {}'s attacks)"),
-    "deflected": Stat("How often is {} deflected?", "deflected (% of {}'s attacks)"),
-    "stopped": Stat("How often does {} hit for nothing?", "hit, no damage (% of {}'s attacks)"),
-    "wounded": Stat("How often does {} wound?", "ordinary wounds (% of {}'s attacks)"),
-    "critical": Stat("How often does {} land a critical?", "critical wounds (% of {}'s attacks)"),
-    "one_blow": Stat("How often could one blow of {}'s end it?", "one-blow kills (% of attacks)"),
-    "dead": Stat("How often does {} die?", "{} dead (% of duels)"),
-    "hp_left": Stat("How hurt is {} after a win?", "{}'s health after a win (hit points)"),
-}
-
-
-def described(stat: str) -> Stat:
-    stem, _, side = stat.rpartition("_")
-    if side in ("a", "b") and stem in _OF_A_SIDE:
-        question, axis, _ = _OF_A_SIDE[stem]
-        return Stat(question.format(side.upper()), axis.format(side.upper()))
-    return _STATS.get(stat, Stat(f"How does {stat} vary?", stat))
+def by_keys(question: str, *keys: str) -> str:
+    return f"{question.removesuffix('?')}, by {listed(map(key_name, keys))}?"
 
 
 def plain(value: Any) -> str:

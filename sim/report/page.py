@@ -2,86 +2,79 @@
 
 from __future__ import annotations
 
-import tomllib
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from sim.balance.targets import verdicts
-from sim.input import toml
-from sim.input.spelling import tidy_key
 from sim.plots._cells import Cells
 from sim.report import gallery, tables
-from sim.report.findings import findings
-from sim.report.phrases import cell_name, quoted
+from sim.report.answer import answer
+from sim.report.figures import SMALL_RATIO, SMALL_SHARE, Figures
+from sim.report.findings import fight_name, findings
 from sim.report.render import render
+from sim.report.scorecard import Scorecard
+from sim.report.sentences import quoted
+from sim.report.source_files import copy_sources
 from sim.results.about import versions
 from sim.results.export import write_csv
 from sim.results.results import Results
 from sim.results.storage import write_tables
 from sim.stats.display import counted
-from sim.systems.base import STAND_IN
 
-_FILE_KEYS = ("roster", "weapon_table", "armor_table", "plugins")
 _MOST_LINES = 160  # of the narrated duel
 
 
 def write_page(results: Results, folder: Path) -> dict[str, str]:
     """Fill an empty folder, and return the report's line in the index."""
-    facts, judged = results._about, verdicts(results)
     write_tables(results, folder)
-    for name, frame in (("unbeaten", results.unbeaten), ("targets", judged)):
+    facts, judged, figures = results._about, verdicts(results), Figures(results)
+    answered = answer(results, figures)
+    for name, frame in (
+        ("scorecard", _as_frame(answered.scorecard)),
+        ("variants", results.table("summary", "variant")),
+        ("unbeaten", results.unbeaten),
+        ("targets", judged),
+    ):
         if len(frame):
             write_csv(frame, folder / f"{name}.csv")
-    scenario, needs = _portable(results._scenario_text())
-    (folder / "scenario.toml").write_bytes(scenario.encode())
-    found = findings(results, judged)
-    cells = Cells(results, "summary", None)
-    size = f"{counted(len(facts['variants']), 'variant')}, {counted(len(cells.frame), 'cell')}"
-    line = f"{facts['system']} rules; {size}; {results.method}"
-    in_python = bool(results._study and results._study.scenario._objects)
+    files = sorted(file.name for file in folder.glob("*.csv"))
+    sources = copy_sources(results, folder)
+    size = counted(len(results._frame("summary")), "set-up")
+    line = f"{facts['system']} rules; {size}; {results.method.replace(' a cell', ' of each')}"
     page = render(
         "report.html",
         title=results.title,
         facts=facts,
         line=line,
-        stand_ins=any(STAND_IN in remark for remark in facts["remarks"]),
-        uneven=cells.uneven(),
-        findings=found,
-        pictures=gallery.draw(results, folder),
+        answer=answered,
+        findings=findings(figures, answered.sentences),
+        small={"share": f"{SMALL_SHARE * 100:g}", "ratio": f"{SMALL_RATIO:.0%}"},
+        pictures=gallery.draw(results, answered.plot, folder),
         tables=list(tables.tables(results, judged)),
         first_rows=tables.FIRST_ROWS,
-        files=sorted(file.name for file in folder.glob("*.csv")),
-        duel=_duel(results),
-        scenario=scenario,
-        needs=[name for names in needs.values() for name in names],
-        in_python=in_python,
+        files=files,
+        duel=_duel(results, figures),
+        sources=sources,
+        in_python=bool(results._study and results._study.scenario._objects),
         command="sim report scenario.toml"
         + " --exact" * facts["exact"]
-        + " --allow-plugins" * ("plugins" in needs),
+        + " --allow-plugins" * sources.runs_code,
         versions=facts.get("versions") or versions(),
     )
     (folder / "index.html").write_bytes(page)
-    return {"title": results.title, "facts": line, "lead": found[0].text}
+    return {"title": results.title, "facts": line, "lead": " ".join(answered.sentences)}
 
 
-def _portable(text: str) -> tuple[str, dict[str, list[str]]]:
-    """The scenario with no path of the author's machine, and the files that it needs."""
-    data, needs, changed = tomllib.loads(text), {}, False
-    for key, value in data.items():
-        if tidy_key(key) in _FILE_KEYS and value:
-            paths = [value] if isinstance(value, str) else value
-            names = [PureWindowsPath(path).name if _is_absolute(path) else path for path in paths]
-            needs[tidy_key(key)] = names
-            if names != paths:
-                data[key], changed = names, True
-    return toml.write(data) if changed else text, needs
+def _as_frame(card: Scorecard) -> pd.DataFrame:
+    rows = [
+        [name, *(f"{one.text} {one.word}".strip() for one in scores)] for name, scores in card.rows
+    ]
+    return pd.DataFrame(rows, columns=card.headings)
 
 
-def _is_absolute(path: str) -> bool:
-    return PurePosixPath(path).is_absolute() or bool(PureWindowsPath(path).anchor)
-
-
-def _duel(results: Results) -> dict[str, Any] | None:
+def _duel(results: Results, figures: Figures) -> dict[str, Any] | None:
     """A cell of middling length under the last variant, which tends to have most rules in play."""
     if results._study is None:
         return None
@@ -94,6 +87,6 @@ def _duel(results: Results) -> dict[str, Any] | None:
         lines[_MOST_LINES - 20 : -20] = [f"[{counted(left_out, 'line')} left out]"]
     row = cells.frame.loc[place].to_dict()
     return {
-        "cell": f"{cell_name(cells, row)}, under {quoted(row['variant'])}",
+        "cell": f"{fight_name(figures, row)}, under {quoted(row['variant'])}",
         "text": "\n".join(lines),
     }

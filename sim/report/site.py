@@ -12,7 +12,7 @@ from typing import Any
 
 from sim.errors import Problem, SimError, SimWarning
 from sim.folders import replacing
-from sim.report import shelf
+from sim.report import out_folder
 from sim.report.sources import Entry, gather
 from sim.results.results import Results, run
 from sim.runner.pool import in_workers
@@ -56,7 +56,7 @@ def write_report(
 
 def publish(sources: Sequence[Source | Results], out: Path, how: dict[str, Any]) -> Iterator[Path]:
     """Yield each page once it is in place, and then the index; raise at the end if any failed."""
-    shelf.check(out)
+    out_folder.check(out)
     entries, problems = gather(sources, how["allow_plugins"])
     written: set[str] = set()
     try:
@@ -70,7 +70,7 @@ def publish(sources: Sequence[Source | Results], out: Path, how: dict[str, Any])
                 problems += faults
                 if faults:
                     continue
-                folder = shelf.place(entry, out, written, entries)
+                folder = out_folder.place(entry, out, written, entries)
                 try:
                     with replacing(folder) as fresh:
                         shutil.copytree(draft, fresh, dirs_exist_ok=True)
@@ -82,7 +82,7 @@ def publish(sources: Sequence[Source | Results], out: Path, how: dict[str, Any])
     finally:
         # Even after Ctrl-C, the index must list the reports that were finished.
         try:
-            index = shelf.write_index(out) if written else None
+            index = out_folder.write_index(out) if written else None
         except SimError as fault:
             index = None
             problems += fault.problems
@@ -122,7 +122,7 @@ def _draft(entry: Entry, folder: Path, how: dict[str, Any]) -> Outcome:
                 entry.source if isinstance(entry.source, Results) else run(entry.source, **how)
             )
             folder.mkdir()
-            shelf.write_card(folder, entry, write_page(results, folder))
+            out_folder.write_card(folder, entry, write_page(results, folder))
         except SimError as fault:
             problems = fault.problems
         except OSError as fault:

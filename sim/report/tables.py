@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from sim.plots._words import key_name
 from sim.results.results import Results
 from sim.stats import unbeaten
 from sim.stats.display import FLAGS, HEADINGS, figure, label, number, readable, with_margin
@@ -16,10 +17,10 @@ _MAIN_BYTES, _OTHER_BYTES = 750_000, 150_000  # of one table's data; a page stay
 
 
 class Table(NamedTuple):
-    name: str
+    name: str  # of its CSV too
     title: str
     about: str
-    file: str  # the CSV with every row and column, if there is one
+    always: list[str]  # names that every row has, and that so need no column
     headings: list[str]
     figures: list[bool]  # whether each column holds numbers
     words: list[str]  # each distinct text once: a sweep repeats most of them
@@ -34,9 +35,10 @@ def tables(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
         yield _table("targets", "Balance targets", about, *_targets(verdicts))
     if 1 < summary["variant"].nunique() < len(summary):
         means = results.table("summary", "variant")
-        text = readable(means, "summary", labels).assign(cells=means["cells"].map("{:,}".format))
-        about = "Each variant, averaged over its cells."
-        yield _table("variants", "By variant", about, text, list(text)[1:], file=False)
+        text = readable(means, "summary", labels)
+        text["set-ups"] = means["cells"].map("{:,}".format)
+        about = "Each variant, averaged over its set-ups."
+        yield _table("variants", "By variant", about, text, list(text)[1:])
     if len(results.unbeaten):
         about = (
             "The armors that no other beats against every opponent. The figures are means over the "
@@ -45,11 +47,11 @@ def tables(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
         yield _table("unbeaten", "Unbeaten armor", about, *_unbeaten(results.unbeaten, labels))
     baseline = results._about["variants"][0]
     for name, title, about in (
-        ("summary", "Every cell", "A cell is one variant, one matchup and one point of the sweep."),
+        ("summary", "Every set-up", "Who wins, how soon, and how hard each side hits."),
         (
             "differences",
             "Changes from the baseline",
-            f"Each cell less the same cell under “{baseline}”. Shares change by percentage points.",
+            f"Each set-up less the same one under “{baseline}”. Shares change by percentage points.",
         ),
         (
             "armor",
@@ -65,9 +67,7 @@ def tables(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
             yield _table(name, title, about, text, list(HEADINGS[name].values()))
 
 
-def _table(
-    name: str, title: str, about: str, text: pd.DataFrame, figures: Sequence[Any], file: bool = True
-) -> Table:
+def _table(name: str, title: str, about: str, text: pd.DataFrame, figures: Sequence[Any]) -> Table:
     constant = [
         column
         for column in text
@@ -75,7 +75,10 @@ def _table(
         and len(text) > 1
         and text[column].nunique() == 1
     ]
-    if said := "; ".join(f"{c} = {text[c].iloc[0]}" for c in constant if text[c].iloc[0]):
+    always = [text[column].iloc[0] for column in constant]
+    if said := "; ".join(
+        f"{key_name(str(c))} is {text[c].iloc[0]}" for c in constant if text[c].iloc[0]
+    ):
         about += f" In every row, {said}."
     text = text.drop(columns=constant)
     printed = "".join(text[list(figures)].to_numpy().ravel())
@@ -89,11 +92,9 @@ def _table(
         size += len(str(rows[-1])) - len(row) + 2
         if size > (_MAIN_BYTES if name in HEADINGS else _OTHER_BYTES):
             break
-    headings = list(map(str, text))
-    numeric = [heading in figures for heading in headings]
-    return Table(
-        name, title, about, f"{name}.csv" * file, headings, numeric, list(places), rows, len(text)
-    )
+    headings = [key_name(str(column)) for column in text]
+    numeric = [column in figures for column in text]
+    return Table(name, title, about, always, headings, numeric, list(places), rows, len(text))
 
 
 def _plain(value: Any) -> str:

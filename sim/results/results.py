@@ -130,17 +130,21 @@ class Results:
         """Read off the armor table, so that saved results have it too."""
         import pandas as pd
 
-        from sim.stats import armor, unbeaten
+        from sim.stats import unbeaten
 
         labels = self._about["columns"]
-        if not unbeaten.applies(labels):
-            worn = pd.DataFrame()
-        elif self._study and "armor" not in self._frames:
-            cells, runner = self._study.plan.cells, self._study.runner
-            worn = armor.table(cells, labels, runner, equivalents=False)
-        else:
-            worn = self._frames["armor"]
-        return unbeaten.table(worn, labels)
+        return unbeaten.table(self._worn() if unbeaten.applies(labels) else pd.DataFrame(), labels)
+
+    def _worn(self) -> pd.DataFrame:
+        """The armor table, without the slow search for hp_equivalent unless that is done."""
+        from sim.stats import armor
+
+        if self._study is None or "armor" in self._frames:
+            return self._frames["armor"]
+        if "worn" not in self._frames:
+            cells, labels = self._study.plan.cells, self._about["columns"]
+            self._frames["worn"] = armor.table(cells, labels, self._study.runner, equivalents=False)
+        return self._frames["worn"]
 
     def _scenario_text(self) -> str:
         return self._study.scenario.to_toml() if self._study else self._about["scenario"]

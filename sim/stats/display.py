@@ -3,46 +3,144 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from math import isinf
-from typing import Any
+from math import ceil, floor, isinf
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sim.engine.tally import Array
 
+
+class Stat(NamedTuple):
+    heading: str  # of its column
+    question: str = ""  # that a plot of it answers
+    axis: str = ""
+    neutral: float | None = None  # the value that means "makes no difference"
+
+
+ARMOR_STATS = {
+    "endurance": Stat(
+        "endurance",
+        "How much longer does armor keep its wearer standing?",
+        "endurance (× as long as bare)",
+        1,
+    ),
+    "toughness": Stat(
+        "toughness", "How many times less damage does armor let through?", "toughness (× bare)", 1
+    ),
+    "damage_prevented": Stat(
+        "damage prevented",
+        "How much of the damage does armor stop?",
+        "damage stopped (% of that suffered bare)",
+        0,
+    ),
+    "win_gain": Stat(
+        "win gain", "How many more duels does armor win?", "wins gained (percentage points)", 0
+    ),
+    "score_gain": Stat(
+        "score gain",
+        "How much does armor add to the score?",
+        "score gained (points; a draw is half a win)",
+        0,
+    ),
+    "hp_equivalent": Stat(
+        "worth in hp", "How many hit points is armor worth?", "worth (hit points)", 0
+    ),
+    "endurance_per_100gp": Stat(
+        "endurance per 100 gp", "What endurance does gold buy?", "endurance gained per 100 gp", 0
+    ),
+    "win_gain_per_100gp": Stat(
+        "win gain per 100 gp", "What wins does gold buy?", "wins gained per 100 gp (points)", 0
+    ),
+    "rounds_armored": Stat(
+        "rounds armored", "How long does the wearer last in armor?", "mean time to drop (rounds)"
+    ),
+    "rounds_bare": Stat(
+        "rounds bare", "How long does the wearer last bare?", "mean time to drop (rounds)"
+    ),
+}
+_STATS = {
+    **ARMOR_STATS,
+    "draw": Stat("draw", "How often does nobody win?", "draws (% of fights)"),
+    "stalemate": Stat(
+        "stalemates", "How often does a fight never end?", "stalemates (% of fights)"
+    ),
+    "rounds_mean": Stat("rounds", "How long do fights last?", "mean fight length (rounds)"),
+    "rounds_median": Stat(
+        "median rounds", "How long is the middling fight?", "median fight length (rounds)"
+    ),
+    "rounds_p90": Stat(
+        "long fights", "How long are the long fights?", "90th percentile of length (rounds)"
+    ),
+    "first_round_kill": Stat(
+        "round 1 kill", "How often is it over in round 1?", "round 1 kills (% of fights)"
+    ),
+    "dice_per_round": Stat(
+        "dice a round", "How many dice does a round take?", "dice rolled per round"
+    ),
+    "going": Stat("still going"),
+    "at_least": Stat("at least"),
+}
+_OF_A_SIDE = {
+    "win": Stat("{} wins", "How often does {} win?", "{} wins (% of fights)"),
+    "down": Stat("{} down"),
+    "damage_per_attack": Stat(
+        "{} dmg/atk", "How hard does {} hit?", "{}'s damage per attack (hit points)"
+    ),
+    "damage_per_round": Stat(
+        "{} dmg/round",
+        "How much damage does {} deal in a round?",
+        "{}'s damage per round (hit points)",
+    ),
+    "missed": Stat("{} misses", "How often does {} miss?", "missed (% of {}'s attacks)"),
+    "deflected": Stat(
+        "{} deflected", "How often is {} deflected?", "deflected (% of {}'s attacks)"
+    ),
+    "stopped": Stat(
+        "{} stopped", "How often does {} hit for nothing?", "hit, no damage (% of {}'s attacks)"
+    ),
+    "wounded": Stat("{} wounds", "How often does {} wound?", "ordinary wounds (% of {}'s attacks)"),
+    "critical": Stat(
+        "{} criticals", "How often does {} land a critical?", "critical wounds (% of {}'s attacks)"
+    ),
+    "one_blow": Stat(
+        "{} one blow", "How often could one blow of {}'s end it?", "one-blow kills (% of attacks)"
+    ),
+    "dead": Stat("{} dead", "How often does {} die?", "{} dead (% of fights)"),
+    "hp_left": Stat(
+        "{} hp left", "How hurt is {} after a win?", "{}'s health after a win (hit points)"
+    ),
+}
+
+
+def described(stat: str) -> Stat:
+    """What a statistic is called, wherever it is shown."""
+    stem, _, side = stat.rpartition("_")
+    if side in ("a", "b") and stem in _OF_A_SIDE:
+        heading, question, axis = (text.format(side.upper()) for text in _OF_A_SIDE[stem][:3])
+        return Stat(heading, question, axis)
+    return _STATS.get(stat, Stat(stat, f"How does {stat} vary?", stat))
+
+
+# The columns that each table leads with.
 HEADINGS = {
-    "summary": {
-        "win_a": "A wins",
-        "win_b": "B wins",
-        "draw": "draw",
-        "rounds_mean": "rounds",
-        "first_round_kill": "round 1 kill",
-        "damage_per_attack_a": "A dmg/atk",
-        "damage_per_attack_b": "B dmg/atk",
-    },
-    "armor": {
-        "endurance": "endurance",
-        "toughness": "toughness",
-        "damage_prevented": "damage prevented",
-        "win_gain": "win gain",
-        "hp_equivalent": "worth in hp",
-    },
-    "differences": {
-        "win_a": "A wins",
-        "win_b": "B wins",
-        "rounds_mean": "rounds",
-        "first_round_kill": "round 1 kill",
-    },
-    "survival": {"round": "round", "going": "still going", "down_a": "A down", "down_b": "B down"},
-    "damage": {"damage": "damage", "chance": "chance", "at_least": "at least"},
+    table: {stat: described(stat).heading for stat in stats.split()}
+    for table, stats in {
+        "summary": "win_a win_b draw rounds_mean first_round_kill "
+        "damage_per_attack_a damage_per_attack_b",
+        "armor": "endurance toughness damage_prevented win_gain hp_equivalent",
+        "differences": "win_a win_b rounds_mean first_round_kill",
+        "survival": "round going down_a down_b",
+        "damage": "damage chance at_least",
+    }.items()
 }
 _ALSO_LABELS = ("wearer", "armor", "side", "per")
 _WITH_MARGIN = ("win_a", "rounds_mean", "endurance", "toughness", "win_gain", "hp_equivalent")
 _SHARES = (
     "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going",
     "down_", "chance", "at_least", "missed_", "deflected_", "stopped_", "wounded_", "critical_",
-    "one_blow_", "dead_",
+    "one_blow_", "dead_", "wipe_",
 )  # fmt: skip
 FLAGS = {
     "*": "stalemates: the round limit cuts the length short",
@@ -82,7 +180,11 @@ def figure(row: Mapping[Any, Any], stat: str, signed: bool = False, margin: bool
     half = 0
     if margin and f"{stat}_low" in row and not isinf(row[stat]):
         half = max(row[f"{stat}_high"] - row[stat], row[stat] - row[f"{stat}_low"])
-    if half > 0 and not isinf(half):
+    if half > 0 and text.startswith("<"):  # a bound takes in its margin
+        text = f"<{ceil(row[f'{stat}_high'] * 1000) / 1000:.1%}"
+    elif half > 0 and text.startswith(">"):
+        text = f">{floor(row[f'{stat}_low'] * 1000) / 1000:.1%}"
+    elif half > 0 and not isinf(half):
         # Never 0, so that a sampled figure never looks certain.
         text += f" ±{max(half * 100, 0.1):.1f}" if is_share(stat) else f" ±{max(half, 0.01):.2f}"
     if row.get(f"{stat}_noise") and abs(row[stat]) > 1e-12:

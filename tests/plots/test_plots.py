@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from helpers import duel
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 
 import sim
@@ -83,6 +84,14 @@ def test_draws_on_the_callers_axes(sweep, name):
     assert right.get_title("left").endswith("?") and not left.has_data()
     assert tuple(figure.get_size_inches()) == (14, 6)
     figure.savefig(io.BytesIO(), format="png", dpi=40)
+
+
+def test_japanese_names_are_drawn_where_a_font_exists():
+    if not any("CJK" in font.name for font in fontManager.ttflist):
+        pytest.skip("needs a Noto CJK font")
+    results = sim.run(duel(SOLDIER, SOLDIER).vary(variants={"鎧の規則": {}}), duels=10)
+    plots.fight_length(results).savefig(io.BytesIO(), format="png")  # a missing letter would warn
+    plots.survival(results, ax=Figure().subplots()).savefig(io.BytesIO(), format="png")
 
 
 def test_a_notebook_can_show_a_figure(sweep):

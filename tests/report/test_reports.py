@@ -3,12 +3,11 @@
 import json
 import os
 import re
-import shutil
 from html import unescape
 
 import pandas as pd
 import pytest
-from helpers import cli, duel
+from helpers import ROOT, cli, duel
 
 import sim
 from sim.report import gallery, tables
@@ -49,7 +48,7 @@ def page(tmp_path_factory):
 @pytest.fixture
 def no_plots(monkeypatch):
     """Drawing is most of a report's time, and these tests are about its folders."""
-    monkeypatch.setattr(gallery, "draw", lambda results, folder: [])
+    monkeypatch.setattr(gallery, "draw", lambda results, lead, folder: [])
 
 
 def contents(folder):
@@ -67,7 +66,7 @@ def test_the_files_of_a_report(page):
     for plot in ("fight-length", "damage-stopped", "wins-along-1", "length-map"):
         assert {f"{plot}.svg", f"{plot}.png"} <= names
     text = page.read_text("utf-8")
-    assert set(re.findall(r'href="([^#"]+)"', text)) - {"data:,"} <= names
+    assert set(re.findall(r'href="([^#"]+)"', text)) - {"data:,", "../index.html"} <= names
     assert all(source.startswith("data:") for source in re.findall(r'src="([^"]+)"', text))
     assert str(page.parents[2]) not in text and sim.__version__ in text
     assert "1 balance target: 1 missed" in text and "Unbeaten armor" in text and "Round 1" in text
@@ -145,6 +144,21 @@ def test_a_rosters_path_stays_off_the_page(tmp_path, no_plots):
     assert "Ola" in text and tmp_path.name not in text
 
 
+@pytest.mark.parametrize("path", ["splinter.py", "rules/splinter.py", "../splinter.py", None])
+def test_a_report_holds_what_its_command_needs(tmp_path, no_plots, path):
+    plugins, home = ROOT / "scenarios" / "plugins", tmp_path / "home"
+    path = path or (tmp_path / "splinter.py").as_posix()
+    text = (plugins / "splinter.toml").read_text("utf-8").replace("splinter.py", path)
+    file = write(home / "x.toml", text)
+    plugin = write(home / path, (plugins / "splinter.py").read_text("utf-8"))
+    first = sim.write_report(file, tmp_path / "out", duels=100, allow_plugins=True)
+    plugin.unlink()
+    assert "scenario.toml --allow-plugins" in first.read_text("utf-8")
+    assert tmp_path.name not in first.read_text("utf-8")
+    again = sim.write_report(first.parent / "scenario.toml", tmp_path / "again", allow_plugins=True)
+    assert (again.parent / "summary.csv").read_text() == (first.parent / "summary.csv").read_text()
+
+
 def test_a_table_too_large_for_a_page_says_so(tmp_path, no_plots, monkeypatch):
     monkeypatch.setattr(tables, "_MAIN_BYTES", 100)
     scenario = duel("orc", "goblin", duels=100, sweep={"a.hp": [3, 4, 5, 6, 7]})
@@ -152,51 +166,57 @@ def test_a_table_too_large_for_a_page_says_so(tmp_path, no_plots, monkeypatch):
     assert re.search(r"holds only the first \d of\s5 rows", text)
 
 
-def test_in_a_browser(page):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium and not os.environ.get("CI"):
-        pytest.skip("needs Chromium")
-    from playwright.sync_api import sync_playwright
-
+def test_in_a_browser(page, browser):
     trouble, requests = [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-background-networking"]
-        )
-        tab = browser.new_page(viewport={"width": 375, "height": 700})
-        tab.on("console", lambda message: trouble.append(message.text))
-        tab.on("pageerror", lambda error: trouble.append(error))
-        tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        tab.on("request", lambda request: requests.append(request.url))
-        index = page.parents[1] / "index.html"
-        tab.goto(index.as_uri())
-        tab.get_by_text(TITLE).click()
-        tab.wait_for_url(page.as_uri())
-        assert tab.title() == tab.inner_text("h1") == TITLE
-        assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 375
+    tab = browser.new_page(viewport={"width": 375, "height": 700})
+    tab.on("console", lambda message: trouble.append(message.text))
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    tab.on("request", lambda request: requests.append(request.url))
+    index = page.parents[1] / "index.html"
+    tab.goto(index.as_uri())
+    tab.get_by_text(TITLE).click()
+    tab.wait_for_url(page.as_uri())
+    assert tab.title() == tab.inner_text("h1") == TITLE
+    assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 375
 
-        table = tab.locator("#table-summary")
+    table = tab.locator("#table-summary")
 
-        def column(place):
-            return table.locator(f"td:nth-child({place})").all_inner_texts()
+    def column(place):
+        return table.locator(f"td:nth-child({place})").all_inner_texts()
 
-        assert len(column(1)) == 25
-        table.get_by_text("Show more").click()
-        assert len(column(1)) == 32
-        table.get_by_role("button", name="a.hp").click()
-        assert column(2) == [str(hp) for hp in range(2, 17, 2) for _ in range(4)]
-        for _ in range(2):
-            table.get_by_role("button", name="A wins").click()
-        wins = sorted(pd.read_csv(page.parent / "summary.csv").win_a, reverse=True)
-        assert [float(text.split("%")[0]) / 100 for text in column(4)] == pytest.approx(wins)
-        table.locator("input").fill("BREAST 1+1")
-        assert column(1) == ["=1+1"] * 8 and set(column(3)) == {"breastplate"}
-        table.locator("input").fill("=2 =_base")
-        assert column(2) == ["2", "2"]
-        browser.close()
+    assert len(column(1)) == 25
+    table.get_by_text("Show more").click()
+    assert len(column(1)) == 32
+    table.get_by_role("button", name="A's hp").click()
+    assert column(2) == [str(hp) for hp in range(2, 17, 2) for _ in range(4)]
+    for _ in range(2):
+        table.get_by_role("button", name="A wins").click()
+    wins = sorted(pd.read_csv(page.parent / "summary.csv").win_a, reverse=True)
+    assert [float(text.split("%")[0]) / 100 for text in column(4)] == pytest.approx(wins)
+    table.locator("input").fill("BREAST 1+1")
+    assert column(1) == ["=1+1"] * 8 and set(column(3)) == {"breastplate"}
+    table.locator("input").fill("=2 =_base")
+    assert column(2) == ["2", "2"]
+    for typed, rows in (
+        ("img breastplate", 16),  # every row has that fighter, so it has no column
+        ("_base, breastplate", 8),
+        ('"1+1" “breastplate”', 8),
+        ('"breast plate"', 0),
+        ("8", 4),  # hit points, and no digit of a figure
+        ("6 none", 2),  # not 16
+    ):
+        table.locator("input").fill(typed)
+        assert len(column(1)) == rows, typed
+    assert table.get_by_text("Scroll sideways").is_visible()
+    assert tab.locator(".table").count() == tab.locator(".table a[href$='.csv']").count()
+    tab.get_by_text("All reports").click()
+    tab.wait_for_url(index.as_uri())
+
     assert trouble == []
     assert [url for url in requests if not url.startswith("data:")] == [
         index.as_uri(),
         page.as_uri(),
+        index.as_uri(),
     ]

@@ -9,8 +9,38 @@ function amount(text) {
   return Number(figure);
 }
 
+// Words, parted by spaces or commas; "a phrase"; and =name, which a cell must equal.
+function terms(typed) {
+  const [loose, ...exact] = ` ${typed.toLowerCase().replace(/[“”„]/g, '"')}`.split(/[\s,]=/);
+  const parts = loose.match(/"[^"]*"?|[^\s,;"]+/g) ?? [];
+  const bare = (text) => text.replace(/"|[\s,]+$/g, "").trim();
+  return [
+    ...parts.map(bare).filter(Boolean).map(term),
+    ...exact.map(bare).filter(Boolean).map((name) => ({ finds: (text) => text === name || text === `=${name}` })),
+  ];
+}
+
+// A number is found only whole. A bare 8 is a level or a bonus, never a digit of some figure.
+function term(part) {
+  if (!/^\d+(\.\d+)?%?$/.test(part)) return { finds: (text) => text.includes(part) };
+  const whole = new RegExp(`(?:^|[^\\d.±])${part.replace(".", "\\.")}(?!\\.?\\d)`);
+  return { finds: (text) => whole.test(text), namesOnly: /^\d+$/.test(part) };
+}
+
+// Say so while part of a table or a plot is out of sight to the right.
+function hintSideways(box) {
+  function update() {
+    box.previousElementSibling.hidden = box.scrollWidth <= box.clientWidth + 1;
+    box.classList.toggle("cut", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+  }
+  const watcher = new ResizeObserver(() => requestAnimationFrame(update));
+  [box, box.firstElementChild].forEach((part) => watcher.observe(part));
+  box.addEventListener("scroll", update);
+  update();
+}
+
 function setUpTable(box) {
-  const { words, rows } = JSON.parse(box.querySelector("script").textContent);
+  const { words, rows, always } = JSON.parse(box.querySelector("script").textContent);
   const heads = [...box.querySelectorAll("th")];
   const [body, filter, more, status] = ["tbody", "input", ".more", "[role=status]"].map((part) =>
     box.querySelector(part),
@@ -21,16 +51,15 @@ function setUpTable(box) {
   let order = rows;
   let most = step;
 
-  // "full plate =ac" keeps rows that hold "full" and "plate", and have a cell that is just "ac".
+  // A row must hold every term, in a cell or among the names that all rows share.
   function matching() {
-    const text = filter.value.toLowerCase().trim();
-    const [loose, ...exact] = ` ${text}`.split(" =");
-    const parts = loose.split(" ").filter(Boolean);
-    const names = exact.map((name) => name.trim()).filter(Boolean);
-    return order.filter(
-      (row) =>
-        parts.every((part) => row.some((at) => lower[at].includes(part))) &&
-        names.every((name) => row.some((at) => lower[at] === name || lower[at] === `=${name}`)),
+    const shared = always.map((name) => name.toLowerCase());
+    const isName = heads.map((head) => !head.className);
+    const wanted = terms(filter.value).filter((term) => !shared.some(term.finds));
+    return order.filter((row) =>
+      wanted.every((term) =>
+        row.some((at, column) => (isName[column] || !term.namesOnly) && term.finds(lower[at])),
+      ),
     );
   }
 
@@ -75,9 +104,4 @@ function setUpTable(box) {
 }
 
 document.querySelectorAll(".table").forEach(setUpTable);
-for (const button of document.querySelectorAll(".enlarge")) {
-  button.hidden = false;
-  button.addEventListener("click", () => {
-    button.textContent = button.closest("figure").classList.toggle("large") ? "Fit" : "Enlarge";
-  });
-}
+document.querySelectorAll(".scroll").forEach(hintSideways);

@@ -1,0 +1,155 @@
+"""A run's answer: a sentence or two, the scorecard, and the plot that shows it.
+
+It takes only a `Results`, writes nothing, and loads no matplotlib until the plot is drawn.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sim.balance.judging import overall
+from sim.balance.targets import verdicts
+from sim.plots._words import listed, plain
+from sim.report import sentences as say
+from sim.report.figures import Figures
+from sim.report.scorecard import Scorecard, scorecard
+from sim.report.sentences import Sentence, largest, quoted
+from sim.results.results import Results
+from sim.stats.display import counted
+from sim.stats.unbeaten import roles
+
+_ABOUT_WINS = re.compile(r"\b(wins?|winning|beats?|loses?|odds)\b", re.IGNORECASE)
+
+
+class Plot(NamedTuple):
+    function: str  # of sim.plots
+    arguments: Mapping[str, Any] = {}
+
+
+class Answer(NamedTuple):
+    sentences: list[str]
+    scorecard: Scorecard
+    plot: Plot  # for gallery.picture
+
+
+def answer(results: Results, figures: Figures | None = None) -> Answer:
+    figures = figures or Figures(results)
+    key, scope, shown = "variant", "", figures
+    if not figures.comparable:
+        found = say.as_it_stands(figures, figures.variants[0])
+    elif choice := _named_in_title(figures):
+        found = [say.against_rivals(figures, *choice)]
+        if len(figures.variants) > 1:
+            shown = Figures(results, dict([choice]))
+            scope = f"With {quoted(choice[1])} as {figures.key_name(choice[0])}."
+        else:
+            key = choice[0]
+    elif len(figures.variants) > 1:
+        found = _of_variants(figures)
+    else:
+        found = _of_a_sweep(figures)
+        key = found[0].key
+    texts = [one.text for one in found[:2]]
+    if results._about["expect"]:
+        texts[1:] = [_targets(results)]
+    return Answer(texts, scorecard(shown, key, scope), _plot(figures, found[0]))
+
+
+def _named_in_title(figures: Figures) -> tuple[str, str] | None:
+    """The one choice of side A's, such as a weapon, that the title asks about."""
+    named = [
+        (key, value)
+        for key in figures.choices()
+        if key.split(".")[0] == "a" and not figures.mirrored
+        for value in figures.fights.values(key)
+        if isinstance(value, str) and value != "none"
+        if re.search(rf"(?<!\w){re.escape(value)}(?!\w)", figures.results.title, re.IGNORECASE)
+    ]
+    return named[0] if len(named) == 1 else None
+
+
+def _of_variants(figures: Figures) -> list[Sentence]:
+    """Who wins, if the title asks or that changes most. Otherwise, how deadly fights become."""
+    length, wins, wipes, armor = (
+        say.against_baseline(figures, stat)
+        for stat in ("rounds_mean", "win_a", "wipe_a", "endurance")
+    )
+    assert length
+    if figures.mirrored or not wins:
+        return list(filter(None, (length, say.standings(figures, figures.variants[-1]) or armor)))
+    if wipes:
+        return [wipes, length]
+    keys, others = figures.choices(), figures.variants[1:]
+    swings = {
+        key: largest(say.depending_on(figures, name, key, "win_a") for name in others)
+        for key in keys
+    }
+    if swing := swings.get("a"):
+        return [swing, largest((length, armor)) or length]
+    if wins.size <= length.size and not _ABOUT_WINS.search(figures.results.title):
+        return list(filter(None, (length, armor or largest((wins, *swings.values())))))
+    if start := largest(
+        say.thresholds(figures, key) for key in keys if figures.fights.numeric(key)
+    ):
+        return [start, wins]
+    return [wins, largest(swings.values()) or length]
+
+
+def _of_a_sweep(figures: Figures) -> list[Sentence]:
+    """With one variant, the question is of armor if that is swept, or else of what matters most."""
+    (variant,), keys = figures.variants, figures.choices()
+    plainly = say.as_it_stands(figures, variant)
+    if ranking := say.standings(figures, variant):
+        return [ranking, *plainly]
+    armor = figures.fights.swept("armor")
+    wins = "wipe_a" if figures.groups else "win_a"
+    found = {
+        (key, stat): one
+        for key in ([armor] if armor and armor in keys else keys)
+        for stat in (wins, "rounds_mean", "endurance")
+        if (one := say.across(figures, variant, key, stat))
+    }
+    for stat in (wins, "endurance", "rounds_mean")[bool(armor and armor.startswith("both.")) :]:
+        if lead := largest(one for one in found.values() if one.stat == stat):
+            rest = (one for one in found.values() if one.key == lead.key and one is not lead)
+            return [lead, _unbeaten(figures.results) or largest(rest) or plainly[0]]
+    return plainly
+
+
+def _unbeaten(results: Results) -> Sentence | None:
+    frame = results.unbeaten
+    if frame.empty or frame["wearer"].nunique() > 1:
+        return None
+    names = list(dict.fromkeys(frame["armor"]))
+    which = f"only {listed(map(quoted, names))}" if len(names) < 3 else str(len(names))
+    builds = len(
+        frame.drop_duplicates(roles(results._about["columns"], frame["wearer"].iloc[0]).build)
+    )
+    doubt = "clearly " * bool(frame["within_noise"].any())
+    return Sentence(
+        f"Of {frame['armors'].max()} choices of armor, {which} {'is' if len(names) == 1 else 'are'} "
+        f"unbeaten{' for some build' * (builds > 1)}: no other is {doubt}better against every opponent."
+    )
+
+
+def _targets(results: Results) -> str:
+    each = [overall(rows["verdict"].tolist()) for _, rows in verdicts(results).groupby("target")]
+    tally = listed(f"{each.count(verdict)} {plain(verdict)}" for verdict in dict.fromkeys(each))
+    return f"The scenario sets {counted(len(each), 'balance target')}: {tally}."
+
+
+def _plot(figures: Figures, lead: Sentence) -> Plot:
+    stat, key = lead.stat, lead.key
+    if stat == "win_score":
+        return Plot("round_robin", {"where": {"variant": figures.variants[0]}})
+    if stat == "endurance":
+        return (
+            Plot("armor_value")
+            if key == figures.fights.swept("armor")
+            else Plot("along", {"stat": stat, "x": key})
+        )
+    if stat == "rounds_mean" and key == "variant":
+        return Plot("fight_length")
+    return Plot("along", {"stat": "win_a" if stat == "wipe_a" else stat, "x": key})

@@ -1,0 +1,143 @@
+"""The scorecard: a row for each variant against the baseline, and what misleads in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sim.plots._words import listed, plain
+from sim.report.figures import FEWEST_DUELS, Figures, Row
+from sim.report.sentences import LESS, MORE, SAME, WORDS, is_flattered, judged, quoted, said
+from sim.systems.base import STAND_IN
+
+_MOST_CHOICES = 8
+_COLUMNS = {
+    "rounds_mean": ("rounds a fight", "the mean length; a shorter fight is a deadlier one"),
+    "win_a": ("{} wins", ""),
+    "wipe_a": ("{} wiped out", ""),
+    "first_round_kill": ("sudden deaths", "fights that end in round 1"),
+    "stalemate": ("stalemates", ""),
+    "endurance": ("armor's worth", "how many times as long its wearer lasts as with bare skin"),
+}
+
+
+class Score(NamedTuple):
+    text: str  # the figure; empty if the row has none
+    word: str = ""  # such as "deadlier", if it clearly differs from the baseline's
+    way: str = ""  # then "more" or "less"
+
+
+class Scorecard(NamedTuple):
+    headings: list[str]  # the first is of the rows' names
+    rows: list[tuple[str, list[Score]]]
+    scope: str  # which fights the figures are of
+    caption: str  # how to read them
+    cautions: list[str]
+
+
+def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
+    """By variant, or, where there is only one, by the values of `key`."""
+    rows = figures.by(key) if key == "variant" else figures.within(figures.variants[0], key)
+    stats = [stat for stat in _COLUMNS if any(stat in row for row in rows.values())]
+    names, scopes = {name: plain(name) for name in rows}, [scope]
+    if key == figures.fights.swept("armor") and key in (unbeaten := figures.results.unbeaten):
+        names |= {name: f"{names[name]} ★" for name in unbeaten[key] if name in names}
+        scopes.append("★ No other armor is better against every opponent.")
+    if len(rows) > _MOST_CHOICES and key != "variant":
+        kept = list(rows)
+        if figures.fights.numeric(key):
+            kept = [
+                kept[round(n * (len(kept) - 1) / (_MOST_CHOICES - 1))] for n in range(_MOST_CHOICES)
+            ]
+        else:
+            kept.sort(
+                key=lambda name: (
+                    names[name] == plain(name),
+                    -rows[name].get("win_a", rows[name]["rounds_mean"]).value,
+                )
+            )
+        scopes.append(f"{_MOST_CHOICES} of {len(rows):,} choices are shown.")
+        rows = {name: rows[name] for name in kept[:_MOST_CHOICES]}
+    compared = key == "variant" and len(rows) > 1 and figures.comparable
+    base, among = next(iter(rows.values())), (len(rows) - 1) * len(WORDS)
+    notes = ["A word marks a clear change from the first row."] * compared
+    if over := [figures.key_name(name) for name in figures.fights.varying() if name != key]:
+        scopes.append(f"Averaged over {listed(over)}.")
+    headings = [_COLUMNS[stat][0].format(figures.side()) for stat in stats]
+    notes += [
+        f"{heading.capitalize()}: {meaning}."
+        for stat, heading in zip(stats, headings, strict=True)
+        if (meaning := _COLUMNS[stat][1])
+    ]
+    if "endurance" in stats and figures.worn:
+        sides = [f"{figures.side(side)}'s" for side in figures.worn.values("wearer")]
+        notes.append(f"The armor is {listed(sides)}.")
+    return Scorecard(
+        [figures.key_name(key), *headings],
+        [
+            (names[name], [_score(row, base if compared else {}, stat, among) for stat in stats])
+            for name, row in rows.items()
+        ],
+        " ".join(filter(None, scopes)),
+        " ".join(notes),
+        list(_cautions(figures, rows, key)),
+    )
+
+
+def _score(row: Row, base: Row, stat: str, among: int) -> Score:
+    if stat not in row:
+        return Score("")
+    text = f"{'≥' * row[stat].at_least}{row[stat].text}{'×' * (stat == 'endurance')}"
+    verdict = judged(row, base, stat, among) if stat in base and row is not base else SAME
+    if verdict not in (MORE, LESS):
+        return Score(text)
+    word = WORDS[stat].of(verdict).removesuffix(" often")
+    return Score(text, word, verdict.value)
+
+
+def _cautions(figures: Figures, rows: Mapping[Any, Row], key: str) -> Iterator[str]:
+    facts, where = figures.facts, "under" if key == "variant" else "with"
+    limit = f"{facts['max_rounds']:,} rounds"
+    if (facts["duels"] or FEWEST_DUELS) < FEWEST_DUELS:
+        yield f"Fewer than {FEWEST_DUELS} duels are too few to compare anything. Run more."
+    if cut := [name for name, row in rows.items() if row["rounds_mean"].at_least]:
+        name = max(cut, key=lambda name: rows[name]["stalemate"].value)
+        stuck, mean = rows[name]["stalemate"], rows[name]["rounds_mean"].value
+        part = stuck.value * facts["max_rounds"]
+        text = (
+            f"The length {where} {quoted(name)} misleads: {said(stuck)} of fights are stalemates, "
+            f"cut off at {limit}, and they make up {'most' if part > mean / 2 else 'part'} of it."
+        )
+        if stuck.value < 0.9:
+            text += f" The rest take about {(mean - part) / (1 - stuck.value):,.0f}."
+        yield text
+    if any(row["endurance"].at_least for row in rows.values() if "endurance" in row):
+        yield f"Armor marked ≥ is worth more than shown: some wearers still stand after {limit}."
+    if figures.endless:
+        yield f"Armor's worth leaves out the fights in which even bare skin lasts {limit}."
+    among = (len(rows) - 1) * len(WORDS)
+    flattered = {
+        name: (said(row["rounds_bare"]), said(other["rounds_bare"]))
+        for name, row in rows.items()
+        for other in reversed(list(rows.values()))
+        if key == "variant" and figures.comparable and is_flattered(row, other, among)
+    }
+    if flattered:
+        now, before = (
+            listed(dict.fromkeys(texts)) for texts in zip(*flattered.values(), strict=True)
+        )
+        yield (
+            f"Bare skin got worse under {listed(map(quoted, flattered))} (it lasts {now} rounds, "
+            f"against {before}), which makes armor look better there."
+        )
+    if figures.uneven:
+        yield (
+            "Some fights are impossible under some variants. "
+            + (
+                "These figures are of those that all share."
+                if figures.comparable
+                else "Compare the rows with care."
+            )
+        )
+    if any(STAND_IN in remark for remark in facts["remarks"]):
+        yield "These results rest on stand-in figures that are not the rulebook's."
