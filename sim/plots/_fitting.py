@@ -69,7 +69,7 @@ def _lines(text: str) -> int:
 
 
 def give_fonts(drawing: Artist) -> None:
-    """Where a name has letters that matplotlib's font lacks, add an installed font that has them."""
+    """For letters that matplotlib's own font lacks, add an installed font that has them."""
     for text in drawing.findobj(Text):
         beyond = {letter for letter in text.get_text() if ord(letter) > 0x52F}  # past Cyrillic
         if more := sorted({name for letter in beyond if (name := _font_with(letter))}):

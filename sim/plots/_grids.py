@@ -142,7 +142,7 @@ def _ordered(
         values = rank.sort_values(ascending=False, kind="stable").index.tolist()
     if len(values) > most:
         notes.append(
-            f"Only the first and last {most // 2} of the {len(values):,} values of {key_name(key)} are drawn."
+            f"Of {len(values):,} values of {key_name(key)}, {most // 2} at each end are drawn."
         )
         return values[: most // 2] + values[-(most // 2) :]
     return values

@@ -81,8 +81,8 @@ def fight_length(results: Results, *, where: Where = None, ax: Axes | None = Non
     word = "mean " * (paper() != PHONE)
     write_beside(ax, [word + figure(row, "rounds_mean") for row in means.to_dict("records")])
     notes = [
-        "The mark and figure are the mean, and the upright line the median; the thick band holds the middle "
-        "half of the duels, and the thin one the middle 80%.",
+        "The mark and figure are the mean, and the upright line the median; the thick band holds "
+        "the middle half of the fights, and the thin one the middle 80%.",
         cells.method("± is the 95% margin of the mean."),
         *(note.replace("marks", "marks and *") for note in scale.notes),
     ]

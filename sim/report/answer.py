@@ -77,6 +77,13 @@ def _of_variants(figures: Figures) -> list[Sentence]:
         for stat in ("rounds_mean", "win_a", "wipe_a", "endurance")
     )
     assert length
+    if not length.size and any(
+        row["rounds_mean"].at_least for row in figures.by("variant").values()
+    ):
+        # One endless set-up can hide what happens in all the rest.
+        rest = Figures(figures.results, stalemates=False)
+        if rest.comparable and (found := say.against_baseline(rest, "rounds_mean")):
+            length = found._replace(text=f"Where there are no stalemates, f{found.text[1:]}")
     if figures.mirrored or not wins:
         return list(filter(None, (length, say.standings(figures, figures.variants[-1]) or armor)))
     if wipes:
@@ -128,10 +135,9 @@ def _unbeaten(results: Results) -> Sentence | None:
         frame.drop_duplicates(roles(results._about["columns"], frame["wearer"].iloc[0]).build)
     )
     doubt = "clearly " * bool(frame["within_noise"].any())
-    return Sentence(
-        f"Of {frame['armors'].max()} choices of armor, {which} {'is' if len(names) == 1 else 'are'} "
-        f"unbeaten{' for some build' * (builds > 1)}: no other is {doubt}better against every opponent."
-    )
+    which += f" {'is' if len(names) == 1 else 'are'} unbeaten{' for some build' * (builds > 1)}"
+    why = f"no other is {doubt}better against every opponent"
+    return Sentence(f"Of {frame['armors'].max()} choices of armor, {which}: {why}.")
 
 
 def _targets(results: Results) -> str:

@@ -96,13 +96,17 @@ Row = dict[str, Figure]
 class Figures:
     """A run's figures, averaged over the cells that all its variants share."""
 
-    def __init__(self, results: Results, where: Where = None) -> None:
+    def __init__(self, results: Results, where: Where = None, stalemates: bool = True) -> None:
+        """Without `stalemates`, a cell that has them is left out under every variant."""
         self.results, self.facts = results, results._about
         self.fights = fights = Cells(results, "summary", where)
         self.variants: list[str] = fights.values("variant")
         self.mirrored, self.groups = is_mirrored(fights), "any_down_a" in fights.frame
         self.uneven = fights.uneven()
         shared = shared_cells(fights.frame, fights.labels) if self.uneven else fights.frame
+        if not stalemates:
+            spot = [shared[key] for key in fights.labels[1:]]
+            shared = shared[~shared["round_limited"].groupby(spot, dropna=False).transform("any")]
         self.comparable = len(shared) > 0 and (self.facts["duels"] or FEWEST_DUELS) >= FEWEST_DUELS
         fights.frame = _with_shares(shared if len(shared) else fights.frame, self.groups)
         self.worn, self.endless = self._worn(where)

@@ -79,7 +79,8 @@ def _odd_armor(figures: Figures, cells: Cells) -> Iterator[Sentence]:
             (row,) = rows.head(1).to_dict("records")
             armor = quoted(row["armor"]) if "armor" in row else "the armor"
             text = (
-                f"In {len(rows):,} of {counted(len(frame), 'case')}, {what}. One is {armor} on side "
-                f"{row['wearer'].upper()} under {quoted(row['variant'])}, in {fight_name(figures, row)}."
+                f"In {len(rows):,} of {counted(len(frame), 'case')}, {what}. One is {armor} on "
+                f"side {row['wearer'].upper()}, {say.under(figures, row['variant'])}"
+                f"in {fight_name(figures, row)}."
             )
             yield Sentence(text, np.inf, stat)

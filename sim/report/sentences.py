@@ -21,11 +21,11 @@ class Words(NamedTuple):
     same: str = "about as often"
     most: str = "most often"
     least: str = "least often"
+    unclear: str = "not clearly more or less often"
     weight: float = 1  # how much a change in it matters, beside as large a change in the others
 
     def of(self, verdict: Verdict) -> str:
-        unclear = f"not clearly {self.more} or {self.less}".replace(" often or", " or")
-        return {MORE: self.more, LESS: self.less, SAME: self.same, UNCLEAR: unclear}[verdict]
+        return {MORE: self.more, LESS: self.less, SAME: self.same, UNCLEAR: self.unclear}[verdict]
 
 
 WORDS = {
@@ -37,6 +37,7 @@ WORDS = {
         "about as deadly",
         "longest",
         "deadliest",
+        "not clearly longer or shorter",
     ),
     "win_a": Words("{} wins", "{} of fights"),
     "wipe_a": Words("{} is wiped out", "{} of fights", weight=1.5),
@@ -50,6 +51,7 @@ WORDS = {
         "about as much",
         "most",
         "least",
+        "not clearly more or less",
     ),
 }
 
@@ -257,7 +259,8 @@ def standings(figures: Figures, variant: str) -> Sentence | None:
         size = own[top].change_from(own[bottom])[0]
         text = (
             f"{quoted(top)} is {'the strongest' if alone else 'among the strongest'}, scoring "
-            f"{said(own[top])} against the others, where {quoted(bottom)} scores {said(own[bottom])}"
+            f"{said(own[top])} against the others, where {quoted(bottom)} "
+            f"scores {said(own[bottom])}"
         )
     return Sentence(sentence(under(figures, variant) + text), size, "win_score", "a")
 

@@ -51,7 +51,7 @@ def tables(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
         (
             "differences",
             "Changes from the baseline",
-            f"Each set-up less the same one under “{baseline}”. Shares change by percentage points.",
+            f"Each set-up less the same under “{baseline}”. Shares change by percentage points.",
         ),
         (
             "armor",

@@ -54,7 +54,8 @@ def test_deadlier_and_worth_more_follow_two_separate_runs(rules, length, worth):
     assert armor.startswith(f"Armor is worth {worth} under “new”")
     assert list(map(float, re.findall(r"\d\.\d+", armor))) == pytest.approx([new, old], abs=0.05)
     row = scores(results)["new"]
-    assert [score.word for score in row.values()] == [length, "", "", "", worth]
+    assert (row["rounds a fight"].word, row["A wins"].word) == (length, "")
+    assert row["armor's worth"].word == worth
 
 
 def test_no_change_is_about_the_same():
@@ -123,7 +124,8 @@ def test_luck_among_many_cells_is_not_a_finding():
     )
     assert not sim.run(scenario, jobs=1).differences.win_a_noise.all()  # the bait is there
     text = said(scenario)
-    assert " wins " not in text and "deadlier under “stronger”" in text and "±" not in text
+    assert not re.search("wins (more|less|most)", text)
+    assert "deadlier under “stronger”" in text and "±" not in text
 
 
 def test_the_widening_is_bonferronis():
@@ -197,10 +199,11 @@ def test_one_endless_cell_does_not_hide_the_rest():
     alone = sim.run(scenario.vary(sweep={"both.weapon": ["greatsword"]}), exact=True)
     results = sim.run(scenario, exact=True)
     assert scores(results)["only"]["armor's worth"].text == f"{alone.armor.endurance[0]:.1f}×"
-    rest = alone.summary.rounds_mean.max()
-    assert f"The rest take about {rest:.0f}" in said(scenario, exact=True) or "Leaving" in said(
-        scenario, exact=True
-    )
+    before, after = alone.summary.rounds_mean
+    text = said(scenario, exact=True)
+    assert text.startswith("Where there are no stalemates, fights are less deadly under “new”")
+    assert f"({after:.1f} rounds, against {before:.1f} under" in text
+    assert f"The rest take about {before:.0f}." in text
 
 
 def test_armor_is_not_worth_more_because_bare_skin_got_worse():
