@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar, cast
@@ -66,10 +67,10 @@ class _Replay(Roll):
         return self._take(_classes(sides, classify, args))
 
     def part(self, rule: Callable[..., T], *args: Any) -> T:
-        return self._take(_part(rule, args).branches)
+        return self._take(_memory.part(rule, args).branches)
 
     def effect(self, rule: Callable[..., Effect], *args: Any) -> Effect:
-        return cast(Effect, _part(rule, args))
+        return cast(Effect, _memory.part(rule, args))
 
     def _reveal(self, effect: Effect) -> Effect:
         unread: object = effect
@@ -95,7 +96,7 @@ def branches(rule: Callable[..., Any], *args: Any) -> Branches:
 
 def spread(effect: Effect | Spread) -> Spread:
     """A step's effect as a spread, whether or not it was left to chance."""
-    return effect if isinstance(effect, Spread) else _certain(effect)
+    return effect if isinstance(effect, Spread) else _memory.certain(effect)
 
 
 def blame(rule: Callable[..., Any], fault: str) -> RuleError:
@@ -107,7 +108,7 @@ def blame(rule: Callable[..., Any], fault: str) -> RuleError:
 
 def forget() -> None:
     """Drop what is remembered, so that a rule redefined in a notebook is read afresh."""
-    for cache in (_totals, _classes, _part, _certain):
+    for cache in (_totals, _classes, _memory.part, _memory.certain):
         cache.cache_clear()
 
 
@@ -126,7 +127,6 @@ def _classes(sides: int, classify: Callable[..., Any], args: tuple[Any, ...]) ->
     return tuple((result, count / sides, 1) for result, count in faces.items())
 
 
-@lru_cache(maxsize=4096)
 def _part(rule: Callable[..., Any], args: tuple[Any, ...]) -> Spread:
     found = branches(rule, *args)
     if any(isinstance(result, Spread) for result, _, _ in found):  # effects within an effect
@@ -138,6 +138,16 @@ def _part(rule: Callable[..., Any], args: tuple[Any, ...]) -> Spread:
     return Spread(found)
 
 
-@lru_cache(maxsize=4096)
 def _certain(effect: Effect) -> Spread:
     return Spread(((effect, 1.0, 0),))
+
+
+class _Memory(threading.local):
+    """Tables tell spreads apart by identity, so no other thread may replace or forget one."""
+
+    def __init__(self) -> None:
+        self.part = lru_cache(maxsize=4096)(_part)
+        self.certain = lru_cache(maxsize=4096)(_certain)
+
+
+_memory = _Memory()

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import ctypes
 import random
 import sys
 import sysconfig
-import threading
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,6 @@ _LIBRARIES = (
 )
 _RANDOM_NAMES = {"random", "randint", "secrets", "choice", "integers", "urandom", "default_rng"}
 _OWN_DICE = "uses randomness, a clock or a memory of its own. Take all chance from `roll`."
-_LOOKS = 10  # at the running rule, within the time that it is allowed
 
 
 class _Overdue(BaseException):
@@ -75,18 +73,19 @@ def _suspect(owner: Any, of_own_dice: bool = False) -> CodeType | None:
     return next(iter(likely or rules), None)
 
 
-def _watch(thread: int, outside: set[Any], done: threading.Event) -> None:
-    """Interrupt the thread if one call of a user's function goes on too long."""
-    last, looks = None, 0
-    while not done.wait(limits.RULE_SECONDS / _LOOKS):
-        stack = traceback.walk_stack(sys._current_frames()[thread])
-        calls = [f for f, _ in stack if f not in outside and _is_users(f.f_code.co_filename)]
-        looks = looks + 1 if calls and calls[-1] is last else 0
-        last = calls[-1] if calls else None
-        if looks == _LOOKS:
-            interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-            interrupt(ctypes.c_ulong(thread), ctypes.py_object(_Overdue))
-            looks = 0
+def _time_call(frame: FrameType, event: str, arg: Any) -> Any:
+    """A trace function, which stops a call of a user's function that goes on too long."""
+    if not _is_users(frame.f_code.co_filename):
+        return None
+    frame.f_trace_opcodes = sys.version_info < (3, 12)  # or `while True: pass` has no events
+    deadline = time.monotonic() + limits.RULE_SECONDS
+
+    def each_step(frame: FrameType, event: str, arg: Any) -> Any:
+        if time.monotonic() > deadline:
+            raise _Overdue
+        return each_step
+
+    return each_step
 
 
 @contextmanager
@@ -95,10 +94,9 @@ def guarded(owner: Any = None, passing: type[Exception] = SimError) -> Iterator[
 
     `owner` is the game or function being run, or None while a file is loaded.
     """
-    dice, done = _dice_state(), threading.Event()
+    dice, tracer = _dice_state(), sys.gettrace()
     outside = {frame for frame, _ in traceback.walk_stack(sys._getframe())}
-    watch = (threading.get_ident(), outside, done)
-    threading.Thread(target=_watch, args=watch, daemon=True).start()
+    sys.settrace(_time_call)
     try:
         yield
     except RuleError as fault:
@@ -122,15 +120,19 @@ def guarded(owner: Any = None, passing: type[Exception] = SimError) -> Iterator[
             message = f"never ends: still running after {limits.RULE_SECONDS} s. Check its loops."
         elif isinstance(fault, RecursionError):
             message = "never ends: it calls itself without limit. Cap it."
-        elif owner and _dice_state() != dice:
+        elif _gambler(owner, dice):
             message = _OWN_DICE
         raise _fault(code, message, line) from fault
     finally:
-        done.set()
-    suspect = _suspect(owner, of_own_dice=True) if _dice_state() != dice else None
-    # A rule that names nothing random is innocent: another thread has drawn a number.
-    if suspect and _RANDOM_NAMES & set(suspect.co_names):
+        sys.settrace(tracer)
+    if suspect := _gambler(owner, dice):
         raise _fault(suspect, _OWN_DICE)
+
+
+def _gambler(owner: Any, dice: tuple[Any, ...]) -> CodeType | None:
+    """The rule that has drawn a number. If none names anything random, another thread drew it."""
+    suspect = _suspect(owner, of_own_dice=True) if _dice_state() != dice else None
+    return suspect if suspect and _RANDOM_NAMES & set(suspect.co_names) else None
 
 
 def _dice_state() -> tuple[Any, ...]:

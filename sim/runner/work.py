@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import signal
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -47,12 +48,11 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
         if duels is None:
             done.append(exact.solve(tables(game, foreign), max_rounds))
         else:
-            kernel, key = _kernel(game, max_rounds, duels, foreign, run)
+            kernel, key = _last.kernel(game, max_rounds, duels, foreign, run)
             done.append(kernel.sample((seed, *key, stream), duels, chunk))
     return done
 
 
-@lru_cache(maxsize=1)
 def _kernel(
     game: Game, max_rounds: int, duels: int, foreign: bool, run: str
 ) -> tuple[Kernel | Rounds, tuple[int, ...]]:
@@ -62,6 +62,16 @@ def _kernel(
         Rounds(script, max_rounds, duels) if script else Kernel(Moves(found, max_rounds, duels))
     )
     return kernel, spawn_key(game)
+
+
+class _Last(threading.local):
+    """A game's chunks share one kernel, but threads do not."""
+
+    def __init__(self) -> None:
+        self.kernel = lru_cache(maxsize=1)(_kernel)
+
+
+_last = _Last()
 
 
 def start_worker() -> None:

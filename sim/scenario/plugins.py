@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,6 +13,8 @@ from sim.errors import Problem, SimError
 from sim.input.text import read_text
 from sim.systems.base import System
 from sim.systems.house import HouseRule
+
+_loading = threading.RLock()  # two threads may load the same file
 
 
 def load_plugin(path: Path) -> list[Any]:
@@ -26,12 +29,13 @@ def load_plugin(path: Path) -> list[Any]:
     module.__file__ = str(path)
     # Dataclasses look their module up while they are made. Afterwards it must be unknown, so that
     # workers are sent its code rather than a name that they cannot import.
-    sys.modules[module.__name__] = module
-    try:
-        with guarded():
-            exec(code, vars(module))
-    finally:
-        del sys.modules[module.__name__]
+    with _loading:
+        sys.modules[module.__name__] = module
+        try:
+            with guarded():
+                exec(code, vars(module))
+        finally:
+            del sys.modules[module.__name__]
     found = [value for value in vars(module).values() if isinstance(value, System | HouseRule)]
     if not found:
         fix = "adds nothing. Define a function with @house_rule, or a System."
