@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,8 +22,9 @@ def replacing(folder: Path) -> Iterator[Path]:
     made = [
         parent for parent in (folder, *folder.absolute().parents) if not os.path.lexists(parent)
     ]
-    draft = folder / f".draft-{uuid4().hex[:8]}"
+    draft = folder / f".draft-{uuid4().hex[:8]}-{os.getpid()}"
     try:
+        _clear_drafts(folder)
         draft.mkdir(parents=True)
         yield draft
         _publish(draft, folder)
@@ -34,6 +36,16 @@ def replacing(folder: Path) -> Iterator[Path]:
         for parent in made:
             if parent.is_dir() and not any(parent.iterdir()):
                 parent.rmdir()
+
+
+def _clear_drafts(folder: Path) -> None:
+    """Remove the drafts of runs that were killed. One that is still running keeps its own."""
+    for draft in folder.glob(".draft-*"):
+        if ours := re.fullmatch(r"\.draft-[0-9a-f]{8}(?:-(\d{1,9}))?", draft.name):
+            import psutil
+
+            if not (ours[1] and psutil.pid_exists(int(ours[1]))):
+                shutil.rmtree(draft, ignore_errors=True)
 
 
 def _publish(draft: Path, folder: Path) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import errno
 import gc
 import io
 import os
@@ -13,11 +14,12 @@ from typing import Any
 
 import click
 
-from sim import __version__
+from sim import __version__, progress
 from sim.cli import balance, duel, files, listing, odds, report, run
 from sim.errors import SimError, SimWarning
+from sim.interrupts import stoppable
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 _PLAIN = {"±": "+-", "≥": ">=", "∞": "inf", "…": "...", "─": "-", "×": "x"}
 
 
@@ -25,13 +27,16 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            return _reader_left()
+        except OSError as fault:  # or click would exit with 1
+            return _reader_left(fault)
 
 
-def _reader_left() -> int:
-    """The reader has what it wanted, as with `| head`. Python must not flush to it again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _reader_left(fault: OSError) -> int:
+    """The reader has what it wanted, as with `| head`. Any other fault is raised again."""
+    on_windows = sys.platform == "win32" and fault.errno == errno.EINVAL and not fault.filename
+    if not (isinstance(fault, BrokenPipeError) or on_windows):
+        raise fault
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more
     return 0
 
 
@@ -63,6 +68,7 @@ for _command in (
     cli.add_command(_command)
 
 
+@stoppable()
 def main() -> None:
     # Our matrices are small: threads only slow them, and would make sums depend on the core count.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -75,6 +81,7 @@ def main() -> None:
             stream.reconfigure(errors="sim")
     warnings.showwarning = _show_warning
     threading.excepthook = _thread_failed
+    progress.speak_up()
     try:
         status = cli(prog_name="sim", standalone_mode=False)
         sys.stdout.flush()
@@ -84,11 +91,10 @@ def main() -> None:
     except click.ClickException as fault:
         fault.show()
         status = BAD_INPUT
-    except (click.Abort, KeyboardInterrupt):
-        click.echo("Stopped.", err=True)
-        status = INTERRUPTED
-    except BrokenPipeError:
-        status = _reader_left()
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except OSError as fault:
+        status = _reader_left(fault)
     gc.freeze()  # or Python would walk every object once more on the way out
     sys.exit(status)
 

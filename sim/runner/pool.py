@@ -5,9 +5,11 @@ from __future__ import annotations
 import signal
 import warnings
 from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from sim.errors import SimError
 from sim.interrupts import uninterrupted
 from sim.runner.work import start_worker
 
@@ -19,13 +21,17 @@ def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Iterator[Any
     pool = joblib.Parallel(
         count, return_as="generator", batch_size=1, initializer=start_worker, **options
     )
-    with ExitStack() as stack:
-        with _deaf_children():
-            results = pool(calls)
-            stack.callback(_close_quietly, results)
-        # Not `yield from`, which would close it before the warning is silenced.
-        for result in results:  # noqa: UP028
-            yield result
+    try:
+        with ExitStack() as stack:
+            with _deaf_children():
+                results = pool(calls)
+                stack.callback(_close_quietly, results)
+            # Not `yield from`, which would close it before the warning is silenced.
+            for result in results:  # noqa: UP028
+                yield result
+    except BrokenExecutor:
+        died = "a worker was killed, perhaps for want of memory. Try fewer --jobs."
+        raise SimError(died) from None
 
 
 def _close_quietly(results: Generator[Any, None, None]) -> None:

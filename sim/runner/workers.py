@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from functools import partial
+from typing import Any
 from uuid import uuid4
 
+from sim import progress
 from sim.engine.chunks import chunks
 from sim.engine.tally import Tally
 from sim.errors import SimError
 from sim.runner.pool import in_workers
 from sim.runner.work import Task, perform
 
+Call = Callable[[], list[Tally]]
+
+_PATIENCE = 10  # seconds to wait for a cluster's scheduler, and then for its first worker
 _WORTH_WORKERS = 2.5  # seconds of work; starting them takes about one
 _PARCEL = 0.15  # seconds of work sent at a time
 
@@ -29,7 +34,7 @@ def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> I
     """Each task's tally, in order. With `jobs` None, workers start only if they would gain."""
     run, done, pace = uuid4().hex, 0, 1.0
     left = total = sum(map(_guess, tasks))
-    with _progress_bar(total) as advance:
+    with progress.fighting(total) as advance:
         if not cluster and (jobs is None or jobs == 1 or len(tasks) == 1):
             alone, started = jobs == 1 or _cores() == 1, time.perf_counter()
             while done < len(tasks) and (
@@ -44,7 +49,9 @@ def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> I
         if done == len(tasks):
             return
         parcels = list(_parcels(tasks[done:], min(_PARCEL / pace, left / 8)))
-        for parcel, tallies in zip(parcels, _dispatch(parcels, run, jobs, cluster), strict=True):
+        calls = [partial(perform, parcel, run) for parcel in parcels]
+        found = _on_cluster(calls, cluster) if cluster else _on_cores(calls, jobs)
+        for parcel, tallies in zip(parcels, found, strict=True):
             yield from tallies
             advance(sum(map(_guess, parcel)))
 
@@ -62,20 +69,15 @@ def _parcels(tasks: Sequence[Task], size: float) -> Iterator[Sequence[Task]]:
             start, weight = end, 0.0
 
 
-def _dispatch(
-    parcels: list[Sequence[Task]], run: str, jobs: int | None, cluster: str | None
-) -> Iterator[list[Tally]]:
+def _on_cores(calls: Sequence[Call], jobs: int | None) -> Iterator[list[Tally]]:
     import joblib
 
-    calls = (joblib.delayed(perform)(parcel, run) for parcel in parcels)
-    if cluster is None:
-        count = jobs if jobs and jobs > 0 else joblib.cpu_count()
-        try:
-            yield from in_workers(calls, count, max_nbytes=None)
-        except BrokenExecutor:
-            died = "a worker was killed, perhaps for want of memory. Try fewer --jobs."
-            raise SimError(died) from None
-        return
+    count = jobs if jobs and jobs > 0 else joblib.cpu_count()
+    return in_workers((joblib.delayed(call)() for call in calls), count, max_nbytes=None)
+
+
+def _on_cluster(calls: Sequence[Call], cluster: str) -> Iterator[list[Tally]]:
+    """Not through joblib, which keeps the work at home if the cluster has only one thread."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -83,38 +85,18 @@ def _dispatch(
             '--cluster needs Dask. Install it with: pip install "armor-sim[cluster]"'
         ) from None
     try:
-        client = Client(cluster, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(cluster, timeout=_PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as fault:
         raise SimError(
             f"--cluster: no Dask scheduler answers at {cluster} ({fault}). Check the address."
         ) from None
-    with client, joblib.parallel_config("dask", client=client):
-        try:
-            yield from joblib.Parallel(-1, return_as="generator", batch_size=1)(calls)
-        except (TimeoutError, ImportError, KilledWorker, CancelledError) as fault:
-            fix = "Check that it has workers, each with this version of armor-sim."
-            raise SimError(f"--cluster: {cluster} could not do the work ({fault}). {fix}") from None
-
-
-@contextmanager
-def _progress_bar(total: float) -> Iterator[Callable[[float], None]]:
-    """A bar on a terminal, once the work has lasted long enough to need one."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda amount: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task, started = bar.add_task("Fighting", total=total), time.perf_counter()
-
-    def advance(amount: float) -> None:
-        bar.advance(task, amount)
-        if time.perf_counter() - started > 0.4:
-            bar.start()
-
     try:
-        yield advance
+        waiting = deque(client.submit(call, key=f"duels-{uuid4().hex}") for call in calls)
+        client.wait_for_workers(1, timeout=_PATIENCE)
+        while waiting:
+            yield waiting.popleft().result()
+    except (TimeoutError, ImportError, KilledWorker, CancelledError) as fault:
+        fix = "Check that it has workers, each with this version of armor-sim."
+        raise SimError(f"--cluster: {cluster} could not do the work ({fault}). {fix}") from None
     finally:
-        if bar.live.is_started:
-            bar.stop()
+        client.close()

@@ -8,7 +8,7 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from sim import limits
+from sim import limits, progress
 from sim.engine.game import Game
 from sim.input.toml import KeyPath, deepened
 from sim.scenario.cast import Cast, Override, Ready
@@ -63,6 +63,7 @@ class Expansion:
             fix = f"makes {count:,} cells, past the limit of {limits.CELLS:,}. Split the scenario."
             problems.add(("sweep",) if axes else ("matchups",), fix)
             problems.raise_any()
+        progress.announce(count)
         self._check_overlaps()
         # Two matchups between the same fighters need a column to tell them apart.
         pairs = [pair for m in matchups for pair in product(m.a, m.b)]
@@ -108,6 +109,7 @@ class Expansion:
                     title + f" ({titles[a, b, title]})" * (titles[a, b, title] > 1)
                 ] * self._names_matchups
                 for point in points:
+                    progress.still("setting up the cells")
                     rules = self._keys(
                         self.system.rules, "rules", variant.rules, variant.where, point
                     )

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import psutil
@@ -95,6 +96,35 @@ def test_a_cluster_survives_a_killed_worker():
     assert found.equals(sim.run(CORE, jobs=1, **how).summary)
 
 
+def test_runs_in_several_threads_do_not_disturb_each_other():
+    def summary(name):
+        return sim.run(name, duels=200, jobs=1, allow_plugins=True).summary
+
+    names = ["splinter", CORE, "splinter", "dice-pool"]
+    alone, turn = list(map(summary, names)), sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            together = list(threads.map(summary, names))
+    finally:
+        sys.setswitchinterval(turn)
+    assert all(one.equals(other) for one, other in zip(alone, together, strict=True))
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_cluster_does_the_work_whatever_its_threads(threads):
+    from distributed import LocalCluster
+
+    how = {"duels": 200, "allow_plugins": True}
+    settings = {"processes": False, "protocol": "tcp", "host": "127.0.0.1"}
+    with LocalCluster(
+        n_workers=1, threads_per_worker=threads, dashboard_address=None, **settings
+    ) as cluster:
+        found = sim.run("splinter", cluster=cluster.scheduler_address, **how).summary
+        assert cluster.workers[0].state.executed_count > 0
+    assert found.equals(sim.run("splinter", jobs=1, **how).summary)
+
+
 @contextmanager
 def as_from_a_terminal(command):
     """A run that hears Ctrl-C, which a background job's children ignore, and ends with the test."""
@@ -114,8 +144,8 @@ def as_from_a_terminal(command):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal to a process group")
-@pytest.mark.parametrize("warm_up", [0, 2])
-def test_ctrl_c_leaves_no_worker_and_no_file(tmp_path, warm_up):
+@pytest.mark.parametrize(("stop", "warm_up"), [("SIGINT", 0), ("SIGINT", 2), ("SIGTERM", 1)])
+def test_stopping_leaves_no_worker_and_no_file(tmp_path, stop, warm_up):
     words = ["run", REFERENCE, "--duels", 5_000_000_000, "--jobs", 2, "--save", tmp_path / "saved"]
     command = [sys.executable, "-m", "sim", *map(str, words)]
     with as_from_a_terminal(command) as run:
@@ -124,9 +154,9 @@ def test_ctrl_c_leaves_no_worker_and_no_file(tmp_path, warm_up):
             time.sleep(0.02)
         time.sleep(warm_up)
         children = parent.children(recursive=True)
-        os.killpg(run.pid, signal.SIGINT)
+        (os.killpg if stop == "SIGINT" else os.kill)(run.pid, signal.Signals[stop])
         errors = run.communicate(timeout=60)[1]
     alive = psutil.wait_procs(children, timeout=5)[1]
-    assert (run.returncode, errors.strip()) == (130, "Stopped.")
+    assert (run.returncode, errors.strip()) == (128 + signal.Signals[stop], "Stopped.")
     assert not [child for child in alive if child.status() != psutil.STATUS_ZOMBIE]
     assert not list(tmp_path.iterdir())
