@@ -11,9 +11,9 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from sim import plots, rules
-    from sim.balance.assumptions import sensitivity
+    from sim.balance.outliers import outliers
     from sim.balance.rebalancing import rebalance
-    from sim.balance.standings import outliers
+    from sim.balance.sensitivity import sensitivity
     from sim.balance.targets import check
     from sim.balance.tuning import tune
     from sim.balance.weights import stat_weights
@@ -35,9 +35,9 @@ _HOMES = {
     "check": "balance.targets",
     "tune": "balance.tuning",
     "rebalance": "balance.rebalancing",
-    "outliers": "balance.standings",
+    "outliers": "balance.outliers",
     "stat_weights": "balance.weights",
-    "sensitivity": "balance.assumptions",
+    "sensitivity": "balance.sensitivity",
 }
 __all__ = [
     "Results",

@@ -10,7 +10,7 @@ from itertools import pairwise
 from math import hypot, inf, isnan, nan
 from typing import NamedTuple
 
-from sim.balance.readings import FEWEST_DUELS
+from sim.balance.figures import FEWEST_DUELS
 from sim.balance.solver import Solver
 from sim.runner.runner import Runner
 from sim.stats import noise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
 from itertools import count
 from math import ceil
@@ -11,8 +12,12 @@ from typing import TypedDict
 from sim.errors import Problem, SimError
 from sim.runner.runner import Runner
 from sim.runner.study import Study
-from sim.scenario.cells import Cell
+from sim.scenario.cells import Cell, Expansion
+from sim.scenario.matchups import Matchups
+from sim.scenario.problems import Problems
 from sim.scenario.scenario import Source
+from sim.scenario.sweep import Axis
+from sim.scenario.variants import Variant
 from sim.stats.intervals import Z
 
 
@@ -33,7 +38,7 @@ class Solver:
 
     def __init__(self, source: Source, how: How) -> None:
         study = Study.of(source, **how)
-        self.scenario, self.plan = study.scenario, study.plan
+        self.study, self.scenario, self.plan = study, study.scenario, study.plan
         self.exact = replace(study.runner, exact=True)
         self.sampled = replace(study.runner, exact=False)
         self._forced: Runner | None = None
@@ -59,6 +64,17 @@ class Solver:
     def fresh(self, duels: int) -> Runner:
         """A sampler whose dice owe nothing to any earlier run."""
         return replace(self.sampled, duels=duels, precision=None, stream=next(self._streams))
+
+    def expand(
+        self, variant: Variant, axes: list[Axis], matchups: list[Matchups] | None = None
+    ) -> list[Cell]:
+        """The cells of a trial, without reading the scenario again. Raises SimError."""
+        problems, cast = Problems(""), copy(variant.cast)
+        cast.problems = problems
+        trial, tables = replace(variant, cast=cast), matchups or self.plan.matchups
+        cells = Expansion(self.plan.system, [trial], tables, axes, problems).cells()
+        problems.raise_any()
+        return cells
 
     def error(self, key: str, message: str) -> SimError:
         """A mistake in a tool's own argument."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Unpack
@@ -9,8 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from sim.balance.judging import joined, judge
-from sim.balance.readings import (
+from sim.balance.figures import (
     FEWEST_DUELS,
     PLACE,
     WITHIN_CELL,
@@ -22,6 +22,7 @@ from sim.balance.readings import (
     tables_of,
 )
 from sim.balance.solver import How, Solver
+from sim.engine.tally import Array
 from sim.errors import TooLargeError
 from sim.input.spelling import tidy_key
 from sim.results.results import Results
@@ -30,8 +31,10 @@ from sim.scenario.cells import Cell
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Source
 from sim.scenario.settings import Expect
+from sim.stats import noise
+from sim.stats.display import is_cut_short, is_share
 from sim.stats.intervals import Estimate, around
-from sim.stats.noise import CLOSE
+from sim.stats.noise import CLOSE, ROUNDING
 from sim.stats.selection import NoMatch, conditions, labels_of, matching
 
 _MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over
@@ -40,6 +43,10 @@ _NO_ROWS = {
     "armor": "nobody wears armor in the cells that it names. Change where, or the table.",
     "differences": "it names no cell that has a baseline to differ from. Name a later variant.",
 }
+MET, MISSED = "met", "missed"
+_NOT_A_SHARE = re.compile("_gain|_prevented|_round$")
+_FIGURES = ("table", "stat", "min", "max", "value", "value_low", "value_high")
+_OUTCOME = ("verdict", "miss", "method", "round_limited", "notes")
 
 
 def check(scenario: Source, **how: Unpack[How]) -> pd.DataFrame:
@@ -48,7 +55,10 @@ def check(scenario: Source, **how: Unpack[How]) -> pd.DataFrame:
     `verdict` is "met", "missed" (by `miss`) or "too close to call". A sampled figure near a bound
     is sampled further, and at last solved exactly. The keywords are those of `sim.run`.
     """
-    solver = Solver(scenario, how)
+    return checked(Solver(scenario, how))
+
+
+def checked(solver: Solver) -> pd.DataFrame:
     if not solver.plan.settings.expect:
         raise solver.error(
             "expect",
@@ -193,3 +203,90 @@ class _Trial:
         for name, labels in self._kept.items():
             rows = rows[rows[name].isin(labels)]
         return rows.assign(**{PLACE: np.array(places)[rows[PLACE].to_numpy() % len(places)]})
+
+
+def judge(
+    target: Expect,
+    frame: pd.DataFrame,
+    found: Estimate,
+    columns: Sequence[str],
+    exact: bool,
+    max_rounds: int,
+) -> pd.DataFrame:
+    """A verdict for each matching row. Raises NoMatch or UnknownStat."""
+    stat, where = tidy_key(target.stat), conditions(target.where)
+    check_stat(frame, target.table, columns, stat)
+    frame = frame.assign(value=found.value, value_low=found.low, value_high=found.high)
+    if target.table == "survival" and "round" in where:
+        frame = _with_late_rounds(frame, where["round"], max_rounds)
+    labels = [*columns, *(name for name in WITHIN_CELL.get(target.table, ()) if name in frame)]
+    frame = frame.iloc[matching({name: frame[name].tolist() for name in labels}, where)]
+
+    value, low, high = (frame[name].to_numpy(float) for name in _FIGURES[-3:])
+    least = -np.inf if target.min is None else target.min
+    most = np.inf if target.max is None else target.max
+    if target.table != "differences" and is_share(stat) and not _NOT_A_SHARE.search(stat):
+        # No share can pass these, however wide its interval is made.
+        least, most = -np.inf if least <= 0 else least, np.inf if most >= 1 else most
+    verdict = _verdicts(Estimate(value, low, high), least, most, exact)
+    limited = is_cut_short(frame, stat)
+    notes = np.where(limited, "the round limit cuts this figure short", "")
+    notes = np.where(np.isnan(low) & ~np.isnan(value), "it was saved with no interval", notes)
+    notes = np.where(np.isnan(value), "the row has no such figure", notes)
+    with np.errstate(invalid="ignore"):
+        beyond = np.where(value < least, value - least, value - most)
+    return frame[[*labels, *[PLACE] * (PLACE in frame)]].assign(
+        table=target.table,
+        stat=stat,
+        min=np.nan if target.min is None else target.min,
+        max=np.nan if target.max is None else target.max,
+        value=value,
+        value_low=low,
+        value_high=high,
+        verdict=verdict,
+        miss=np.where(verdict == MISSED, beyond, np.where(verdict == MET, 0, np.nan)),
+        method="exact" if exact else "sampled",
+        round_limited=limited,
+        notes=notes,
+    )
+
+
+def _verdicts(found: Estimate, least: float, most: float, exact: bool) -> Array:
+    low, high = (found.value, found.value) if exact else noise.sure_ends(found)
+    met = (low >= least - ROUNDING) & (high <= most + ROUNDING)
+    missed = ~met if exact else (high < least - ROUNDING) | (low > most + ROUNDING)
+    return np.where(met, MET, np.where(missed, MISSED, CLOSE))
+
+
+def _with_late_rounds(frame: pd.DataFrame, wanted: object, max_rounds: int) -> pd.DataFrame:
+    """A cell's rows end with its longest duel, and the last of them holds for every later round."""
+    last = frame.drop_duplicates("_cell", keep="last")
+    rounds = wanted if isinstance(wanted, list) else [wanted]
+    late = [
+        last[last["round"] < number].assign(round=number)
+        for number in rounds
+        if type(number) is int and number <= max_rounds
+    ]
+    return pd.concat([frame, *late]).sort_values(["_cell", "round"])
+
+
+def joined(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
+    """Every target's rows as one table, in which the targets count from 1."""
+    within = [name for names in WITHIN_CELL.values() for name in names]
+    names = ["target", *columns, *(n for n in within if any(n in part for part in parts))]
+    names += [*_FIGURES, *_OUTCOME]
+    if not parts:
+        return pd.DataFrame(columns=names)
+    numbered = [part.assign(target=number) for number, part in enumerate(parts, 1)]
+    return pd.concat(numbered, ignore_index=True)[names]
+
+
+def overall(verdicts: Sequence[str]) -> str:
+    """A target holds only if every one of its rows does."""
+    return next(verdict for verdict in (MISSED, CLOSE, MET) if verdict in verdicts)
+
+
+def bounds(least: float, most: float) -> str:
+    if np.isnan(least) or np.isnan(most):
+        return f"at most {most:g}" if np.isnan(least) else f"at least {least:g}"
+    return f"{least:g} to {most:g}"

@@ -8,8 +8,8 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from sim.balance.contrasts import Gauge, Sum, combined, less, mean
 from sim.balance.solver import How, Solver, method
+from sim.balance.sums import Meter, Sum, combined, less, mean
 from sim.errors import suggest
 from sim.scenario.scenario import Source
 from sim.stats.intervals import Estimate, divided
@@ -35,7 +35,12 @@ def stat_weights(
     columns `by`. `rate` is its worth in points of `unit`, by default hit points. The other
     keywords are those of `sim.run`.
     """
-    solver = Solver(scenario, how)
+    return weighed(Solver(scenario, how), side, points, unit, by)
+
+
+def weighed(
+    solver: Solver, side: str, points: int, unit: str | None, by: str | Sequence[str]
+) -> pd.DataFrame:
     plan = solver.plan
     if side not in ("a", "b"):
         raise solver.error("side", f'"{side}" is not a side. Write a or b.')
@@ -59,13 +64,13 @@ def stat_weights(
         units += [by_stat.get(unit, {})] * len(by_stat)
         levels += [mean(cells)] * len(by_stat)
 
-    gauge = Gauge(solver.runner(plan.cells), lambda found: found.win(own))
+    meter = Meter(solver.runner(plan.cells), lambda found: found.win(own))
     return pd.DataFrame(rows, columns=[*names, "stat"]).assign(
-        **gauge(gains).columns("win_gain"),
+        **meter(gains).columns("win_gain"),
         unit=unit,
-        **_rates(gauge, gains, units).columns("rate"),
-        round_limited=gauge.round_limited(levels) | gauge.round_limited(gains),
-        method=method(gauge.runner),
+        **_rates(meter, gains, units).columns("rate"),
+        round_limited=meter.round_limited(levels) | meter.round_limited(gains),
+        method=method(meter.runner),
     )
 
 
@@ -79,16 +84,16 @@ def _unit(solver: Solver, fighter: Fighter, wanted: str | None) -> str:
     return found[0]
 
 
-def _rates(gauge: Gauge, gains: Sequence[Sum], units: Sequence[Sum]) -> Estimate:
+def _rates(meter: Meter, gains: Sequence[Sum], units: Sequence[Sum]) -> Estimate:
     """Each gain over its unit's, by Fieller's method. Empty if the unit may be worth nothing."""
-    above, below, apart = gauge(gains), gauge(units), gauge(list(map(less, gains, units)))
+    above, below, apart = meter(gains), meter(units), meter(list(map(less, gains, units)))
     x, y = above.value, below.value
     xx, yy, of_gap = ((one.high - one.value) ** 2 for one in (above, below, apart))
     xy = (xx + yy - of_gap) / 2  # both gains are measured from the same unboosted duels
     a, b, c = y**2 - yy, x * y - xy, x**2 - xx
     a = np.where((a > 0) & (np.abs(y) > ROUNDING), a, np.nan)
     rate = np.where(np.isnan(a), np.nan, divided(x, y))
-    if gauge.runner.exact:
+    if meter.runner.exact:
         return Estimate(rate, rate, rate)
     half = np.sqrt(np.maximum(b**2 - a * c, 0))
     return Estimate(rate, np.minimum((b - half) / a, rate), np.maximum((b + half) / a, rate))

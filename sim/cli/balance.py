@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from sim.cli import options
+
+if TYPE_CHECKING:
+    from sim.balance.solver import How, Solver
 
 MISSED = 1
 _everything = click.option("--all", "everything", is_flag=True, help="Print every row.")
 _by = click.option(
     "--by", multiple=True, metavar="COLUMNS", help="Keep these apart, and average over the rest."
 )
+
+
+def _solver(file: str, **how: Any) -> Solver:
+    from sim.balance.solver import Solver
+
+    return Solver(file, cast("How", how))
 
 
 @click.command()
@@ -25,10 +34,11 @@ def check(file: str, data_format: str, everything: bool, **how: Any) -> None:
     from sim.balance import targets
     from sim.cli import balance_text, output
 
-    found = targets.check(file, **how)
+    solver = _solver(file, **how)
+    found = targets.checked(solver)
     if data_format == "table":
         balance_text.print_check(found, everything)
-        balance_text.print_assumed(file, how)
+        balance_text.print_assumed(solver)
     else:
         output.print_data(found, data_format)
     if (found["verdict"] != "met").any():
@@ -64,10 +74,11 @@ def tune(
     from sim.cli import balance_text, output
     from sim.stats import selection
 
-    found = tuning.tune(file, vary, between, until, where=selection.typed(where), **how)
+    solver = tuning.solver_without(vary, file, cast("How", how))
+    found = tuning.tuned(solver, vary, between, until, selection.typed(where))
     if data_format == "table":
         balance_text.print_tuned(found, until.partition("=")[0])
-        balance_text.print_assumed(file, how)
+        balance_text.print_assumed(solver)
         return
     output.print_data(found, data_format)
     for warning in balance_text.tuning_warnings(found):
@@ -93,15 +104,23 @@ def tune(
 @click.option("--variant", metavar="NAME", help="The variant to rebalance.  [default: the last]")
 @options.data_format
 @options.running
-def rebalance(file: str, vary: str, between: tuple[int, int], data_format: str, **how: Any) -> None:
+def rebalance(
+    file: str,
+    vary: str,
+    between: tuple[int, int],
+    variant: str | None,
+    data_format: str,
+    **how: Any,
+) -> None:
     """Propose a table of gear that restores each piece's standing under the baseline."""
     from sim.balance import rebalancing
     from sim.cli import balance_gear, balance_text, output
 
-    found = rebalancing.rebalance(file, vary, between, **how)
+    solver = _solver(file, **how)
+    found = rebalancing.rebalanced(solver, vary, between, variant)
     if data_format == "table":
         balance_gear.print_rebalanced(found, vary)
-        balance_text.print_assumed(file, how)
+        balance_text.print_assumed(solver)
         output.print_utf8(f"\n# Paste this at the end of the scenario.\n{found.variant}")
         return
     output.print_data(found.table, data_format)
@@ -122,13 +141,14 @@ def rebalance(file: str, vary: str, between: tuple[int, int], data_format: str, 
 @options.running
 def outliers(file: str, margin: float, data_format: str, everything: bool, **how: Any) -> None:
     """List the gear that a variant makes dominant or pointless for its class and price."""
-    from sim.balance import standings
+    from sim.balance.outliers import standings
     from sim.cli import balance_gear, balance_text, output
 
-    found = standings.outliers(file, margin, **how)
+    solver = _solver(file, **how)
+    found = standings(solver, margin)
     if data_format == "table":
         balance_gear.print_outliers(found, margin, everything)
-        balance_text.print_assumed(file, how)
+        balance_text.print_assumed(solver)
     else:
         output.print_data(found, data_format)
 
@@ -141,15 +161,24 @@ def outliers(file: str, margin: float, data_format: str, everything: bool, **how
 @_by
 @options.data_format
 @options.running
-def weights(file: str, side: str, data_format: str, **how: Any) -> None:
+def weights(
+    file: str,
+    side: str,
+    points: int,
+    unit: str | None,
+    by: tuple[str, ...],
+    data_format: str,
+    **how: Any,
+) -> None:
     """Show what a point of attack, damage, armor or health is worth in win chance."""
-    from sim.balance.weights import stat_weights
+    from sim.balance.weights import weighed
     from sim.cli import balance_text, output
 
-    found = stat_weights(file, side, **how)
+    solver = _solver(file, **how)
+    found = weighed(solver, side, points, unit, by)
     if data_format == "table":
         balance_text.print_weights(found, side)
-        balance_text.print_assumed(file, how)
+        balance_text.print_assumed(solver)
     else:
         output.print_data(found, data_format)
 
@@ -167,19 +196,22 @@ def weights(file: str, side: str, data_format: str, **how: Any) -> None:
 @click.option("--figures", is_flag=True, help="Print each reading's figures, not the findings.")
 @options.data_format
 @options.running
-def sensitivity(file: str, stats: str, figures: bool, data_format: str, **how: Any) -> None:
+def sensitivity(
+    file: str, stats: str, by: tuple[str, ...], figures: bool, data_format: str, **how: Any
+) -> None:
     """Show which findings hold under every reading of the rules, and which depend on one."""
-    from sim.balance import assumptions
+    from sim.balance.sensitivity import reread
     from sim.cli import balance_findings, balance_text, output
 
-    found = assumptions.sensitivity(file, stats, **how)
+    solver = _solver(file, **how)
+    found = reread(solver, stats, by)
     if data_format != "table":
         output.print_data(found.figures if figures else found.findings, data_format)
     elif figures:
         balance_findings.print_figures(found.figures)
     else:
         balance_findings.print_findings(found)
-        balance_text.print_assumed(file, how)
+        balance_text.print_assumed(solver)
 
 
 COMMANDS: tuple[click.Command, ...] = (check, tune, rebalance, outliers, weights, sensitivity)

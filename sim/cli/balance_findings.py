@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from sim.balance.assumptions import Sensitivity
-from sim.balance.findings import DEPENDS, EQUAL, HOLDS
+from sim.balance.sensitivity import DEPENDS, EQUAL, HOLDS, Sensitivity
 from sim.cli.balance_text import Row, print_method, print_rows, starred
 from sim.cli.output import print_table, say
 from sim.stats.display import counted, label, number, with_margin

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from sim.balance.outliers import FAIR
 from sim.balance.rebalancing import KEPT, Rebalanced
 from sim.balance.search import NO_EFFECT, OUT_OF_RANGE
-from sim.balance.standings import FAIR
 from sim.cli.balance_text import Row, print_method, print_rows, starred
 from sim.cli.output import say
 from sim.stats.display import counted, with_margin

@@ -8,15 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from sim.balance.findings import bounds
-from sim.balance.judging import MET, MISSED, overall
 from sim.balance.search import REACHED
+from sim.balance.solver import Solver
+from sim.balance.targets import MET, MISSED, bounds, overall
 from sim.cli.output import print_table, say
 from sim.cli.results_text import print_assumptions
 from sim.input.spelling import tidy_key
 from sim.results.about import about
 from sim.results.results import Results
-from sim.runner.study import Study
 from sim.stats.display import counted, figure, is_share, label, number, with_margin
 from sim.stats.noise import CLOSE
 
@@ -59,10 +58,9 @@ def print_method(frame: pd.DataFrame, flagged: bool) -> None:
     say(f"{ways[used.pop()] if len(used) == 1 else mixed}." + f"  {STALEMATES}." * flagged)
 
 
-def print_assumed(file: str, how: Row) -> None:
+def print_assumed(solver: Solver) -> None:
     """The assumptions and stand-in values behind the figures, as `sim run` prints them."""
-    study = Study.of(file, allow_plugins=how["allow_plugins"], quiet=True)
-    print_assumptions(Results(study, about(study), {}))
+    print_assumptions(Results(solver.study, about(solver.study), {}))
 
 
 def print_check(found: pd.DataFrame, everything: bool) -> None:

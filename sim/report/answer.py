@@ -9,8 +9,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sim.balance.judging import overall
-from sim.balance.targets import verdicts
+from sim.balance.targets import overall, verdicts
 from sim.plots._words import listed, plain
 from sim.report import sentences as say
 from sim.report.figures import Figures

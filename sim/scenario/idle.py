@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.input.toml import KeyPath
 from sim.scenario.problems import Problems
-from sim.scenario.sweep import Axis, model_of
+from sim.scenario.sweep import Axis, keys_along
 from sim.systems.base import System
 from sim.systems.keys import Keys, Raw
 
@@ -32,14 +32,8 @@ def _uses(data: Raw, axes: list[Axis], system: System) -> Iterator[Use]:
         yield from ((("variants", name, key), system.rules, key) for key in variant)
         yield from _gear_and_fighters(variant, ("variants", name), system)
     for axis in axes:
-        model = model_of(system, axis.scope)
-        yield ("sweep", axis.key), model, axis.path[0]
-        if model is system.fighter and axis.path[1:] and axis.path[0] in system.fighter.slots:
-            yield (
-                ("sweep", axis.key),
-                system.shelves[system.fighter.slots[axis.path[0]]].item,
-                axis.path[1],
-            )
+        for model, name in keys_along(system, axis.scope, axis.path):
+            yield ("sweep", axis.key), model, name
 
 
 def _gear_and_fighters(table: Any, path: KeyPath, system: System) -> Iterator[Use]:

@@ -11,7 +11,7 @@ from sim import systems
 from sim.errors import suggest
 from sim.scenario.cells import Cell, Expansion
 from sim.scenario.idle import warn_of_idle_keys
-from sim.scenario.matchups import read_matchups
+from sim.scenario.matchups import Matchups, read_matchups
 from sim.scenario.problems import Problems
 from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Expect, Settings
 from sim.scenario.sweep import Axis, read_sweep
@@ -29,6 +29,7 @@ class Plan:
     settings: Settings
     system: System
     variants: list[Variant]
+    matchups: list[Matchups]
     axes: list[Axis]
     columns: list[str]  # the names of each cell's labels
     cells: list[Cell]
@@ -82,7 +83,16 @@ def make_plan(
         rosters.warn_of_rows(imports, fighting, cells, problems)
     columns = expansion.columns
     return Plan(
-        problems.file, settings, system, variants, axes, columns, cells, bool(plugins), imports
+        problems.file,
+        settings,
+        system,
+        variants,
+        matchups,
+        axes,
+        columns,
+        cells,
+        bool(plugins),
+        imports,
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -30,6 +30,14 @@ class Axis(NamedTuple):
 def model_of(system: System, scope: str) -> type[Keys]:
     """The keys that a sweep can set in this scope."""
     return {"rules": system.rules, "matchup": system.matchup}.get(scope, system.fighter)
+
+
+def keys_along(system: System, scope: str, path: Sequence[str]) -> Iterator[tuple[type[Keys], str]]:
+    """The key that a sweep sets and its table's model; then the same within a piece of gear."""
+    model = model_of(system, scope)
+    yield model, path[0]
+    if model is system.fighter and path[1:] and path[0] in system.fighter.slots:
+        yield system.shelves[system.fighter.slots[path[0]]].item, path[1]
 
 
 def label(point: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -80,6 +81,17 @@ class Armory:
             for name, keys in changed.items()
         }
         self._items: dict[tuple[str, str], Item] = {}
+
+    def changed(self, shelf: str, changes: Mapping[str, Raw]) -> Armory:
+        """A copy with further changes to some of one shelf's items."""
+        other = copy(self)
+        other._changes, other._items = dict(self._changes), {}
+        for name, keys in changes.items():
+            other._changes[shelf, fold(name)] = {
+                **self._changes.get((shelf, fold(name)), {}),
+                **keys,
+            }
+        return other
 
     def names(self, shelf: str) -> list[str]:
         """Every item's name: the catalogue's, then the user's."""

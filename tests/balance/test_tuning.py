@@ -113,6 +113,7 @@ def test_it_says_when_the_response_turns_back():
 def test_it_says_when_the_key_does_nothing():
     found = sim.tune(duel(SOLDIER, SOLDIER), "a.weapon.penetration", (0, 5), "win_a=0.6")
     assert found.status[0] == "no effect"
+    assert "penetration" in found.notes[0].partition("needs a variant with")[2]
 
 
 def test_a_key_that_takes_fractions():

@@ -37,7 +37,7 @@ def less(one: Sum, other: Sum) -> Sum:
 
 
 @dataclass
-class Gauge:
+class Meter:
     """Measures sums of one figure. The runner remembers its duels, so all of them agree."""
 
     runner: Runner

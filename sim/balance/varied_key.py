@@ -10,11 +10,10 @@ from typing import Any
 from sim.balance.solver import Solver
 from sim.errors import SimError
 from sim.input.toml import deepened
-from sim.scenario.cells import Cell, Expansion
-from sim.scenario.matchups import read_matchups
+from sim.scenario.cells import Cell
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Scenario
-from sim.scenario.sweep import flattened, read_sweep
+from sim.scenario.sweep import flattened, keys_along, read_sweep
 from sim.systems.keys import shown
 
 
@@ -27,6 +26,16 @@ def with_sweep(scenario: Scenario, changes: dict[str, Any]) -> Scenario:
     return scenario.vary(sweep=None).vary(sweep=keys)
 
 
+def rule_needed(key: str, cell: Cell) -> str:
+    """The rule without which a sweep key does nothing, if it is off in this cell."""
+    scope, *path = key.split(".")
+    for model, name in keys_along(cell.system, scope, path):
+        for declared in model._keys():
+            if declared.name == name and not declared.in_play(cell.rules):
+                return declared.about.needs
+    return ""
+
+
 def check_range(solver: Solver, between: tuple[float, float]) -> tuple[float, float]:
     try:
         low, high = sorted(map(float, between))
@@ -37,7 +46,7 @@ def check_range(solver: Solver, between: tuple[float, float]) -> tuple[float, fl
     return low, high
 
 
-class Knob:
+class VariedKey:
     """The values that a key can take between two ends, as the points 0 to `last`."""
 
     def __init__(self, solver: Solver, key: str, between: tuple[float, float], cell: Cell) -> None:
@@ -50,8 +59,7 @@ class Knob:
         if problems.errors:
             raise solver.error(f"vary {key}", problems.errors[0].message)
         self._axis = axes[-1]
-        matchups = read_matchups(solver.scenario._data["matchups"], cast, problems)
-        self._matchups = {table.path: table for table in matchups}
+        self._matchups = {table.path: table for table in plan.matchups}
         self._variants = {variant.name: variant for variant in plan.variants}
 
         low, high = check_range(solver, between)
@@ -75,7 +83,7 @@ class Knob:
         return True
 
     def at(self, cell: Cell, value: float) -> Cell:
-        plan, problems = self.solver.plan, Problems("")
+        plan = self.solver.plan
         path, a, b, point = cell.spot
         variant = self._variants[cell.labels[0]]
         axes = [
@@ -88,14 +96,11 @@ class Knob:
         else:
             axes.append(self._axis._replace(points=[value]))
         table = self._matchups[path]._replace(a={a: 1}, b={b: 1})
-        cast = variant.cast
-        cast.problems, own = problems, cast.problems
         try:
-            made = Expansion(plan.system, [variant], [table], axes, problems).cells()
-        finally:
-            cast.problems = own
-        if problems.errors:
-            place = f"{a} against {b}, {variant.name}"
-            why = problems.errors[0].message
-            raise self.solver.error(f"vary {self.key}", f"at {shown(value)} ({place}): {why}")
+            made = self.solver.expand(variant, axes, [table])
+        except SimError as fault:
+            why = (
+                f"at {shown(value)} ({a} against {b}, {variant.name}): {fault.problems[0].message}"
+            )
+            raise self.solver.error(f"vary {self.key}", why) from None
         return made[0]._replace(labels=cell.labels, spot=cell.spot, weight=cell.weight)

@@ -15,7 +15,7 @@ from sim.systems.armory import is_none
 Field = dict[tuple[Any, ...], Cell]  # one piece's cells, by everything else about them
 
 
-class Rack(NamedTuple):
+class SweptGear(NamedTuple):
     key: str  # as in "a.weapon"
     place: int  # among the sweep's axes
     side: int
@@ -34,10 +34,10 @@ class Rack(NamedTuple):
         return found
 
 
-def racks(plan: Plan) -> list[Rack]:
+def swept_gear(plan: Plan) -> list[SweptGear]:
     slots = plan.system.fighter.slots
     return [
-        Rack(
+        SweptGear(
             axis.key,
             place,
             "ab".index(axis.scope),
@@ -51,7 +51,7 @@ def racks(plan: Plan) -> list[Rack]:
 
 
 def common(
-    rack: Rack, variants: Sequence[Mapping[str, Field]], quiet: bool = False
+    gear: SweptGear, variants: Sequence[Mapping[str, Field]], quiet: bool = False
 ) -> list[dict[str, list[Cell]]]:
     """The same pieces against the same field under every variant, or standings would not compare.
 
@@ -61,10 +61,10 @@ def common(
     shared = set.intersection(*spots)
     kept = [
         piece
-        for piece in rack.pieces
+        for piece in gear.pieces
         if shared and all(shared <= set(fields.get(piece, ())) for fields in variants)
     ]
-    if kept and not quiet and (left := [piece for piece in rack.pieces if piece not in kept]):
+    if kept and not quiet and (left := [piece for piece in gear.pieces if piece not in kept]):
         names = ", ".join(left[:6]) + f" and {len(left) - 6} more" * (len(left) > 6)
         warnings.warn(f"left out, as they cannot meet the whole field: {names}", SimWarning, 3)
     return [

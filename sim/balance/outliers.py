@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from sim.balance.contrasts import Gauge, Sum, less, mean, score
-from sim.balance.rack import Rack, common, racks
 from sim.balance.solver import How, Solver, method
+from sim.balance.sums import Meter, Sum, less, mean, score
+from sim.balance.swept_gear import SweptGear, common, swept_gear
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source
 from sim.stats import noise
@@ -30,20 +30,23 @@ def outliers(scenario: Source, margin: float = 0.05, **how: Unpack[How]) -> pd.D
     "dominant" if it stands that far above the rest of its class without being the dearest. The
     other keywords are those of `sim.run`.
     """
-    solver = Solver(scenario, how)
+    return standings(Solver(scenario, how), margin)
+
+
+def standings(solver: Solver, margin: float) -> pd.DataFrame:
     plan = solver.plan
     if not 0 <= margin < 1:
         raise solver.error("margin", f"{margin} is not a share of wins. Write it like 0.05.")
     names = list(dict.fromkeys(cell.labels[0] for cell in plan.cells))
     parts = []
-    for rack in racks(plan):
-        by_variant = [rack.fields(c for c in plan.cells if c.labels[0] == name) for name in names]
-        fields = common(rack, by_variant)
+    for gear in swept_gear(plan):
+        by_variant = [gear.fields(c for c in plan.cells if c.labels[0] == name) for name in names]
+        fields = common(gear, by_variant)
         if len(fields[0]) < 2:
             continue
-        gauge = Gauge(solver.runner(plan.cells), score(rack.side))
+        meter = Meter(solver.runner(plan.cells), score(gear.side))
         baseline = [mean(cells) for cells in fields[0].values()]
-        frames = [_ranked(rack, own, baseline, gauge, margin) for own in fields]
+        frames = [_ranked(gear, own, baseline, meter, margin) for own in fields]
         for name, frame in zip(names, frames, strict=True):
             frame.insert(0, "variant", name)
             frame.insert(list(frame).index("rival"), "baseline_verdict", frames[0]["verdict"])
@@ -55,15 +58,15 @@ def outliers(scenario: Source, margin: float = 0.05, **how: Unpack[How]) -> pd.D
 
 
 def _ranked(
-    rack: Rack,
+    gear: SweptGear,
     fields: Mapping[str, list[Cell]],
     baseline: Sequence[Sum],
-    gauge: Gauge,
+    meter: Meter,
     margin: float,
 ) -> pd.DataFrame:
     pieces, sums = list(fields), [mean(cells) for cells in fields.values()]
-    facts = [_class_and_price(rack, cells) for cells in fields.values()]
-    standing = gauge(sums)
+    facts = [_class_and_price(gear, cells) for cells in fields.values()]
+    standing = meter(sums)
     # Pieces that make the very same duels, such as a club and a shortspear, are not rivals.
     pairs = [
         (one, other)
@@ -71,7 +74,7 @@ def _ranked(
         for other in range(len(pieces))
         if facts[one][0] == facts[other][0] and sums[one] != sums[other]
     ]
-    leads = gauge([less(sums[one], sums[other]) for one, other in pairs])
+    leads = meter([less(sums[one], sums[other]) for one, other in pairs])
     rivals: list[list[_Rival]] = [[] for _ in pieces]
     for (one, other), lead, high in zip(pairs, leads.value, leads.high, strict=True):
         extra = facts[other][1] - facts[one][1]
@@ -82,17 +85,17 @@ def _ranked(
     verdicts = [_verdict(own, margin) for own in rivals]
     decisive = [(rival.lead, rival.margin) if rival else (nan, nan) for _, rival in verdicts]
     columns: dict[str, Any] = {
-        "key": rack.key,
+        "key": gear.key,
         "item": pieces,
         "class": [kind for kind, _ in facts],
         "price_gp": [price for _, price in facts],
         **standing.columns("standing"),
-        **gauge(list(map(less, sums, baseline))).columns("change"),
+        **meter(list(map(less, sums, baseline))).columns("change"),
         "verdict": [verdict for verdict, _ in verdicts],
         "rival": [rival.name if rival else "" for _, rival in verdicts],
         **around(*np.array(decisive, float).T).columns("lead"),
-        "round_limited": gauge.round_limited(sums),
-        "method": method(gauge.runner),
+        "round_limited": meter.round_limited(sums),
+        "method": method(meter.runner),
     }
     return pd.DataFrame(columns)
 
@@ -126,14 +129,14 @@ def _verdict(rivals: Sequence[_Rival], margin: float) -> tuple[str, _Rival | Non
     return low if low == high else CLOSE, nearest
 
 
-def _class_and_price(rack: Rack, cells: Sequence[Cell]) -> tuple[str, float]:
+def _class_and_price(gear: SweptGear, cells: Sequence[Cell]) -> tuple[str, float]:
     """Of a piece, or of a stack of layers. A shield may be put away in some of its cells."""
-    held = next(filter(None, (getattr(c.fighters[rack.side], rack.slot) for c in cells)), ())
+    held = next(filter(None, (getattr(c.fighters[gear.side], gear.slot) for c in cells)), ())
     layers = list(held) if isinstance(held, list | tuple) else [held]
     words = (word for layer in layers for word in layer.groups() if word not in _NOT_CLASSES)
     kind = " ".join(dict.fromkeys(words))
-    if rack.slot == "armor" and layers:
-        kind = cells[0].fighters[rack.side].armor_facts().get("armor_type", kind)
+    if gear.slot == "armor" and layers:
+        kind = cells[0].fighters[gear.side].armor_facts().get("armor_type", kind)
     prices = [getattr(layer, "full_price", getattr(layer, "price", None)) for layer in layers]
     known = [price for price in prices if price is not None]
-    return kind or rack.shelf, float(sum(known)) if known and known == prices else nan
+    return kind or gear.shelf, float(sum(known)) if known and known == prices else nan
