@@ -243,7 +243,7 @@ class Drafts:
 
     def pasted(self, values: Mapping[str, int]) -> dict[str, Field]:
         """The same, from the scenario with `text` pasted into it."""
-        written = {"variants": {self.parent.name: {}}}
+        written: dict[str, Any] = {"variants": {self.parent.name: {}}}
         scenario = self.solver.scenario.vary(written).vary(tomllib.loads(self.text(values)))
         scenario._only = self.name
         return self.gear.fields(scenario._plan(quiet=True).cells)

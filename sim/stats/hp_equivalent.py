@@ -70,7 +70,8 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
             try:
                 asked[key] = trial[0], searches[key].send(scores[trial])
             except StopIteration as done:
-                found[key] = Found(*done.value, stalled[asked.pop(key)])
+                extra, why = done.value
+                found[key] = Found(extra, why, stalled[asked.pop(key)])
     return [
         _answer([found.get((row, goal), _NO_SLOPE) for goal in one.scores], one)
         for row, one in enumerate(wanted)

@@ -7,6 +7,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from sim import Scenario
 from sim.cli import cli
 
 FILE = """\
@@ -46,7 +47,7 @@ COMMANDS = {
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_every_format(tmp_path, name):
+def test_every_format(tmp_path, monkeypatch, name):
     (file := tmp_path / "game.toml").write_text(FILE)
     words, status, said = COMMANDS[name]
 
@@ -56,7 +57,10 @@ def test_every_format(tmp_path, name):
         assert done.exit_code == status
         return done.stdout
 
+    plans, plan = [], Scenario._plan
+    monkeypatch.setattr(Scenario, "_plan", lambda *a, **k: plans.append(1) or plan(*a, **k))
     text = printed()
+    assert len(plans) == 1 + (name == "rebalance")  # which also runs the text that it proposes
     assert said in text and "Solved exactly" in text and "* stalemates" in text
     assert max(map(len, text.splitlines())) <= 100
     assert {row["method"] for row in json.loads(printed("--format", "json"))} == {"exact"}
