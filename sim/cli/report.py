@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ from sim.cli import options
 @options.running
 def report(sources: tuple[str, ...], out: str, **how: Any) -> None:
     """Write a page, plots and tables for each scenario, and an index of them."""
+    # Plots are many small objects, and collecting garbage often is a sixth of their time.
+    gc.set_threshold(200_000)
     from sim.report.site import publish
 
     for page in publish(sources, Path(out), how):

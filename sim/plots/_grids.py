@@ -40,10 +40,11 @@ def heat_map(
     across = _ordered(cells, means, stat, columns, _MOST_COLUMNS, notes)
     means = means[means[rows].isin(down) & means[columns].isin(across)]
     variants, words = cells.values("variant"), described(stat)
-    layout = Panels(down, across, variants)
+    shading = Shading.of(stat, means[stat].to_numpy(float), words.neutral)
+    tile = shading.tile_width(means[stat].to_numpy(float), bool(is_cut_short(means, stat).any()))
+    layout = Panels(down, across, variants, tile)
     canvas = Canvas(ax, layout.height, layout.width)
     panels = canvas.panels(len(variants), layout.abreast)
-    shading = Shading.of(stat, means[stat].to_numpy(float), words.neutral)
     for place, (panel, variant) in enumerate(zip(panels, variants, strict=True)):
         own = means[means["variant"] == variant]
         values = _matrix(own, rows, down, columns, across, own[stat])
@@ -90,11 +91,13 @@ def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None
         across = _ordered(cells, means, "win_score", "b", _MOST_COLUMNS, notes)[::-1]
     means = means[means["a"].isin(down) & means["b"].isin(across)]
     names = [f"{place + 1}. {plain(name)}" for place, name in zip(ranking.index, down, strict=True)]
-    layout = Panels(names, across, [""], beside=0.9)
+    shading = Shading.around_even()
+    layout = Panels(
+        names, across, [""], shading.tile_width(means["win_score"].to_numpy()), beside=0.9
+    )
     canvas = Canvas(ax, layout.height, layout.width)
     (panel,) = canvas.panels(1, 1)
     values = _matrix(means, "a", down, "b", across, means["win_score"])
-    shading = Shading.around_even()
     shading.paint(panel, values, np.zeros(values.shape, bool), layout.numbered)
     layout.name(panel, rows=True)
     write_beside(panel, [figure(row, "win_score") for row in ranking.to_dict("records")], 8)

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import ceil, isinf
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import LogNorm, Normalize, to_rgba
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath, text_to_path
+from matplotlib.transforms import Affine2D
 
 from sim.engine.tally import Array
 from sim.plots._canvas import BAR_HEIGHT, INK, Canvas, paper
@@ -19,8 +27,8 @@ from sim.plots._marks import column_names, name_columns, number_axis, wants_log
 from sim.plots._words import inches, wrapped
 from sim.stats.display import is_share
 
-_SIZE = 8  # points, for names
-_NUMBERED_TILE, _BARE_TILE = 0.21, 0.135  # the least width in inches
+_SIZE, _NUMBER_SIZE = 8, 7.5  # points, for names and on tiles
+_BARE_TILE = 0.135  # the least width in inches
 _MOST_NUMBERS = 1200
 
 
@@ -42,15 +50,20 @@ class Panels:
     """How many panels fit abreast, and how large each must be for its names not to overlap."""
 
     def __init__(
-        self, down: Sequence[Any], across: Sequence[Any], titles: Sequence[str], beside: float = 0
+        self,
+        down: Sequence[Any],
+        across: Sequence[Any],
+        titles: Sequence[str],
+        tile: float,
+        beside: float = 0,
     ) -> None:
-        """`beside` is the inches kept for figures at the right."""
+        """In inches, `tile` is what a number needs, and `beside` is kept free at the right."""
         self.rows = _row_names(down)
         left = max(inches(name, _SIZE) for name in self.rows) + 0.25 + beside
         room, count = paper().width - left, len(titles)
         few = len(down) * len(across) * count <= _MOST_NUMBERS
-        self.numbered = few and len(across) * _NUMBERED_TILE <= room
-        least = len(across) * (_NUMBERED_TILE if self.numbered else _BARE_TILE)
+        self.numbered = few and len(across) * tile <= room
+        least = len(across) * (tile if self.numbered else _BARE_TILE)
         rows = len(down) * max(_row_height(self.rows), 0.22 * self.numbered)
         fit = int(np.clip(room // max(least + 0.08, paper().width / 5, 1.3), 1, count))
         # Panels that would stand too tall go abreast instead, though the plot must then scroll.
@@ -67,11 +80,49 @@ class Panels:
                 break
 
     def name(self, panel: Axes, rows: bool) -> None:
+        panel.tick_params(left=False, bottom=False)
         name_columns(panel, self.columns, self.turned, _SIZE)
         names = self.rows if rows else []
         panel.set_yticks(range(len(names)), names, size=_SIZE, parse_math=False)
-        panel.tick_params(length=0)
         panel.spines[:].set_visible(False)
+
+
+class TileNumbers(Artist):
+    """A panel's numbers, stamped letter by letter. A Text for each is several times slower."""
+
+    zorder = 3
+
+    def __init__(self, numbers: list[tuple[int, int, str, str]]) -> None:
+        """Each is its column, row, text and colour."""
+        super().__init__()
+        self.numbers = numbers
+
+    def draw(self, renderer: RendererBase) -> None:
+        point = float(renderer.points_to_pixels(1))
+        middles = self.get_transform().transform(
+            np.reshape([one[:2] for one in self.numbers], (-1, 2))
+        )
+        stamps = defaultdict(list)
+        for (x, y), (_, _, text, ink) in zip(middles.tolist(), self.numbers, strict=True):
+            x -= sum(_letter(letter)[1] for letter in text) * point / 2
+            for letter in text:
+                stamps[letter, ink].append((x, y - 0.36 * _NUMBER_SIZE * point))
+                x += _letter(letter)[1] * point
+        pen = renderer.new_gc()
+        pen.set_linewidth(0)
+        pen.set_snap(False)
+        for (letter, ink), places in stamps.items():
+            shape, size = _letter(letter)[0], Affine2D().scale(point)
+            renderer.draw_markers(pen, shape, size, Path(places), Affine2D(), to_rgba(ink))
+        pen.restore()
+
+
+@cache
+def _letter(letter: str) -> tuple[Path, float]:
+    """Its outline, and its width in points."""
+    font = FontProperties(["DejaVu Sans"], size=_NUMBER_SIZE)
+    width, _, _ = text_to_path.get_text_width_height_descent(letter, font, ismath=False)
+    return TextPath((0, 0), letter, prop=font), max(width, 0.32 * _NUMBER_SIZE)
 
 
 @dataclass
@@ -109,18 +160,21 @@ class Shading:
                 down, across = (flagged & (inks == ink)).nonzero()
                 panel.plot(across, down, ".", markersize=3, color=ink, scalex=False, scaley=False)
             return
-        for down, across in np.argwhere(~np.isnan(values)):
-            text = self._short(values[down, across]) + "*" * int(flagged[down, across])
-            panel.text(
+        numbers = [
+            (
                 across,
                 down,
-                text,
-                ha="center",
-                va="center",
-                size=7.5,
-                color=inks[down, across],
-                in_layout=False,
+                self._short(values[down, across]) + "*" * int(flagged[down, across]),
+                str(inks[down, across]),
             )
+            for down, across in np.argwhere(~np.isnan(values)).tolist()
+        ]
+        panel.add_artist(TileNumbers(numbers))
+
+    def tile_width(self, values: Array, flagged: bool = False) -> float:
+        """The inches that the longest number needs."""
+        texts = {self._short(value) + "*" * flagged for value in values[~np.isnan(values)].tolist()}
+        return max([0.21, *(inches(text, _NUMBER_SIZE) + 0.01 for text in texts)])
 
     def _short(self, value: float) -> str:
         if isinf(value):

@@ -20,7 +20,7 @@ from sim.plots._cells import Cells, is_mirrored, is_round_robin
 from sim.report.answer import Plot
 from sim.results.results import Results
 
-_DPI = 180
+_DPI = 160
 _PIXELS_AN_INCH = 87  # on a page, at the least: PHONE then fills a phone
 _MOST_SVG_BYTES = 300_000  # of a picture in a page; past this, its PNG goes there instead
 _MOST_ROUND_ROBINS = 4
@@ -29,6 +29,7 @@ _MOST_SWEEPS = 3
 _STYLE = {
     "svg.hashsalt": "sim",
     "svg.fonttype": "none",
+    "text.hinting": "no_hinting",
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
 }
 _DRAWING = Lock()  # matplotlib's style belongs to the whole process
@@ -68,7 +69,7 @@ def picture(results: Results, plot: Plot, name: str = "", folder: Path | None = 
         nothing = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         figure.savefig(svg, format="svg", metadata=nothing)
         if folder:
-            quickly = {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}}
+            quickly = {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 1}}
             figure.savefig(png, format="png", dpi=_DPI, **quickly)
     kind, data = "svg+xml", re.sub(rb"\n +", b"\n", svg.getvalue())
     if folder:

@@ -14,6 +14,7 @@ from matplotlib.text import Text
 
 import sim
 from sim import plots
+from sim.plots._tiles import TileNumbers
 
 POLISH = "Ochrona z przebiciem pancerza i przeniesieniem nadwyżki na obrażenia"
 RUSSIAN = "Двуручный меч паладина Серебряной Длани"
@@ -55,7 +56,9 @@ def stalemate():
 
 
 def words(figure):
-    return " ".join(" ".join(text.get_text() for text in figure.findobj(Text)).split())
+    texts = [text.get_text() for text in figure.findobj(Text)]
+    texts += [one[2] for tiles in figure.findobj(TileNumbers) for one in tiles.numbers]
+    return " ".join(" ".join(texts).split())
 
 
 def marks(ax):
@@ -138,11 +141,10 @@ def test_each_tile_is_under_its_own_names_and_panels_share_a_scale(sweep):
     weapons = [" ".join(text.get_text().split()) for text in figure.axes[0].get_yticklabels()]
     for variant, panel in zip(VARIANTS, figure.axes, strict=False):
         armors = [" ".join(text.get_text().split()) for text in panel.get_xticklabels()]
-        assert len(panel.texts) == 6
-        for text in panel.texts:
-            x, y = text.get_position()
+        assert len(panel.artists[0].numbers) == 6
+        for x, y, text, _ in panel.artists[0].numbers:
             share = wins[variant, weapons[y], armors[x]]
-            assert float(text.get_text().strip("<>")) == pytest.approx(100 * share, abs=0.51)
+            assert float(text.strip("<>")) == pytest.approx(100 * share, abs=0.51)
             assert panel.images[0].get_array()[y, x].tolist() == pytest.approx(
                 plt.get_cmap("RdBu")(share)
             )

@@ -181,6 +181,13 @@ def test_in_a_browser(page, browser):
     assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
 
+    pictures = tab.locator("img").evaluate_all(
+        "all => all.map(one => [one.alt.split('?')[0], one.height, one.width / one.naturalWidth])"
+    )
+    titles, heights, scales = zip(*pictures, strict=True)
+    assert len(set(titles)) == len(titles) > 8 and max(heights) <= 2 * 700
+    assert min(scales) * 8 * 96 / 72 >= 9  # pixels, of the 8-point footnotes
+
     table = tab.locator("#table-summary")
 
     def column(place):

@@ -1,0 +1,46 @@
+"""Every shipped report answers on its first screen, on a desk and on a phone."""
+
+import re
+import warnings
+
+import pytest
+from helpers import ROOT
+
+import sim
+from sim.report import gallery
+
+SHIPPED = [
+    file
+    for file in sorted((ROOT / "scenarios").rglob("*.toml"))
+    if re.search(r"^\[\[matchups]]", file.read_text("utf-8"), re.MULTILINE)
+]
+BOTTOM = "one => one.getBoundingClientRect().bottom"
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
+@pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.stem)
+def test_the_answer_and_the_scorecard_are_on_the_first_screen(file, tab, tmp_path, monkeypatch):
+    # What lies below the first screen is most of the work: the other plots, and hp_equivalent.
+    monkeypatch.setattr(gallery, "_suited", lambda results: [])
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", sim.SimWarning)
+        results = sim.run(file, jobs=1, duels=400, allow_plugins=True)
+        results._frames["armor"] = results._worn()
+        page = sim.write_report(results, tmp_path)
+    tab.goto(page.as_uri())
+    answer = tab.inner_text("#answer")
+    assert answer.endswith(".") and not re.search(r"±|\bcells?\b|\b(a|b|both)\.\w|\bnan\b", answer)
+    for width, height in ((390, 720), (1280, 800)):
+        tab.set_viewport_size({"width": width, "height": height})
+        rows = tab.locator("#scorecard tbody tr").all()
+        assert rows[:3][-1].evaluate(BOTTOM) <= height
+        assert tab.locator("#answer").evaluate(BOTTOM) < rows[0].evaluate(BOTTOM)
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    assert tab.locator("#first img").bounding_box()["y"] < 200
+    assert tab.locator(".findings li").count() <= 5
+    tab.goto((tmp_path / "index.html").as_uri())
+    assert answer in tab.inner_text("article")
