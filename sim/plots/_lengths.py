@@ -50,7 +50,7 @@ def survival(results: Results, *, where: Where = None, ax: Axes | None = None) -
     number_axis(ax.xaxis, "round", log)
     number_axis(ax.yaxis, "going")
     ax.set(ylim=(-0.02, 1.02), xlabel="after round" + " (log scale)" * log)
-    ax.set_ylabel("still going (% of duels)")
+    ax.set_ylabel("still going (% of fights)")
     notes = [cells.method("Bands are 95% intervals, often thinner than the lines.")]
     if last == limit:
         notes.append(f"A duel still going after round {limit:,} is a stalemate.")

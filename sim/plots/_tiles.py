@@ -98,7 +98,7 @@ class TileNumbers(Artist):
         self.numbers = numbers
 
     def draw(self, renderer: RendererBase) -> None:
-        point = float(renderer.points_to_pixels(1))
+        point = np.asarray(renderer.points_to_pixels(1)).item()
         middles = self.get_transform().transform(
             np.reshape([one[:2] for one in self.numbers], (-1, 2))
         )

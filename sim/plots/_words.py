@@ -23,7 +23,8 @@ def key_name(key: str, a: str = "A", b: str = "B") -> str:
 
 
 def by_keys(question: str, *keys: str) -> str:
-    return f"{question.removesuffix('?')}, by {listed(map(key_name, keys))}?"
+    names = ({"a": "fighter", "b": "opponent"}.get(key) or key_name(key) for key in keys)
+    return f"{question.removesuffix('?')}, by {listed(names)}?"
 
 
 def plain(value: Any) -> str:

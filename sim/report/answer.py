@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sim.balance.targets import overall, verdicts
+from sim.errors import SimError
 from sim.plots._words import listed, plain
 from sim.report import sentences as say
 from sim.report.figures import Figures
@@ -52,7 +54,8 @@ def answer(results: Results, figures: Figures | None = None) -> Answer:
         key = found[0].key
     texts = [one.text for one in found[:2]]
     if results._about["expect"]:
-        texts[1:] = [_targets(results)]
+        with suppress(SimError):  # a faulty target is for `sim check` and the report to refuse
+            texts[1:] = [_targets(results)]
     return Answer(texts, scorecard(shown, key, scope), _plot(figures, found[0]))
 
 
@@ -141,6 +144,8 @@ def _unbeaten(results: Results) -> Sentence | None:
 
 def _targets(results: Results) -> str:
     each = [overall(rows["verdict"].tolist()) for _, rows in verdicts(results).groupby("target")]
+    if len(each) > 1 and set(each) == {"met"}:
+        return f"All {len(each)} balance targets are met."
     tally = listed(f"{each.count(verdict)} {plain(verdict)}" for verdict in dict.fromkeys(each))
     return f"The scenario sets {counted(len(each), 'balance target')}: {tally}."
 

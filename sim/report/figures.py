@@ -87,7 +87,7 @@ class Figure:
     def exceeds(self, other: Figure, among: int) -> bool:
         """Surely, by however little."""
         change, margin = self.change_from(other)
-        return not other.at_least and noise.sign(change, margin, among) > 0
+        return not other.at_least and bool(noise.sign(change, margin, among) > 0)
 
 
 Row = dict[str, Figure]
@@ -191,7 +191,7 @@ def _with_shares(frame: pd.DataFrame, groups: bool) -> pd.DataFrame:
     if groups:
         shares["wipe_a"] = (frame["win_b"] + frame["draw"] - frame["stalemate"]).clip(0, 1)
     shares["win_score"] = (1 + frame["win_a"] - frame["win_b"]) / 2
-    columns = {}
+    columns: dict[str, Any] = {}
     for stat, share in shares.items():
         value = low = high = share.to_numpy(float)
         if frame["duels"].notna().all():

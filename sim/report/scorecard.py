@@ -43,28 +43,26 @@ def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
     if key == figures.fights.swept("armor") and key in (unbeaten := figures.results.unbeaten):
         names |= {name: f"{names[name]} ★" for name in unbeaten[key] if name in names}
         scopes.append("★ No other armor is better against every opponent.")
-    if len(rows) > _MOST_CHOICES and key != "variant":
-        kept = list(rows)
-        if figures.fights.numeric(key):
-            kept = [
-                kept[round(n * (len(kept) - 1) / (_MOST_CHOICES - 1))] for n in range(_MOST_CHOICES)
-            ]
-        else:
-            kept.sort(
-                key=lambda name: (
-                    names[name] == plain(name),
-                    -rows[name].get("win_a", rows[name]["rounds_mean"]).value,
-                )
-            )
-        scopes.append(f"{_MOST_CHOICES} of {len(rows):,} choices are shown.")
+    kept = list(rows)
+    if figures.fights.numeric(key) and len(kept) > _MOST_CHOICES:
+        last = _MOST_CHOICES - 1
+        kept = [kept[round(place * (len(kept) - 1) / last)] for place in range(_MOST_CHOICES)]
+    elif key.split(".")[0] == "a" and not figures.fights.numeric(key):
+        kept.sort(key=lambda name: (names[name] == plain(name), -rows[name]["win_a"].value))
+    if key != "variant":
+        if len(rows) > _MOST_CHOICES:
+            scopes.append(f"{_MOST_CHOICES} of {len(rows):,} choices are shown.")
         rows = {name: rows[name] for name in kept[:_MOST_CHOICES]}
     compared = key == "variant" and len(rows) > 1 and figures.comparable
     base, among = next(iter(rows.values())), (len(rows) - 1) * len(WORDS)
-    notes = ["A word marks a clear change from the first row."] * compared
-    if over := [figures.key_name(name) for name in figures.fights.varying() if name != key]:
+    scopes += [f"Words mark clear changes from {quoted(figures.variants[0])}."] * compared
+    varying = [name for name in figures.fights.varying() if name != key]
+    if over := {
+        "the matchups" if name in ("a", "b") else figures.key_name(name): 0 for name in varying
+    }:
         scopes.append(f"Averaged over {listed(over)}.")
     headings = [_COLUMNS[stat][0].format(figures.side()) for stat in stats]
-    notes += [
+    notes = [
         f"{heading.capitalize()}: {meaning}."
         for stat, heading in zip(stats, headings, strict=True)
         if (meaning := _COLUMNS[stat][1])

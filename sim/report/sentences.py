@@ -181,10 +181,12 @@ def depending_on(figures: Figures, variant: str, key: str, stat: str) -> Sentenc
     if way is SAME or abs(far - near) < max(margin, 1):
         return None
 
+    named = (key, stat) == ("a", "win_a")  # the fighters are then the sentence's subjects
+
     def cases(values: Sequence[Any], first: bool = False) -> str:
         unit = " rounds" if stat == "rounds_mean" else " times as long" * (stat == "endurance")
         return listed(
-            f"{_with(figures, stat, key, at, first and not place)} "
+            f"{quoted(at) if named else _with(figures, stat, key, at, first and not place)} "
             + (
                 f"({said(new[at])})"
                 if verdicts[at] is SAME
@@ -193,12 +195,16 @@ def depending_on(figures: Figures, variant: str, key: str, stat: str) -> Sentenc
             for place, at in enumerate(values)
         )
 
-    most = 2 if key == "a" else 1
-    text = f"{words.of(way)} {cases([at for at in order[:-1] if verdicts[at] is way][:most], True)}"
-    last = verdicts[order[-1]]
+    last, most = verdicts[order[-1]], 2 if key == "a" else 1
+    leading = [at for at in order[:-1] if verdicts[at] is way][:most]
     rest = [at for at in order[::-1] if verdicts[at] is last][: 1 if last is way else most]
-    text += f", but {'less so' if last is way else words.of(last)} {cases(rest)}"
-    text = f"{under(figures, variant)}{words.subject.format(figures.side())} {text}"
+    one, other = words.of(way), "less so" if last is way else words.of(last)
+    if named:
+        text = f"{cases(leading)} win{'s' * (len(leading) == 1)} {one}, but {cases(rest)} {other}"
+    else:
+        text = f"{one} {cases(leading, True)}, but {other} {cases(rest)}"
+        text = f"{words.subject.format(figures.side())} {text}"
+    text = under(figures, variant) + text
     size = min(abs(far - near), _size(after[order[0]], before[order[0]], stat) * 2)
     return Sentence(sentence(text), size, stat, key)
 
@@ -208,16 +214,19 @@ def thresholds(figures: Figures, key: str) -> Sentence | None:
     old, starts, size = column(figures.within(figures.variants[0], key), "win_a"), {}, 0.0
     for variant in figures.variants[1:]:
         new = column(figures.within(variant, key), "win_a")
-        verdicts = [new[at].versus(old[at], len(old) * len(figures.variants)) for at in old]
-        still = next((place for place, one in enumerate(verdicts) if one is not SAME), 0)
-        if not still or set(verdicts[still:]) not in ({MORE}, {LESS}):
+        among = len(old) * len(figures.variants)
+        ways = [new[at].exceeds(old[at], among) - old[at].exceeds(new[at], among) for at in old]
+        verdicts = [new[at].versus(old[at], among) for at in old]
+        still = next((place for place, way in enumerate(ways) if way), 0)
+        steady = set(verdicts[:still]) == {SAME} and len(set(ways[still:])) == 1
+        if not steady or verdicts[-1] not in (MORE, LESS):
             return None
         starts[variant] = (plain(list(old)[still]), verdicts[-1])
         size = max(size, *(abs(new[at].change_from(old[at])[0]) for at in old))
     if len({way for _, way in starts.values()}) != 1:
         return None
     (first, (at, way)), *others = starts.items()
-    clauses = [f"under {quoted(first)} once {figures.key_name(key)} reaches {at}"]
+    clauses = [f"under {quoted(first)} once {_own(figures, key)} reaches {at}"]
     clauses += [f"under {quoted(name)} once it reaches {at}" for name, (at, _) in others]
     text = f"{figures.side()} starts to win {WORDS['win_a'].of(way)} {listed(clauses)}"
     return Sentence(sentence(text), size, "win_a", key)
@@ -293,13 +302,17 @@ def largest(sentences: Iterable[Sentence | None]) -> Sentence | None:
     return max(filter(None, sentences), key=lambda one: one.size, default=None)
 
 
+def _own(figures: Figures, key: str) -> str:
+    """A key's name in a sentence that is already about side A."""
+    return figures.key_name(key).removeprefix(f"{figures.side()}'s ")
+
+
 def _with(figures: Figures, stat: str, key: str, value: Any, first: bool = False) -> str:
     """The words for one value of a key. Its first mention says what the key is."""
     about_a = "{}" in WORDS[stat].subject
     if key in ("a", "b"):
         return f"{'against' if key == 'b' else 'as' if about_a else 'with'} {quoted(value)}"
-    name = figures.key_name(key)
-    name = name.removeprefix(f"{figures.side()}'s ") if about_a else name
+    name = _own(figures, key) if about_a else figures.key_name(key)
     if isinstance(value, bool):
         return f"with {name if first else 'it'} {'on' if value else 'off'}"
     if not isinstance(value, str):

@@ -159,6 +159,20 @@ def test_who_gains_and_who_loses():
     assert "less often with “dagger”" in text and "more often with “greataxe”" in text
 
 
+def test_which_fighters_gain():
+    fighters = {"light": SOLDIER | {"weapon": "dagger"}, "heavy": SOLDIER | {"weapon": "greataxe"}}
+    scenario = duel(SOLDIER, SOLDIER).vary(
+        fighters=fighters, matchups=[{"a": list(fighters), "b": "B"}], variants={"new": PROTECTION}
+    )
+    text = said(scenario, exact=True)  # the same duels as above
+    assert re.search(r"“light” \([^)]*\) (wins )?less often", text)
+    assert re.search(r"“heavy” \([^)]*\) (wins )?more often", text)
+
+
+def test_a_faulty_target_does_not_stop_the_answer():
+    assert "wins 50%" in said(duel(BARE, BARE, expect=[{"stat": "wins", "min": 0}]), exact=True)
+
+
 def test_a_threshold_is_where_the_change_begins():
     # Armor that caps Dexterity at +1 costs nothing until Dexterity 14.
     loose, stiff = ({"extends": "padded", "max_dex": cap} for cap in (8, 1))
@@ -166,7 +180,7 @@ def test_a_threshold_is_where_the_change_begins():
     scenario = scenario.vary(
         variants={"stiff": changed(armor=stiff)}, sweep={"a.dex": [10, 12, 14, 16]}
     )
-    assert "starts to win less often under “stiff” once A's dex reaches 14" in said(
+    assert "starts to win less often under “stiff” once dex reaches 14" in said(
         scenario, exact=True
     )
 

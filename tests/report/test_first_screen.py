@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT
 
 import sim
-from sim.report import gallery
+from sim.report import gallery, tables
 
 SHIPPED = [
     file
@@ -24,7 +24,9 @@ def tab(browser):
 
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.stem)
 def test_the_answer_and_the_scorecard_are_on_the_first_screen(file, tab, tmp_path, monkeypatch):
-    # What lies below the first screen is most of the work: the other plots, and hp_equivalent.
+    # What lies below the first screen is most of the work: other plots, tables, hp_equivalent.
+    monkeypatch.setattr(tables, "tables", lambda *_: [])
+    monkeypatch.setattr("sim.report.page.write_tables", lambda *_: None)
     monkeypatch.setattr(gallery, "_suited", lambda results: [])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", sim.SimWarning)
