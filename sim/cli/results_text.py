@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from sim.cli.output import print_frame, say
-from sim.report.answer import answer
+from sim.report.answer import in_words
 from sim.stats import unbeaten
 from sim.stats.average import averaged, shared_cells
 from sim.stats.display import FLAGS, HEADINGS, counted, figure, label, readable
@@ -92,10 +92,9 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
 
 
 def _print_answer(results: Results) -> None:
-    found = answer(results)
-    say(" ".join(found.sentences))
-    for caution in found.scorecard.cautions:
-        say(caution)
+    sentences, cautions = in_words(results)
+    for paragraph in (" ".join(sentences), *cautions):
+        say(paragraph)
 
 
 def _beginnings(frame: pd.DataFrame, table: str) -> pd.DataFrame:

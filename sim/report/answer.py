@@ -15,7 +15,7 @@ from sim.errors import SimError
 from sim.plots._words import listed, plain
 from sim.report import sentences as say
 from sim.report.figures import Figures
-from sim.report.scorecard import Scorecard, scorecard
+from sim.report.scorecard import Scorecard, cautions, scorecard
 from sim.report.sentences import Sentence, largest, quoted
 from sim.results.results import Results
 from sim.stats.display import counted
@@ -35,28 +35,48 @@ class Answer(NamedTuple):
     plot: Plot  # for gallery.picture
 
 
+class _Lead(NamedTuple):
+    sentences: list[Sentence]
+    figures: Figures  # of the fights that the sentences are about
+    key: str = "variant"  # what the scorecard has a row for
+    scope: str = ""
+
+
 def answer(results: Results, figures: Figures | None = None) -> Answer:
     figures = figures or Figures(results)
-    key, scope, shown = "variant", "", figures
+    lead = _lead(figures)
+    card = scorecard(lead.figures, lead.key, lead.scope)
+    return Answer(_texts(results, lead), card, _plot(figures, lead.sentences[0]))
+
+
+def in_words(results: Results) -> tuple[list[str], list[str]]:
+    """The same sentences, and their cautions. Armor is measured only if they speak of it."""
+    lead = _lead(Figures(results))
+    return _texts(results, lead), list(cautions(lead.figures, lead.key))
+
+
+def _lead(figures: Figures) -> _Lead:
+    several = len(figures.variants) > 1
     if not figures.comparable:
-        found = say.as_it_stands(figures, figures.variants[0])
-    elif choice := _named_in_title(figures):
-        found = [say.against_rivals(figures, *choice)]
-        if len(figures.variants) > 1:
-            shown = Figures(results, dict([choice]))
-            scope = f"With {quoted(choice[1])} as {figures.key_name(choice[0])}."
-        else:
-            key = choice[0]
-    elif len(figures.variants) > 1:
-        found = _of_variants(figures)
-    else:
-        found = _of_a_sweep(figures)
-        key = found[0].key
-    texts = [one.text for one in found[:2]]
+        return _Lead(say.as_it_stands(figures, figures.variants[0]), figures)
+    if choice := _named_in_title(figures):
+        (key, value), found = choice, [say.against_rivals(figures, *choice)]
+        if not several:
+            return _Lead(found, figures, key)
+        scope = f"With {quoted(value)} as {figures.key_name(key)}."
+        return _Lead(found, Figures(figures.results, {key: value}), scope=scope)
+    if several:
+        return _Lead(_of_variants(figures), figures)
+    found = _of_a_sweep(figures.with_armor())
+    return _Lead(found, figures, found[0].key)
+
+
+def _texts(results: Results, lead: _Lead) -> list[str]:
+    texts = [one.text for one in lead.sentences[:2]]
     if results._about["expect"]:
         with suppress(SimError):  # a faulty target is for `sim check` and the report to refuse
             texts[1:] = [_targets(results)]
-    return Answer(texts, scorecard(shown, key, scope), _plot(figures, found[0]))
+    return texts
 
 
 def _named_in_title(figures: Figures) -> tuple[str, str] | None:
@@ -74,20 +94,14 @@ def _named_in_title(figures: Figures) -> tuple[str, str] | None:
 
 def _of_variants(figures: Figures) -> list[Sentence]:
     """Who wins, if the title asks or that changes most. Otherwise, how deadly fights become."""
-    length, wins, wipes, armor = (
-        say.against_baseline(figures, stat)
-        for stat in ("rounds_mean", "win_a", "wipe_a", "endurance")
-    )
-    assert length
-    if not length.size and any(
-        row["rounds_mean"].at_least for row in figures.by("variant").values()
-    ):
-        # One endless set-up can hide what happens in all the rest.
-        rest = Figures(figures.results, stalemates=False)
-        if rest.comparable and (found := say.against_baseline(rest, "rounds_mean")):
-            length = found._replace(text=f"Where there are no stalemates, f{found.text[1:]}")
-    if figures.mirrored or not wins:
-        return list(filter(None, (length, say.standings(figures, figures.variants[-1]) or armor)))
+    length = _length(figures)
+    wins, wipes = (say.against_baseline(figures, stat) for stat in ("win_a", "wipe_a"))
+
+    def armor() -> Sentence | None:
+        return say.against_baseline(figures.with_armor(), "endurance")
+
+    if not wins:
+        return list(filter(None, (length, say.standings(figures, figures.variants[-1]) or armor())))
     if wipes:
         return [wipes, length]
     keys, others = figures.choices(), figures.variants[1:]
@@ -96,14 +110,26 @@ def _of_variants(figures: Figures) -> list[Sentence]:
         for key in keys
     }
     if swing := swings.get("a"):
-        return [swing, largest((length, armor)) or length]
+        return [swing, length]
     if wins.size <= length.size and not _ABOUT_WINS.search(figures.results.title):
-        return list(filter(None, (length, armor or largest((wins, *swings.values())))))
-    if start := largest(
-        say.thresholds(figures, key) for key in keys if figures.fights.numeric(key)
-    ):
-        return [start, wins]
+        return list(filter(None, (length, armor() or largest((wins, *swings.values())))))
+    numeric = [key for key in keys if figures.fights.numeric(key)]
+    if start := largest(say.thresholds(figures, key) for key in numeric):
+        return [start, largest(swings[key] for key in keys if key != start.key) or wins]
     return [wins, largest(swings.values()) or length]
+
+
+def _length(figures: Figures) -> Sentence:
+    found = say.against_baseline(figures, "rounds_mean")
+    assert found
+    if not found.size and any(
+        row["rounds_mean"].at_least for row in figures.by("variant").values()
+    ):
+        # One endless set-up can hide what happens in all the rest.
+        rest = Figures(figures.results, stalemates=False)
+        if rest.comparable and (other := say.against_baseline(rest, "rounds_mean")):
+            return other._replace(text=f"Where there are no stalemates, f{other.text[1:]}")
+    return found
 
 
 def _of_a_sweep(figures: Figures) -> list[Sentence]:

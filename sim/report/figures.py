@@ -109,7 +109,9 @@ class Figures:
             shared = shared[~shared["round_limited"].groupby(spot, dropna=False).transform("any")]
         self.comparable = len(shared) > 0 and (self.facts["duels"] or FEWEST_DUELS) >= FEWEST_DUELS
         fights.frame = _with_shares(shared if len(shared) else fights.frame, self.groups)
-        self.worn, self.endless = self._worn(where)
+        self.worn: Cells | None = None
+        self.endless = False  # whether armor's worth leaves out cases that nobody can finish
+        self._where, self._has_armor = where, False
         self._means: dict[tuple[str, ...], dict[Any, Row]] = {}
 
     def by(self, *keys: str) -> dict[Any, Row]:
@@ -168,12 +170,15 @@ class Figures:
     def key_name(self, key: str) -> str:
         return key_name(key, self.side("a"), self.side("b"))
 
-    def _worn(self, where: Where) -> tuple[Cells | None, bool]:
-        """The armor in question, and whether cases were left out because nobody can be dropped."""
-        spots = self.fights.frame[self.fights.labels].drop_duplicates()
-        if self.results._worn().empty or spots.merge(self.results._worn()[list(spots)]).empty:
-            return None, False
-        worn = Cells.having(self.results, "endurance", where)
+    def with_armor(self) -> Figures:
+        """Add armor's worth to the rows. It takes further duels, so only when it is asked for."""
+        if self._has_armor:
+            return self
+        self._has_armor, self._means = True, {}
+        spots, table = self.fights.frame[self.fights.labels].drop_duplicates(), self.results._worn()
+        if table.empty or spots.merge(table[list(spots)]).empty:
+            return self
+        worn = Cells.having(self.results, "endurance", self._where)
         frame = worn.frame.merge(spots)
         # Endurance is 1 where even the bare fighter outlasts the limit. Such a case is left out
         # under every variant, so that the variants' averages stay comparable.
@@ -182,7 +187,8 @@ class Figures:
             frame["notes"].str.contains(EVEN_BARE).groupby(case, dropna=False).transform("any")
         )
         worn.frame = frame[~endless & frame["endurance"].notna()]
-        return worn if len(worn.frame) else None, bool(endless.any())
+        self.worn, self.endless = worn if len(worn.frame) else None, bool(endless.any())
+        return self
 
 
 def _with_shares(frame: pd.DataFrame, groups: bool) -> pd.DataFrame:

@@ -23,7 +23,7 @@ def findings(figures: Figures, answered: Sequence[str] = ()) -> tuple[list[str],
     """The few that lead, and the rest. Those that lead are each about something different."""
     if not figures.comparable:
         return [], []
-    found = [one for one in _candidates(figures) if one and one.size >= 1]
+    found = [one for one in _candidates(figures.with_armor()) if one and one.size >= 1]
     found.sort(key=lambda one: -one.size)
     topics = {(one.key, one.stat) for one in found if one.text in answered}
     first: list[str] = []

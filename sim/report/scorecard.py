@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sim.plots._words import listed, plain
@@ -37,7 +37,7 @@ class Scorecard(NamedTuple):
 
 def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
     """By variant, or, where there is only one, by the values of `key`."""
-    rows = figures.by(key) if key == "variant" else figures.within(figures.variants[0], key)
+    rows = _rows(figures.with_armor(), key)
     stats = [stat for stat in _COLUMNS if any(stat in row for row in rows.values())]
     names, scopes = {name: plain(name) for name in rows}, [scope]
     if key == figures.fights.swept("armor") and key in (unbeaten := figures.results.unbeaten):
@@ -78,8 +78,12 @@ def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
         ],
         " ".join(filter(None, scopes)),
         " ".join(notes),
-        list(_cautions(figures, rows, key)),
+        list(cautions(figures, key)),
     )
+
+
+def _rows(figures: Figures, key: str) -> dict[Any, Row]:
+    return figures.by(key) if key == "variant" else figures.within(figures.variants[0], key)
 
 
 def _score(row: Row, base: Row, stat: str, among: int) -> Score:
@@ -93,7 +97,9 @@ def _score(row: Row, base: Row, stat: str, among: int) -> Score:
     return Score(text, word, verdict.value)
 
 
-def _cautions(figures: Figures, rows: Mapping[Any, Row], key: str) -> Iterator[str]:
+def cautions(figures: Figures, key: str) -> Iterator[str]:
+    """Where a figure would mislead."""
+    rows = _rows(figures, key)
     facts, where = figures.facts, "under" if key == "variant" else "with"
     limit = f"{facts['max_rounds']:,} rounds"
     if (facts["duels"] or FEWEST_DUELS) < FEWEST_DUELS:
@@ -110,7 +116,7 @@ def _cautions(figures: Figures, rows: Mapping[Any, Row], key: str) -> Iterator[s
             text += f" The rest take about {(mean - part) / (1 - stuck.value):,.0f}."
         yield text
     if any(row["endurance"].at_least for row in rows.values() if "endurance" in row):
-        yield f"Armor marked ≥ is worth more than shown: some wearers still stand after {limit}."
+        yield f"Some wearers still stand after {limit}, so their armor is worth more than shown."
     if figures.endless:
         yield f"Armor's worth leaves out the fights in which even bare skin lasts {limit}."
     among = (len(rows) - 1) * len(WORDS)

@@ -276,7 +276,7 @@ def standings(figures: Figures, variant: str) -> Sentence | None:
 
 def as_it_stands(figures: Figures, variant: str) -> list[Sentence]:
     """One variant's figures, compared with nothing."""
-    row = figures.by("variant")[variant]
+    row = figures.with_armor().by("variant")[variant]
     text = f"a fight lasts {amount(row['rounds_mean'])} on average"
     if "win_a" in row:
         wiped = f" and is wiped out in {said(row['wipe_a'])}" if "wipe_a" in row else ""
