@@ -35,7 +35,7 @@ def along(
     """A column of the summary or the armor table along a sweep, by variant.
 
     `x` is the numeric sweep key with the most points, unless it is given. A column of names, such
-    as "a.weapon" or "b", gets a row for each.
+    as "a.weapon" or "b", gets a row for each; "matchup" gets one for each A and B.
     """
     cells = Cells.having(results, stat, where)
     if x is None:
@@ -45,11 +45,12 @@ def along(
             other = [f', or name a column, such as x="{key}"' for key in cells.varying()[:1]]
             raise SimError(Problem(f"{fix}{''.join(other)}.", "x", cells.facts["file"]))
         x = max(numeric, key=lambda key: len(cells.values(key)))
-    cells.require(x, "x")
+    keys = ["a", "b"] if x == "matchup" else [x]
+    cells.require(keys[0], "x")
     words = described(stat)._replace(question=by_keys(described(stat).question, x))
-    if cells.numeric(x):
+    if cells.numeric(keys[0]):
         return _lines(cells, stat, words, x, None, ax)
-    return _rows(cells, stat, words, [x] * (x != "variant"), ax)
+    return _rows(cells, stat, words, keys * (x != "variant"), ax)
 
 
 def armor_value(

@@ -113,7 +113,7 @@ def _of_variants(figures: Figures) -> list[Sentence]:
         return [swing, length]
     if wins.size <= length.size and not _ABOUT_WINS.search(figures.results.title):
         return list(filter(None, (length, armor() or largest((wins, *swings.values())))))
-    numeric = [key for key in keys if figures.fights.numeric(key)]
+    numeric = [key for key in keys if figures.numeric(key)]
     if start := largest(say.thresholds(figures, key) for key in numeric):
         return [start, largest(swings[key] for key in keys if key != start.key) or wins]
     return [wins, largest(swings.values()) or length]

@@ -22,6 +22,7 @@ from sim.stats.intervals import wilson
 # The least change that is worth a word: of a share, and of a length as a part of itself.
 SMALL_SHARE, SMALL_RATIO = 0.02, 0.05
 FEWEST_DUELS = 100  # with fewer, the far tails of an interval cannot be trusted
+MATCHUP = "matchup"  # a key for A and B together
 _OF_FIGHTS = ("rounds_mean", "win_a", "win_score", "wipe_a", "first_round_kill", "stalemate")
 
 
@@ -117,18 +118,19 @@ class Figures:
     def by(self, *keys: str) -> dict[Any, Row]:
         """A row for each value of one key, or for each tuple of values of several."""
         if keys not in self._means:
+            columns = [part for key in keys for part in ("ab" if key == MATCHUP else [key])]
             stats = [stat for stat in _OF_FIGHTS if stat in self.fights.frame]
             if self.mirrored and not {"a", "b"} & set(keys):
                 stats = [stat for stat in stats if not stat.startswith(("win_", "wipe_"))]
             rows: dict[Any, Row] = {}
-            for name, mean in _named(self.fights.mean(keys, *stats), keys):
+            for name, mean in _named(self.fights.mean(columns, *stats), keys):
                 cut = mean["stalemate"] * self.facts["max_rounds"] / mean["rounds_mean"]
                 rows[name] = {
                     stat: _figure(mean, stat, stat == "rounds_mean" and cut >= SMALL_RATIO)
                     for stat in stats
                 }
             if self.worn:
-                means = self.worn.mean(keys, "endurance", "rounds_armored", "rounds_bare")
+                means = self.worn.mean(columns, "endurance", "rounds_armored", "rounds_bare")
                 for name, mean in _named(means, keys):
                     worth = _figure(mean, "endurance", mean["endurance_lower_bound"])
                     rows[name]["endurance"] = worth
@@ -143,7 +145,7 @@ class Figures:
     def within(self, variant: str, key: str) -> dict[Any, Row]:
         """One variant's row for each value of a key; numbers in their order."""
         rows = {at: row for (own, at), row in self.by("variant", key).items() if own == variant}
-        return dict(sorted(rows.items())) if self.fights.numeric(key) else rows
+        return dict(sorted(rows.items())) if self.numeric(key) else rows
 
     def standings(self, variant: str) -> dict[Any, Figure]:
         """In a round robin, each fighter's score against the others. Otherwise empty."""
@@ -154,13 +156,18 @@ class Figures:
     def choices(self) -> list[str]:
         """The keys whose values can be compared: each has met the same field."""
         frame, labels = self.fights.frame, self.fights.labels
-        return [
-            key
-            for key in self.fights.varying()
-            if len(frame.drop_duplicates([name for name in labels if name != key]))
-            * frame[key].nunique()
-            == len(frame)
-        ]
+
+        def is_fair(*keys: str) -> bool:
+            rest = frame.drop_duplicates([name for name in labels if name not in keys])
+            return len(rest) * len(frame.drop_duplicates(list(keys))) == len(frame)
+
+        varying = self.fights.varying()
+        keys = [key for key in varying if is_fair(key)]
+        paired = {"a", "b"} <= set(varying) - set(keys) and not self.mirrored and is_fair("a", "b")
+        return [MATCHUP] * paired + keys
+
+    def numeric(self, key: str) -> bool:
+        return key != MATCHUP and self.fights.numeric(key)
 
     def side(self, side: str = "a") -> str:
         """The fighter's name, if that tells the sides apart."""
@@ -180,12 +187,18 @@ class Figures:
             return self
         worn = Cells.having(self.results, "endurance", self._where)
         frame = worn.frame.merge(spots)
-        # Endurance is 1 where even the bare fighter outlasts the limit. Such a case is left out
-        # under every variant, so that the variants' averages stay comparable.
+        # Endurance is 1 where even the bare fighter outlasts the limit, and nothing can be said to
+        # exceed a baseline that the limit cuts off. Such a case is left out under every variant.
         case = [frame[key] for key in (*worn.labels[1:], "wearer")]
-        endless = (
-            frame["notes"].str.contains(EVEN_BARE).groupby(case, dropna=False).transform("any")
+        endless, cut = (
+            flags.groupby(case, dropna=False).transform("any")
+            for flags in (
+                frame["notes"].str.contains(EVEN_BARE),
+                frame["endurance_lower_bound"] & (frame["variant"] == self.variants[0]),
+            )
         )
+        if len(self.variants) > 1 and not (endless | cut).all():
+            endless |= cut
         worn.frame = frame[~endless & frame["endurance"].notna()]
         self.worn, self.endless = worn if len(worn.frame) else None, bool(endless.any())
         return self
@@ -207,6 +220,8 @@ def _with_shares(frame: pd.DataFrame, groups: bool) -> pd.DataFrame:
 
 
 def _named(means: pd.DataFrame, keys: tuple[str, ...]) -> list[tuple[Any, Mapping[Any, Any]]]:
+    if MATCHUP in keys:
+        means = means.assign(**{MATCHUP: means["a"] + " against " + means["b"]})
     rows = means.to_dict("records")
     return [(tuple(row[k] for k in keys) if keys[1:] else row[keys[0]], row) for row in rows]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from sim.plots._words import listed, plain
-from sim.report.figures import FEWEST_DUELS, Figures, Row
+from sim.report.figures import FEWEST_DUELS, MATCHUP, Figures, Row
 from sim.report.sentences import LESS, MORE, SAME, WORDS, is_flattered, judged, quoted, said
 from sim.systems.base import STAND_IN
 
@@ -44,10 +44,10 @@ def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
         names |= {name: f"{names[name]} ★" for name in unbeaten[key] if name in names}
         scopes.append("★ No other armor is better against every opponent.")
     kept = list(rows)
-    if figures.fights.numeric(key) and len(kept) > _MOST_CHOICES:
+    if figures.numeric(key) and len(kept) > _MOST_CHOICES:
         last = _MOST_CHOICES - 1
         kept = [kept[round(place * (len(kept) - 1) / last)] for place in range(_MOST_CHOICES)]
-    elif key.split(".")[0] == "a" and not figures.fights.numeric(key):
+    elif key.split(".")[0] == "a" and not figures.numeric(key):
         kept.sort(key=lambda name: (names[name] == plain(name), -rows[name]["win_a"].value))
     if key != "variant":
         if len(rows) > _MOST_CHOICES:
@@ -56,7 +56,8 @@ def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
     compared = key == "variant" and len(rows) > 1 and figures.comparable
     base, among = next(iter(rows.values())), (len(rows) - 1) * len(WORDS)
     scopes += [f"Words mark clear changes from {quoted(figures.variants[0])}."] * compared
-    varying = [name for name in figures.fights.varying() if name != key]
+    shown = ("a", "b") if key == MATCHUP else (key,)
+    varying = [name for name in figures.fights.varying() if name not in shown]
     if over := {
         "the matchups" if name in ("a", "b") else figures.key_name(name): 0 for name in varying
     }:
@@ -93,7 +94,7 @@ def _score(row: Row, base: Row, stat: str, among: int) -> Score:
     verdict = judged(row, base, stat, among) if stat in base and row is not base else SAME
     if verdict not in (MORE, LESS):
         return Score(text)
-    word = WORDS[stat].of(verdict).removesuffix(" often")
+    word = WORDS[stat].of(verdict).removesuffix(" often").removeprefix("worth ")
     return Score(text, word, verdict.value)
 
 
@@ -116,9 +117,9 @@ def cautions(figures: Figures, key: str) -> Iterator[str]:
             text += f" The rest take about {(mean - part) / (1 - stuck.value):,.0f}."
         yield text
     if any(row["endurance"].at_least for row in rows.values() if "endurance" in row):
-        yield f"Some wearers still stand after {limit}, so their armor is worth more than shown."
+        yield f"Some wearers outlast {limit}: raise max_rounds to see all that armor is worth."
     if figures.endless:
-        yield f"Armor's worth leaves out the fights in which even bare skin lasts {limit}."
+        yield f"Armor's worth leaves out some set-ups, in which the wearer outlasts {limit}."
     among = (len(rows) - 1) * len(WORDS)
     flattered = {
         name: (said(row["rounds_bare"]), said(other["rounds_bare"]))

@@ -7,7 +7,7 @@ from math import hypot
 from typing import Any, NamedTuple
 
 from sim.plots._words import listed, plain
-from sim.report.figures import Figure, Figures, Row, Verdict
+from sim.report.figures import MATCHUP, Figure, Figures, Row, Verdict
 from sim.stats import noise
 
 MORE, LESS, SAME, UNCLEAR = Verdict
@@ -44,14 +44,14 @@ WORDS = {
     "first_round_kill": Words("fights end in round 1", "{} of them"),
     "stalemate": Words("fights end in stalemate", "{} of them"),
     "endurance": Words(
-        "armor is worth",
+        "armor is",
         "its wearer lasts {} times as long as bare",
-        "more",
-        "less",
-        "about as much",
-        "most",
-        "least",
-        "not clearly more or less",
+        "worth more",
+        "worth less",
+        "worth about as much",
+        "worth most",
+        "worth least",
+        "not clearly worth more or less",
     ),
 }
 
@@ -310,6 +310,8 @@ def _own(figures: Figures, key: str) -> str:
 def _with(figures: Figures, stat: str, key: str, value: Any, first: bool = False) -> str:
     """The words for one value of a key. Its first mention says what the key is."""
     about_a = "{}" in WORDS[stat].subject
+    if key == MATCHUP:
+        return f"in {quoted(value)}"
     if key in ("a", "b"):
         return f"{'against' if key == 'b' else 'as' if about_a else 'with'} {quoted(value)}"
     name = _own(figures, key) if about_a else figures.key_name(key)

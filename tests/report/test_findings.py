@@ -60,7 +60,7 @@ def test_deadlier_and_worth_more_follow_two_separate_runs(rules, length, worth):
 
 def test_no_change_is_about_the_same():
     text = said(duel(SOLDIER, SOLDIER).vary(variants={"same": {}}), exact=True)
-    assert "about as deadly under “same”" in text and "about as much under “same”" in text
+    assert "about as deadly under “same”" in text and "worth about as much under “same”" in text
 
 
 def test_wins_and_sudden_deaths_lead_where_one_fighter_changes():
@@ -183,6 +183,17 @@ def test_a_threshold_is_where_the_change_begins():
     assert "starts to win less often under “stiff” once dex reaches 14" in said(
         scenario, exact=True
     )
+
+
+@pytest.mark.filterwarnings("ignore::sim.SimWarning")
+def test_a_list_of_matchups_is_ranked():
+    matchups = [{"a": "ogre", "b": "goblin"}, {"a": "kobold", "b": "troll"}]
+    results = sim.run({"matchups": matchups}, duels=200)
+    assert results.summary.win_a[0] > 0.9 > 0.1 > results.summary.win_a[1]
+    found = answer(results)
+    assert found.sentences[0].startswith("Side A wins more often in “ogre against goblin”")
+    assert list(scores(results)) == ["ogre against goblin", "kobold against troll"]
+    assert gallery.picture(results, found.plot).description.startswith("How often does A win")
 
 
 def test_the_strongest_of_a_round_robin():
