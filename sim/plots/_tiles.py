@@ -120,7 +120,7 @@ class TileNumbers(Artist):
 @cache
 def _letter(letter: str) -> tuple[Path, float]:
     """Its outline, and its width in points."""
-    font = FontProperties(["DejaVu Sans"], size=_NUMBER_SIZE)
+    font = FontProperties(family="DejaVu Sans", size=_NUMBER_SIZE)
     width, _, _ = text_to_path.get_text_width_height_descent(letter, font, ismath=False)
     return TextPath((0, 0), letter, prop=font), max(width, 0.32 * _NUMBER_SIZE)
 

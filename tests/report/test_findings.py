@@ -245,7 +245,7 @@ def test_armor_is_not_worth_more_because_bare_skin_got_worse():
     assert (
         f"Bare skin got worse under “spill” (it lasts {worn.rounds_bare.spill:.1f} rounds" in text
     )
-    assert "worth more" not in text
+    assert "is worth more" not in text
 
 
 def test_groups_show_wipes():

@@ -148,7 +148,8 @@ def test_a_rosters_path_stays_off_the_page(tmp_path, no_plots):
 def test_a_report_holds_what_its_command_needs(tmp_path, no_plots, path):
     plugins, home = ROOT / "scenarios" / "plugins", tmp_path / "home"
     path = path or (tmp_path / "splinter.py").as_posix()
-    text = (plugins / "splinter.toml").read_text("utf-8").replace("splinter.py", path)
+    text = f'plugins = ["{path}"]\n[variants.new]\nsplinter_at = 1\n'
+    text += '[[matchups]]\na = "wolf"\nb = "wolf"'
     file = write(home / "x.toml", text)
     plugin = write(home / path, (plugins / "splinter.py").read_text("utf-8"))
     first = sim.write_report(file, tmp_path / "out", duels=100, allow_plugins=True)
