@@ -58,6 +58,7 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
     stalled: dict[Trial, float] = {}
     found: dict[tuple[int, float], Found] = {}
     asked = {key: (which[key[0]], next(search)) for key, search in searches.items()}
+    failed: set[int] = set()  # rows that will be empty, whatever their other searches find
     while asked:
         new = {trial: wanted[row] for (row, _), trial in asked.items() if trial not in scores}
         games = [
@@ -72,6 +73,9 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
             except StopIteration as done:
                 extra, why = done.value
                 found[key] = Found(extra, why, stalled[asked.pop(key)])
+                if isnan(extra):
+                    failed.add(key[0])
+        asked = {key: trial for key, trial in asked.items() if key[0] not in failed}
     return [
         _answer([found.get((row, goal), _NO_SLOPE) for goal in one.scores], one)
         for row, one in enumerate(wanted)
@@ -80,14 +84,14 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
 
 def _answer(found: Sequence[Found], wanted: Wanted) -> tuple[Ends, str]:
     extra, low, high = (one.extra for one in found)
-    if isnan(extra):
-        return EMPTY, found[0].why if len({one.why for one in found}) == 1 else _TOO_FLAT
+    if isnan(extra) and len({one.why for one in found}) == 1:
+        return EMPTY, found[0].why
     # Stalemates count as half a win, so they tie the answer to the round limit.
     stalemate = 0 if low == high == 0 else max(wanted.stalemate, found[0].stalemate)
     if stalemate >= _MOSTLY:
         return EMPTY, _ONLY_THE_LIMIT
     health = wanted.bare.fighters[wanted.side].health()
-    if isnan(low) or isnan(high) or (low < 0 < high and high - low > health):
+    if isnan(extra + low + high) or (low < 0 < high and high - low > health):
         return EMPTY, _TOO_FLAT
     ends = extra, min(extra, low), max(extra, high)
     return ends, BY_THE_LIMIT if stalemate >= MANY_STALEMATES else ""
