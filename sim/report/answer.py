@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sim.balance.targets import overall, verdicts
 from sim.errors import SimError
 from sim.plots._words import listed, plain
 from sim.report import sentences as say
@@ -169,6 +168,8 @@ def _unbeaten(results: Results) -> Sentence | None:
 
 
 def _targets(results: Results) -> str:
+    from sim.balance.targets import overall, verdicts  # most runs have none, and it is slow to load
+
     each = [overall(rows["verdict"].tolist()) for _, rows in verdicts(results).groupby("target")]
     if len(each) > 1 and set(each) == {"met"}:
         return f"All {len(each)} balance targets are met."

@@ -58,12 +58,3 @@ def signs(frame: pd.DataFrame, stat: str, among: int, neutral: float = 0) -> Arr
     """For each row: 1 if surely above `neutral`, -1 if surely below, and else 0."""
     low, high = widened(frame, stat, among)
     return (low > neutral + ROUNDING).astype(int) - (high < neutral - ROUNDING)
-
-
-def contenders(frame: pd.DataFrame, stat: str, among: int, highest: bool) -> pd.DataFrame:
-    """The rows that could be the highest, or the lowest: no other row surely outdoes them."""
-    low, high = widened(frame, stat, among)
-    if not highest:
-        low, high = -high, -low
-    outdone = high < np.nan_to_num(low, nan=-np.inf).max() - ROUNDING
-    return frame[~outdone].sort_values(stat, ascending=not highest, kind="stable")
