@@ -15,6 +15,17 @@ ANCESTORS = 100  # of one fighter or variant, through extends
 CELLS = 200_000
 DUELS = 10_000_000_000  # per cell
 
+FORMULA_LETTERS = 2_000
+NESTING = 100  # brackets and operations inside one another, through all the lines that they read
+LINES = 1_000  # in a rulebook, and as many keys
+LIST = 1_000  # items
+NUMBER = 10**12  # any value of a formula, either way
+REPEATS = 100
+BLOW = 100_000  # the damage of one attack
+ATTACKS = 100  # in one turn
+STATE_VALUES = 500  # that one state takes, unless it is a number that is only added to
+FORMULA_WORK = 1_500_000  # steps in working out the chances of one attack: about two seconds
+
 BRANCHES = 200_000  # ways that the dice can fall, in one rule or in all of a duel's steps
 THROWS = 200  # rolls in one call of a rule
 SITUATIONS = 50_000  # modes times bands, in one duel

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, TypeVar, cast
 
 from sim import limits
-from sim.dice import Dice
+from sim.dice import Dice, mean_throws
 from sim.engine.game import Effect
 from sim.engine.roll import Roll
 from sim.errors import Problem, RuleError
@@ -114,7 +114,7 @@ def forget() -> None:
 
 @lru_cache(maxsize=4096)
 def _totals(dice: Dice) -> Branches:
-    count = sum(abs(n) for n, _ in dice.groups)
+    count = mean_throws(dice)
     return tuple((total, chance, count) for total, chance in dice.chances())
 
 

@@ -146,6 +146,7 @@ class _Solver:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.axes = _axes(tables)
+        self.short = [gauge._short() for gauge in tables.gauges]
         self._states: dict[tuple[int, Bands], Array] = {}
         self._terms: dict[object, list[tuple[Bands, Array | None, Array | None]]] = {}
 
@@ -184,7 +185,7 @@ class _Solver:
                 readings = [
                     _MILESTONE + g
                     for g, gauge in enumerate(tables.gauges)
-                    if gauge.milestone and bands[g] == tables.first_bands[g] != after[g]
+                    if gauge.milestone and self.short[g][bands[g]] > self.short[g][after[g]]
                 ]
                 if ending == GOES_ON:
                     flows.append((to, ends_round, left, right))

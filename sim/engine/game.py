@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -47,6 +47,7 @@ class Gauge(NamedTuple):
     milestone: str = (
         ""  # names the columns that say how often and how soon it leaves its first band
     )
+    past: int | None = None  # if given, the milestone is rising above this threshold instead
 
     @property
     def floor(self) -> int:
@@ -63,6 +64,13 @@ class Gauge(NamedTuple):
         ceiling = self.ceiling
         return sorted({min(top, ceiling) for top in self.thresholds} | {ceiling})
 
+    def _short(self) -> list[bool]:
+        """For each band, whether the milestone is yet to come."""
+        tops = self.tops()
+        if self.past is not None:
+            return [top <= self.past for top in tops]
+        return [band == bisect_left(tops, self.start) for band in range(len(tops))]
+
 
 class Gauges:
     """A rule's view of the gauges: the band that each is in."""
@@ -73,6 +81,7 @@ class Gauges:
         self._tops = [gauge.tops() for gauge in gauges]
         self._bands: Sequence[int] = ()
         self._read: set[int] = set()
+        self._values: Sequence[int] = ()  # known only where dice are really thrown
 
     def at_most(self, name: str, threshold: int) -> bool:
         """Whether the gauge is at or below one of the thresholds that it declares."""
@@ -91,6 +100,9 @@ class Gauges:
     def down(self, side: int) -> bool:
         """Whether that side's health is 0 or less."""
         return self.at_most(HEALTH[side], 0)
+
+    def _value(self, name: str) -> int:
+        return self._values[self._place[name]] if self._values else self.top(name)
 
     def _show(self, values: Sequence[int]) -> tuple[int, ...]:
         self._bands = bands = tuple(map(bisect_left, self._tops, values))
@@ -156,6 +168,7 @@ class Game(ABC):
 
     scale: ClassVar[int] = 1  # units of a health gauge in one hit point
     has_death: ClassVar[bool] = False  # whether its endings tell dead from down
+    reserve: ClassVar[tuple[int, int]] = (0, 0)  # health that each side has below 0 hit points
 
     @abstractmethod
     def gauges(self) -> Sequence[Gauge]:
@@ -183,6 +196,32 @@ class Game(ABC):
     def typical_turn(self, side: int) -> Any:
         """The mode from which the damage table follows `side` to the round's end. None: round 2."""
         return None
+
+    def _told(self) -> Game:
+        """This duel, ready to be narrated."""
+        return self
+
+    def _for_house_rules(self, like: Game | None) -> Game:
+        """This duel, ready for `_ruled_step`, and with the modes of one `like` it if given."""
+        return self
+
+    def _meets_a_new_foe(self, before: Any, after: Any) -> bool:
+        return False
+
+    def _ruled_step(
+        self, roll: Roll, mode: Any, gauges: Gauges, rule: Callable[..., tuple[Outcome, int]]
+    ) -> Step:
+        """A step in which `rule(side, outcome, damage)` has the last word on a hit."""
+        step = self.step(roll, mode, gauges)
+        effect = roll._reveal(step.effect)
+        if effect.outcome is not None and effect.outcome >= Outcome.STOPPED:
+            outcome, damage = rule(effect.by, effect.outcome, effect.damage)
+            if outcome == Outcome.DEFLECTED:
+                effect = Effect(effect.by, outcome)
+            elif damage != effect.damage:
+                resets = effect.resets if damage > effect.damage else ()
+                effect = effect._replace(outcome=outcome, damage=damage, resets=resets)
+        return step._replace(effect=effect)
 
 
 def moved(gauges: Sequence[Gauge], values: Sequence[int], effect: Effect) -> list[int]:

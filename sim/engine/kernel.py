@@ -219,7 +219,7 @@ class _Run:
         round_ = moves.rounds.read(words) - kernel.round_base.take(step, mode="wrap")  # from 0
         for g, gauge in enumerate(tables.gauges):
             if gauge.milestone:
-                is_first = kernel.bands[:, g] == tables.first_bands[g]
+                is_first = np.array(gauge._short())[kernel.bands[:, g]]
                 left = is_first[moves.live].take(moves.source.take(step)) > is_first.take(situation)
                 self.milestones[gauge.milestone] += (np.count_nonzero(left), (round_ + 1) @ left)
 

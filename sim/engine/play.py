@@ -27,7 +27,7 @@ class _Table:
         game, roll, view = self.game, self.roll, self.view
         told = roll.lines if isinstance(roll, ToldDice) else None
         values = [gauge.start for gauge in self.gauges]
-        first = bands = view._show(values)
+        bands, view._values = view._show(values), values
         roll._thrown = 0
         mode = game.start(roll)
         round_, ends_round = 0, True
@@ -50,15 +50,13 @@ class _Table:
                 after = moved(self.gauges, values, effect)
                 if told is not None:
                     self.tell_health(values, after)
-                values = [
+                values = view._values = [
                     min(max(v, lo), hi) for v, (lo, hi) in zip(after, self.bounds, strict=True)
                 ]
                 before, bands = bands, view._show(values)
                 if bands != before:
-                    for gauge, start, was, now in zip(
-                        self.gauges, first, before, bands, strict=True
-                    ):
-                        if gauge.milestone and was == start != now:
+                    for gauge, was, now in zip(self.gauges, before, bands, strict=True):
+                        if gauge.milestone and gauge._short()[was] > gauge._short()[now]:
                             self.milestones[gauge.milestone] += (1, round_)
         round_ = max(round_, 1)
         events[tally.DICE] += roll._thrown
@@ -70,7 +68,8 @@ class _Table:
 
     def tell_health(self, before: list[int], after: list[int]) -> None:
         for side, place in enumerate(self.health):
-            was, now = before[place], min(after[place], self.bounds[place][1])
+            reserve = self.game.reserve[side]
+            was, now = before[place] - reserve, min(after[place], self.bounds[place][1]) - reserve
             if now != was:
                 scale = self.game.scale
                 self.roll.say(
@@ -91,7 +90,7 @@ def play(game: Game, max_rounds: int, duels: int, seed: int = 0) -> Tally:
 def narrate(game: Game, max_rounds: int, seed: int, names: tuple[str, str]) -> list[str]:
     """One duel, told blow by blow."""
     roll = ToldDice(seed, names)
-    ending, round_ = _Table(game, max_rounds, roll).duel([0.0] * tally.EVENTS)
+    ending, round_ = _Table(game._told(), max_rounds, roll).duel([0.0] * tally.EVENTS)
     if ending is None:
         verdict = f"Stalemate: both still stand after {round_} rounds."
     elif ending.winner is None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any, TypeVar
 
-from sim.dice import Dice
+from sim.dice import Dice, pools
 from sim.engine.game import Effect
 
 T = TypeVar("T")
@@ -72,11 +72,7 @@ class RealDice(Roll):
         return face
 
     def total(self, dice: Dice) -> int:
-        self._last = [
-            self._face(sides) if n > 0 else -self._face(sides)
-            for n, sides in dice.groups
-            for _ in range(abs(n))
-        ]
+        self._last = [value for pool in pools(dice) for value in pool.throw(self._face)]
         return sum(self._last) + dice.flat
 
     def test(self, sides: int, classify: Callable[..., T], *args: Any) -> T:

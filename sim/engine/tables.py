@@ -72,9 +72,9 @@ class Tables:
         self.first_bands = self._view._show([gauge.start for gauge in self.gauges])
         self.situations: list[tuple[int, Bands]] = [(0, self.first_bands)]
         self.place = {self.situations[0]: 0}
-        self.endings: list[int] = []
-        self.ways: list[tuple[Way, ...]] = []
-        self.leads_to: list[set[int]] = []  # within the round; -1 stands for its end
+        self.endings: list[int] = [GOES_ON]
+        self.ways: list[tuple[Way, ...]] = [()]
+        self.leads_to: list[set[int]] = [set()]  # within the round; -1 stands for its end
         self._explore()
         self.order = self._round_order()
 
@@ -85,21 +85,26 @@ class Tables:
     def _explore(self) -> None:
         situations, places, view, rows = self.situations, self.place, self._view, 0
         edges = tuple(zip(map(tuple, self.bottoms), map(tuple, self.tops), strict=True))
-        for mode, bands in situations:  # grows as it is read
+        unseen = [0]  # depth first, so that state which grows for ever soon shows it
+        while unseen:
+            here = unseen.pop()
+            mode, bands = situations[here]
             view._bands = bands
             ending = self.game.over(self._modes[mode], view) if mode else None
             ways = () if ending else self._ways(mode, bands)
-            leads_to: set[int] = set()
-            self.endings.append(tally.end_row(ending) if ending else GOES_ON)
-            self.ways.append(ways)
-            self.leads_to.append(leads_to)
+            self.endings[here] = tally.end_row(ending) if ending else GOES_ON
+            self.ways[here], leads_to = ways, self.leads_to[here]
             for _, next_mode, ends_round, which, _ in ways:
                 effects = self.effects[which]
                 rows += len(effects.chance)
                 for after in _bands_after(effects, bands, edges):
                     if (situation := (next_mode, after)) not in places:
                         places[situation] = len(situations)
+                        unseen.append(len(situations))
                         situations.append(situation)
+                        self.endings.append(GOES_ON)
+                        self.ways.append(())
+                        self.leads_to.append(set())
                     leads_to.add(-1 if ends_round else places[situation])
             many_steps = self._steps > limits.BRANCHES
             if len(situations) > limits.SITUATIONS or rows > limits.OUTCOMES or many_steps:

@@ -121,7 +121,7 @@ class Expansion:
                         other = self._fighter(variant.cast, b, "b", point)
                         if one is None or other is None or rules is None or matchup is None:
                             continue
-                        game = self.system.game(one.fighter, other.fighter, rules, matchup)
+                        game = variant.system.game(one.fighter, other.fighter, rules, matchup)
                     except Impossible as fault:
                         self._impossible(fault, variant, table)
                         continue
@@ -134,7 +134,7 @@ class Expansion:
                         matchup,
                         game,
                         tuple(dict.fromkeys(one.notes + other.notes)),
-                        self.system,
+                        variant.system,
                     )
 
     def _impossible(self, fault: Impossible, variant: Variant, table: Matchups) -> None:

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sim import systems
-from sim.errors import suggest
 from sim.scenario.cells import Cell, Expansion
 from sim.scenario.idle import warn_of_idle_keys
 from sim.scenario.matchups import Matchups, read_matchups
 from sim.scenario.problems import Problems
 from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Expect, Settings
 from sim.scenario.sweep import Axis, read_sweep
+from sim.scenario.system import give_systems, plugged, read_system
 from sim.scenario.variants import Variant, named_tables, read_variants
 from sim.systems.base import System
-from sim.systems.keys import Raw, fold, shown
+from sim.systems.keys import Raw
 
 if TYPE_CHECKING:
     from sim.scenario.imports import Imports
@@ -46,7 +45,8 @@ def make_plan(
             ("format",), f"{version} is newer than this sim, which reads {FORMAT}. Upgrade sim."
         )
         problems.raise_any()
-    system = _system(data.get("system", "d20"), plugins, problems)
+    plain = read_system(data, folder, plugins, problems)
+    system = plugged(plain, plugins)
     top = {key: value for key, value in data.items() if key not in (*SECTIONS, *system.shelves)}
     settings = problems.validate(Settings, top, ())
     if "precision" in top and "duels" in top:
@@ -67,6 +67,7 @@ def make_plan(
     gear = {shelf: tables[shelf] for shelf in system.shelves}
     written = named_tables(data.get("variants", {}), ("variants",), problems) or {"base": {}}
     variants = read_variants(written, system, gear, tables["fighters"], problems, skipped)
+    give_systems(variants, plain, plugins, problems)
     variants = [variant for variant in variants if only in (None, variant.name)]
     matchups = read_matchups(data.get("matchups"), variants[0].cast, problems)
     axes = read_sweep(data.get("sweep", {}), system, variants[0].cast.armory, problems)
@@ -104,18 +105,3 @@ def _check_bounds(targets: Any, problems: Problems) -> None:
             problems.add(("expect", place), "has no bounds. Add min, max or both.")
         elif expect.min is not None and expect.max is not None and expect.min > expect.max:
             problems.add(("expect", place, "min"), "is above max. Swap them.")
-
-
-def _system(name: Any, plugins: Sequence[Any], problems: Problems) -> System:
-    own = {fold(plugin.name): plugin for plugin in plugins if isinstance(plugin, System)}
-    wanted = fold(str(name))
-    if wanted not in own and wanted not in systems.names():
-        names = [*systems.names(), *(system.name for system in own.values())]
-        problems.add(("system",), f"there is no system {shown(name)}. {suggest(name, names)}")
-        problems.raise_any()
-    system = own.get(wanted) or systems.load(wanted)
-    if plugins:
-        from sim.systems.plugged import with_plugins
-
-        system = with_plugins(system, plugins)
-    return system

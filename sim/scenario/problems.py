@@ -51,6 +51,10 @@ class Problems:
             return Problem(message, dotted(path[1:]), *self.origins[path[:2]])
         return Problem(message, dotted(path), self.file, self._lines.find(path))
 
+    def within(self, table: KeyPath) -> Callable[[KeyPath], Problem]:
+        """Where each key of a table is written."""
+        return lambda path: self._problem((*table, *path), "")
+
     def add(self, path: KeyPath, message: str) -> None:
         if (problem := self._problem(path, message)) not in self.errors:
             self.errors.append(problem)

@@ -11,12 +11,13 @@ from pydantic import BeforeValidator
 from sim import limits
 from sim.input.spelling import tidy_key
 from sim.input.toml import KeyPath
+from sim.rulebook.book import SECTIONS as _LINES
 from sim.scenario.problems import Problems
 from sim.systems.keys import Keys, key
 
 FORMAT = 1
 TABLES = ("summary", "armor", "differences", "survival", "damage")
-SECTIONS = ("variants", "fighters", "matchups", "sweep")
+SECTIONS = ("variants", "fighters", "matchups", "sweep", "rulebook")
 # The keys that name sheets, and the section that the rows of each join.
 SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -46,7 +47,7 @@ class Settings(Keys):
     format: int = key(FORMAT, "the version of the scenario format", least=1)
     title: str = key("", "the question that the scenario asks")
     description: str = key("", "a paragraph for the top of the report")
-    system: str = key("d20", "the rule system")
+    system: str = key("d20", "a shipped system, or a rulebook's file beside the scenario")
     duels: int = key(10_000, "duels for each cell", least=1, most=limits.DUELS)
     precision: float | None = key(
         None,
@@ -90,6 +91,9 @@ def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False
         here = (*path, name)
         if name in tidied:
             problems.add(here, "is given twice, in different spellings. Remove one.")
+        if here == ("rulebook",) or (len(here) == 3 and here[0] == "variants" and name in _LINES):
+            tidied[name] = value  # a rulebook has names and formulas of its own
+            continue
         tidied[name] = tidy(value, problems, here, names=not names and _holds_names(here, value))
     return tidied
 

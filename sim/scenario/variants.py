@@ -12,6 +12,7 @@ from sim import limits
 from sim.errors import suggest
 from sim.input.spelling import is_printable
 from sim.input.toml import KeyPath
+from sim.rulebook.book import SECTIONS, Layer
 from sim.scenario.cast import Cast
 from sim.scenario.problems import Problems, explain
 from sim.scenario.sweep import group_words, members
@@ -26,6 +27,8 @@ class Variant:
     rules: dict[str, Any]
     written_in: dict[str, str]  # for each rule, the variant that sets it
     cast: Cast
+    layers: list[Layer]  # the lines that it changes, after those of the variants that it extends
+    system: System  # with those lines
 
     def where(self, path: KeyPath) -> KeyPath:
         return (
@@ -67,14 +70,21 @@ def read_variants(
         if ("fighters", name) not in problems.origins:  # a row was checked as it was read
             unchanged.check(name)
 
-    variants = []
+    variants, own_keys = [], () if system._fights else system.rules.model_fields
     for name in written:
         rules: dict[str, Any] = {}
         written_in: dict[str, str] = {}
         gear_changes: dict[str, dict[str, Raw]] = {shelf: {} for shelf in system.shelves}
         touched: dict[tuple[str, str], dict[str, KeyPath]] = {}  # where each change was written
         fighter_changes: list[tuple[KeyPath, str, Raw]] = []
+        layers: list[Layer] = []
         for ancestor in _line(name, written, problems):
+            lines = {
+                key: value
+                for key, value in written[ancestor].items()
+                if key in SECTIONS and isinstance(value, Mapping) and key not in own_keys
+            }
+            layers += [Layer(lines, problems.within(("variants", ancestor)))] * bool(lines)
             for key, value in written[ancestor].items():
                 path: KeyPath = ("variants", ancestor, key)
                 if key == "fighters":
@@ -85,7 +95,7 @@ def read_variants(
                         gear_changes[key][item] = {**gear_changes[key].get(item, {}), **keys}
                         for changed_key in keys:
                             touched.setdefault((key, item), {})[changed_key] = where
-                elif key != "extends":
+                elif key != "extends" and key not in lines:
                     rules[key], written_in[key] = value, ancestor
         cast = unchanged
         if touched or fighter_changes:
@@ -96,7 +106,7 @@ def read_variants(
             for path, who, _ in fighter_changes:
                 if found := cast.find(who, path):
                     cast.check(found)
-        variants.append(Variant(name, rules, written_in, cast))
+        variants.append(Variant(name, rules, written_in, cast, layers, system))
     return variants
 
 

@@ -1,7 +1,12 @@
-"""The rule systems. Each is a folder here whose `system.py` defines `SYSTEM`."""
+"""The shipped systems.
+
+A rulebook is a TOML file in a folder here, and is named after it. A `reader.py` beside it reads
+that game's fighters. A system written in Python is a folder whose `system.py` defines `SYSTEM`.
+"""
 
 from __future__ import annotations
 
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,11 +14,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sim.systems.base import System
 
+_HERE = Path(__file__).parent
+
+
+@cache
+def books() -> dict[str, Path]:
+    return {file.stem: file for file in _HERE.glob("*/*.toml")}
+
 
 def names() -> list[str]:
-    found = (file.parent.name for file in Path(__file__).parent.glob("*/system.py"))
-    return sorted(found, key=lambda name: (name != "d20", name))
+    found = (*books(), *(file.parent.name for file in _HERE.glob("*/system.py")))
+    return sorted(found, key=lambda name: (name != "d20", name == "blank", name))
 
 
 def load(name: str) -> System:
+    if name in books():
+        from sim.systems.rulebooks import shipped
+
+        return shipped(name).system()
     return import_module(f"{__name__}.{name}.system").SYSTEM

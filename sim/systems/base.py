@@ -11,6 +11,7 @@ from sim.systems.armory import Armory, Shelf
 from sim.systems.keys import Keys, Raw
 
 if TYPE_CHECKING:
+    from sim.systems.rulebooks import Fights
     from sim.systems.sheets import SheetReader
 
 
@@ -107,3 +108,4 @@ class System:
     describe: Callable[[str, Any], Mapping[str, Any]] | None = None
     # How to read published sheets of "fighters", or of a shelf. Called only when there is one.
     layouts: Callable[[], Mapping[str, SheetReader]] | None = None
+    _fights: Fights | None = None  # for a rulebook

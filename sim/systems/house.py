@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sim.engine.roll import Roll
@@ -24,6 +24,19 @@ class Blow:
     _by: int
     _changes: Changes
     _cancelled: bool = False
+    _hit_points: Callable[[int], float] | None = field(default=None, compare=False)
+
+    @property
+    def target_hp(self) -> float:
+        """The target's hit points before this blow. A fighter's own `hp` is their maximum."""
+        assert self._hit_points
+        return self._hit_points(1 - self._by)
+
+    @property
+    def attacker_hp(self) -> float:
+        """The attacker's hit points now."""
+        assert self._hit_points
+        return self._hit_points(self._by)
 
     def dealing(self, damage: float) -> Blow:
         """With this much damage instead."""

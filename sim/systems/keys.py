@@ -22,6 +22,7 @@ from sim import limits
 from sim.dice import Dice
 from sim.errors import suggest
 from sim.input.spelling import fold as fold
+from sim.input.spelling import tidy_key
 
 Raw = Mapping[str, Any]  # keys as the user wrote them
 
@@ -60,6 +61,24 @@ def key(
     field = Field(default, description=meaning, alias=name, ge=least, le=most)
     field.metadata.append(_About(source, assumption, alternatives, when, needs, internal))
     return field
+
+
+def needing(**wanted: Any) -> dict[str, Any]:
+    """For `key`: it has an effect only where a variant's keys have these values, or one of them."""
+    ways = {
+        name: values if isinstance(values, list) else [values] for name, values in wanted.items()
+    }
+    return {
+        "when": lambda rules: all(getattr(rules, name, None) in ways[name] for name in ways),
+        "needs": " and ".join(f"{n} = {' or '.join(map(shown, ways[n]))}" for n in ways),
+    }
+
+
+def tidied(keys: Any) -> Any:
+    """A catalogue's entry with its keys in lower case, as a scenario's are."""
+    if isinstance(keys, Mapping):
+        return {tidy_key(name): tidied(value) for name, value in keys.items()}
+    return [tidied(value) for value in keys] if isinstance(keys, list) else keys
 
 
 class Key(NamedTuple):
@@ -104,7 +123,7 @@ class Keys(BaseModel):
             about = next((m for m in field.metadata if isinstance(m, _About)), _About())
             default = ... if field.is_required() else field.default
             choices = _choices_by_attribute(cls)[attribute]
-            meaning = field.description or ""
+            meaning = (field.description or "").strip()
             yield Key(field.alias or attribute, attribute, default, meaning, choices, about)
 
 

@@ -51,6 +51,7 @@ def with_plugins(system: System, plugins: Sequence[Any]) -> System:
             made = system.game(a, b, rules, matchup)
         if not active:
             return made
+        made = made._for_house_rules(None)
         numbers = identity((made, a, b, rules, matchup))
         return HouseRuled(active, numbers, Kits(system.game, (a, b), rules, matchup, made))
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from sim.dice import Dice
+from sim.dice import DIE, Dice
 from sim.systems.d20.gear import ENERGIES, TYPES, Critical, Extra, read_critical
 
-DIE = r"[0-9]*[dkкд][0-9]+"
-_AMOUNT = re.compile(rf"((?:{DIE}|[0-9]+)(?: ?[+-] ?(?:{DIE}|[0-9]+))*)(?![0-9])(.*)")
+_AMOUNT = re.compile(rf"((?:{DIE}|[0-9]+)(?: ?(?:\+ ?-|[+-]) ?(?:{DIE}|[0-9]+))*)(?![0-9])(.*)")
 _THREAT = r"[0-9]{1,2} ?- ?20"
 _CRITICAL = re.compile(
     rf"(?:[/,;] ?| )(?:crit(?:ical)?[.:]? )?({_THREAT}(?: ?[/,]? ?[x*] ?[0-9]+)?"

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from sim.dice import DIE
 from sim.input.spelling import plain
 from sim.systems.armory import Armory
-from sim.systems.d20.attack_damage import DIE, read_damage
+from sim.systems.d20.attack_damage import read_damage
 from sim.systems.d20.attack_names import read_name
 from sim.systems.d20.gear import Weapon
 

@@ -9,13 +9,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import PlainValidator, field_validator, model_validator
 from pydantic_core.core_schema import ValidationInfo
 
-from sim.systems import base
+from sim.systems import base, booked
 from sim.systems.armory import NONE, Armory, gear, is_none
 from sim.systems.base import PutAway
 from sim.systems.d20.attack_line import Routine, read_routine
 from sim.systems.d20.classes import CLASSES, standard_build
-from sim.systems.d20.gear import ENERGIES, Armor, Gear, Weapon
-from sim.systems.d20.options import DEFLECT, PENETRATION, deflects, penetrates
+from sim.systems.d20.gear import ENERGIES, PENETRATION, Armor, Gear, Weapon
 from sim.systems.d20.reduction import Reduction, read_reduction
 from sim.systems.d20.sizes import Size
 from sim.systems.keys import (
@@ -27,6 +26,7 @@ from sim.systems.keys import (
     Raw,
     fold,
     key,
+    needing,
     shown,
     some_of,
 )
@@ -76,7 +76,7 @@ class PrintedFor(Keys):
     tower: bool = False
 
 
-class Fighter(base.Fighter):
+class Fighter(booked.Fighter):
     hp: HitPoints = key(..., "hit points")
     weapon: Annotated[Weapon | None, gear("weapons")] = key(
         None, "required, unless attacks is given"
@@ -101,11 +101,9 @@ class Fighter(base.Fighter):
     protection_bonus: Amount = key(
         0, "Protection under any armor_model, which penetration meets last"
     )
-    penetration_bonus: Bonus = key(
-        0, "added to a weapon that has penetration", when=penetrates, needs=PENETRATION
-    )
+    penetration_bonus: Bonus = key(0, "added to a weapon that has penetration", **PENETRATION)
     extra_deflections: int = key(
-        0, "deflections bought with attacks", least=0, most=10, when=deflects, needs=DEFLECT
+        0, "deflections bought with attacks", least=0, most=10, **needing(shield_model="deflect")
     )
     dr: Annotated[Reduction, PlainValidator(read_reduction, json_schema_input_type=str | int)] = (
         key(Reduction(), 'damage reduction, like "5/bludgeoning", "10/magic" or "2/-"')
@@ -132,9 +130,7 @@ class Fighter(base.Fighter):
         0, "hit points regained each turn; such a creature falls but never dies"
     )
     fast_healing: Amount = key(0, "hit points regained each turn")
-    fortitude: Bonus = key(
-        0, "Fortitude save", when=lambda rules: rules.massive_damage, needs="massive_damage = true"
-    )
+    fortitude: Bonus = key(0, "Fortitude save", **needing(massive_damage=True))
     character_class: Literal["fighter", "barbarian", "rogue", "warrior"] | None = key(
         None, "a standard build; other keys override it", name="class"
     )

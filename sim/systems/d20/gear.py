@@ -11,13 +11,14 @@ from pydantic import PlainValidator, model_validator
 from sim import limits
 from sim.dice import Dice
 from sim.input.spelling import plain
+from sim.systems import booked
 from sim.systems.armory import Item
-from sim.systems.d20.options import PENETRATION, WEAR, penetrates, wears
-from sim.systems.keys import Amount, DiceKey, Raw, choose, key, read_dice, shown
+from sim.systems.keys import Amount, DiceKey, Raw, choose, key, needing, read_dice, shown
 
 TYPES = ("bludgeoning", "piercing", "slashing")
 ENERGIES = ("acid", "cold", "electricity", "fire", "sonic", "force", "energy")
 MATERIALS = ("adamantine", "silver", "cold iron", "good", "evil", "lawful", "chaotic")
+PENETRATION = needing(penetration=["listed", "universal"])
 
 _PREFIX = re.compile(r"(?:\+\s?([0-9]{1,3})|(masterwork|mwk)|(keen))\s+")
 
@@ -129,7 +130,7 @@ class Gear(Item):
         return name, keys
 
 
-class Weapon(Gear):
+class Weapon(Gear, booked.Weapon):
     damage: DiceKey = key(..., 'dice, like "1d8"; 0 for a weapon that does no damage')
     critical: Annotated[Critical, PlainValidator(read_critical, json_schema_input_type=str)] = key(
         Critical(), 'threat range and multiplier, like "19-20/x2"'
@@ -144,9 +145,9 @@ class Weapon(Gear):
     penetration: Amount | None = key(
         None,
         "armor that it ignores, in place of the listed value",
-        when=penetrates,
-        needs=PENETRATION,
+        **PENETRATION,
     )
+    reach: bool = key(False, "strikes from behind the front rank of a group")
     keen: bool = key(False, "doubles the threat range")
     extra_damage: Annotated[
         tuple[Extra, ...], PlainValidator(read_extras, json_schema_input_type=str | list[str])
@@ -206,7 +207,7 @@ class Armor(Gear):
     kind: Literal["light", "medium", "heavy", "shield"] | None = key(
         None, "medium and heavy armor slow the wearer"
     )
-    hardness: int = key(10, "resistance to wear", least=0, most=100, when=wears, needs=WEAR)
+    hardness: int = key(10, "resistance to wear", least=0, most=100, **needing(wear=True))
     defense: Annotated[dict[str, int] | None, _by_type(_read_defense)] = key(
         None, "Defense under any armor_model, in place of bonus; a number or a table by damage type"
     )

@@ -9,31 +9,27 @@ from sim.systems.d20.attack_line import Printed
 from sim.systems.d20.catalogue import SHELVES
 from sim.systems.d20.fighter import Fighter, PrintedFor, modifier
 from sim.systems.d20.gear import Critical, read_critical
-from sim.systems.d20.options import Rules
 from sim.systems.d20.routine import (
     Swing,
-    active_dex,
     finesses,
+    power_share,
     strength_damage,
-    style,
     tower_penalty,
     wielded_dice,
 )
 from sim.systems.d20.sizes import SIZE_STEPS, SIZES, resized
 
 
-def as_printed(fighter: Fighter, rules: Rules, power_attack: int) -> list[Swing]:
+def as_printed(fighter: Fighter) -> list[Swing]:
     assert fighter.attacks
     return [
         swing
         for place, printed in enumerate(fighter.attacks.weapons)
-        for swing in _swings(fighter, rules, printed, power_attack, main_hand=place == 0)
+        for swing in _swings(fighter, printed, main_hand=place == 0)
     ]
 
 
-def _swings(
-    fighter: Fighter, rules: Rules, printed: Printed, power_attack: int, main_hand: bool
-) -> list[Swing]:
+def _swings(fighter: Fighter, printed: Printed, main_hand: bool) -> list[Swing]:
     weapon, then = printed.weapon, fighter.printed_for or PrintedFor()
     feats = fighter.feats - then.feats if main_hand else frozenset()
     old_magic, magic = _magic(fighter, printed, then)
@@ -44,40 +40,25 @@ def _swings(
         own = printed.damage_bonus - old_magic
         share = min((share, 1, 1.5, 0.5), key=lambda times: abs(int(was * times) - own))
 
-    dex = active_dex(fighter, rules)
-    ability = dex - modifier(then.dex) if weapon.ranged else strength - was
-    if not weapon.ranged and finesses(fighter, weapon):
-        ability = max(dex, strength) - (
-            max(modifier(then.dex), was) if "weapon finesse" in then.feats else was
-        )
+    included = modifier(then.dex) if weapon.ranged else was  # the ability in the printed bonus
+    if not weapon.ranged and finesses(fighter, weapon) and "weapon finesse" in then.feats:
+        included = max(modifier(then.dex), was)
     was_fine = bool(re.search(r"\b(masterwork|mwk)\b", weapon.name))
     is_fine = was_fine or (weapon.masterwork and _in_book(printed))
-    to_hit, to_damage = style(fighter, weapon, power_attack, two_handed)
-    to_hit |= {
-        "changed scores": fighter.bab - then.bab + ability + SIZES[fighter.size] - SIZES[then.size],
-        "weapon": (magic or is_fine) - (old_magic or was_fine),
-        "Weapon Focus": int("weapon focus" in feats),
-        "tower shield": tower_penalty(fighter) + 2 * then.tower,
-    }
-    to_damage |= {
-        "changed Str": strength_damage(strength, weapon, share)
-        - strength_damage(was, weapon, share),
-        "weapon": magic - old_magic,
-        "Specialization": 2 * ("weapon specialization" in feats),
-    }
-    dice, critical = (
-        _dice(printed, then.size, fighter.size),
-        _critical(printed, "improved critical" in feats),
-    )
-    to_damage = {"printed": printed.damage_bonus} | to_damage
+    to_hit = fighter.bab - then.bab - included + SIZES[fighter.size] - SIZES[then.size]
+    to_hit += (magic or is_fine) - (old_magic or was_fine) + ("weapon focus" in feats)
+    to_hit += tower_penalty(fighter) + 2 * then.tower + fighter.attack_bonus
+    to_damage = strength_damage(strength, weapon, share) - strength_damage(was, weapon, share)
+    to_damage += magic - old_magic + 2 * ("weapon specialization" in feats) + fighter.damage_bonus
     return [
         Swing(
             weapon,
             magic,
-            {"printed": bonus} | to_hit,
-            dice,
-            to_damage,
-            critical,
+            bonus + to_hit,
+            _dice(printed, then.size, fighter.size),
+            printed.damage_bonus + to_damage,
+            power_share(weapon, two_handed),
+            _critical(printed, "improved critical" in feats),
             main_hand,
             max(printed.bonuses) - bonus,
         )

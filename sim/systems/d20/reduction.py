@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sim.input.spelling import plain
 from sim.systems.armory import NONE, is_none
-from sim.systems.d20.gear import MATERIALS, TYPES, Weapon
+from sim.systems.d20.gear import MATERIALS, TYPES
 from sim.systems.keys import choose, shown
 
 
@@ -16,19 +16,6 @@ class Reduction(NamedTuple):
 
     amount: int = 0
     bypass: tuple[frozenset[str], ...] = ()
-
-    def against(self, weapon: Weapon, enhancement: int, wielders: Reduction) -> int:
-        """What comes off this weapon's damage. `wielders` is the attacker's own reduction."""
-        if not self.amount:
-            return 0
-        qualities = {*weapon.type, weapon.material}
-        # A creature that only magic can hurt has magical claws and teeth.
-        innate = weapon.category == "natural" and any("magic" in way for way in wielders.bypass)
-        if enhancement or innate:
-            qualities.add("magic")
-        if enhancement >= 6:
-            qualities.add("epic")
-        return 0 if any(way <= qualities for way in self.bypass) else self.amount
 
 
 def read_reduction(written: Any) -> Reduction:

@@ -1,4 +1,4 @@
-"""The attacks that a fighter makes in a turn: their bonuses and damage, before any target."""
+"""The attacks that a fighter makes in a turn, as their character sheet lists them."""
 
 from __future__ import annotations
 
@@ -7,36 +7,20 @@ from typing import NamedTuple
 from sim.dice import Dice
 from sim.systems.d20.fighter import Fighter, modifier
 from sim.systems.d20.gear import Critical, Weapon
-from sim.systems.d20.options import Rules
 from sim.systems.d20.sizes import SIZE_STEPS, SIZES, resized
-
-Parts = dict[str, int]  # the named numbers in a sum
 
 
 class Swing(NamedTuple):
     weapon: Weapon
     enhancement: int
-    to_hit: Parts
+    attack_bonus: int  # without the ability, which a variant may cap
     dice: Dice
-    to_damage: Parts
+    damage_bonus: int
+    power_share: int  # damage for each point of Power Attack
     critical: Critical
     main_hand: bool
     lag: int = 0  # how far its base attack bonus is below the first attack's
-    is_attack: bool = True  # rend is not
-
-
-def capped_dex(fighter: Fighter) -> int:
-    """The Dexterity modifier, within what armor and shield allow."""
-    dex = modifier(fighter.dex)
-    for item in (fighter.armor, fighter.shield):
-        if item and item.max_dex is not None:
-            dex = min(dex, item.max_dex)
-    return dex
-
-
-def active_dex(fighter: Fighter, rules: Rules) -> int:
-    """The Dexterity modifier for initiative and attacks."""
-    return capped_dex(fighter) if rules.dex_cap == "all" else modifier(fighter.dex)
+    two_weapon_penalty: int = 0  # part of the attack bonus
 
 
 def finesses(fighter: Fighter, weapon: Weapon) -> bool:
@@ -47,59 +31,38 @@ def tower_penalty(fighter: Fighter) -> int:
     return -2 if fighter.shield and fighter.shield.tower else 0
 
 
-def wielded(fighter: Fighter, rules: Rules, power_attack: int) -> list[Swing]:
+def wielded(fighter: Fighter) -> list[Swing]:
     """The full attack of a fighter who holds a weapon."""
     weapon, off_hand = fighter.main_weapon, fighter.off_hand
-    main = _swing(fighter, rules, weapon, power_attack, main_hand=True)
+    main = _swing(fighter, weapon, main_hand=True)
     iteratives = 0 if weapon.single_shot else min(max(fighter.bab - 1, 0) // 5, 3)
-    swings = [main]
-    for lag in range(5, 5 * iteratives + 1, 5):
-        swings.append(main._replace(to_hit=main.to_hit | {"BAB": fighter.bab - lag}, lag=lag))
-    if off_hand:
-        swings.append(_swing(fighter, rules, off_hand, power_attack, main_hand=False))
-    return swings
+    swings = [
+        main._replace(attack_bonus=main.attack_bonus - lag, lag=lag)
+        for lag in range(0, 5 * iteratives + 1, 5)
+    ]
+    return [*swings, _swing(fighter, off_hand, main_hand=False)] if off_hand else swings
 
 
-def charge(first: Swing) -> Swing:
-    return first._replace(to_hit=first.to_hit | {"two weapons": 0, "charge": 2})
-
-
-def _swing(
-    fighter: Fighter, rules: Rules, weapon: Weapon, power_attack: int, main_hand: bool
-) -> Swing:
-    strength, dex = modifier(fighter.strength), active_dex(fighter, rules)
-    finesse = finesses(fighter, weapon)
+def _swing(fighter: Fighter, weapon: Weapon, main_hand: bool) -> Swing:
     feats = fighter.feats if main_hand else frozenset()
-    enhancement = fighter.magic(weapon)
+    enhancement, penalty = fighter.magic(weapon), _two_weapon_penalty(fighter, main_hand)
     two_handed = main_hand and fighter.two_handed
-    to_hit, to_damage = style(fighter, weapon, power_attack, two_handed)
-    to_hit = {
-        "BAB": fighter.bab,
-        **({"Dex": dex} if weapon.ranged or (finesse and dex > strength) else {"Str": strength}),
-        "size": SIZES[fighter.size],
-        "weapon": enhancement or int(weapon.masterwork),
-        "Weapon Focus": int("weapon focus" in feats),
-        "tower shield": tower_penalty(fighter),
-        "two weapons": _two_weapon_penalty(fighter, main_hand),
-        **to_hit,
-    }
-    to_damage = {
-        "Str": strength_damage(strength, weapon, 1.5 if two_handed else 1 if main_hand else 0.5),
-        "weapon": enhancement,
-        "Specialization": 2 * ("weapon specialization" in feats),
-        **to_damage,
-    }
-    critical = weapon.critical
-    if weapon.keen or "improved critical" in feats:
-        critical = critical.doubled()
+    to_hit = fighter.bab + SIZES[fighter.size] + (enhancement or weapon.masterwork) + penalty
+    to_hit += ("weapon focus" in feats) + tower_penalty(fighter) + fighter.attack_bonus
+    share = 1.5 if two_handed else 1 if main_hand else 0.5
+    to_damage = strength_damage(modifier(fighter.strength), weapon, share) + enhancement
+    to_damage += 2 * ("weapon specialization" in feats) + fighter.damage_bonus
+    keen = weapon.keen or "improved critical" in feats
     return Swing(
         weapon,
         enhancement,
         to_hit,
         wielded_dice(weapon, fighter.size),
         to_damage,
-        critical,
+        power_share(weapon, two_handed),
+        weapon.critical.doubled() if keen else weapon.critical,
         main_hand,
+        two_weapon_penalty=penalty,
     )
 
 
@@ -107,16 +70,10 @@ def wielded_dice(weapon: Weapon, size: str) -> Dice:
     return resized(weapon.damage, SIZE_STEPS[size]) if weapon.sized else weapon.damage
 
 
-def style(
-    fighter: Fighter, weapon: Weapon, power_attack: int, two_handed: bool
-) -> tuple[Parts, Parts]:
-    """What the fighter's own bonuses and trades add to any weapon's attack and damage."""
-    to_hit, to_damage = {"bonus": fighter.attack_bonus}, {"bonus": fighter.damage_bonus}
-    if not weapon.ranged:
-        to_hit |= {"Power Attack": -power_attack, "Combat Expertise": -fighter.combat_expertise}
-        if weapon.handling != "light" or weapon.unarmed:
-            to_damage["Power Attack"] = power_attack * (2 if two_handed else 1)
-    return to_hit, to_damage
+def power_share(weapon: Weapon, two_handed: bool) -> int:
+    if weapon.ranged or (weapon.handling == "light" and not weapon.unarmed):
+        return 0
+    return 2 if two_handed else 1
 
 
 def _two_weapon_penalty(fighter: Fighter, main_hand: bool) -> int:

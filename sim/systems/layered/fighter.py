@@ -7,13 +7,22 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from sim.systems import base
+from sim.dice import Dice
+from sim.rulebook.values import Table
+from sim.systems import booked
 from sim.systems.armory import Armory, gear
 from sim.systems.base import Impossible, PutAway
-from sim.systems.keys import Amount, Bonus, HitPoints, key
-from sim.systems.layered.gear import DR_ORDER, Piece, Shield, Weapon
+from sim.systems.keys import Amount, Bonus, HitPoints, fold, key
+from sim.systems.layered.gear import (
+    BAD_PROPERTIES,
+    CHAPTER,
+    DR_ORDER,
+    MODULE,
+    Piece,
+    Shield,
+    Weapon,
+)
 from sim.systems.layered.kit import off_hand_choices, read_off_hand, read_stack, stack_choices
-from sim.systems.layered.options import CHAPTER, MODULE
 from sim.systems.layered.stack import SKILL_NEEDED, pieces_with, stack_dr, stack_name, stack_type
 
 Rank = Annotated[int, Field(ge=0, le=100)]
@@ -21,10 +30,9 @@ Rank = Annotated[int, Field(ge=0, le=100)]
 UNTRAINED = -2  # to every skill check, attacks included, and to initiative
 UNTRAINED_SPEED = -4  # metres
 NOISY = -2  # to Stealth, for each piece
-CUMBERSOME = -2  # to missile and magic attacks, for each piece
 
 
-class Fighter(base.Fighter):
+class Fighter(booked.Fighter):
     strength: Rank = key(2, "Strength: adds to Block", name="str", source=MODULE)
     dex: Rank = key(2, "Dexterity: adds to Evasion", source=MODULE)
     rea: Rank = key(2, "Reaction: half adds to Evasion and to Block", source=MODULE)
@@ -109,9 +117,44 @@ class Fighter(base.Fighter):
         """Whether the stack is too heavy for their rank in wearing armor."""
         return self.armor_skill < SKILL_NEEDED[stack_type(self.armor)]
 
-    @property
-    def initiative(self) -> int:
-        return max(self.intellect, self.rea) + UNTRAINED * self.untrained
+    def sheet(self, pages: booked.Pages) -> dict[str, Any]:
+        swing = self._swing(pages)
+        pieces = (
+            {kind: piece.dr(kind) for kind in DR_ORDER}
+            | {bad: piece.has(bad) for bad in BAD_PROPERTIES}
+            for piece in self.armor
+        )
+        return super().sheet(pages) | {
+            "weapon": swing,
+            "routine": (swing,) if swing else (),
+            "armor": tuple(
+                pages.item("armor", piece, **own)
+                for piece, own in zip(self.armor, pieces, strict=True)
+            ),
+            "armor_type": stack_type(self.armor),
+            "untrained": self.untrained,
+            "shield": pages.item("shields", self.shield),
+            "creature_type": fold(self.creature_type),
+        }
+
+    def _swing(self, pages: booked.Pages) -> Table:
+        """What they attack with: their weapon, or their shield."""
+        shield, weapon = self.shield, self.weapon
+        bash = self.tactic == "bash" and shield is not None
+        material = shield.material if shield and bash else None
+        if shield and bash:
+            name = f"a bash of the {shield.name}"
+            weapon = Weapon.model_construct(name=name, bludgeoning=Dice((), self.con))
+        damage = weapon.damage if weapon else {}
+        return pages.item(
+            "weapons",
+            weapon,
+            damage=damage,
+            types=list(damage),
+            bash=bash,
+            bane=(material and material.bash_damage) or 0,
+            against=fold(material.against) if material else "",
+        )
 
     def health(self) -> int:
         return self.hp or 10 + 10 * self.con + 5 * self.will

@@ -7,10 +7,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, WithJsonSchema, model_validator
 
 from sim.dice import Dice
+from sim.systems import booked
 from sim.systems.armory import Item, gear, is_none
 from sim.systems.keys import Amount, DiceKey, key, some_of
-from sim.systems.layered.options import CHAPTER, MODULE
 
+CHAPTER = "Dedrel, armor chapter"
+MODULE = "Dedrel, Foundry module"
 SLOTS = ("lower", "middle", "upper")
 TYPES = ("light", "medium", "heavy")
 # Where two would do equal damage, an attacker takes the earlier.
@@ -138,12 +140,13 @@ class Shield(Item):
         return ("shields",)
 
 
-class Weapon(_ByDamageType):
+class Weapon(_ByDamageType, booked.Weapon):
     slashing: MaybeDice = key(None, 'slashing dice, like "2d6"', source=MODULE)
     piercing: MaybeDice = key(None, "piercing dice", source=MODULE)
     bludgeoning: MaybeDice = key(None, "bludgeoning dice", source=MODULE)
     armor_piercing: Amount = key(0, "points of DR that it ignores", source=MODULE)
     auxiliary: bool = key(False, "can be held in the off hand, where it adds to Block")
+    reach: bool = key(False, "strikes from behind the front rank of a group")
     two_handed: bool = key(False, "leaves no off hand")
     kind: Literal["melee", "missile", "firearm", "magic"] = key(
         "melee", "Cumbersome armor hinders missile and magic attacks", source=CHAPTER

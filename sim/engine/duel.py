@@ -1,0 +1,504 @@
+"""A duel between a rulebook's fighters: initiative, turns, rounds, and the next opponent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, cast
+
+from sim import limits
+from sim.engine import combat
+from sim.engine.branches import Branches, Spread
+from sim.engine.combat import HP, ME, Attack, Change, Combatant, Condition, Fight, Rule, Turn
+from sim.engine.game import (
+    HEALTH,
+    NOTHING,
+    A,
+    B,
+    Effect,
+    Ending,
+    Game,
+    Gauge,
+    Gauges,
+    Outcome,
+    Step,
+)
+from sim.engine.roll import RealDice, Roll
+from sim.errors import RuleError
+
+TOGETHER = 2  # in place of the side that acts first
+ROUND_END, ROUND_START = 2, 3  # in place of the side whose turn it is
+_HEALS = "heals used"
+Sets = tuple[tuple[int, Any], ...]  # new values, by their place in a mode's state
+
+
+class Mode(NamedTuple):
+    first: int
+    actor: int
+    state: tuple[Any, ...]  # whatever is not a gauge
+    round: int
+    foes: int  # copies of B standing, this one included
+    bouts: int  # left, this one included
+    todo: tuple[int, ...] | None = None  # the actor's attacks left; None before the turn begins
+    number: int = 0  # of attacks so far, if a rule reads it
+    memory: tuple[tuple[str, Any], ...] = ()
+    follow_up: int | None = None
+    healing: bool = False
+    rank: int = 0  # which of a mob is acting
+    before: tuple[Any, ...] = ()  # the state as that mob's turn began
+    fallen: tuple[bool, bool] = (False, False)  # among those who act together
+
+
+class _Layout(NamedTuple):
+    """Where each side's state is kept: a gauge's name, or a place in the mode."""
+
+    homes: tuple[tuple[tuple[int, str], str | int], ...]
+    reserve: tuple[int, int]  # added to hit points, so that a fighter is out at health 0
+
+
+@dataclass(frozen=True)
+class Duel(Game):
+    fight: Fight
+    count: int = 1
+    bouts: int = 1
+    # Makes the fight again, with `passive`, `told` or `like`. Workers have no use for it.
+    remake: Callable[..., Fight] | None = field(default=None, compare=False)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Duel, (self.fight, self.count, self.bouts)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.fight, self.count, self.bouts))
+
+    @property
+    def scale(self) -> int:  # type: ignore[override]
+        return self.fight.scale
+
+    @property
+    def has_death(self) -> bool:  # type: ignore[override]
+        return self.fight.has_death
+
+    @property
+    def reserve(self) -> tuple[int, int]:  # type: ignore[override]
+        return self._referee.layout.reserve
+
+    @cached_property
+    def _referee(self) -> _Referee:
+        return _Referee(self.fight, self.count, self.bouts)
+
+    def gauges(self) -> Sequence[Gauge]:
+        return self._referee.gauges
+
+    def start(self, roll: Roll) -> Mode:
+        referee = self._referee
+        return referee.begin_round(
+            roll, Mode(A, A, referee.starts, 1, self.count, self.bouts), None
+        )
+
+    def over(self, mode: Mode, gauges: Gauges) -> Ending | None:
+        return self._referee.over(mode, gauges)
+
+    def step(self, roll: Roll, mode: Mode, gauges: Gauges) -> Step:
+        return self._referee.step(roll, mode, gauges, None)
+
+    def _ruled_step(
+        self, roll: Roll, mode: Mode, gauges: Gauges, rule: Callable[..., tuple[Outcome, int]]
+    ) -> Step:
+        return self._referee.step(roll, mode, gauges, rule)
+
+    def _meets_a_new_foe(self, before: Mode, after: Mode) -> bool:
+        return (before.foes, before.bouts) != (after.foes, after.bouts)
+
+    def passive(self, side: int) -> Duel:
+        return self._remade(passive=side)
+
+    def _told(self) -> Duel:
+        return self._remade(told=True)
+
+    def _for_house_rules(self, like: Game | None) -> Duel:
+        return self._remade(ruled=True, like=like.fight if isinstance(like, Duel) else None)
+
+    def _remade(self, **how: Any) -> Duel:
+        remake = self.remake
+        assert remake
+        return replace(self, fight=remake(**how), remake=lambda **more: remake(**(how | more)))
+
+    def typical_turn(self, side: int) -> Mode:
+        typical = tuple(
+            state.typical[who != side] if state.typical else state.start
+            for who, state in self._referee.kept
+        )
+        return Mode(1 - side, side, typical, 1, 1, 1)
+
+
+class _Referee:
+    def __init__(self, fight: Fight, count: int, bouts: int) -> None:
+        self.fight, self.count, self.in_turn = fight, count, count * bouts > 1
+        self.sides: tuple[Combatant, Combatant] = (fight.sides[A][0], fight.sides[B][0])
+        self.tactics = [own.against[0] for own in self.sides]
+        reserve = tuple(-(own.out_at or 0) for own in self.sides)
+        self.gauges: list[Gauge] = []
+        self.kept: list[tuple[int, combat.State]] = []
+        self.homes: dict[tuple[int, str], str | int] = {}
+        self.states: dict[tuple[int, str], combat.State] = {}
+        for side, own in enumerate(self.sides):
+            for state in (*own.state, *[combat.State(_HEALS, 0)] * bool(own.heal)):
+                self.states[side, state.name] = state
+                if state.thresholds is None:
+                    self.homes[side, state.name] = len(self.kept)
+                    self.kept.append((side, state))
+                else:
+                    self.gauges.append(self._gauge(side, state, reserve[side]))
+                    self.homes[side, state.name] = self.gauges[-1].name
+        self.layout = _Layout(tuple(self.homes.items()), (reserve[A], reserve[B]))
+        self.starts = tuple(state.start for _, state in self.kept)
+        self.passing = [at for at, (_, state) in enumerate(self.kept) if state.lasts == "turn"]
+        self.numbered = [
+            any(combat.NUMBER in rule.reads for rule in own.attacks) for own in self.tactics
+        ]
+        self.has_round_end = any(own.round_end for own in self.sides)
+        self.seen: list[set[Any]] = [set() for _ in self.kept]
+
+    def _gauge(self, side: int, state: combat.State, reserve: int) -> Gauge:
+        thresholds = {*(state.thresholds or ()), state.least}
+        if state.name == HP:
+            heal = self.sides[side].heal
+            thresholds |= {max(heal.needed_at(state.most), state.least)} if heal else set()
+            tops = tuple(sorted({top + reserve for top in thresholds}))
+            return Gauge(HEALTH[side], side, state.start + reserve, tops)
+        name, past = state.milestone or ("", None)
+        milestone = f"{name}_{'ab'[side]}" * bool(name and (side == A or not self.in_turn))
+        if state.least == state.start and state.thresholds:
+            thresholds = set(state.thresholds)  # the start is its floor already
+        tops = tuple(sorted(thresholds))
+        return Gauge(f"{state.name} {side}", side, state.start, tops, state.most, milestone, past)
+
+    # What the rules read
+
+    def read(self, side: int, name: str, mode: Mode, gauges: Gauges | None) -> Any:
+        home, state = self.homes[side, name], self.states[side, name]
+        behind = side == B and mode.rank and not state.shared and state.lasts != "turn"
+        if behind:
+            return state.start  # only the first of a mob is ever struck
+        if isinstance(home, int):
+            return mode.state[home]
+        if gauges is None:
+            return state.start
+        return gauges._value(home) - (self.layout.reserve[side] if name == HP else 0)
+
+    def values(self, rule: Rule, side: int, mode: Mode, gauges: Gauges | None) -> tuple[Any, ...]:
+        values = []
+        for fact in rule.reads:
+            owner, name = fact
+            if owner == combat.TURN:
+                values.append(dict(mode.memory)[name])
+            elif owner != combat.FIGHT:
+                values.append(self.read(side if owner == ME else 1 - side, name, mode, gauges))
+            else:
+                standing = (1, mode.foes)
+                of_the_fight = {
+                    combat.ROUND: mode.round,
+                    combat.NUMBER: mode.number,
+                    combat.ALLIES: standing[side] - 1,
+                    combat.ENEMIES: standing[1 - side],
+                }
+                values.append(of_the_fight.get(fact, False))
+        return tuple(values)
+
+    def condition(self, side: int, mode: Mode, gauges: Gauges) -> Condition:
+        rule = self.sides[side].condition
+        values = self.values(rule, side, mode._replace(rank=0) if mode.rank else mode, gauges)
+        return max(_condition(rule, values), Condition(mode.fallen[side]))
+
+    def over(self, mode: Mode, gauges: Gauges) -> Ending | None:
+        if mode.first == TOGETHER and _under_way(mode):
+            return None
+        a, b = self.condition(A, mode, gauges), self.condition(B, mode, gauges)
+        if mode.foes > 1 or mode.bouts > 1:
+            b = Condition.STANDING
+        if a and b:
+            return Ending(None)
+        return Ending(B if a else A, Condition.DEAD in (a, b)) if a or b else None
+
+    # The order of play
+
+    def begin_round(self, roll: Roll, mode: Mode, gauges: Gauges | None) -> Mode:
+        first = self.fight.first
+        if first is None:
+            rolls = tuple(
+                (rule, self.values(rule, side, mode, gauges))
+                for side, own in enumerate(self.sides)
+                for rule in (own.initiative, own.tiebreak)
+            )
+            first = roll.part(_initiative, rolls, self.fight.together)
+        if first == TOGETHER:
+            roll.say("They act together")
+        else:
+            roll.say("{} acts first", roll.name(first))
+        return mode._replace(first=first, actor=first % TOGETHER)
+
+    def step(self, roll: Roll, mode: Mode, gauges: Gauges, ruling: Any) -> Step:
+        if mode.first == TOGETHER and _under_way(mode):
+            a, b = (bool(self.condition(side, mode, gauges)) for side in (A, B))
+            mode = mode._replace(fallen=(a, b))
+            if mode.todo is not None and mode.fallen[1 - mode.actor]:
+                return self.then(mode._replace(todo=(), follow_up=None, healing=False), NOTHING)
+        elif (mode.foes > 1 or mode.bouts > 1) and self.condition(B, mode, gauges):
+            return self.next_foe(roll, mode)
+        if mode.actor == ROUND_START:
+            return Step(self.begin_round(roll, mode, gauges))
+        if mode.actor == ROUND_END:
+            return self.end_round(roll, mode, gauges)
+        if mode.healing:
+            return self.heal(roll, mode)
+        if mode.todo is None:
+            before = mode.state
+            mode, effect = self.begin_turn(roll, mode, gauges)
+            may_be_out = mode.state != before and any(own.out_at is None for own in self.sides)
+            if effect != NOTHING or may_be_out or not mode.todo or mode.fallen[1 - mode.actor]:
+                return self.then(mode, effect)
+        return self.attack(roll, mode, gauges, ruling)
+
+    def then(self, mode: Mode, effect: Effect) -> Step:
+        """The step that has this effect, passing the turn if nothing is left to do in it."""
+        if mode.todo or mode.follow_up is not None or mode.healing:
+            return Step(mode, effect)
+        first, actor, state = mode[:3]
+        if self.passing:
+            state = _set(state, [(at, self.starts[at]) for at in self.passing])
+        if actor == B and mode.rank + 1 < mode.foes:
+            rank = mode.rank + 1
+            passed = Mode(first, B, state, *mode[3:6], rank=rank, before=mode.before)
+            return Step(passed._replace(fallen=mode.fallen), effect)
+        last = actor != first % TOGETHER
+        passed = Mode(
+            first, ROUND_END if last else 1 - actor, state, *mode[3:6], fallen=mode.fallen
+        )
+        return (
+            self.next_round(passed, effect)
+            if last and not self.has_round_end
+            else Step(passed, effect)
+        )
+
+    def next_round(self, mode: Mode, effect: Effect) -> Step:
+        first, actor = mode.first, mode.first % TOGETHER
+        if self.fight.each_round and self.fight.first is None:
+            first, actor = A, ROUND_START
+        following = mode._replace(first=first, actor=actor, round=self.fight.next_round(mode.round))
+        return Step(following, effect, ends_round=True)
+
+    def next_foe(self, roll: Roll, mode: Mode) -> Step:
+        bout = mode.foes == 1
+        renewed = {
+            key: state
+            for key, state in self.states.items()
+            if (bout or not state.shared if key[0] == B else bout and state.lasts != "fight")
+            or (bout and state.name == HP)
+        }
+        fresh = [Change(str(side), name, False, s.start) for (side, name), s in renewed.items()]
+        sets, effect = _applied(fresh, self.layout, {"0": A, "1": B}, Effect())
+        mode = mode._replace(state=_set(mode.state, sets), follow_up=None, fallen=(False, False))
+        if bout:
+            roll.say("{} wins the bout, is healed, and meets the next", roll.name(A))
+            between_rounds = mode.actor == ROUND_START or (
+                mode.actor == mode.first % TOGETHER and mode.todo is None and not mode.rank
+            )
+            opening = Mode(A, A, mode.state, 1, self.count, mode.bouts - 1)
+            return Step(self.begin_round(roll, opening, None), effect, not between_rounds)
+        roll.say("One {} is down; {} left", roll.name(B), mode.foes - 1)
+        mode = mode._replace(foes=mode.foes - 1)
+        if mode.actor == B and mode.rank:  # they fell in their own side's turn
+            return Step(mode._replace(rank=mode.rank - 1), effect)
+        if mode.actor == B and mode.todo is not None:
+            return Step(Mode(*mode[:6], before=mode.before), effect)
+        return self.then(mode, effect) if mode.todo == () else Step(mode, effect)
+
+    # The steps
+
+    def begin_turn(self, roll: Roll, mode: Mode, gauges: Gauges) -> tuple[Mode, Effect]:
+        side, seen = mode.actor, mode
+        if side == B and mode.foes > 1:
+            # Each of a mob starts from what they shared as the first of their turns began.
+            shared = [at for at, (who, state) in enumerate(self.kept) if who == B and state.shared]
+            before = mode.before or tuple(mode.state[at] for at in shared)
+            mode = seen = mode._replace(
+                state=_set(mode.state, list(zip(shared, before, strict=True))), before=before
+            )
+        rule, heal = self.tactics[side].turn, self.sides[side].heal
+        if heal and self.read(side, _HEALS, mode, gauges) < heal.uses:
+            most = self.states[side, HP].most
+            hurt = self.read(side, HP, mode, gauges) <= heal.needed_at(most)
+            if hurt and not mode.fallen[side]:
+                rule, mode = self.tactics[side].rest or rule, mode._replace(healing=True)
+        turn: Turn = _follow(roll, rule, self.values(rule, side, seen, gauges), side)
+        mode, effect = self.changed(roll, mode, side, turn.changes, Effect(side))
+        effect = effect if effect.changes or effect.resets else NOTHING
+        return mode._replace(todo=turn.attacks, memory=turn.memory), effect
+
+    def heal(self, roll: Roll, mode: Mode) -> Step:
+        side, heal = mode.actor, self.sides[mode.actor].heal
+        assert heal
+        amount = max(roll.total(heal.amount), 0)
+        roll.say("{} heals themself: {} rolls {roll}", roll.name(side), heal.amount)
+        at = cast(int, self.homes[side, _HEALS])
+        after = mode._replace(state=_set(mode.state, [(at, mode.state[at] + 1)]), healing=False)
+        return self.then(after, Effect(side, changes=((HEALTH[side], amount * self.fight.scale),)))
+
+    def attack(self, roll: Roll, mode: Mode, gauges: Gauges, ruling: Any) -> Step:
+        assert mode.todo is not None
+        side, counted = mode.actor, mode.follow_up is None
+        if mode.follow_up is None:
+            place, number = mode.todo[0], mode.number + self.numbered[side]
+            mode = mode._replace(todo=mode.todo[1:], number=number)
+        else:
+            place = mode.follow_up
+        tactics = self.tactics[side]
+        rule = tactics.attacks[place]
+        if tactics.targets[place] > 1 and side == A and mode.foes > 1:
+            raise self.needs_groups("", "an area attack cannot strike a mob")
+        values = self.values(rule, side, mode, gauges)
+        if ruling or isinstance(roll, RealDice) or mode.rank:
+            made = _follow(roll, rule, values, side)
+            if ruling:
+                made = rule.after_ruling(made, roll, lambda *hit: ruling(side, *hit))
+            effect = Effect(side, made.outcome if counted else None, made.damage)
+            mode, effect = self.changed(roll, mode, side, made.changes, effect)
+            follow_up = made.follow_up
+        else:
+            fork = _attacks(rule, values, side, counted, self.layout)
+            sets, follow_up, effect = roll._take(fork)  # type: ignore[attr-defined]
+            mode = self.with_state(mode, sets) if sets else mode
+        if follow_up != mode.follow_up:
+            mode = mode._replace(follow_up=follow_up)
+        return self.then(mode, effect)
+
+    def end_round(self, roll: Roll, mode: Mode, gauges: Gauges) -> Step:
+        after, effect = mode, NOTHING
+        for side, own in enumerate(self.sides):
+            for rank in range(min(mode.foes, 2) if side == B else 1) if own.round_end else ():
+                rule, seen = cast(Rule, own.round_end), mode._replace(rank=rank)
+                turn = _follow(roll, rule, self.values(rule, side, seen, gauges), side)
+                changed, effect = self.changed(
+                    roll, after._replace(rank=rank), side, turn.changes, effect
+                )
+                after = after if rank else changed
+        return self.next_round(after, effect)
+
+    def changed(
+        self, roll: Roll, mode: Mode, side: int, changes: Sequence[Change], effect: Effect
+    ) -> tuple[Mode, Effect]:
+        if mode.rank and side == B:
+            changes = [change for change in changes if self.counts_from_behind(change)]
+        sets, effect = _applied(changes, self.layout, {ME: side, combat.TARGET: 1 - side}, effect)
+        if isinstance(roll, RealDice):
+            return mode._replace(state=_set(mode.state, sets)), effect
+        return self.with_state(mode, sets), effect
+
+    def counts_from_behind(self, change: Change) -> bool:
+        state = self.states[B, change.name] if change.owner == ME else None
+        if state is None or state.shared or state.lasts == "turn":
+            return True
+        if not change.adds and change.amount == state.start:
+            return False
+        if change.adds and change.amount > 0 and state.start == state.most:
+            return False
+        raise self.needs_groups(change.name, f"each of a mob changes its own {change.name}")
+
+    def needs_groups(self, state: str, why: str) -> RuleError:
+        fix = f"{why}, and `count` follows only the first of them. Use a group in its place."
+        return RuleError(self.fight.places.blame(state, fix))
+
+    def with_state(self, mode: Mode, sets: Sets) -> Mode:
+        for at, value in sets:
+            self.seen[at].add(value)
+            if len(self.seen[at]) > limits.STATE_VALUES:
+                raise RuleError(self.fight.places.blame(self.kept[at][1].name, combat.GROWS))
+        return mode._replace(state=_set(mode.state, sets))
+
+
+def _under_way(mode: Mode) -> bool:
+    """Whether A has begun, and B has not finished, a round in which they act together."""
+    return mode.actor == B or (mode.actor == A and mode.todo is not None)
+
+
+def _set(state: tuple[Any, ...], sets: Sequence[tuple[int, Any]]) -> tuple[Any, ...]:
+    values = list(state)
+    for at, value in sets:
+        values[at] = value
+    return tuple(values)
+
+
+def _follow(roll: Roll, rule: Rule, values: tuple[Any, ...], side: int) -> Any:
+    if isinstance(roll, RealDice):
+        return rule.throw(roll, values, (roll.name(side), roll.name(1 - side)))
+    return roll._take(_fork(rule, values))  # type: ignore[attr-defined]
+
+
+@lru_cache(maxsize=16384)
+def _fork(rule: Rule, values: tuple[Any, ...]) -> Branches:
+    odds, dice = rule.odds(values)
+    return tuple((result, chance, dice) for result, chance in odds.items())
+
+
+@lru_cache(maxsize=16384)
+def _condition(rule: Rule, values: tuple[Any, ...]) -> Condition:
+    return Condition(next(iter(rule.odds(values)[0])))
+
+
+def _initiative(roll: Roll, rolls: tuple[tuple[Rule, Any], ...], together: bool) -> int:
+    for at in range(2):
+        a, b = _follow(roll, *rolls[at], A), _follow(roll, *rolls[2 + at], B)
+        if a != b:
+            return A if a > b else B
+    if together:
+        return TOGETHER
+    roll.say("A tie: a coin decides")
+    return roll.dice(1, 2) - 1
+
+
+def _applied(
+    changes: Sequence[Change], layout: _Layout, sides: dict[str, int], effect: Effect
+) -> tuple[Sets, Effect]:
+    """The changes to the mode, and the effect with those to gauges added."""
+    if not changes:
+        return (), effect
+    homes, sets = dict(layout.homes), []
+    adds, resets = list(effect.changes), list(effect.resets)
+    for owner, name, is_added, amount in changes:
+        side = sides[owner]
+        home = homes[side, name]
+        if isinstance(home, int):
+            sets.append((home, amount))
+        elif is_added:
+            adds.append((home, amount))
+        elif name == HP:
+            damage = effect.damage * (side != effect.by)
+            resets.append((home, amount + layout.reserve[side] - damage))
+        else:
+            resets.append((home, amount))
+    return tuple(sets), effect._replace(changes=tuple(adds), resets=tuple(resets))
+
+
+@lru_cache(maxsize=16384)
+def _attacks(
+    rule: Rule, values: tuple[Any, ...], side: int, counted: bool, layout: _Layout
+) -> Branches:
+    """An attack's results, with those that leave the mode alike gathered in one spread."""
+    odds, dice = rule.odds(values)
+    sides = {ME: side, combat.TARGET: 1 - side}
+    alike: dict[tuple[Sets, int | None], list[tuple[Effect, float]]] = {}
+    made: Attack
+    for made, chance in odds.items():
+        effect = Effect(side, made.outcome if counted else None, made.damage)
+        sets, effect = _applied(made.changes, layout, sides, effect)
+        alike.setdefault((sets, made.follow_up), []).append((effect, chance))
+    fork = []
+    for key, effects in alike.items():
+        total = sum(chance for _, chance in effects)
+        fork.append(((*key, Spread(tuple((e, p / total, 0) for e, p in effects))), total, dice))
+    return tuple(fork)

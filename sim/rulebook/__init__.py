@@ -1,0 +1,1 @@
+"""Rules as formulas: parse a book, check it, and compile it for the engine."""

@@ -1,0 +1,170 @@
+"""Terms that are lists and items, kept apart for as long as their parts can be folded."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, reduce
+from typing import Any
+
+from sim import limits
+from sim.dice import Dice
+from sim.rulebook import terms
+from sim.rulebook.terms import AND, CONST, IF, NONE, OR, TRUE, Place, Term, call, const, either
+from sim.rulebook.values import Table, Wrong, is_list
+
+Items = list[tuple[Term, Term]]  # whether each is in the list, and the item
+
+
+def is_a_list(term: Term) -> bool:
+    if term.kind == IF:
+        return is_a_list(term.args[1])
+    return is_list(term.data) if term.kind == CONST else term.kind in ("list", "keep", "slice")
+
+
+def items(term: Term) -> Items | None:
+    """None if its items are not known until the fight."""
+    if term.kind == CONST:
+        known = is_list(term.data) or isinstance(term.data, Table)
+        return [(TRUE, const(item)) for item in term.data] if known else None
+    if term.kind == "list":
+        return [(TRUE, item) for item in term.args]
+    if term.kind == "keep":
+        return list(zip(term.args[::2], term.args[1::2], strict=True))
+    if term.kind == IF:
+        test, yes, no = term.args[0], items(term.args[1]), items(term.args[2])
+        if yes is not None and no is not None:
+            ways = ((test, yes), (call("not", [test], term.place), no))
+            return _short(
+                [(terms.joined(AND, way, kept), item) for way, own in ways for kept, item in own]
+            )
+    return None
+
+
+def _short(found: Items) -> Items:
+    if len(found) > limits.LIST:
+        raise Wrong(f"makes a list past the limit of {limits.LIST:,} items. Keep it shorter.")
+    return found
+
+
+def not_a_list(term: Term, place: Place) -> Term:
+    if term.kind == CONST:
+        return call("len", [term], place)
+    return terms.fault("goes through a list that dice or state make. Use repeat(n, x).", place)
+
+
+def of_items(found: Items, place: Place) -> Term:
+    if all(kept is TRUE for kept, _ in _short(found)):
+        return call("list", [item for _, item in found], place)
+    lazy = [
+        (
+            kept,
+            item if item.kind == CONST and not terms.is_fault(item) else either(kept, item, NONE),
+        )
+        for kept, item in found
+    ]
+    return call("keep", [part for pair in lazy for part in pair], place)
+
+
+def joined_lists(parts: Sequence[Term], place: Place) -> Term:
+    found = [items(part) for part in parts]
+    if any(one is None for one in found):
+        return reduce(lambda left, right: call("join", [left, right], place), parts)
+    return of_items([item for one in found for item in one or ()], place)
+
+
+def gathered(name: str, whole: Term, rolled: Callable[[int, Term], Term], place: Place) -> Term:
+    """len, sum, min, max, any or all of a list."""
+    found = items(whole)
+    if found is None:
+        return call(name if name == "len" else f"{name} of", [whole], place)
+    if name == "len":
+        return terms.total([(1, either(kept, const(1), const(0))) for kept, _ in found], place)
+    neutral = const({"sum": 0, "any": False, "all": True}.get(name))
+    parts = [either(kept, rolled(at, item), neutral) for at, (kept, item) in enumerate(found)]
+    if name == "sum":
+        return terms.total([(1, part) for part in parts], place)
+    if name in ("min", "max"):
+        return call(name, parts, place)
+    return call(f"{name} of", [call("list", parts, place)], place)
+
+
+@lru_cache(maxsize=4096)
+def field(item: Term, name: str, place: Place) -> Term:
+    if item.kind == IF:
+        yes, no = (field(arg, name, place) for arg in item.args[1:])
+        return either(item.args[0], yes, no, place)
+    if item.kind == "index" and item.args[0].kind == CONST and is_list(item.args[0].data):
+        each = [field(const(one), name, place) for one in item.args[0].data]
+        return indexed(call("list", each, place), item.args[1], place)
+    return call("field", [item, const(name)], place)
+
+
+def indexed(whole: Term, at: Term, place: Place) -> Term:
+    if whole.kind != "list":
+        return call("index", [whole, at], place)
+    # Only the item that is picked is rolled.
+    picked = call("index", [const(tuple(range(len(whole.args)))), at], place)
+    found = whole.args[-1]
+    for number in reversed(range(len(whole.args) - 1)):
+        found = either(call("==", [picked, const(number)], place), whole.args[number], found)
+    return found if len(whole.args) > 1 else either(picked, found, found)
+
+
+@lru_cache(maxsize=4096)
+def may_be_dice(term: Term) -> bool:
+    if term.kind == CONST:
+        return isinstance(term.data, Dice)
+    if term.kind in (IF, AND, OR):
+        return any(map(may_be_dice, term.args[term.kind == IF :]))
+    if term.kind not in ("index", "field", "get"):
+        return False
+    whole = term.args[0]
+    tables = [part.data for part in terms.within([whole], bool) if part.kind == CONST]
+    return any(_has_dice(table, deep=whole.kind != CONST) for table in tables)
+
+
+def _has_dice(value: Any, deep: bool) -> bool:
+    parts = value.values() if isinstance(value, Table) else value if is_list(value) else ()
+    return any(isinstance(part, Dice) or (deep and _has_dice(part, deep)) for part in parts)
+
+
+def numbered(term: Term, weapons: list[Table], first: int, place: Place) -> Term:
+    """A choice among weapons, as their places in `weapons`, which it adds to."""
+
+    def slot(value: Any) -> Any:
+        if is_list(value):
+            return tuple(one for one in map(slot, value) if one is not None)
+        if not value:
+            return None
+        if not isinstance(value, Table):
+            raise Wrong(_NOT_WEAPONS)
+        if value not in weapons:
+            weapons.append(value)
+        return first + weapons.index(value)
+
+    def visit(part: Term) -> Term:
+        if part.kind == CONST:
+            return part if terms.is_fault(part) else const(slot(part.data))
+        if part.kind == AND:
+            return either(part.args[0], visit(part.args[1]), NONE)
+        if part.kind not in _HOLD_WEAPONS:
+            raise Wrong(_NOT_WEAPONS)
+        args = list(part.args)
+        args[_HOLD_WEAPONS[part.kind]] = map(visit, args[_HOLD_WEAPONS[part.kind]])
+        return terms.rebuilt(part, args)
+
+    try:
+        return visit(term)
+    except Wrong as wrong:
+        return terms.fault(str(wrong), place)
+
+
+_NOT_WEAPONS = "must choose among the fighter's weapons. Write it like: [bite] if angry else usual."
+_HOLD_WEAPONS = {
+    IF: slice(1, 3),
+    "list": slice(None),
+    "join": slice(None),
+    "keep": slice(1, None, 2),
+    "slice": slice(1),
+    "index": slice(1),
+}

@@ -1,0 +1,293 @@
+"""A term's value with real dice, and the chance of each of its values.
+
+The chances are found by taking the die that would be thrown first, grouping its faces by what the
+rest of the term makes of them, and folding each group in. What remains is a smaller term, and equal
+remainders are worked out once. A die is counted only if it would really be thrown.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from math import floor
+from typing import Any
+
+from sim import limits
+from sim.dice import Dice, mean_throws
+from sim.errors import Problem
+from sim.rulebook import terms
+from sim.rulebook.terms import (
+    AND,
+    CONST,
+    FACT,
+    IF,
+    LATER,
+    MEAN,
+    OR,
+    REPEAT,
+    ROLL,
+    SUM,
+    Fault,
+    Place,
+    Term,
+    call,
+    const,
+    replaced,
+    total,
+)
+from sim.rulebook.values import NUMBERS, OPERATIONS, Wrong, exact, number
+
+Odds = tuple[dict[Any, float], float]  # each value's chance, and the mean number of dice thrown
+Throw = Callable[[str, Dice], int]
+_TOO_MANY = "can turn out in too many ways to work out. Roll fewer or smaller dice."
+_RECENT: deque[Term] = deque(maxlen=30_000)  # kept alive, and their odds with them
+
+
+class _Failed(Exception):
+    """Carries a Fault up through `_value`."""
+
+
+def value(term: Term, known: dict[Any, Any], throw: Throw | None = None) -> Any:
+    """A term's value, or its Fault. `known` has the values of terms, and of dice by name."""
+    try:
+        return _value(term, known, throw)
+    except _Failed as failed:
+        return failed.args[0]
+
+
+def _value(term: Term, known: dict[Any, Any], throw: Any) -> Any:
+    kind, args = term.kind, term.args
+    found: Any
+    if kind == CONST:
+        if type(term.data) is Fault:
+            raise _Failed(term.data)
+        return term.data
+    if term in known:
+        return known[term]
+    try:
+        if kind == SUM:
+            found = term.data[0]
+            for factor, arg in zip(term.data[1], args):  # noqa: B905
+                found += factor * number(_value(arg, known, throw))
+            if type(found) is not int or abs(found) > limits.NUMBER:
+                found = exact(found)
+        elif kind == IF:
+            found = _value(args[1 if _value(args[0], known, throw) else 2], known, throw)
+        elif kind in OPERATIONS:
+            found = OPERATIONS[kind](*[_value(arg, known, throw) for arg in args])
+        elif kind in (AND, OR):
+            found = _value(args[0], known, throw)
+            if bool(found) == (kind == AND):
+                found = _value(args[1], known, throw)
+        else:
+            found = _thrown(term, known, throw)
+    except Wrong as wrong:
+        raise _Failed(terms.fault(str(wrong), term.place).data) from None
+    known[term] = found
+    return found
+
+
+def _thrown(term: Term, known: dict[Any, Any], throw: Throw) -> Any:
+    if term.kind == MEAN:
+        facts = {t.data: v for t, v in known.items() if isinstance(t, Term) and t.kind == FACT}
+        return _value(terms.given(term, facts), {}, None)
+    first = _value(term.args[0], known, throw)
+    if term.kind == LATER:
+        thrown = {
+            part: const(known[_name(part)])
+            for part in terms.within(term.args[1:], lambda part: part.rolls)
+            if part.kind in (ROLL, REPEAT) and _name(part) in known
+        }
+        return first, replaced(term.args[1], thrown, sum(terms.bit(_name(t)) for t in thrown))
+    name = _name(term)
+    if name in known:
+        return known[name]
+    if term.kind == ROLL:
+        known[name] = throw(name, first) if isinstance(first, Dice) else first
+        return known[name]
+    if (ready := terms.repeat(term.data, const(first), term.args[1], term.place)).kind == CONST:
+        return _value(ready, known, throw)
+    rolls, own = [], terms.own_dice(term.args[1], name)
+    for _ in range(floor(first)):
+        for stale in [
+            key
+            for key in known
+            if (key.rolls & own if isinstance(key, Term) else key.startswith(f"{name}/"))
+        ]:
+            del known[stale]
+        rolls.append(number(_value(term.args[1], known, throw)))
+    known[name] = _COMBINE[term.data[1]](rolls)
+    return known[name]
+
+
+def _name(term: Term) -> str:
+    return term.data if term.kind == ROLL else term.data[0]
+
+
+_COMBINE: dict[str, Callable[..., Any]] = {SUM: sum, "max": max, "min": min}
+
+
+def odds(term: Term) -> Odds:
+    """For a term that reads no facts. Its values may be Faults."""
+    try:
+        return _Search().odds(term)
+    except RecursionError:
+        return {terms.fault(_TOO_MANY, term.place).data: 1.0}, 0.0
+    except _Failed as failed:
+        return {failed.args[0]: 1.0}, 0.0
+
+
+class _Search:
+    def __init__(self) -> None:
+        self.work = 0
+
+    def spend(self, work: int, term: Term) -> None:
+        self.work += work
+        if self.work > limits.FORMULA_WORK:
+            raise _Failed(Fault((term.place or Problem(""))._replace(message=_TOO_MANY)))
+
+    def odds(self, term: Term) -> Odds:
+        if term.odds is None:
+            if term.kind == CONST:
+                return {term.data: 1.0}, 0.0
+            term.odds = self.worked_out(term)
+            _RECENT.append(term)
+        return term.odds
+
+    def worked_out(self, term: Term) -> Odds:
+        if term.kind == LATER and (first := term.args[0]).kind == CONST:
+            return {first.data if terms.is_fault(first) else (first.data, term.args[1]): 1.0}, 0.0
+        pivot = _pivot(term)
+        if pivot.kind == REPEAT and pivot.args[0].kind == CONST:
+            if pivot.rolls != terms.bit(pivot.data[0]):
+                once = {pivot: _once_more(pivot)}
+                return self.odds(replaced(term, once, terms.bit(pivot.data[0])))
+            if pivot is term:
+                return self.repeated(term)
+        elif pivot is term:
+            return _dice_odds(term.args[0].data)
+        faces, dice = self.odds(pivot)
+        readers = _readers(term, pivot.rolls)
+        self.spend(5 * len(faces) * sum(reader.depth + 1 for reader in readers), pivot)
+        groups = (_shared_groups if len(faces) <= 100 and readers != (term,) else _groups)(
+            readers, pivot
+        )
+        if readers == (term,):
+            return {seen[0]: chance for seen, chance in groups.items()}, dice
+        found: dict[Any, float] = {}
+        for seen, chance in groups.items():
+            known = dict(zip(readers, map(const, seen), strict=True))
+            rest, more = self.odds(replaced(term, known, pivot.rolls))
+            self.spend(len(rest) + 20 * len(known), pivot)
+            dice += chance * more
+            for result, share in rest.items():
+                found[result] = found.get(result, 0.0) + chance * share
+        return found, dice
+
+    def repeated(self, term: Term) -> Odds:
+        times, body, how = term.args[0].data, term.args[1], term.data[1]
+        flat, factors = body.data if body.kind == SUM else (0, (1,))
+        one = body.args[0] if body.kind == SUM else body
+        if how == SUM and factors == (1,) and one.kind == ROLL and not one.args[0].rolls:
+            dice = one.args[0].data
+            if isinstance(flat, int) and times * (dice.highest - dice.lowest) <= 2 * limits.DAMAGE:
+                return _dice_odds(dice.plus(flat).times(times))
+        each, dice = self.odds(body)
+        for result in each:
+            if type(result) not in NUMBERS:
+                return {call("number", [const(result)], term.place).data: 1.0}, dice
+        found, combine = each, _COMBINE[how]
+        for _ in range(times - 1):
+            self.spend(2 * len(found) * len(each), term)
+            before, found = found, {}
+            for so_far, chance in before.items():
+                for result, share in each.items():
+                    both = combine((so_far, result))
+                    found[both] = found.get(both, 0.0) + chance * share
+        whole = {r.numerator if r.denominator == 1 else r: p for r, p in found.items() if p}
+        return whole, times * dice
+
+
+@lru_cache(maxsize=4096)
+def _dice_odds(dice: Dice) -> Odds:
+    return dict(dice.chances()), mean_throws(dice)
+
+
+def _pivot(term: Term) -> Term:
+    """What is worked out first: the largest part that shares no dice with the rest, or a die."""
+    part = term
+    while True:
+        if part.kind in (ROLL, REPEAT) and not part.args[0].rolls:
+            return part
+        part = next(arg for arg in part.args if arg.rolls)
+        inner = part.rolls == term.rolls and sum(bool(arg.rolls) for arg in part.args) == 1
+        if not part.rolls & term.shared and (not inner or part.kind in (ROLL, REPEAT)):
+            return part
+
+
+def _once_more(term: Term) -> Term:
+    """A REPEAT that reads dice from outside, with its first roll written out."""
+    (times, body), how = term.args, term.data[1]
+    if times.data > 2:
+        rest = terms.repeat(term.data, const(times.data - 1), body, term.place)
+    else:
+        rest = terms.anew(terms.make(terms.HELD, term.data[0], None, (body,)), f"{term.data[0]}'")
+    if how == SUM:
+        return total([(1, body), (1, rest)], term.place)
+    return call(how, [body, rest], term.place)
+
+
+def _readers(term: Term, rolls: int) -> tuple[Term, ...]:
+    """The largest parts that read these dice and nothing else."""
+    found = []
+
+    def is_mixed(part: Term) -> bool:
+        if part.rolls == rolls and not part.facts and part.kind != LATER:
+            found.append(part)
+            return False
+        return bool(part.rolls & rolls)
+
+    for _ in terms.within([term], is_mixed):
+        pass
+    return tuple(dict.fromkeys(found))
+
+
+def _groups(readers: tuple[Term, ...], pivot: Term) -> dict[tuple[Any, ...], float]:
+    groups: dict[tuple[Any, ...], float] = {}
+    name = _name(pivot) if pivot.kind in (ROLL, REPEAT) else None
+    for face, chance in _Search().odds(pivot)[0].items():
+        if type(face) is Fault:
+            seen = tuple(value(replaced(r, {pivot: const(face)}, pivot.rolls), {}) for r in readers)
+        else:
+            known = {pivot: face, name: face}
+            seen = tuple([value(reader, known) for reader in readers])
+        groups[seen] = groups.get(seen, 0.0) + chance
+    return groups
+
+
+_shared_groups = lru_cache(maxsize=8192)(_groups)
+
+
+def mean(how: str, term: Term, place: Place) -> Term:
+    """The "average" or the "most" of a term, before any of its dice are thrown."""
+    if not term.rolls:
+        return term
+    if term.facts:
+        return terms.make(MEAN, how, place, (term,))
+    chances = odds(term)[0]
+    for result in chances:
+        if type(result) not in NUMBERS:
+            return call("number", [const(result)], place)
+    if how == "most":
+        return const(max(chances))
+    average = sum(float(result) * chance for result, chance in chances.items())
+    return const(exact(Fraction(average).limit_denominator(10**9)))
+
+
+def _rebuilt_mean(term: Term, args: Sequence[Term]) -> Term:
+    return mean(term.data, args[0], term.place)
+
+
+terms.BUILDERS[MEAN] = _rebuilt_mean

@@ -1,0 +1,179 @@
+"""How each state is kept: left out, as one of a few values, or as a number with thresholds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import floor, inf
+from typing import Any, NamedTuple
+
+from sim import limits
+from sim.engine.combat import HP, ME, Fact, Places, State
+from sim.errors import RuleError
+from sim.rulebook import bands, terms
+from sim.rulebook.book import StateKind
+from sim.rulebook.steps import Write
+from sim.rulebook.terms import CONST, FACT, IF, SUM, Term, call, const, either
+
+_FEW = 8  # values: up to this many are quicker to keep one by one
+Reads = Sequence[tuple[Term, Fact]]  # terms, and what each calls the state
+
+
+class Declared(NamedTuple):
+    """A state of one fighter, with its lines worked out."""
+
+    name: str
+    start: Any
+    kind: StateKind = StateKind()
+    least: Any = None
+    most: Any = None
+    past: Any = None
+    typical: tuple[Any, Any] | None = None
+
+
+class Keeping(NamedTuple):
+    """The bounds within which a state is held. A gauge is changed by amounts, not set."""
+
+    is_gauge: bool
+    least: Any = None
+    most: Any = None
+
+
+def _leaves(term: Term, fact: Fact, held: Keeping, scale: int, leaf: Any) -> Term:
+    """`leaf(adds, amount)` for each way that a new value is made."""
+    if term.kind == IF:
+        yes, no = (_leaves(arg, fact, held, scale, leaf) for arg in term.args[1:])
+        return either(term.args[0], yes, no)
+    if term.kind in ("min", "max") and len(term.args) == 2 and term.args[1].kind == CONST:
+        bound, sign = (held.most, 1) if term.kind == "min" else (held.least, -1)
+        if bound is not None and sign * term.args[1].data * scale >= sign * bound:
+            return _leaves(term.args[0], fact, held, scale, leaf)
+    amount = terms.total([(scale, term)], term.place)
+    parts = zip(amount.data[1], amount.args, strict=True) if amount.kind == SUM else [(1, amount)]
+    own = next(
+        (a for factor, a in parts if a.kind == FACT and a.data == fact and factor == 1), None
+    )
+    if own:
+        return leaf(True, terms.total([(1, amount), (-1, own)], term.place))
+    return leaf(False, amount)
+
+
+@lru_cache(maxsize=8192)
+def change(write: Write, held: Keeping, scale: int) -> Term:
+    """The term that gives the engine this Change. `scale` is 1 but for hit points."""
+    fact, place = write.fact, write.place
+
+    def leaf(adds: bool, amount: Term) -> Term:
+        if not adds:
+            for hold, bound in (("max", held.least), ("min", held.most)):
+                amount = amount if bound is None else call(hold, [amount, const(bound)], place)
+        amount = call("floor", [amount], place) if fact.name == HP else amount
+        return call("change", [const((*fact, adds, held.is_gauge)), amount], place)
+
+    if held.is_gauge:
+        return _leaves(write.term, fact, held, scale, leaf)
+    return leaf(False, terms.total([(scale, write.term)], place) if scale > 1 else write.term)
+
+
+@lru_cache(maxsize=8192)
+def _moves(write: Write, held: Keeping, scale: int = 1) -> tuple[Term, ...]:
+    """Each amount that it may add, and as a "list" each value that it may set."""
+    found: list[Term] = []
+
+    def leaf(adds: bool, amount: Term) -> Term:
+        found.append(amount if adds else terms.make("list", None, None, (amount,)))
+        return amount
+
+    _leaves(write.term, write.fact, held, scale, leaf)
+    return tuple(found)
+
+
+def may_rise(write: Write, held: Keeping, scale: int) -> bool:
+    return any(m.kind != "list" and bands.bounds(m)[1] > 0 for m in _moves(write, held, scale))
+
+
+def keeping(state: Declared, writes: Sequence[Write], reads: Reads) -> Keeping:
+    """A whole number with known bounds can be a gauge, so that tables do not grow with it.
+
+    One that only rises has a bound wherever formulas stop telling its values apart. `reads` leaves
+    out its own changes.
+    """
+    start, least, most = state.start, state.least, state.most
+    if type(start) is not int or any(type(b) not in (int, type(None)) for b in (least, most)):
+        return Keeping(False)
+    moves = [move for write in writes for move in _moves(write, Keeping(True, least, most))]
+    sets = [bands.bounds(move.args[0]) for move in moves if move.kind == "list"]
+    adds = [bands.bounds(move) for move in moves if move.kind != "list"]
+    if not all(map(bands.is_whole, moves)):
+        return Keeping(False)
+    lowest = min([start, *(low for low, _ in sets), *(-inf for low, _ in adds if low < 0)])
+    highest = max([start, *(high for _, high in sets), *(inf for _, high in adds if high > 0)])
+    only_rises, only_falls = not sets and lowest == start, not sets and highest == start
+    own = [
+        (move, write.fact) for write in writes for move in _moves(write, Keeping(True, least, most))
+    ]
+    found = [reader for term, fact in (*reads, *own) for reader in bands.readers(term, fact)]
+    cuts = [cut for r in found for cut in bands.cuts(r, 0, 0)] + [state.past] * (
+        state.past is not None
+    )
+    if least is None and lowest > -inf:
+        least = floor(lowest)
+    elif least is None and only_falls and bands.are_plain(found):
+        least = min([start, *cuts])
+    if most is None and highest < inf:
+        most = -floor(-highest)
+    elif most is None and only_rises and bands.are_plain(found):
+        most = max([start, *(cut + 1 for cut in cuts)])
+    if least is None or most is None or most - least > limits.HIT_POINTS:
+        return Keeping(False)
+    least, most = min(least, start), max(most, start)
+    in_the_mode = state.kind.shared or state.kind.lasts == "turn" or state.typical
+    wanted = (state.past is not None and only_rises) or (most - least > _FEW and bool(adds))
+    return Keeping(wanted and not in_the_mode, least, most)
+
+
+def thresholds(reads: Reads, low: int, high: int) -> set[int]:
+    return {
+        cut
+        for term, fact in reads
+        for reader in bands.readers(term, fact)
+        for cut in bands.cuts(reader, low, high)
+    }
+
+
+def kept(state: Declared, held: Keeping, reads: Reads, places: Places) -> State:
+    kind = state.kind
+    found = State(state.name, state.start, None, 0, 0, kind.lasts, kind.shared, state.typical)
+    if not held.is_gauge:
+        if state.past is not None:
+            fix = "a milestone needs a whole number that is only added to, like x + max(y, 0)."
+            raise RuleError(places.blame(state.name, fix))
+        return found
+    cuts = thresholds(reads, held.least, held.most) | {state.past} - {None}
+    inside = tuple(sorted(cut for cut in cuts if held.least <= cut < held.most))
+    milestone = None if state.past is None else (kind.milestone, state.past)
+    return found._replace(thresholds=inside, least=held.least, most=held.most, milestone=milestone)
+
+
+@lru_cache(maxsize=4096)
+def hit_points(
+    most: int, condition: Term, reads: Reads, hardest: float, changed: bool, acts_when_out: bool
+) -> tuple[State, int | None]:
+    """And the value at which the fighter is out, if nothing else decides that.
+
+    `hardest` is the most that a blow takes off, and `changed` whether a line changes them too.
+    """
+    hp = Fact(ME, HP)
+    depth = int(min(hardest + changed * most, limits.DAMAGE * 10))
+    final = thresholds([(condition, hp)], -depth, most)
+    below = {cut: terms.given(condition, {hp: cut}) for cut in final}
+    standing = [cut for cut, rest in below.items() if not bands.bounds(rest)[0]]
+    out = max((cut for cut in final if cut < min(standing, default=inf)), default=None)
+    low = min([0, *final]) - depth if out is None or acts_when_out else out
+    cuts = final | thresholds(reads, low, most)
+    least = min([*cuts, most - 1] if cuts else [0])
+    if out is None and changed:  # they may fight on far below 0, and be healed from there
+        least = min(least, 0) - limits.DAMAGE
+    state = State(HP, most, tuple(sorted(cut for cut in cuts if cut < most)), least, most)
+    decides = condition.facts == terms.bit(hp) and not standing and out is not None and out < most
+    return state, out if decides else None

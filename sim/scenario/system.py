@@ -1,0 +1,97 @@
+"""A scenario's system: a shipped one or a rulebook's file, with its own lines and plug-ins."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sim import limits, systems
+from sim.errors import Problem, SimError, suggest
+from sim.rulebook.book import Layer
+from sim.scenario.problems import Problems
+from sim.scenario.settings import Settings
+from sim.scenario.variants import Variant
+from sim.systems import rulebooks
+from sim.systems.base import System
+from sim.systems.keys import Raw, fold, shown
+
+_IN_PYTHON = "is written in Python, so it has no lines to change. Use its keys, or a plug-in."
+
+
+def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Problems) -> System:
+    """Without its house rules. Raises SimError."""
+    own = {fold(plugin.name): plugin for plugin in plugins if isinstance(plugin, System)}
+    name, lines = data.get("system", "d20"), data.get("rulebook", {})
+    wanted = fold(str(name))
+    rulebook = None if wanted in own else rulebooks.find(name, folder, Path(problems.file).parent)
+    if rulebook is None and wanted not in own and wanted not in systems.names():
+        names = [*systems.names(), *(system.name for system in own.values())]
+        beside = (folder / f"{name}.toml").name if isinstance(name, str) and len(name) < 99 else ""
+        fix = f'For a rulebook, write "{beside}".' if beside in _files(folder) else ""
+        problems.add(
+            ("system",), f"there is no system {shown(name)}. {fix or suggest(name, names)}"
+        )
+    elif not isinstance(lines, Mapping):
+        problems.add(
+            ("rulebook",), "must be tables, like [rulebook.attack]. Name a file in system."
+        )
+    elif "extends" in lines:
+        problems.add(("rulebook", "extends"), "is laid over the system. Name that book in system.")
+    elif lines and rulebook is None:
+        problems.add(("rulebook",), f"the {name} system {_IN_PYTHON}")
+    problems.raise_any()
+    if rulebook is None:
+        return own.get(wanted) or systems.load(wanted)
+    if lines:
+        rulebook = rulebook.under(Layer(lines, problems.within(("rulebook",))))
+    rounds = data.get("max_rounds")
+    known = type(rounds) is int and 1 <= rounds <= limits.ROUNDS
+    return rulebook.system(rounds if known else limits.ROUNDS if rounds else Settings().max_rounds)  # type: ignore[arg-type]
+
+
+def _files(folder: Path) -> list[str]:
+    return [file.name for file in folder.glob("*.toml")]
+
+
+def plugged(system: System, plugins: Sequence[Any]) -> System:
+    if not plugins:
+        return system
+    from sim.systems.plugged import with_plugins
+
+    return with_plugins(system, plugins)
+
+
+def give_systems(
+    variants: Sequence[Variant], plain: System, plugins: Sequence[Any], problems: Problems
+) -> None:
+    """Give each variant the system with its lines, and check every book. Raises SimError."""
+    idle: dict[Problem, str] = {}
+    checked = set()
+    for variant in variants:
+        if plain._fights is None:
+            for layer in variant.layers:
+                place = layer.place((next(iter(layer.table)),))
+                problems.errors.append(
+                    place._replace(message=f"the {plain.name} system {_IN_PYTHON}")
+                )
+            continue
+        try:
+            fights = plain._fights.under(variant.layers)
+            if fights not in checked:
+                checked.add(fights)
+                for place, warning in fights.check(problems.within(("system",))(())).items():
+                    idle[place] = (
+                        idle.get(place, warning) and warning
+                    )  # read in any variant will do
+        except SimError as fault:
+            problems.errors += [one for one in fault.problems if one not in problems.errors]
+            checked.add(None)
+            continue
+        if variant.layers:
+            own = plugged(replace(plain, game=fights.duel, _fights=fights), plugins)
+            variant.system = replace(own, rules=variant.system.rules)
+    if None in checked or (plain._fights is None and any(v.layers for v in variants)):
+        problems.raise_any()
+    problems.warnings += [place._replace(message=why) for place, why in idle.items() if why]
