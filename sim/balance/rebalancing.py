@@ -210,7 +210,7 @@ class Drafts:
         self, solver: Solver, gear: SweptGear, parent: Variant, path: Sequence[str]
     ) -> None:
         self.solver, self.gear, self.parent, self.path = solver, gear, parent, path
-        self._armory = parent.cast.armory
+        self._armory = parent.fighters.armory
         taken = {fold(variant.name) for variant in solver.plan.variants}
         self.name = f"{parent.name[:170]}-rebalanced"
         while fold(self.name) in taken:
@@ -283,10 +283,10 @@ class Drafts:
         return {"extends": self.parent.name, self.gear.shelf: changes}
 
     def _cells(self, values: Mapping[str, int], axes: list[Axis]) -> list[Cell]:
-        cast, shelf = copy(self.parent.cast), self.gear.shelf
-        cast.armory = self._armory.changed(shelf, self._keys(values)[shelf])
+        fighters, shelf = copy(self.parent.fighters), self.gear.shelf
+        fighters.armory = self._armory.changed(shelf, self._keys(values)[shelf])
         try:
-            return self.solver.expand(replace(self.parent, cast=cast), axes)
+            return self.solver.expand(replace(self.parent, fighters=fighters), axes)
         except SimError as fault:
             key = ".".join((self.gear.key, *self.path))
             raise self.solver.error(f"vary {key}", fault.problems[0].message) from None

@@ -69,9 +69,9 @@ class Solver:
         self, variant: Variant, axes: list[Axis], matchups: list[Matchups] | None = None
     ) -> list[Cell]:
         """The cells of a trial, without reading the scenario again. Raises SimError."""
-        problems, cast = Problems(""), copy(variant.cast)
-        cast.problems = problems
-        trial, tables = replace(variant, cast=cast), matchups or self.plan.matchups
+        problems, fighters = Problems(""), copy(variant.fighters)
+        fighters.problems = problems
+        trial, tables = replace(variant, fighters=fighters), matchups or self.plan.matchups
         cells = Expansion(self.plan.system, [trial], tables, axes, problems).cells()
         problems.raise_any()
         return cells

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from sim import limits, progress
 from sim.engine.game import Game
 from sim.input.toml import KeyPath, deepened
-from sim.scenario.cast import Cast, Override, Ready
+from sim.scenario.fighters import Fighters, Override, Ready
 from sim.scenario.matchups import Matchups
 from sim.scenario.problems import Problems
 from sim.scenario.sweep import Axis, label
@@ -117,8 +117,8 @@ class Expansion:
                         self.system.matchup, "matchup", table.keys, in_table, point
                     )
                     try:
-                        one = self._fighter(variant.cast, a, "a", point)
-                        other = self._fighter(variant.cast, b, "b", point)
+                        one = self._fighter(variant.fighters, a, "a", point)
+                        other = self._fighter(variant.fighters, b, "b", point)
                         if one is None or other is None or rules is None or matchup is None:
                             continue
                         game = variant.system.game(one.fighter, other.fighter, rules, matchup)
@@ -153,10 +153,10 @@ class Expansion:
         axes = ((self.axes[place], point[place]) for place in self._scopes[scope])
         return [Override(axis.key, axis.path, axis.points[at]) for axis, at in axes]
 
-    def _fighter(self, cast: Cast, name: str, scope: str, point: Point) -> Ready | None:
-        key = (cast, name, scope, *[point[place] for place in self._scopes[scope]])
+    def _fighter(self, fighters: Fighters, name: str, scope: str, point: Point) -> Ready | None:
+        key = (fighters, name, scope, *[point[place] for place in self._scopes[scope]])
         if key not in self._made:
-            self._made[key] = cast.ready(name, self._overrides(scope, point))
+            self._made[key] = fighters.ready(name, self._overrides(scope, point))
         return self._made[key]
 
     def _keys(

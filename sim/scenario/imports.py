@@ -12,7 +12,7 @@ from sim.input.notices import by_row, unused_columns
 from sim.input.rows import Row, Sheet
 from sim.input.sheets import Grid
 from sim.input.toml import dotted
-from sim.scenario.cast import Cast
+from sim.scenario.fighters import Fighters
 from sim.scenario.problems import Problems
 from sim.scenario.sheet_columns import FIGHTERS, cell_kinds, fitting, key_names
 from sim.scenario.sheet_rows import Entry, number_twins, read_entry
@@ -95,14 +95,14 @@ class Imports:
         """Skip the rows that make no valid fighter or item. True if there were any."""
         armory, trial = self._armory(), Problems("")
         fighters = {**self._written.get(FIGHTERS, {}), **self.tables(FIGHTERS)}
-        cast = Cast(self.system, fighters, (), armory, trial, self.skipped(FIGHTERS))
+        known = Fighters(self.system, fighters, (), armory, trial, self.skipped(FIGHTERS))
         tried = [entry for entry in entries if not entry.skipped]
         for entry in tried:
             trial.errors.clear()
             try:
                 if section != FIGHTERS:
                     check_item(armory, section, entry.name, (section, entry.name), trial)
-                elif ready := cast.ready(entry.name):
+                elif ready := known.ready(entry.name):
                     entry.remarks = ready.fighter.remarks()
             except Impossible as fault:
                 trial.add((section, entry.name, fault.key), str(fault))

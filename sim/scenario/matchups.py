@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from sim.input.toml import KeyPath
-from sim.scenario.cast import Cast
+from sim.scenario.fighters import Fighters
 from sim.scenario.problems import Problems
 from sim.systems.keys import Raw, fold, shown
 
@@ -21,7 +21,7 @@ class Matchups(NamedTuple):
     keys: Raw
 
 
-def read_matchups(written: Any, cast: Cast, problems: Problems) -> list[Matchups]:
+def read_matchups(written: Any, fighters: Fighters, problems: Problems) -> list[Matchups]:
     tables = [written] if isinstance(written, Mapping) else written
     if (
         not tables
@@ -35,16 +35,16 @@ def read_matchups(written: Any, cast: Cast, problems: Problems) -> list[Matchups
     found = []
     for place, table in enumerate(tables):
         path = ("matchups", place)
-        a, b = (_side(table.get(side), (*path, side), cast, problems) for side in "ab")
+        a, b = (_side(table.get(side), (*path, side), fighters, problems) for side in "ab")
         weight = _weight(table.get("weight", 1), (*path, "weight"), problems)
         keys = {key: value for key, value in table.items() if key not in ("a", "b", "weight")}
         found.append(Matchups(path, {name: own * weight for name, own in a.items()}, b, keys))
     return found
 
 
-def _side(written: Any, path: KeyPath, cast: Cast, problems: Problems) -> dict[str, float]:
-    everyone = {"all": cast.written, "creatures": cast.system.creatures}
-    if isinstance(written, str) and fold(written) in everyone and written not in cast.written:
+def _side(written: Any, path: KeyPath, fighters: Fighters, problems: Problems) -> dict[str, float]:
+    everyone = {"all": fighters.written, "creatures": fighters.system.creatures}
+    if isinstance(written, str) and fold(written) in everyone and written not in fighters.written:
         written = list(everyone[fold(written)])
     if not written:
         problems.add(path, f'names nobody. Write {path[-1]} = "NAME", a list of names, or "all".')
@@ -55,7 +55,7 @@ def _side(written: Any, path: KeyPath, cast: Cast, problems: Problems) -> dict[s
         pairs = [(name, 1) for name in (written if isinstance(written, list) else [written])]
     side: dict[str, float] = {}
     for name, weight in pairs:
-        if found := cast.find(name, path):
+        if found := fighters.find(name, path):
             side[found] = side.get(found, 0) + _weight(weight, path, problems)
     return side
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sim.scenario.cells import Cell, Expansion
-from sim.scenario.idle import warn_of_idle_keys
 from sim.scenario.matchups import Matchups, read_matchups
 from sim.scenario.problems import Problems
 from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Expect, Settings
 from sim.scenario.sweep import Axis, read_sweep
 from sim.scenario.system import give_systems, plugged, read_system
+from sim.scenario.unused_keys import warn_of_unused_keys
 from sim.scenario.variants import Variant, named_tables, read_variants
 from sim.systems.base import System
 from sim.systems.keys import Raw
@@ -69,18 +69,18 @@ def make_plan(
     variants = read_variants(written, system, gear, tables["fighters"], problems, skipped)
     give_systems(variants, plain, plugins, problems)
     variants = [variant for variant in variants if only in (None, variant.name)]
-    matchups = read_matchups(data.get("matchups"), variants[0].cast, problems)
-    axes = read_sweep(data.get("sweep", {}), system, variants[0].cast.armory, problems)
+    matchups = read_matchups(data.get("matchups"), variants[0].fighters, problems)
+    axes = read_sweep(data.get("sweep", {}), system, variants[0].fighters.armory, problems)
     expansion = Expansion(system, variants, matchups, axes, problems)
     cells = expansion.cells()
     problems.raise_any()
     assert settings
     rules = list({id(cell.rules): cell.rules for cell in cells}.values())
     used = {"variants": {only: written[only]}} if only else data
-    warn_of_idle_keys(used, axes, system, rules, problems)
+    warn_of_unused_keys(used, axes, system, rules, problems)
     if imports:
         named = {name for table in matchups for name in (*table.a, *table.b)}
-        fighting = {name for one in named for name in variants[0].cast.lineage(one)}
+        fighting = {name for one in named for name in variants[0].fighters.lineage(one)}
         rosters.warn_of_rows(imports, fighting, cells, problems)
     columns = expansion.columns
     return Plan(

@@ -13,7 +13,7 @@ from sim.errors import suggest
 from sim.input.spelling import is_printable
 from sim.input.toml import KeyPath
 from sim.rulebook.book import SECTIONS, Layer
-from sim.scenario.cast import Cast
+from sim.scenario.fighters import Fighters
 from sim.scenario.problems import Problems, explain
 from sim.scenario.sweep import group_words, members
 from sim.systems.armory import Armory
@@ -26,7 +26,7 @@ class Variant:
     name: str
     rules: dict[str, Any]
     written_in: dict[str, str]  # for each rule, the variant that sets it
-    cast: Cast
+    fighters: Fighters
     layers: list[Layer]  # the lines that it changes, after those of the variants that it extends
     system: System  # with those lines
 
@@ -55,7 +55,7 @@ def read_variants(
     written: Mapping[str, Raw],
     system: System,
     gear: Mapping[str, Mapping[str, Raw]],
-    fighters: Mapping[str, Raw],
+    own: Mapping[str, Raw],
     problems: Problems,
     skipped: Mapping[str, Mapping[str, str]] | None = None,
 ) -> list[Variant]:
@@ -65,8 +65,8 @@ def read_variants(
     for shelf, items in gear.items():
         for name in items:
             check_item(plain, shelf, name, (shelf, name), problems)
-    unchanged = Cast(system, fighters, (), plain, problems, skipped.get("fighters"))
-    for name in fighters:
+    unchanged = Fighters(system, own, (), plain, problems, skipped.get("fighters"))
+    for name in own:
         if ("fighters", name) not in problems.origins:  # a row was checked as it was read
             unchanged.check(name)
 
@@ -97,16 +97,16 @@ def read_variants(
                             touched.setdefault((key, item), {})[changed_key] = where
                 elif key != "extends" and key not in lines:
                     rules[key], written_in[key] = value, ancestor
-        cast = unchanged
+        fighters = unchanged
         if touched or fighter_changes:
             armory = Armory(system.shelves, gear, gear_changes, skipped)
             for (shelf, item), places in touched.items():
                 check_item(armory, shelf, item, [*places.values()][-1], problems, places)
-            cast = Cast(system, fighters, fighter_changes, armory, problems, unchanged.skipped)
+            fighters = Fighters(system, own, fighter_changes, armory, problems, unchanged.skipped)
             for path, who, _ in fighter_changes:
-                if found := cast.find(who, path):
-                    cast.check(found)
-        variants.append(Variant(name, rules, written_in, cast, layers, system))
+                if found := fighters.find(who, path):
+                    fighters.check(found)
+        variants.append(Variant(name, rules, written_in, fighters, layers, system))
     return variants
 
 

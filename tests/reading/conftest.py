@@ -46,7 +46,7 @@ class Desk:
         self.write("g.csv", content)
         plan = self.plan({key: "g.csv", "matchups": {"a": "orc", "b": "orc"}})
         shelf = {"weapon_table": "weapons", "armor_table": "armor"}[key]
-        armory = plan.variants[0].cast.armory
+        armory = plan.variants[0].fighters.armory
         return {name: armory.item(shelf, name) for name in plan.imports.tables(shelf)}
 
     def sim(self, *words):

@@ -14,7 +14,7 @@ from sim.systems.keys import Keys, Raw
 Use = tuple[KeyPath, type[Keys], str]  # where a key was written, its table's model, and its name
 
 
-def warn_of_idle_keys(
+def warn_of_unused_keys(
     data: Raw, axes: list[Axis], system: System, rules: Sequence[Keys], problems: Problems
 ) -> None:
     idle: dict[type[Keys], dict[str, str]] = {}

@@ -33,7 +33,7 @@ class Ready(NamedTuple):
     notes: tuple[str, ...]
 
 
-class Cast:
+class Fighters:
     def __init__(
         self,
         system: System,
