@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -130,7 +129,7 @@ def _one_duel(
         raise SimError(Problem(f'there is no variant "{variant}". {fix}', "--variant", base._file))
     system = fold(str(data.get("system", "d20")))
     matchup_keys = systems.load(system).matchup.model_fields if system in systems.names() else {}
-    changes: dict[str, Any] = {"fighters": {}, "sweep": {}}
+    changes: dict[str, Any] = {"sweep": {}}
     matchup: dict[str, Any] = dict(zip("ab", names, strict=True))
     rules: dict[str, Any] = {}
     typed: dict[tuple[str | int, ...], str] = {("sweep",): "", ("matchups",): ""}
@@ -153,11 +152,6 @@ def _one_duel(
         else:
             rules = deepened(rules, path, value)
             typed["variants", chosen, *path] = f"--{flag}"
-    own = {fold(name) for name in data.get("fighters", {})}
-    for name in names:
-        quick = re.fullmatch(r"(fighter|barbarian|rogue|warrior)[ :_-]?(\d*)", name.casefold())
-        if quick and system == "d20" and fold(name) not in own:
-            changes["fighters"][name] = {"class": quick[1], "level": int(quick[2] or 1)}
     one = base.vary(sweep=None, expect=None).vary(
         changes, matchups=[matchup], variants={chosen: rules}
     )

@@ -55,7 +55,7 @@ class Fighters:
                 self._changes.setdefault(fold(found), []).append((path, keys))
 
     def find(self, name: Any, where: KeyPath) -> str | None:
-        """A fighter of the file, else a creature. If there is neither, that is a problem."""
+        """A fighter of the file, else a creature, else a class and level. None is a problem."""
         if isinstance(name, str):
             if name in self.written:
                 return name
@@ -69,10 +69,16 @@ class Fighters:
                 return None
             if found:
                 return found[0]
+            if self._stock(name):
+                return name.strip()
         names = [*self.written, *self.system.creatures]
         fix = suggest(name, names) if names else "Add one under [fighters.NAME]."
         self.problems.add(where, f"there is no fighter {shown(name)}. {fix}")
         return None
+
+    def _stock(self, name: str) -> Raw | None:
+        """The keys of a fighter who comes with the system."""
+        return self.system.creatures.get(name) or self.system.fighter.from_name(name)
 
     def layers(self, name: str, within: tuple[str, ...] = ()) -> list[Layer] | None:
         """Everything that makes up a fighter, from their furthest ancestor down."""
@@ -82,7 +88,7 @@ class Fighters:
             self.problems.add(("fighters", name, "extends"), f"{circle}: a circle. Break it.")
             return None
         if name not in self.written:
-            return [(("fighters", name), self.system.creatures[name]), *changes]
+            return [(("fighters", name), self._stock(name) or {}), *changes]
         path, keys = ("fighters", name), self.written[name]
         above: list[Layer] | None = []
         if len(within) > limits.ANCESTORS:
@@ -92,8 +98,9 @@ class Fighters:
             return None
         if "extends" in keys:
             parent = self.find(keys["extends"], (*path, "extends"))
-            if parent == name and (creature := self._creatures.meant(keys["extends"])):
-                above = [(path, self.system.creatures[creature[0]])]  # the one that it replaces
+            same = parent == name and (self._creatures.meant(keys["extends"]) or [name])[0]
+            if same and (replaced := self._stock(same)):
+                above = [(path, replaced)]
             else:
                 above = self.layers(parent, (*within, name)) if parent else None
         own = {key: value for key, value in keys.items() if key != "extends"}

@@ -40,6 +40,11 @@ class Fighter(Keys):
     slots: ClassVar[Mapping[str, str]] = {}  # the keys that hold gear, and the shelf of each
 
     @classmethod
+    def from_name(cls, name: str) -> Raw | None:
+        """The keys of a fighter whom a name is enough to build, such as "fighter 3"."""
+        return None
+
+    @classmethod
     def inherit(cls, parent: Raw, child: Raw) -> dict[str, Any]:
         """The keys of a fighter who extends or changes another."""
         return {**parent, **child}

@@ -193,6 +193,13 @@ class Fighter(booked.Fighter):
         return self
 
     @classmethod
+    def from_name(cls, name: str) -> Raw | None:
+        found = re.fullmatch(
+            rf"({'|'.join(CLASSES)})[ :_-]*([0-9]{{0,9}})", name.strip().casefold()
+        )
+        return {"class": found[1], "level": int(found[2] or 1)} if found else None
+
+    @classmethod
     def inherit(cls, parent: Raw, child: Raw) -> dict[str, Any]:
         stale: tuple[str, ...] = ()
         if "attacks" in child:
