@@ -36,8 +36,8 @@ class Item(Keys):
 
 
 @dataclass(frozen=True)
-class Shelf:
-    """One kind of gear: `[weapons.NAME]` in a scenario is an item on the shelf "weapons"."""
+class GearKind:
+    """One kind of gear. Its name is its `shelf`: `[weapons.NAME]` is an item of "weapons"."""
 
     item: type[Item]
     catalogue: Mapping[str, Raw] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Armory:
 
     def __init__(
         self,
-        shelves: Mapping[str, Shelf],
+        shelves: Mapping[str, GearKind],
         own: Mapping[str, Mapping[str, Raw]] | None = None,
         changes: Mapping[str, Mapping[str, Raw]] | None = None,
         refused: Mapping[str, Mapping[str, str]] | None = None,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from sim.engine.game import Game
-from sim.systems.armory import Armory, Shelf
+from sim.systems.armory import Armory, GearKind
 from sim.systems.keys import Keys, Raw
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class System:
     matchup: type[Keys] = Keys
     title: str = ""
     credit: str = ""
-    shelves: Mapping[str, Shelf] = field(default_factory=dict)
+    shelves: Mapping[str, GearKind] = field(default_factory=dict)
     creatures: Mapping[str, Raw] = field(default_factory=dict)  # ready fighters
     simplifications: tuple[str, ...] = ()  # what is not modelled; shown with the assumptions
     # More columns for an item in `sim list`, given the shelf's name and the item.

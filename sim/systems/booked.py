@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from sim.dice import Dice
 from sim.rulebook.values import Table, plain_value
 from sim.systems import base
-from sim.systems.armory import NONE, Armory, Item, Shelf
+from sim.systems.armory import NONE, Armory, GearKind, Item
 from sim.systems.declared import one, several
 from sim.systems.keys import DiceKey, HitPoints, Keys, Raw, fold, key
 
@@ -41,7 +41,7 @@ class Weapon(Item):
 class Pages:
     """Writes keys down as formulas read them. An item that is lacking has its keys' defaults."""
 
-    def __init__(self, shelves: Mapping[str, Shelf]) -> None:
+    def __init__(self, shelves: Mapping[str, GearKind]) -> None:
         self.defaults = {name: self.keys(shelf.item) for name, shelf in shelves.items()}
 
     def keys(self, keys: Keys | type[Keys]) -> dict[str, Any]:
@@ -133,8 +133,8 @@ class Reader:
     """The Python that reads one game's fighters: what a player writes down before the fight."""
 
     fighter: type[Fighter] = PlainFighter
-    shelves: Mapping[str, Shelf] = field(
-        default_factory=lambda: {"weapons": Shelf(Weapon), "armor": Shelf(Item)}
+    shelves: Mapping[str, GearKind] = field(
+        default_factory=lambda: {"weapons": GearKind(Weapon), "armor": GearKind(Item)}
     )
     creatures: Mapping[str, Raw] = field(default_factory=dict)
     example: Raw | None = None  # a fighter whose sheet has every name; by default, none is needed

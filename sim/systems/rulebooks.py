@@ -26,7 +26,7 @@ from sim.rulebook.rules import sound
 from sim.rulebook.scope import Sheet
 from sim.rulebook.values import Table
 from sim.systems import booked
-from sim.systems.armory import Armory, Shelf
+from sim.systems.armory import Armory, GearKind
 from sim.systems.base import Impossible, System
 from sim.systems.booked import Fighter, Pages, Reader
 from sim.systems.declared import parts_of, with_keys
@@ -141,7 +141,7 @@ class _Models:
         self.shelves = dict(reader.shelves)
         for name, table in (("weapons", "weapon"), ("armor", "armor")):
             item = with_keys(self.shelves[name].item, book.keys[table], self.holds)
-            self.shelves[name] = Shelf(
+            self.shelves[name] = GearKind(
                 item, {**self.shelves[name].catalogue, **_catalogue(book, name)}
             )
         self.pages = Pages(self.shelves)

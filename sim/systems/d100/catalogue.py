@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from sim.systems.armory import Shelf
+from sim.systems.armory import GearKind
 from sim.systems.d100.gear import Armor, Maneuver, Weapon
 from sim.systems.keys import Raw
 
@@ -37,9 +37,9 @@ def _fighter(vitality: int, damage_bonus: int, **keys: Any) -> Raw:
 
 
 SHELVES = {
-    "weapons": Shelf(Weapon, _marked(_WEAPONS)),
-    "armor": Shelf(Armor, _marked(_ARMOR)),
-    "maneuvers": Shelf(Maneuver),
+    "weapons": GearKind(Weapon, _marked(_WEAPONS)),
+    "armor": GearKind(Armor, _marked(_ARMOR)),
+    "maneuvers": GearKind(Maneuver),
 }
 CREATURES = {
     "peasant": _fighter(

@@ -6,7 +6,7 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from sim.systems.armory import Shelf
+from sim.systems.armory import GearKind
 from sim.systems.d20.gear import Armor, Weapon
 
 
@@ -15,9 +15,9 @@ def _read(name: str) -> dict[str, Any]:
 
 
 SHELVES = {
-    "weapons": Shelf(
+    "weapons": GearKind(
         Weapon, {name: {"sized": True} | keys for name, keys in _read("weapons").items()}
     ),
-    "armor": Shelf(Armor, _read("armor")),
+    "armor": GearKind(Armor, _read("armor")),
 }
 CREATURES = _read("creatures")

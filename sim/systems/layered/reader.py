@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from sim.dice import Dice
-from sim.systems.armory import Item, Shelf
+from sim.systems.armory import GearKind, Item
 from sim.systems.booked import Ask, Reader
 from sim.systems.layered.fighter import Fighter
 from sim.systems.layered.gear import (
@@ -55,7 +55,7 @@ def _describe(shelf: str, item: Any, ask: Ask) -> dict[str, Any]:
 
 READER = Reader(
     Fighter,
-    {shelf: Shelf(item, _CATALOGUE[shelf]) for shelf, item in _ITEMS.items()},
+    {shelf: GearKind(item, _CATALOGUE[shelf]) for shelf, item in _ITEMS.items()},
     _CATALOGUE["fighters"],
     {"weapon": Weapon.model_construct(slashing=Dice())},
     _describe,
