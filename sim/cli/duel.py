@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +14,9 @@ from sim.errors import Problem, SimError, suggest
 
 if TYPE_CHECKING:
     from sim.scenario.scenario import Scenario
+    from sim.systems.base import System
+
+Flags = list[tuple[str, str | None]]
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -24,7 +28,7 @@ if TYPE_CHECKING:
     help="Take fighters, gear and variants from this scenario, or fighters from this sheet.",
 )
 @click.option("--variant", metavar="NAME", help="The file's variant. [default: its first]")
-@click.option("--system", metavar="NAME", help="The rule system, without a file. [default: d20]")
+@options.system
 @options.running
 def duel(
     words: tuple[str, ...], file: str | None, variant: str | None, system: str | None, **how: Any
@@ -32,11 +36,12 @@ def duel(
     """Tell one duel blow by blow, then give the odds.
 
     A and B are creatures, a class and level, or a file's fighters. Any rule or matchup key is a
-    flag, and so is a fighter's after `a.` or `b.`:
+    flag, and so is a fighter's after `a.` or `b.`, and a line of `sim rules` after its section:
 
     \b
       sim duel ogre "fighter 5" --armor-model protection --penetration universal --spillover
       sim duel "fighter 3" goblin --count 4 --a.weapon "heavy pick" --seed 2
+      sim duel ogre troll --attack.bonus "usual + 2 if hp <= max_hp / 2 else usual"
     """
     from sim.cli.output import say
     from sim.cli.results_text import print_assumptions
@@ -45,17 +50,20 @@ def duel(
     from sim.scenario.settings import SHEET_SUFFIXES
     from sim.stats.display import figure
 
-    names, flags = _split(words)
-    if len(names) != 2:
-        raise click.UsageError('Name two fighters, as in: sim duel ogre "fighter 5"')
     if file and not file.casefold().endswith(SHEET_SUFFIXES):
         base = Scenario.load(file, allow_plugins=how["allow_plugins"])
     else:
         base = Scenario(roster=file)
         base._file = "sim duel"
-    results = run(
-        _one_duel(base.vary(system=system) if system else base, names, flags, variant), **how
-    )
+    if system:  # a file named here is looked for here, not beside the scenario
+        beside = base._text and system.casefold().endswith(".toml")
+        base = base.vary(system=Path(system).absolute() if beside else system)
+        base._flags = {("system",): "--system"}
+    game = base._system()
+    names, flags = _split(words, game)
+    if len(names) != 2:
+        raise click.UsageError('Name two fighters, as in: sim duel ogre "fighter 5"')
+    results = run(_one_duel(base, game, names, flags, variant), **how)
     print(results.narrate(), end="\n\n")
     row = results.summary.iloc[0].to_dict()
     say(f"The odds ({results.method})")
@@ -71,10 +79,10 @@ def duel(
     print_assumptions(results)
 
 
-def _split(words: Sequence[str]) -> tuple[list[str], list[tuple[str, str | None]]]:
+def _split(words: Sequence[str], system: System) -> tuple[list[str], Flags]:
     """The fighters' names, and each flag with the word after it."""
     names: list[str] = []
-    flags: list[tuple[str, str | None]] = []
+    flags: Flags = []
     for word in words:
         if word.startswith("--"):
             name, equals, value = word[2:].partition("=")
@@ -86,36 +94,41 @@ def _split(words: Sequence[str]) -> tuple[list[str], list[tuple[str, str | None]
     # In `--spillover ogre troll`, the word after the flag was a name after all.
     for place in reversed(range(len(flags))):
         flag, after = flags[place]
-        if len(names) < 2 and after and after not in ("true", "false") and _is_switch(flag):
+        if len(names) < 2 and after and after not in ("true", "false") and _is_switch(flag, system):
             names.insert(0, after)
             flags[place] = (flag, None)
     return names, flags
 
 
-def _is_switch(flag: str) -> bool:
-    from sim import systems
-
+def _is_switch(flag: str, system: System) -> bool:
     name = flag.removeprefix("no-").replace("-", "_")
-    keys = (key for system in systems.names() for key in systems.load(system).rules._keys())
+    keys = (*system.rules._keys(), *system.matchup._keys())
     return any(key.name == name and key.choices == (False, True) for key in keys)
 
 
-def _values(flags: list[tuple[str, str | None]]) -> Iterator[tuple[list[str], Any]]:
+def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
+    from sim.rulebook.book import SECTIONS
+
     for flag, word in flags:
+        path = flag.removeprefix("no-").replace("-", "_").split(".")
+        is_line = path[0] in SECTIONS and len(path) > 1
+        if is_line and word is None:
+            fix = f'needs a formula. Write it like --{flag} "usual + 2".'
+            raise SimError(Problem(fix, f"--{flag}"))
         value: Any = not flag.startswith("no-")
         if word is not None:
             try:
                 value = tomllib.loads(f"value = {word}")["value"]
             except ValueError:
                 value = word
-        yield flag.removeprefix("no-").replace("-", "_").split("."), value
+        yield path, word if is_line and not isinstance(value, int) else value
 
 
 def _one_duel(
-    base: Scenario, names: list[str], flags: list[tuple[str, str | None]], variant: str | None
+    base: Scenario, system: System, names: list[str], flags: Flags, variant: str | None
 ) -> Scenario:
-    from sim import systems
     from sim.input.toml import deepened
+    from sim.rulebook.book import SECTIONS
     from sim.systems.keys import fold
 
     data = base.to_dict()
@@ -127,12 +140,13 @@ def _one_duel(
     if chosen is None:
         fix = suggest(variant, variants) if base._text else "Name its scenario with --file."
         raise SimError(Problem(f'there is no variant "{variant}". {fix}', "--variant", base._file))
-    system = fold(str(data.get("system", "d20")))
-    matchup_keys = systems.load(system).matchup.model_fields if system in systems.names() else {}
     changes: dict[str, Any] = {"sweep": {}}
     matchup: dict[str, Any] = dict(zip("ab", names, strict=True))
     rules: dict[str, Any] = {}
-    typed: dict[tuple[str | int, ...], str] = {("sweep",): "", ("matchups",): ""}
+    if base._text and any(path[0] in SECTIONS and path[1:] for path, _ in _values(flags)):
+        # A variant of its own, so that `usual` is the line as the file has it.
+        rules, chosen = {"extends": chosen} if data.get("variants") else {}, f"{chosen}, changed"
+    typed = base._flags | {("sweep",): "", ("matchups",): ""}
     if not base._text:
         typed["roster",] = "--file"
     for (flag, _), (path, value) in zip(flags, _values(flags), strict=True):
@@ -143,7 +157,7 @@ def _one_duel(
                 )
             changes["sweep"][".".join(path)] = [value]
             typed["sweep", ".".join(path)] = f"--{flag}"
-        elif path[0] in matchup_keys:
+        elif path[0] in system.matchup.model_fields:
             matchup[path[0]] = value
             typed["matchups", 0, path[0]] = f"--{flag}"
         elif path == ["max_rounds"]:
@@ -151,7 +165,8 @@ def _one_duel(
             typed["max_rounds",] = f"--{flag}"
         else:
             rules = deepened(rules, path, value)
-            typed["variants", chosen, *path] = f"--{flag}"
+            for depth in range(len(path)):
+                typed["variants", chosen, *path[: depth + 1]] = f"--{flag}"
     one = base.vary(sweep=None, expect=None).vary(
         changes, matchups=[matchup], variants={chosen: rules}
     )

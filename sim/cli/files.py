@@ -15,7 +15,7 @@ _SECTIONS = {"roster": "fighters", "weapons": "weapons", "armor": "armor"}
 @click.command()
 @click.argument("file", required=False)
 @click.option("--example", metavar="NAME", help="Copy this shipped example; see sim list examples.")
-@click.option("--system", metavar="NAME", help="The rule system. [default: d20]")
+@options.system
 def new(file: str | None, example: str | None, system: str | None) -> None:
     """Write a commented scenario to start from. No file is ever overwritten.
 
@@ -51,8 +51,8 @@ def new(file: str | None, example: str | None, system: str | None) -> None:
     type=click.Choice(list(_SECTIONS), case_sensitive=False),
     help="What the rows are. [default: judged by the headings]",
 )
-@click.option("--system", default="d20", metavar="NAME", help="The rule system. [default: d20]")
-def import_(files: tuple[str, ...], kind: str | None, system: str) -> None:
+@options.system
+def import_(files: tuple[str, ...], kind: str | None, system: str | None) -> None:
     """Print a CSV, TSV or XLSX sheet of fighters, weapons or armor as a scenario's tables.
 
     Whatever is skipped or guessed goes to standard error, by row. If fighters carry your own gear,
@@ -62,7 +62,7 @@ def import_(files: tuple[str, ...], kind: str | None, system: str) -> None:
     from sim.input.sheets import read_grids
     from sim.scenario.imports import Imports
 
-    imports = Imports(options.system_named(system), {})
+    imports = Imports(options.system_named(system or "d20"), {})
     if kind and kind != "roster" and kind not in imports.system.shelves:
         raise SimError(Problem(f"{imports.system.name} has no named {kind}.", "--kind"))
     for file in dict.fromkeys(files):

@@ -18,17 +18,15 @@ _SAME = {"options": "rules", "shields": "armor", "fighters": "creatures", "scena
 
 @click.command("list")
 @click.argument("what", required=False)
-@click.option(
-    "--system", "name", default="d20", metavar="NAME", help="The rule system. [default: d20]"
-)
+@options.system
 @options.data_format
-def list_(what: str | None, name: str, data_format: str) -> None:
+def list_(what: str | None, system: str | None, data_format: str) -> None:
     """List the weapons, armor, creatures, rules, keys, systems or examples."""
     from sim.cli.output import print_data, print_table, say
 
-    system = options.system_named(name)
+    game = options.system_named(system or "d20")
     lists = {
-        **dict.fromkeys(system.shelves, f"the {system.name} catalogue"),
+        **dict.fromkeys(game.shelves, f"the {game.name} catalogue"),
         "creatures": "ready fighters, for matchups and `extends`",
         "rules": "a variant's keys, with their meaning and source",
         "keys": "the keys of fighters, matchups and gear",
@@ -41,9 +39,9 @@ def list_(what: str | None, name: str, data_format: str) -> None:
     what = what if what in lists else _SAME.get(what, what)
     if what not in lists:
         raise SimError(Problem(f'there is no list "{what}". {suggest(what, lists)}', "sim list"))
-    rows = list(_rows(what, system))
+    rows = list(_rows(what, game))
     if not rows and data_format == "table":
-        return say(f"The {system.name} system has no ready {what}. Define your own in a scenario.")
+        return say(f"The {game.name} system has no ready {what}. Define your own in a scenario.")
     headings = list(dict.fromkeys(heading for row in rows for heading in row))
     if data_format != "table":
         import pandas as pd
@@ -65,9 +63,9 @@ def list_(what: str | None, name: str, data_format: str) -> None:
             for row in rows
         ]
         print_table(headings, text, len(headings))
-    if what not in ("systems", "examples", "keys"):
+    if game.credit and what not in ("systems", "examples", "keys"):
         print()
-        say(system.credit)
+        say(game.credit)
     return None
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
-
-from sim.errors import Problem, SimError, suggest
 
 if TYPE_CHECKING:
     from sim.systems.base import System
@@ -20,6 +19,9 @@ data_format = click.option(
     type=click.Choice(["table", "csv", "json"], case_sensitive=False),
     default="table",
     help="csv and json print only data, at full precision.",
+)
+system = click.option(
+    "--system", metavar="NAME", help="The rule system, or a rulebook's file. [default: d20]"
 )
 allow_plugins = click.option(
     "--allow-plugins", is_flag=True, help="Run the Python files that the scenario names."
@@ -53,9 +55,10 @@ def running(command: Command) -> Command:
 
 
 def system_named(name: str) -> System:
-    from sim import systems
+    """A shipped system, or a rulebook's file."""
+    from sim.scenario.problems import Problems
+    from sim.scenario.system import read_system
 
-    if name.casefold() not in systems.names():
-        fix = suggest(name, systems.names())
-        raise SimError(Problem(f'there is no system "{name}". {fix}', "--system"))
-    return systems.load(name.casefold())
+    problems = Problems("")
+    problems.flags["system",] = "--system"
+    return read_system({"system": name}, Path(), (), problems)

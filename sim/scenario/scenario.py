@@ -16,9 +16,11 @@ from sim.scenario import examples
 from sim.scenario.plan import Plan, make_plan
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEET_SUFFIXES, SHEETS, file_names, tidy
+from sim.scenario.system import read_system
 
 if TYPE_CHECKING:
     from sim.scenario.imports import Imports
+    from sim.systems.base import System
 
 
 class Scenario:
@@ -121,6 +123,12 @@ class Scenario:
         problems, self._imports = self._problems(), None
         self._data = _merged(self._data, tidy(changes, problems))
         problems.raise_any()
+
+    def _system(self) -> System:
+        """Without its house rules."""
+        problems = self._problems()
+        plugins = [*self._load_plugins(problems), *self._objects]
+        return read_system(self._data, self._folder, plugins, problems)
 
     def _plan(self, quiet: bool = False) -> Plan:
         problems = self._problems()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from pydantic import ValidationError
 
@@ -123,6 +123,10 @@ def _catalogue(book: Book, section: str) -> dict[str, Raw]:
     return {name: tidied(item.keys) for name, item in book.catalogue[section].items()}
 
 
+class Rules(Keys):
+    _also: ClassVar[tuple[str, ...]] = SECTIONS[:-1]  # what else a misspelt key may have meant
+
+
 class _Models:
     """The keys of a book's scenarios."""
 
@@ -132,7 +136,7 @@ class _Models:
             for name in book.keys[table].keys() & set(taken):
                 fix = f'"{name}" means something else in a {table}. Rename it.'
                 raise SimError(book.keys[table][name].place._replace(message=fix))
-        self.rules = with_keys(Keys, book.keys["variant"], self.holds)
+        self.rules = with_keys(Rules, book.keys["variant"], self.holds)
         self.matchup = with_keys(booked.Matchup, book.keys["matchup"], self.holds)
         self.fighter = with_keys(reader.fighter, book.keys["fighter"], self.holds)
         gear = {name: parts_of(one.keys).get("gear") for name, one in book.keys["fighter"].items()}
