@@ -199,6 +199,10 @@ class Tables:
                 else:
                     seen.add(following)
                     stack.append((following, iter(sorted(self.leads_to[following]))))
+        # A fight that is always over in its first round never comes to the end of one.
+        later = {situation: place for place, situation in enumerate(order)}
+        loops = any(later.get(s, -1) >= later[here] for here in order for s in self.leads_to[here])
+        endless = loops and not any(-1 in leads for leads in self.leads_to)
         stuck = order
         while stuck:
             left = []
@@ -207,7 +211,7 @@ class Tables:
                     left.append(situation)
                 else:
                     finishes.add(situation)
-            if len(left) == len(stuck) or not any(-1 in leads for leads in self.leads_to):
+            if len(left) == len(stuck) or endless:
                 raise blame(self.game.step, "never ends its round. Return a Step with ends_round.")
             stuck = left
         return order[::-1]
