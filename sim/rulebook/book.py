@@ -51,17 +51,14 @@ class Line:
         self.memory: dict[Any, Any] = {}  # what it has come to, by the values that it read
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _line, (
-            self.section,
-            self.name,
-            self.text,
-            self.place,
-            self.before,
-            *self.parameters,
-        )
+        written = self.section, self.name, self.text, self.place, self.before
+        return _line, (*written, *self.parameters)
 
 
-_line = lru_cache(maxsize=8192, typed=True)(Line)  # so that a line's memory outlasts a run
+@lru_cache(maxsize=8192, typed=True)
+def _line(*written: Any) -> Line:
+    """The same line each time that it is written, so that its memory outlasts a run."""
+    return Line(*written)
 
 
 class Declared(NamedTuple):

@@ -60,7 +60,9 @@ class Formula(Rule):
         return Attack(outcome, damage, follow_up, tuple(filter(None, changes)))
 
 
-formula = lru_cache(maxsize=16384)(Formula)
+@lru_cache(maxsize=16384)
+def formula(term: Term, scale: int = 1) -> Formula:
+    return Formula(term, scale)
 
 
 @lru_cache(maxsize=16384)
