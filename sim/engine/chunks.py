@@ -12,13 +12,15 @@ from sim.engine.tally import BATCHES
 np.empty(24 << 20, np.uint8)
 
 
-def chunks(duels: int) -> int:
+def chunks(duels: int, weight: int = 1) -> int:
     """One, or a multiple of the batches, so that whole chunks can be the batches."""
+    duels *= weight
     return 1 if duels < 1 << 20 else BATCHES * -(-duels // (BATCHES << 21))
 
 
-def share_of(duels: int, chunk: int) -> int:
-    return duels // chunks(duels) + (chunk < duels % chunks(duels))
+def share_of(duels: int, chunk: int, weight: int = 1) -> int:
+    each, more = divmod(duels, chunks(duels, weight))
+    return each + (chunk < more)
 
 
 def stream(seed: Sequence[int], chunk: int) -> np.random.PCG64:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sim.engine import exact
-from sim.engine.chunks import chunks
+from sim.engine.battle import NOT_EXACT, Battle
 from sim.engine.game import Game
 from sim.engine.tally import Tally
-from sim.errors import SimError
+from sim.errors import SimError, TooLargeError
 from sim.runner.precision import duels_needed, half_width
-from sim.runner.work import Task, tables
+from sim.runner.work import Task, chunks_of, tables
 from sim.runner.workers import run_tasks
 
 _PILOT = 2000  # duels that decide how many a precision needs; they are not counted
@@ -33,15 +33,17 @@ class Runner:
     stream: int = 0  # runners that differ in this throw independent dice
     file: str = ""  # for errors
     # `dataclasses.replace` gives a runner that remembers nothing.
-    done: dict[Game, Tally] = field(default_factory=dict, init=False, repr=False)
+    done: dict[Game | Battle, Tally] = field(default_factory=dict, init=False, repr=False)
 
-    def tallies(self, games: Iterable[Game]) -> list[Tally]:
+    def tallies(self, games: Iterable[Game | Battle]) -> list[Tally]:
         """A tally for each game; equal games share one."""
-        places: dict[Game, int] = {}
+        places: dict[Game | Battle, int] = {}
         order = [places.setdefault(game, len(places)) for game in games]
         new = [game for game in places if game not in self.done]
         try:
             if self.exact:
+                if any(isinstance(game, Battle) for game in new):
+                    raise TooLargeError(NOT_EXACT)
                 found = self._run(new, [None] * len(new), 0)
             elif self.precision:
                 found = self._precise(new, self.precision)
@@ -55,14 +57,19 @@ class Runner:
         distinct = [self.done[game] for game in places]
         return [distinct[place] for place in order]
 
-    def is_cheap(self, games: Iterable[Game]) -> bool:
+    def is_cheap(self, games: Iterable[Game | Battle]) -> bool:
         """Whether the exact solver would take about as long as sampling, or less."""
-        work = (exact.work(tables(game, self.foreign), self.max_rounds) for game in games)
-        return all(each < _CHEAP_WORK for each in work)
+        return all(
+            not isinstance(game, Battle)
+            and exact.work(tables(game, self.foreign), self.max_rounds) < _CHEAP_WORK
+            for game in games
+        )
 
-    def _run(self, games: Sequence[Game], duels: Sequence[int | None], stage: int) -> list[Tally]:
+    def _run(
+        self, games: Sequence[Game | Battle], duels: Sequence[int | None], stage: int
+    ) -> list[Tally]:
         stream = self.stream << 8 | stage
-        parts = [chunks(count) if count else 1 for count in duels]
+        parts = [chunks_of(game, count) for game, count in zip(games, duels, strict=True)]
         tasks = [
             Task(game, self.max_rounds, count, self.seed, stream, chunk, self.foreign)
             for game, count, own in zip(games, duels, parts, strict=True)
@@ -73,7 +80,7 @@ class Runner:
             found.append(found.pop() + part if task.chunk else part)
         return found
 
-    def _precise(self, games: Sequence[Game], precision: float) -> list[Tally]:
+    def _precise(self, games: Sequence[Game | Battle], precision: float) -> list[Tally]:
         """Fix each run's length beforehand: stopping when an interval looks tight would bias it."""
         pilots = self._run(games, [_PILOT] * len(games), 1)
         duels = [duels_needed(pilot, precision) for pilot in pilots]

@@ -7,6 +7,7 @@ from typing import Any
 
 from sim import limits
 from sim.engine import branches, exact
+from sim.engine.battle import NOT_EXACT, Battle
 from sim.engine.tally import Tally
 from sim.errors import Problem, SimError, TooLargeError
 from sim.runner.runner import Runner
@@ -74,6 +75,10 @@ class Study:
     def _refuse_the_unsolvable(self) -> None:
         """Look at a spread of cells first, so that nobody waits only to be refused."""
         cells, runner = self.plan.cells, self.runner
+        battles = [cell for cell in cells if isinstance(cell.game, Battle)]
+        if battles:
+            where = ", ".join(map(str, battles[0].labels))
+            raise TooLargeError(Problem(NOT_EXACT, where, self.plan.file))
         for cell in cells[:: -(len(cells) // 16 + 1)]:
             found = tables(cell.game, runner.foreign)
             if exact.work(found, runner.max_rounds) > limits.EXACT_WORK:

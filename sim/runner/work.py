@@ -11,6 +11,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sim.engine import exact
+from sim.engine.battle import NOT_EXACT, Battle
+from sim.engine.battle_kernel import BattleKernel
+from sim.engine.chunks import chunks
 from sim.engine.game import Game
 from sim.engine.identity import spawn_key
 from sim.engine.kernel import Kernel
@@ -19,12 +22,13 @@ from sim.engine.rounds import Rounds
 from sim.engine.script import Script
 from sim.engine.tables import Tables
 from sim.engine.tally import Tally
+from sim.errors import TooLargeError
 
 
 class Task(NamedTuple):
     """One game solved exactly, or one chunk of its duels."""
 
-    game: Game
+    game: Game | Battle
     max_rounds: int
     duels: int | None
     seed: int = 0
@@ -33,7 +37,13 @@ class Task(NamedTuple):
     foreign: bool = False  # it runs a user's code
 
 
-def tables(game: Game, foreign: bool) -> Tables:
+def chunks_of(game: Game | Battle, duels: int | None) -> int:
+    return chunks(duels or 1, game.weight if isinstance(game, Battle) else 1)
+
+
+def tables(game: Game | Battle, foreign: bool) -> Tables:
+    if isinstance(game, Battle):
+        raise TooLargeError(NOT_EXACT)
     if not foreign:
         return Tables(game)
     from sim.engine.guard import guarded_tables
@@ -54,8 +64,10 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
 
 
 def _kernel(
-    game: Game, max_rounds: int, duels: int, foreign: bool, run: str
-) -> tuple[Kernel | Rounds, tuple[int, ...]]:
+    game: Game | Battle, max_rounds: int, duels: int, foreign: bool, run: str
+) -> tuple[Kernel | Rounds | BattleKernel, tuple[int, ...]]:
+    if isinstance(game, Battle):
+        return BattleKernel(game, max_rounds), spawn_key(game)
     found = tables(game, foreign)
     script = Script.of(found)
     kernel = (

@@ -12,11 +12,11 @@ from typing import Any
 from uuid import uuid4
 
 from sim import progress
-from sim.engine.chunks import chunks
+from sim.engine.battle import Battle
 from sim.engine.tally import Tally
 from sim.errors import SimError
 from sim.runner.pool import in_workers
-from sim.runner.work import Task, perform
+from sim.runner.work import Task, chunks_of, perform
 
 Call = Callable[[], list[Tally]]
 
@@ -27,7 +27,8 @@ _PARCEL = 0.15  # seconds of work sent at a time
 
 def _guess(task: Task) -> float:
     """Seconds that a plain duel's task takes on a slow core."""
-    return 0.004 + (task.duels / chunks(task.duels) * 1.5e-7 if task.duels else 0.004)
+    each = 1.5e-7 * (len(task.game.members) if isinstance(task.game, Battle) else 1)
+    return 0.004 + (task.duels / chunks_of(task.game, task.duels) * each if task.duels else 0.004)
 
 
 def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> Iterator[Tally]:
