@@ -6,10 +6,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 MANY_CELLS = 10_000
 SILENCE = 10.0  # seconds between lines, where there is no terminal for a bar
+# Told the share that is done of each set of duels, in place of the terminal. It may raise.
+WATCHER: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
 
 
 @dataclass
@@ -49,11 +52,13 @@ def still(doing: str) -> None:
 def fighting(total: float) -> Iterator[Callable[[float], None]]:
     """Yields a function to call with each amount of the work that is done."""
     done, started = 0.0, time.monotonic()
-    if not (sys.stderr and sys.stderr.isatty()):
+    if (watcher := WATCHER.get()) or not (sys.stderr and sys.stderr.isatty()):
 
         def count(amount: float) -> None:
             nonlocal done
             done += amount
+            if watcher:
+                watcher(done / total)
             still(f"fighting, {done / total:.0%} through this set of duels")
 
         yield count

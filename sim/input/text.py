@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 import warnings
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 
 from sim import limits
@@ -15,6 +17,18 @@ _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "
 _WINDOWS = ("cp1250", "cp1251", "cp1252", "cp1254")
 _FOREIGN_WORD = re.compile(r"\w{0,20}[^\x00-\x7f]\w{0,20}")
 
+# Where this is set, only files under these folders are read, whatever links lead there.
+FOLDERS: ContextVar[tuple[Path, ...]] = ContextVar("folders", default=())
+OUTSIDE = (
+    "is outside the workbench's folder. Copy it there, or start sim serve in a folder that holds "
+    "both files."
+)
+
+
+def is_under(path: Path, *folders: Path) -> bool:
+    real = Path(os.path.realpath(path))
+    return any(real.is_relative_to(folder.resolve()) for folder in folders)
+
 
 def read_bytes(path: Path, name: str = "") -> bytes:
     """`name` is what messages call the file."""
@@ -23,6 +37,8 @@ def read_bytes(path: Path, name: str = "") -> bytes:
         return SimError(Problem(why, file=name or str(path)))
 
     try:
+        if FOLDERS.get() and not is_under(path, *FOLDERS.get()):
+            raise refuse(OUTSIDE)
         if path.is_dir():
             raise refuse("is a folder. Name a file in it.")
         with path.open("rb") as file:

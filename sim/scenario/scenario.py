@@ -59,12 +59,12 @@ class Scenario:
         if path.suffix.casefold() in SHEET_SUFFIXES:
             fix = f'is a sheet, not a scenario. Name it in one, with roster = "{path.name}".'
             raise SimError(Problem(fix, file=str(path)))
+        return cls._of_text(read_text(path), str(path), path.absolute().parent, allow_plugins)
+
+    @classmethod
+    def _of_text(cls, text: str, file: str, folder: Path, allow_plugins: bool) -> Scenario:
         scenario = cls(allow_plugins=allow_plugins)
-        scenario._file, scenario._text, scenario._folder = (
-            str(path),
-            read_text(path),
-            path.absolute().parent,
-        )
+        scenario._file, scenario._text, scenario._folder = file, text, folder
         scenario._merge(toml.parse(scenario._text, scenario._file))
         return scenario
 
