@@ -6,32 +6,22 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from sim.engine.combat import (
-    HP,
-    ME,
-    ROUND,
-    TARGET,
-    TURN,
-    Attack,
-    Combatant,
-    Fact,
-    Fight,
-    Heal,
-    Places,
-    State,
-    Tactics,
-)
+from sim.engine import combat
+from sim.engine.combat import HP, ME, TARGET, TURN, Combatant, Fact, Fight, Places, State, Tactics
 from sim.rulebook import bands, state, terms
 from sim.rulebook.book import Book
-from sim.rulebook.rules import Formula, formula, sound
+from sim.rulebook.rules import Formula, formula
 from sim.rulebook.state import Declared, Keeping
 from sim.rulebook.steps import AttackTerms, TurnTerms, Write
-from sim.rulebook.terms import NONE, Term, bit, call, const, either
+from sim.rulebook.terms import NONE, ZERO, Term, bit, call, const, either, sound
 
-_NOT_MADE = const(Attack(None))
+_NOT_MADE = const(combat.Attack(None))
+_NOTHING = const(())
 
 
 class Against(NamedTuple):
+    """What one kind of fighter does to one kind of enemy."""
+
     turn: TurnTerms
     attacks: tuple[AttackTerms, ...]
     rest: TurnTerms | None
@@ -46,12 +36,13 @@ class Terms(NamedTuple):
     tiebreak: Term
     condition: Term
     round_end: tuple[Write, ...]
-    heal: Heal | None
-    against: tuple[Against, ...]
+    heal: combat.Heal | None
 
 
 class Draft(NamedTuple):
-    sides: tuple[tuple[Terms, ...], tuple[Terms, ...]]
+    fighters: tuple[Terms, ...]
+    against: tuple[tuple[Against, ...], ...]
+    split: int  # this many of the fighters are A's
     fight: Fight  # without its sides
     max_rounds: int
     whole: bool  # nothing is dropped
@@ -61,7 +52,24 @@ class Draft(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def assemble(draft: Draft, book: Book) -> Fight:
-    return _Assembly(draft, book).fight()
+    everyone = [_Kind(*own) for own in zip(draft.fighters, draft.against, strict=True)]
+    sides, places = (everyone[: draft.split], everyone[draft.split :]), _places(book)
+    for side, kinds in enumerate(sides):
+        for kind in kinds:
+            kind.enemies, kind.draft = sides[1 - side], draft
+            kind.like = draft.like.sides[side][0] if draft.like else None
+    _find_what_is_read(everyone)
+    for kind in everyone:
+        kind.settle_keeping()
+    ruled = [kind.with_rules() for kind in everyone]
+    found = [kind.with_state(own, places) for kind, own in zip(everyone, ruled, strict=True)]
+    timed = [term for kind in everyone for term, _ in kind.rules if term.facts & bit(combat.ROUND)]
+    readers = dict.fromkeys(one for term in timed for one in bands.readers(term, combat.ROUND))
+    return draft.fight._replace(
+        sides=(tuple(found[: draft.split]), tuple(found[draft.split :])),
+        rounds=bands.cycle(tuple(readers), draft.max_rounds) if readers else (1, 1),
+        places=places,
+    )
 
 
 @lru_cache(maxsize=64)
@@ -73,177 +81,166 @@ def _places(book: Book) -> Places:
     return places
 
 
-class _Assembly:
-    def __init__(self, draft: Draft, book: Book) -> None:
-        self.draft, self.scale, self.places = draft, book.scale, _places(book)
-        self.kinds = [*draft.sides[0], *draft.sides[1]]
-        split = len(draft.sides[0])
-        everyone = range(len(self.kinds))
-        self.enemies = [everyone[split:] if at < split else everyone[:split] for at in everyone]
-        self.rolls_initiative = draft.fight.first is None
-        self.live = [{HP} for _ in everyone]
-        self.memory = [0 for _ in everyone]  # the facts of each kind's turn that are read
-        # By kind: every term that reads its state, and each change to it.
-        self.reads: list[list[tuple[Term, Fact]]] = [[] for _ in everyone]
-        self.writes: list[dict[str, list[Write]]] = [{} for _ in everyone]
-        self.held: list[dict[str, Keeping]] = [{} for _ in everyone]
-        self.rules: list[list[tuple[Term, str]]] = [[] for _ in everyone]
+def _find_what_is_read(everyone: list[_Kind]) -> None:
+    """State is live if the engine needs a term that reads it, or a change to live state does."""
+    waiting: list[tuple[_Kind, _Kind, Write]] = []
+    for kind in everyone:
+        kind.live |= {s.name for s in kind.own.states if kind.draft.whole or s.past is not None}
+        for enemy, needed, writes in kind.steps():
+            rolls = 0
+            for term in needed:
+                rolls |= term.rolls
+                if term.facts:
+                    kind.read(term, enemy)
+            for write in writes:
+                waiting.append((kind, enemy, write))
+                if write.term.rolls & ~rolls:  # its dice are thrown, whoever reads it
+                    kind.whose(write.fact, enemy).live.add(write.fact.name)
+    while waiting:
+        before, waiting = waiting, []
+        for kind, enemy, write in before:
+            owner, name = kind.whose(write.fact, enemy), write.fact.name
+            if name in owner.live:
+                owner.writes.setdefault(name, []).append(write)
+                kind.read(write.term, enemy, write.fact)
+            else:
+                waiting.append((kind, enemy, write))
+        if len(waiting) == len(before):
+            break
 
-    def parts(self, at: int) -> Iterator[tuple[int, tuple[Term, ...], tuple[Write, ...]]]:
-        """A kind's steps: the target of each, the terms that the engine needs, and its changes."""
-        own = self.kinds[at]
-        order = (own.initiative, own.tiebreak) if self.rolls_initiative else ()
-        yield at, (own.condition, *order), own.round_end
-        for enemy, (turn, attacks, rest) in zip(self.enemies[at], own.against, strict=True):
+
+class _Kind:
+    enemies: list[_Kind]
+    draft: Draft
+    like: Combatant | None
+
+    def __init__(self, own: Terms, against: tuple[Against, ...]) -> None:
+        self.own, self.against = own, against
+        self.live = {HP}
+        self.memory: set[str] = set()  # the lines of its turn that its attacks read
+        self.reads: list[tuple[Term, Fact]] = []  # of its state, but for a state's own changes
+        self.writes: dict[str, list[Write]] = {}
+        self.held = {HP: Keeping(True, None, own.max_hp)}
+        self.rules: list[tuple[Term, str]] = []  # that may read its state, and as whose
+
+    def whose(self, fact: Fact, enemy: _Kind) -> _Kind:
+        return self if fact.owner == ME else enemy
+
+    def order(self) -> tuple[Term, Term]:
+        rolled = self.draft.fight.first is None
+        return (self.own.initiative, self.own.tiebreak) if rolled else (ZERO, ZERO)
+
+    def steps(self) -> Iterator[tuple[_Kind, tuple[Term, ...], tuple[Write, ...]]]:
+        """The target of each, the terms that the engine needs, and its changes."""
+        yield self, (self.own.condition, *self.order()), self.own.round_end
+        for enemy, (turn, attacks, rest) in zip(self.enemies, self.against, strict=True):
             yield enemy, (turn.attacks,), turn.writes + (rest.writes if rest else ())
             for attack in attacks:
                 yield enemy, attack[:4], attack.writes
 
-    def find_what_is_read(self) -> None:
-        waiting: list[tuple[int, int, Write]] = []
-        for at, own in enumerate(self.kinds):
-            self.live[at] |= {s.name for s in own.states if self.draft.whole or s.past is not None}
-            for enemy, needed, writes in self.parts(at):
-                rolls = 0
-                for term in needed:
-                    rolls |= term.rolls
-                    self.read(term, at, enemy)
-                for write in writes:
-                    waiting.append((at, enemy, write))
-                    if write.term.rolls & ~rolls:  # its dice are thrown, whoever reads it
-                        self.live[at if write.fact.owner == ME else enemy].add(write.fact.name)
-        while ready := [
-            w for w in waiting if w[2].fact.name in self.live[w[w[2].fact.owner != ME]]
-        ]:  # type: ignore[index]
-            waiting = [one for one in waiting if one not in ready]
-            for at, enemy, write in ready:
-                whose = at if write.fact.owner == ME else enemy
-                self.writes[whose].setdefault(write.fact.name, []).append(write)
-                self.read(write.term, at, enemy, write.fact)
-
-    def read(self, term: Term, at: int, enemy: int, written: Fact | None = None) -> None:
+    def read(self, term: Term, enemy: _Kind, written: Fact | None = None) -> None:
         for fact in terms.names(term.facts):
-            if fact.owner == TURN and not self.memory[at] & bit(fact):
-                self.memory[at] |= bit(fact)
-                for other, against in zip(self.enemies[at], self.kinds[at].against, strict=True):
-                    self.read(dict(against.turn.lines).get(fact.name, NONE), at, other)
+            if fact.owner == TURN and fact.name not in self.memory:
+                self.memory.add(fact.name)
+                for other, against in zip(self.enemies, self.against, strict=True):
+                    self.read(dict(against.turn.lines).get(fact.name, NONE), other)
             elif fact.owner in (ME, TARGET):
-                whose = at if fact.owner == ME else enemy
-                self.live[whose].add(fact.name)
+                owner = self.whose(fact, enemy)
+                owner.live.add(fact.name)
                 if fact != written:
-                    self.reads[whose].append((term, fact))
+                    owner.reads.append((term, fact))
 
-    def fight(self) -> Fight:
-        draft, everyone = self.draft, range(len(self.kinds))
-        self.find_what_is_read()
-        for at, own in enumerate(self.kinds):
-            self.held[at][HP] = Keeping(True, None, own.max_hp)
-            for one in own.states:
-                if one.name in self.live[at]:
-                    self.held[at][one.name] = self.keeping(at, one)
-        ruled = [self.steps(at) for at in everyone]
-        found = [self.with_state(at, ruled[at]) for at in everyone]
-        readers = (
-            reader
-            for rules in self.rules
-            for term, _ in rules
-            if term.facts & bit(ROUND)
-            for reader in bands.readers(term, ROUND)
-        )
-        rounds = tuple(dict.fromkeys(readers))
-        split = len(draft.sides[0])
-        return draft.fight._replace(
-            sides=(tuple(found[:split]), tuple(found[split:])),
-            rounds=bands.cycle(rounds, draft.max_rounds) if rounds else (1, 1),
-            places=self.places,
-        )
+    def settle_keeping(self) -> None:
+        before = {one.name: one for one in self.like.state} if self.like else {}
+        for one in self.own.states:
+            if one.name not in self.live:
+                continue
+            reads = tuple(pair for pair in self.reads if pair[1].name == one.name)
+            held = state.keeping(one, tuple(self.writes.get(one.name, ())), reads)
+            if was := before.get(one.name):  # a changed fighter goes on with the same state
+                is_gauge = was.thresholds is not None
+                held = Keeping(True, was.least, was.most) if is_gauge else Keeping(False, *held[1:])
+            self.held[one.name] = held
 
-    def keeping(self, at: int, one: Declared) -> Keeping:
-        if like := self.draft.like:
-            before = next(s for s in like.sides[at][0].state if s.name == one.name)
-            if before.thresholds is not None:
-                return Keeping(True, before.least, before.most)
-        reads = [(term, fact) for term, fact in self.reads[at] if fact.name == one.name]
-        held = state.keeping(one, self.writes[at].get(one.name, ()), reads)
-        return held._replace(is_gauge=False) if like else held
-
-    def rule(self, term: Term, at: int, enemy: int | None = None) -> Formula:
-        sound(term.data)
-        if term.facts:
-            self.rules[at].append((term, ME))
-            if enemy is not None:
-                self.rules[enemy].append((term, TARGET))
-        return formula(term, self.scale)
-
-    def changes(self, writes: tuple[Write, ...], at: int, enemy: int, hurts: bool) -> list[Term]:
-        found = []
-        for write in writes:
-            owner, name = write.fact
-            if held := self.held[at if owner == ME else enemy].get(name):
-                if hurts and write.fact == (TARGET, HP) and state.may_rise(write, held, self.scale):
-                    held = held._replace(is_gauge=False)  # it stops at full before damage comes off
-                found.append(state.change(write, held, self.scale if name == HP else 1))
-        return found
-
-    def turn(self, turn: TurnTerms, at: int, enemy: int) -> Formula:
-        lines = dict(turn.lines)
-        names = tuple(sorted(fact.name for fact in terms.names(self.memory[at]))) if lines else ()
-        args = [turn.attacks, const(names), *(lines[name] for name in names)]
-        args += self.changes(turn.writes, at, enemy, False)
-        return self.rule(call("turn", args, None), at, enemy)
-
-    def attack(self, attack: AttackTerms, at: int, enemy: int) -> Formula:
-        made, outcome, damage, follow_up, writes, _ = attack
-        hit, place = [outcome, damage, const(self.scale)], damage.place
-        rest = [follow_up, *self.changes(writes, at, enemy, True)]
-        if self.draft.ruled:
-            parts = either(made, call("hit", hit, place), NONE), call("list", rest, place)
-            return self.rule(terms.make(terms.LATER, None, place, parts), at, enemy)
-        return self.rule(either(made, call("attack", hit + rest, place), _NOT_MADE), at, enemy)
-
-    def steps(self, at: int) -> Combatant:
-        own = self.kinds[at]
+    def with_rules(self) -> Combatant:
+        own = self.own
         against = tuple(
             Tactics(
-                self.turn(turn, at, enemy),
-                tuple([self.attack(attack, at, enemy) for attack in attacks]),
+                self.turn(turn, enemy),
+                tuple([self.attack(attack, enemy) for attack in attacks]),
                 tuple([attack.targets for attack in attacks]),
-                self.turn(rest, at, enemy) if rest else None,
+                self.turn(rest, enemy) if rest else None,
             )
-            for enemy, (turn, attacks, rest) in zip(self.enemies[at], own.against, strict=True)
+            for enemy, (turn, attacks, rest) in zip(self.enemies, self.against, strict=True)
         )
-        order = (own.initiative, own.tiebreak) if self.rolls_initiative else (terms.ZERO,) * 2
-        initiative, tiebreak = (self.rule(term, at) for term in order)
-        ending = self.changes(own.round_end, at, at, False)
-        round_end = (
-            self.rule(call("turn", [const(()), const(()), *ending], None), at) if ending else None
-        )
-        condition = self.rule(own.condition, at)
+        initiative, tiebreak = map(self.rule, self.order())
+        round_end = None
+        if changes := self.changes(own.round_end, self):
+            round_end = self.rule(call("turn", [_NOTHING, _NOTHING, *changes], None))
+        condition = self.rule(own.condition)
         return Combatant((), initiative, tiebreak, condition, 0, round_end, against, own.heal)
 
-    def with_state(self, at: int, found: Combatant) -> Combatant:
-        own = self.kinds[at]
+    def rule(self, term: Term, enemy: _Kind | None = None) -> Formula:
+        sound(term.data)
+        if term.facts:
+            self.rules.append((term, ME))
+            if enemy:
+                enemy.rules.append((term, TARGET))
+        return formula(term, self.draft.fight.scale)
 
-        def reads(name: str) -> list[tuple[Term, Fact]]:
-            named = ((term, Fact(owner, name)) for term, owner in self.rules[at])
-            return [(term, fact) for term, fact in named if term.facts & bit(fact)]
+    def changes(self, writes: tuple[Write, ...], enemy: _Kind, hurts: bool = False) -> list[Term]:
+        found = []
+        for write in writes:
+            if held := self.whose(write.fact, enemy).held.get(write.fact.name):
+                scale = self.draft.fight.scale if write.fact.name == HP else 1
+                if hurts and write.fact == (TARGET, HP) and state.may_rise(write, held, scale):
+                    held = held._replace(is_gauge=False)  # it stops at full before damage comes off
+                found.append(state.change(write, held, scale))
+        return found
 
+    def turn(self, turn: TurnTerms, enemy: _Kind) -> Formula:
+        names = tuple(sorted(self.memory)) if turn.lines else ()
+        return self.rule(_turn(turn, names, *self.changes(turn.writes, enemy)), enemy)
+
+    def attack(self, attack: AttackTerms, enemy: _Kind) -> Formula:
+        changes = self.changes(attack.writes, enemy, hurts=True)
+        return self.rule(_attack(attack, self.draft.fight.scale, self.draft.ruled, *changes), enemy)
+
+    def readers(self, name: str) -> tuple[tuple[Term, Fact], ...]:
+        named = [(term, Fact(owner, name)) for term, owner in self.rules]
+        return tuple([(term, fact) for term, fact in named if term.facts & bit(fact)])
+
+    def with_state(self, found: Combatant, places: Places) -> Combatant:
+        own, fight = self.own, self.draft.fight
         states = [
-            state.kept(one, held, reads(one.name) if held.is_gauge else (), self.places)
+            state.kept(one, held, self.readers(one.name) if held.is_gauge else (), places)
             for one in own.states
-            if (held := self.held[at].get(one.name))
+            if (held := self.held.get(one.name))
         ]
         if own.max_hp is None:
-            return found._replace(
-                state=(State(HP, self.scale, (0,), 0, self.scale), *states), heal=None
-            )
-        others = tuple(pair for pair in reads(HP) if pair[0] is not own.condition)
-        hardest = 0.0
-        if not bands.are_plain(r for pair in reads(HP) for r in bands.readers(*pair)):
-            blows = (
-                a.damage for e in self.enemies[at] for t in self.kinds[e].against for a in t.attacks
-            )
-            hardest = max((bands.bounds(blow)[1] for blow in blows), default=0) * self.scale
-        changed, together = HP in self.writes[at], self.draft.fight.together
-        hp, out_at = state.hit_points(own.max_hp, own.condition, others, hardest, changed, together)
+            unhurt = State(HP, fight.scale, (0,), 0, fight.scale)
+            return found._replace(state=(unhurt, *states), heal=None)
+        reads, hardest = self.readers(HP), 0.0
+        if not bands.are_plain(reader for pair in reads for reader in bands.readers(*pair)):
+            blows = [a.damage for e in self.enemies for one in e.against for a in one.attacks]
+            hardest = max((bands.bounds(blow)[1] for blow in blows), default=0) * fight.scale
+        others = tuple([pair for pair in reads if pair[0] is not own.condition])
+        how = (hardest, HP in self.writes, fight.together)
+        hp, out_at = state.hit_points(own.max_hp, own.condition, others, *how)
         return found._replace(state=(hp, *states), out_at=out_at)
+
+
+@lru_cache(maxsize=4096)
+def _turn(turn: TurnTerms, names: tuple[str, ...], *changes: Term) -> Term:
+    memory = [dict(turn.lines)[name] for name in names]
+    return call("turn", [turn.attacks, const(names), *memory, *changes], None)
+
+
+@lru_cache(maxsize=4096)
+def _attack(attack: AttackTerms, scale: int, ruled: bool, *changes: Term) -> Term:
+    made, outcome, damage, follow_up, _, _ = attack
+    hit, rest, place = [outcome, damage, const(scale)], [follow_up, *changes], damage.place
+    if ruled:
+        parts = either(made, call("hit", hit, place), NONE), call("list", rest, place)
+        return terms.make(terms.LATER, None, place, parts)
+    return either(made, call("attack", hit + rest, place), _NOT_MADE)

@@ -109,6 +109,19 @@ class Book:
         }
         return [name for name in self.lines["turn"] if name in named]
 
+    @cached_property
+    def settings(self) -> set[str]:
+        """The keys of a variant and a matchup that no line of the turn hides."""
+        return {*self.keys["variant"], *self.keys["matchup"]} - set(self.lines["turn"])
+
+    @cached_property
+    def memory(self) -> Callable[[Any], dict[Any, Any]]:
+        """Where the compiler keeps its work, for each set of a variant's and a matchup's keys."""
+        return lru_cache(maxsize=64)(lambda settings: {})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "memory"}
+
     def under(self, layer: Layer) -> Book:
         """This book with another laid over it. Raises SimError."""
         draft = _Draft(self, layer)

@@ -2,51 +2,39 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.dice import Dice
-from sim.engine.combat import HP, ME, TARGET, TURN, Fact, Fight, Heal
+from sim.engine.combat import HP, ME, TARGET, TURN, Fact, Fight
 from sim.engine.damage import damage_chances
 from sim.engine.duel import Duel
-from sim.engine.game import A
+from sim.engine.game import A, B
 from sim.errors import RuleError
 from sim.rulebook import steps, terms
-from sim.rulebook.assemble import Against, Draft, Terms, assemble
-from sim.rulebook.book import Line, StateKind
+from sim.rulebook.assemble import Against, Draft, assemble
+from sim.rulebook.book import Line
 from sim.rulebook.check import CROWD
-from sim.rulebook.reading import ROLLED, Read
-from sim.rulebook.rules import sound
-from sim.rulebook.scope import Scope, Sheet, View, recall
-from sim.rulebook.state import Declared
-from sim.rulebook.steps import Named, TurnTerms, Write
+from sim.rulebook.fighters import opening, own_terms
+from sim.rulebook.reading import ROLLED
+from sim.rulebook.scope import Scope
+from sim.rulebook.sheet import SETTLED, Actor, Named, Sheet, View
+from sim.rulebook.steps import TurnTerms, Write
+from sim.rulebook.telling import told_fight
 from sim.rulebook.terms import CONST, ZERO, Term, call, const
-from sim.rulebook.values import Table, plain_value, told
+from sim.rulebook.values import Table, plain_value
 
 _NO_ATTACKS: Named = (("attacks", ZERO),)
-_NOTHING = frozenset[str]()
+Turns = list[tuple[TurnTerms, tuple[Table, ...]]]  # against each kind of enemy, with its weapons
 
 
 class Refused(Exception):
     """A line of [refuse] holds: its name, and why."""
 
 
-class Armed(NamedTuple):
-    """What the narrator needs to read a fighter's steps against one target again."""
-
-    me: View
-    target: View
-    lines: Named
-    weapons: list[tuple[Table, bool]]  # and whether each only follows another
-
-
-@dataclass(frozen=True)
-class Setup:
+class Setup(NamedTuple):
     """Each side's kinds of fighter, all under one book, and how the fight is wanted."""
 
     sides: tuple[tuple[Sheet, ...], tuple[Sheet, ...]]
@@ -62,9 +50,8 @@ class Setup:
 
     def fight(self, **changes: Any) -> Fight:
         """Raises Refused or RuleError."""
-        setup = replace(self, **changes) if changes else self
         try:
-            return _Compiler(setup).fight()
+            return _Compiler(self._replace(**changes) if changes else self).fight()
         except RecursionError:
             line = self.sides[A][0].book.lines["attack"]["damage"]
             raise RuleError(line.place._replace(message=terms.TOO_DEEP)) from None
@@ -74,215 +61,125 @@ class _Compiler:
     """State is taken to keep its starting value until a line is seen to change it."""
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.book = setup, setup.sides[A][0].book
+        self.setup, (a, b) = setup, setup.sides
+        self.sheets, self.book, self.split = a + b, a[0].book, len(a)
+        self.enemies = [range(len(a), len(a + b))] * len(a) + [range(len(a))] * len(b)
         self.whole = setup.told or setup.ruled
-        self.kinds = [(side, sheet) for side in range(2) for sheet in setup.sides[side]]
-        self.enemies = [
-            [at for at, (other, _) in enumerate(self.kinds) if other != side]
-            for side, _ in self.kinds
-        ]
-        self.changing = [self._at_first(side, sheet) for side, sheet in self.kinds]
+        self.me = [self.at_first(sheet, side) for side in (A, B) for sheet in setup.sides[side]]
+        self.targets = [view.sheet.view(view.changing, TARGET) for view in self.me]
+        self.actors: dict[tuple[int, int], list[Actor]] = {}  # for the narrator
         self.grown = False
 
-    def _at_first(self, side: int, sheet: Sheet) -> frozenset[str]:
-        names = [*CROWD] * self.setup.crowd + [HP] * (self.setup.passive != 1 - side)
-        if self.whole:
-            names += [HP, *self.book.states, *sheet.uses.values()]
-        return _standing(sheet).unsettled.union(names)
+    def at_first(self, sheet: Sheet, side: int) -> View:
+        key = self.setup.crowd, self.setup.passive != 1 - side, self.whole
+        if key not in sheet.memory:
+            names = [*CROWD] * key[0] + [HP] * key[1]
+            names += [HP, *self.book.states, *sheet.uses.values()] * self.whole
+            sheet.memory[key] = sheet.view(opening(sheet).unsettled.union(names), ME)
+        return sheet.memory[key]
 
     def fight(self) -> Fight:
-        setup, kinds = self.setup, range(len(self.kinds))
-        for at in kinds if self.book.reasons and not setup.weighing and not setup.like else ():
-            for enemy in self.enemies[at]:
-                _refuse(self.kinds[at][1], self.kinds[enemy][1])
+        setup, book, kinds = self.setup, self.book, range(len(self.sheets))
+        if book.reasons and not setup.weighing and not setup.like:
+            self.check_refusals()
         while True:
             self.grown = False
-            self.me = [s.view(c, ME) for (_, s), c in zip(self.kinds, self.changing, strict=True)]
-            self.targets = [view.sheet.view(view.changing, TARGET) for view in self.me]
             turns = [[self.turn(at, enemy) for enemy in self.enemies[at]] for at in kinds]
             if not self.grown:
-                found = [self.fighter(at, turns[at]) for at in kinds]
+                against = tuple([self.against(at, turns[at]) for at in kinds])
                 if not self.grown:
                     break
-        split, standing = len(setup.sides[A]), _standing(self.kinds[0][1])
-        fighters = tuple(one for one, _ in found)
-        draft = Draft(
-            (fighters[:split], fighters[split:]),
-            Fight(((), ()), setup.first, *standing.order, self.book.scale, standing.has_death),
-            setup.max_rounds,
-            self.whole,
-            setup.ruled,
-            setup.like,
-        )
-        fight = assemble(draft, self.book)
+        _, _, each_round, together = opening(self.sheets[0])
+        has_death = book.lines["fight"]["dead"].before is not None
+        plain = Fight(((), ()), setup.first, each_round, together, book.scale, has_death)
+        fighters = tuple(map(own_terms, self.me))
+        how = (setup.max_rounds, self.whole, setup.ruled, setup.like)
+        fight = assemble(Draft(fighters, against, self.split, plain, *how), book)
         if setup.told:
-            from sim.rulebook.telling import told_fight
-
-            return told_fight(fight, [armed for _, armed in found])
+            arms = [
+                [(self.actors[at, e], self.targets[e]) for e in self.enemies[at]] for at in kinds
+            ]
+            return told_fight(fight, self.me, arms, self.mean_turn)
         return fight
 
+    def check_refusals(self) -> None:
+        for sheet, enemies in zip(self.sheets, self.enemies, strict=True):
+            for enemy in enemies:
+                target = self.sheets[enemy].view(SETTLED, TARGET)
+                if refusal := steps.refusal(sheet.view(SETTLED, ME), target):
+                    raise Refused(*refusal)
+
     def note(self, writes: Sequence[Write], me: int, target: int) -> None:
-        for fact, _, _ in writes:
-            at = me if fact.owner == ME else target
-            if fact.name not in self.changing[at]:
-                self.changing[at] |= {fact.name}
+        for (owner, name), _, _ in writes:
+            at = me if owner == ME else target
+            if name not in self.me[at].changing:
+                changing, sheet = self.me[at].changing | {name}, self.sheets[at]
+                self.me[at], self.targets[at] = (
+                    sheet.view(changing, ME),
+                    sheet.view(changing, TARGET),
+                )
                 self.grown = True
 
-    def turn(self, at: int, enemy: int, more: Named = ()) -> tuple[TurnTerms, tuple[Table, ...]]:
-        setup, side = self.setup, self.kinds[at][0]
-        idle = side == setup.passive
-        supposed = _NO_ATTACKS if idle else (*(setup.supposed if side == A else ()), *more)
-
-        def weigh(read: Read, values: Mapping[str, Term], line: Line) -> Term:
-            if idle or more:
-                return ZERO
-            return _mean_turn(setup, self.kinds[at][1], read(""), values, line)
-
-        key: Any = (*supposed, ("", setup.weighing)) if setup.weighing else supposed
-        found = steps.turn(self.me[at], self.targets[enemy], key, weigh)
+    def turn(self, at: int, enemy: int, rests: bool = False) -> tuple[TurnTerms, tuple[Table, ...]]:
+        setup, side = self.setup, A if at < self.split else B
+        idle = rests or side == setup.passive
+        supposed = _NO_ATTACKS if idle else setup.supposed if side == A else ()
+        weigh = _no_damage if idle else self.mean_turn
+        found = steps.turn(self.me[at], self.targets[enemy], supposed, weigh, setup.weighing)
         self.note(found[0].writes, at, enemy)
         return found
 
-    def fighter(
-        self, at: int, turns: list[tuple[TurnTerms, tuple[Table, ...]]]
-    ) -> tuple[Terms, list[Armed]]:
-        me, sheet = self.me[at], self.kinds[at][1]
-        # An attack may fall on another target than the turn began with.
-        lines: dict[str, Term] = {}
-        for turn, _ in turns:
-            for name, term in turn.lines:
-                if term.kind != CONST or lines.setdefault(name, term) is not term:
-                    lines[name] = terms.fact(Fact(TURN, name), ROLLED if term.rolls else None)
-        given = tuple(lines.items())
-        weapons = list(dict.fromkeys(weapon for _, own in turns for weapon in own))
-        against, armed = [], []
+    def against(self, at: int, turns: Turns) -> tuple[Against, ...]:
+        me, ruled = self.me[at], self.setup.ruled
+        self.note(own_terms(me).round_end, at, at)
+        lines = _remembered(tuple([turn.lines for turn, _ in turns]))
+        weapons = turns[0][1]
+        if len(turns) > 1:
+            weapons = tuple(dict.fromkeys(weapon for _, own in turns for weapon in own))
+        found = []
         for enemy, (turn, own) in zip(self.enemies[at], turns, strict=True):
-            if list(own) != weapons[: len(own)]:
+            if own != weapons[: len(own)]:
                 places = const(tuple(map(weapons.index, own)))
                 turn = turn._replace(attacks=call("renumbered", [turn.attacks, places], None))
-            swings, attacks = [(weapon, False) for weapon in weapons], []
-            for weapon, following in swings:  # grows as it is read
-                how = (weapon, given, following, len(swings), self.setup.ruled)
-                attack, followers = steps.attack(me, self.targets[enemy], *how)
+            actors = self.actors[at, enemy] = [me.actor(weapon, lines) for weapon in weapons]
+            attacks = []
+            for actor in actors:  # grows as it is read
+                attack, followers = steps.attack(actor, self.targets[enemy], len(actors), ruled)
                 self.note(attack.writes, at, enemy)
-                swings += [(follower, True) for follower in followers]
+                if followers:
+                    actors += [me.actor(follower, lines, True) for follower in followers]
                 attacks.append(attack)
-            rest = self.turn(at, enemy, _NO_ATTACKS)[0] if sheet.keys.get("heal") else None
-            against.append(Against(turn, tuple(attacks), rest))
-            armed.append(Armed(me, self.targets[enemy], given, swings))
-        if "own" not in me.known:
-            me.known["own"] = _own_terms(me)
-        found: Terms = me.known["own"]
-        self.note(found.round_end, at, at)
-        return found._replace(against=tuple(against)), armed
+            rest = self.turn(at, enemy, rests=True)[0] if me.sheet.keys.get("heal") else None
+            found.append(Against(turn, tuple(attacks), rest))
+        return tuple(found)
+
+    def mean_turn(self, scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
+        """The mean damage of a typical turn, against a target who does not drop."""
+        setup, me, target = self.setup, scope.read("me."), scope.read("target.")
+        if line in setup.weighing:
+            fix = f"weighs the turn, which reads it: a circle. Add {line.name}=... in its brackets."
+            return terms.fault(fix, line.place)
+        if any(term.kind != CONST for term in values.values()):
+            return terms.fault("can suppose only what is known before the fight.", line.place)
+        supposed, weighing = (*setup.supposed, *values.items()), (*setup.weighing, line)
+        if (target, supposed) not in me.memory:
+            trial = Setup(((me,), (target,)), 1, A, passive=B, supposed=supposed, weighing=weighing)
+            me.memory[target, supposed] = _mean_damage(Duel(trial.fight()))
+        return me.memory[target, supposed]
 
 
-class _Standing(NamedTuple):
-    """What a sheet says before any opponent is known."""
-
-    states: tuple[Declared, ...]
-    unsettled: frozenset[str]  # state that is followed even if no line changes it
-    order: tuple[bool, bool]  # each_round, together
-    has_death: bool
-
-
-def _standing(sheet: Sheet) -> _Standing:
-    if "standing" not in sheet.memory:
-        states = (*_declared(sheet), *(Declared(name, 0) for name in sheet.uses.values()))
-        unsettled = {s.name for s in states if s.typical or s.past is not None}
-        scope, lines = Scope("fight", sheet.view(_NOTHING, ME)), sheet.book.lines["fight"]
-        each_round, ties = scope.read("each_round"), scope.read("ties")
-        for term, name, choices in (
-            (each_round, "each_round", (True, False)),
-            (ties, "ties", ("lots", "together")),
-        ):
-            if term.kind != CONST or sound(term.data) not in choices:
-                fix = f"must be {' or '.join(map(told, choices))}, for the whole fight."
-                raise RuleError(lines[name].place._replace(message=fix))
-        order = bool(each_round.data), ties.data == "together"
-        has_death = lines["dead"].before is not None
-        sheet.memory["standing"] = _Standing(states, frozenset(unsettled), order, has_death)
-    return sheet.memory["standing"]
+@lru_cache(maxsize=1024)
+def _remembered(turns: tuple[Named, ...]) -> Named:
+    """A turn's lines as its attacks read them. One may fall on another target than it began with."""
+    lines: dict[str, Term] = {}
+    for name, term in (pair for turn in turns for pair in turn):
+        if term.kind != CONST or lines.setdefault(name, term) is not term:
+            lines[name] = terms.fact(Fact(TURN, name), ROLLED if term.rolls else None)
+    return tuple(lines.items())
 
 
-def _declared(sheet: Sheet) -> Iterator[Declared]:
-    kind: StateKind
-    for name, kind in sheet.book.states.items():
-        start = sound(sheet.start(name).data)
-        given = {
-            key: sound(term.data)
-            for key in ("least", "most", "past", "me", "target")
-            if (term := sheet.declared(f"{name}.{key}"))
-        }
-        typical = given.get("me", start), given.get("target", start)
-        past = given.get("past", start) if kind.milestone else None
-        typical_or_none = None if typical == (start, start) else typical
-        yield Declared(
-            name, start, kind, given.get("least"), given.get("most"), past, typical_or_none
-        )
-
-
-def _own_terms(me: View) -> Terms:
-    sheet, scope = me.sheet, Scope("fight", me)
-    initiative, tiebreak, out, dead = (
-        call("number", [scope.result(name)], scope.lines[name].place)
-        if name in ("initiative", "tiebreak")
-        else scope.result(name)
-        for name in ("initiative", "tiebreak", "out", "dead")
-    )
-    for name, term in (("out", out), ("dead", dead)):
-        if term.rolls:
-            fix = "cannot roll dice. Roll in [attack], keep the result as state, and read that."
-            raise RuleError(scope.lines[name].place._replace(message=fix))
-    condition = terms.either(out, terms.either(dead, const(2), const(1)), ZERO)
-    heal = None
-    if written := sheet.keys.get("heal"):
-        amount = (
-            Dice((), written["amount"]) if isinstance(written["amount"], int) else written["amount"]
-        )
-        heal = Heal(amount, written["uses"], round(written["below"] * 1_000_000))
-    states = tuple(state for state in _standing(sheet).states if state.name in me.changing)
-    max_hp = sheet.max_hp if HP in me.changing else None
-    round_end = steps.writes(Scope("round_end", me))
-    return Terms(max_hp, states, initiative, tiebreak, condition, round_end, heal, ())
-
-
-def _refuse(sheet: Sheet, target: Sheet) -> None:
-    def work(read: Read) -> tuple[str, ...]:
-        scope = Scope("refuse", sheet.view(_NOTHING, ME), read)
-        lines = sheet.book.lines["refuse"]
-
-        def settled(line: Line) -> Any:
-            if (term := scope.read(line)).kind != CONST:
-                raise RuleError(line.place._replace(message="cannot roll dice. Use most(...)."))
-            return sound(term.data)
-
-        for name, why in sheet.book.reasons.items():
-            if settled(lines[name]):
-                return name, re.sub(r"\{[^{}]*\}", lambda part: told(settled(lines[part[0]])), why)
-        return ()
-
-    memory = sheet.memory.setdefault("refusals", {})
-    if refusal := recall(memory, target.view(_NOTHING, TARGET).read, work):
-        raise Refused(*refusal)
-
-
-def _mean_turn(
-    setup: Setup, me: Sheet, target: Sheet, values: Mapping[str, Term], line: Line
-) -> Term:
-    """The mean damage of a typical turn, against a target who does not drop."""
-    if line in setup.weighing:
-        fix = f"weighs the turn, which reads it: a circle. Add {line.name}=... in its brackets."
-        return terms.fault(fix, line.place)
-    if any(term.kind != CONST for term in values.values()):
-        return terms.fault("can suppose only what is known before the fight.", line.place)
-    supposed = (*(setup.supposed if setup.weighing else ()), *values.items())
-    if (target, supposed) not in me.memory:
-        trial = Setup(
-            ((me,), (target,)), 1, A, passive=1, supposed=supposed, weighing=(*setup.weighing, line)
-        )
-        me.memory[target, supposed] = _mean_damage(Duel(trial.fight()))
-    return me.memory[target, supposed]
+def _no_damage(scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
+    return ZERO
 
 
 @lru_cache(maxsize=4096)

@@ -10,11 +10,10 @@ from typing import Any
 from sim.engine.combat import Attack, Fact, Rule, Ruling
 from sim.engine.game import Outcome
 from sim.engine.roll import RealDice
-from sim.errors import RuleError
 from sim.rulebook import terms
 from sim.rulebook.odds import Odds, odds, value
 from sim.rulebook.steps import RULED_DAMAGE, RULED_OUT
-from sim.rulebook.terms import Fault, Term
+from sim.rulebook.terms import Term, sound
 from sim.rulebook.values import exact
 
 
@@ -75,9 +74,3 @@ def _checked(term: Term) -> Odds:
     for result in found[0]:
         sound(result)
     return found
-
-
-def sound(result: Any) -> Any:
-    if type(result) is Fault:
-        raise RuleError(result.problem)
-    return result

@@ -92,6 +92,7 @@ def may_rise(write: Write, held: Keeping, scale: int) -> bool:
     return any(m.kind != "list" and bands.bounds(m)[1] > 0 for m in _moves(write, held, scale))
 
 
+@lru_cache(maxsize=4096)
 def keeping(state: Declared, writes: Sequence[Write], reads: Reads) -> Keeping:
     """A whole number with known bounds can be a gauge, so that tables do not grow with it.
 

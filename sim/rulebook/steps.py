@@ -1,22 +1,20 @@
-"""A fighter's turn and attacks against one target, as terms."""
+"""A fighter's steps against one target, as terms."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
-from sim.engine.combat import HP, ME, TARGET, Fact
+from sim.engine.combat import HP, ME, Fact
 from sim.engine.game import Outcome
-from sim.errors import Problem
+from sim.errors import Problem, RuleError
 from sim.rulebook import lists, terms
 from sim.rulebook.book import Line
-from sim.rulebook.reading import Read
-from sim.rulebook.scope import Scope, View, recall
-from sim.rulebook.terms import AND, FALSE, NONE, OR, TRUE, Term, call, const, either, joined
-from sim.rulebook.values import Table
+from sim.rulebook.scope import Scope, Step, Weigh
+from sim.rulebook.sheet import Actor, Named, View
+from sim.rulebook.terms import AND, FALSE, NONE, OR, TRUE, Term, call, const, either, joined, sound
+from sim.rulebook.values import Table, told
 
-Named = tuple[tuple[str, Term], ...]
-Weigh = Callable[[Read, Mapping[str, Term], Line], Term]
 RULED_DAMAGE, RULED_OUT = Fact("ruling", "damage"), Fact("ruling", "deflected")
 _FOLLOWING = {"hit": TRUE, "deflected": FALSE, "critical": FALSE, "follow_up": NONE}
 _MISSED, _DEFLECTED, _, _WOUNDED, _CRITICAL = (const(int(outcome)) for outcome in Outcome)
@@ -45,75 +43,99 @@ class AttackTerms(NamedTuple):
     targets: int
 
 
-def turn(
-    me: View, target: View, supposed: Named, weigh: Weigh
-) -> tuple[TurnTerms, tuple[Table, ...]]:
-    """With the weapons that its attacks are numbered by."""
+def _step(me: View, *kind: Any) -> Step:
+    return me.sheet.common.get(kind) or me.sheet.common.setdefault(kind, Step())
 
-    def work(read: Read) -> tuple[TurnTerms, tuple[Table, ...]]:
-        scope = Scope("turn", me, read, None, dict(supposed), lambda *how: weigh(read, *how))
+
+def turn(
+    me: View, target: View, supposed: Named, weigh: Weigh, weighing: object
+) -> tuple[TurnTerms, tuple[Table, ...]]:
+    """With the weapons that its attacks are numbered by. `weighing` is all that `weigh` knows."""
+    step, actor = _step(me, "turn", supposed, weighing), me.actor()
+
+    def work() -> tuple[TurnTerms, tuple[Table, ...]]:
+        scope = Scope(me.sheet.book, "turn", actor, target, dict(supposed), step, weigh).sharing()
         weapons: list[Table] = []
         routine, count = (scope.lines[name].place for name in ("routine", "attacks"))
         slots = lists.numbered(scope.result("routine"), weapons, 0, routine)
         attacks = call("attacks", [slots, scope.result("attacks")], count)
-        remembered = scope.book.remembered if attacks.data != () else ()
-        lines = tuple((name, scope.read(name)) for name in remembered)
-        found = TurnTerms(attacks, lines, writes(scope))
-        return found, tuple(weapons) if attacks.data != () else ()
+        if attacks.data == ():
+            return TurnTerms(attacks, (), writes(scope)), ()
+        lines = tuple((name, scope.read(name)) for name in scope.book.remembered)
+        return TurnTerms(attacks, lines, writes(scope)), tuple(weapons)
 
-    return recall(me.steps.setdefault(supposed, {}), target.read, work)
+    return step.result(actor, target, work)
 
 
-def attack_scope(me: View, target: Read, weapon: Table, lines: Named, following: bool) -> Scope:
-    given = {"weapon": const(weapon), "following": const(following), **dict(lines)}
-    return Scope("attack", me, target, given, _FOLLOWING if following else None)
+def attack_scope(actor: Actor, target: View, step: Step | None = None) -> Scope:
+    supposed = _FOLLOWING if actor.follows else None
+    return Scope(actor.me.sheet.book, "attack", actor, target, supposed, step)
 
 
 def attack(
-    me: View, target: View, weapon: Table, lines: Named, following: bool, first: int, ruled: bool
+    actor: Actor, target: View, first: int, ruled: bool
 ) -> tuple[AttackTerms, tuple[Table, ...]]:
     """With the weapons that may follow it, which are numbered from `first`."""
+    step = _step(actor.me, "attack", actor.follows, first, ruled)
 
-    def work(read: Read) -> tuple[AttackTerms, tuple[Table, ...]]:
-        scope = attack_scope(me, read, weapon, lines, following)
+    def work() -> tuple[AttackTerms, tuple[Table, ...]]:
+        scope = attack_scope(actor, target, step).sharing()
         made, damage = scope.result("made"), scope.read("damage")
         landed = either(scope.result("critical"), _CRITICAL, _WOUNDED)
         landed = either(scope.result("deflected"), _DEFLECTED, landed)
         outcome = either(scope.result("hit"), landed, _MISSED)
         if ruled:  # what comes after reads the damage as a house rule leaves it
             ruling = {"damage": terms.fact(RULED_DAMAGE), "deflected": terms.fact(RULED_OUT)}
-            scope = Scope("attack", me, read, scope.given, {**scope.supposed, **ruling})
+            scope = scope.supposing(ruling)
         weapons: list[Table] = []
         place = scope.lines["follow_up"].place
         follow_up = lists.numbered(scope.result("follow_up"), weapons, first, place)
         changes = writes(scope)
-        if uses := me.sheet.uses.get(weapon):
-            splash, used = scope.read("^splash"), me.state(uses)
-            made = joined(AND, joined(OR, splash, scope.uses_left(weapon)), made)
+        if uses := scope.read("uses of it").data:
+            splash, used = scope.read("^splash"), scope.read(f"me.{uses}")
+            ready = call("<", [used, scope.read("^weapon.uses")], None)
+            made = joined(AND, joined(OR, splash, ready), made)
             spent = either(splash, used, terms.total([(1, used)], None, 1))
             changes += (Write(Fact(ME, uses), spent, None),)
-        targets = weapon.get("targets", 1)
+        targets = scope.read("^weapon.targets").data
         return AttackTerms(made, outcome, damage, follow_up, changes, targets), tuple(weapons)
 
-    memory = me.steps.setdefault((weapon, lines, following, first, ruled), {})
-    return recall(memory, target.read, work)
+    return step.result(actor, target, work)
 
 
 def writes(scope: Scope) -> tuple[Write, ...]:
     found = []
     for line in scope.book.changes[scope.section]:
-        owner, _, name = line.name.partition(".")
-        term = scope.read(line)
-        term = terms.anew(term, line.site) if term.kind == terms.HELD else term
-        if term is scope.read(f"^{line.name}"):
+        term, before = scope.read(line), scope.read(f"^{line.name}")
+        if term is before:
             continue
-        read = scope.me.read if owner == ME else scope.target
-        assert read
+        term = terms.anew(term, line.site) if term.kind == terms.HELD else term
+        owner, _, name = line.name.partition(".")
+        if name == HP:
+            term = call("min", [term, scope.read(f"^{owner}.max_hp")], line.place)
         for bound, hold in (("least", "max"), ("most", "min")):
-            if name == HP and bound == "most":
-                term = call(hold, [term, read("max_hp")], line.place)
-            elif f"{name}.{bound}" in scope.book.lines["state"]:
-                term = call(hold, [term, read(f"{name} {bound}")], line.place)
-        if term is not scope.read(f"^{line.name}"):
-            found.append(Write(Fact(ME if owner == ME else TARGET, name), term, line.place))
+            if f"{name}.{bound}" in scope.book.lines["state"]:
+                term = call(hold, [term, scope.read(f"^{line.name} {bound}")], line.place)
+        if term is not before:
+            found.append(Write(Fact(owner, name), term, line.place))
     return tuple(found)
+
+
+def refusal(me: View, target: View) -> tuple[str, ...]:
+    """The name of the first line of [refuse] that holds, and why; else nothing."""
+    step, actor, book = _step(me, "refuse"), me.actor(), me.sheet.book
+
+    def work() -> tuple[str, ...]:
+        scope, lines = Scope(book, "refuse", actor, target, step=step), book.lines["refuse"]
+
+        def settled(line: Line) -> Any:
+            if (term := scope.read(line)).kind != terms.CONST:
+                raise RuleError(line.place._replace(message="cannot roll dice. Use most(...)."))
+            return sound(term.data)
+
+        for name, why in book.reasons.items():
+            if settled(lines[name]):
+                return name, re.sub(r"\{[^{}]*\}", lambda part: told(settled(lines[part[0]])), why)
+        return ()
+
+    return step.result(actor, target, work)

@@ -18,7 +18,7 @@ from weakref import WeakValueDictionary
 from sim import limits
 from sim.dice import Dice
 from sim.engine.combat import Fact
-from sim.errors import Problem
+from sim.errors import Problem, RuleError
 from sim.rulebook.values import COMPARISONS, NUMBERS, OPERATIONS, Number, Wrong, exact, number
 
 # Any other kind of term is one of the OPERATIONS.
@@ -150,6 +150,12 @@ def fault(message: str, place: Place) -> Term:
 
 def is_fault(term: Term) -> bool:
     return type(term.data) is Fault
+
+
+def sound(result: Any) -> Any:
+    if type(result) is Fault:
+        raise RuleError(result.problem)
+    return result
 
 
 TRUE, FALSE, NONE, ZERO = const(True), const(False), const(None), const(0)

@@ -22,8 +22,8 @@ from sim.rulebook import steps, terms
 from sim.rulebook.book import CATALOGUES, SECTIONS, Book, Layer
 from sim.rulebook.check import Known, check
 from sim.rulebook.compile import Refused, Setup
-from sim.rulebook.rules import sound
-from sim.rulebook.scope import Sheet
+from sim.rulebook.sheet import Sheet
+from sim.rulebook.terms import sound
 from sim.rulebook.values import Table
 from sim.systems import booked
 from sim.systems.armory import Armory, GearKind
@@ -256,7 +256,7 @@ class Fights:
         models = self.rulebook.models
         sheet = self.sheet(models.fighter_of(fighter), models.rules(**rules), models.matchup())
         me, twin = (sheet.view(frozenset(), owner) for owner in ("me", "target"))
-        term = steps.attack_scope(me, twin.read, sheet.keys["weapon"], (), False).read(line)
+        term = steps.attack_scope(me.actor(sheet.keys["weapon"]), twin).read(line)
         return sound(term.data) if term.kind == terms.CONST else None
 
 
