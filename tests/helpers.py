@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 
 import sim
+from sim.rulebook.odds import odds
+from sim.rulebook.scope import Scope
+from sim.rulebook.terms import const
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
@@ -45,3 +48,19 @@ def cli(*words, **how):
     command = [sys.executable, "-m", "sim", *map(str, words)]
     how = {"encoding": "utf-8", **how}
     return subprocess.run(command, capture_output=True, check=False, timeout=300, **how)
+
+
+def book_line(cell, side, name, swing=0, ready=False, **supposed):
+    """A line of the rulebook, as a cell's fight opens. Dice give {value: chance}."""
+    fights, (a, b) = cell.system._fights, cell.fighters
+    sides = fights.setup([a], [b], cell.rules, cell.matchup, False).sides
+    me = sides[side][0].view(frozenset(), "me")
+    target = sides[1 - side][0].view(frozenset(), "target").read
+    turn = Scope("turn", me, target)
+    given = {line: turn.read(line) for line in fights.book.remembered}
+    given["weapon"] = const(turn.read("routine").data[swing])
+    section = next(step for step in ("attack", "fight", "turn") if name in fights.book.lines[step])
+    supposed |= {"target.unready": False} if ready else {}
+    supposed = {line: const(value) for line, value in supposed.items()}
+    term = Scope(section, me, target, given, supposed).result(name)
+    return odds(term)[0] if term.rolls else term.data

@@ -18,7 +18,7 @@ def test_scenario(file):
     check_contract(file, cells=1 if long_fights else 3, duels=300, allow_plugins=True)
 
 
-@pytest.mark.parametrize("name", systems.names())
+@pytest.mark.parametrize("name", [name for name in systems.names() if name != "blank"])
 def test_every_system_ships_a_scenario(name):
     assert name in {tomllib.loads(file.read_text("utf-8")).get("system") for file in SHIPPED}
 

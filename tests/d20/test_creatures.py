@@ -1,12 +1,14 @@
 """The catalogue's creatures against their printed stat blocks, and the quick characters."""
 
 import pytest
-from helpers import damage, duel, exact, mean
+from helpers import book_line, damage, duel, exact, mean
 
 import sim
+from sim.dice import Dice
 from sim.systems.d20.catalogue import CREATURES
 
 approx = pytest.approx
+D20 = range(1, 21)
 
 # AC, flat-footed AC, initiative, and the bonus of each attack.
 PRINTED = {
@@ -52,8 +54,19 @@ PRINTED = {
 DUMMY = {"hp": 500, "weapon": "club", "traits": ["construct"], "defense_bonus": -30}
 
 
-def game(*args, **keys):
-    return duel(*args, **keys)._plan().cells[0].game
+def cell(*args, **keys):
+    return duel(*args, **keys)._plan().cells[0]
+
+
+def first_strike(*args):
+    """A's first attack: its bonus, its damage's chances and the start of its threat range."""
+    own = cell(*args)
+    threats = [book_line(own, 0, "critical", natural=n, hit=True, confirmed=True) for n in D20]
+    return book_line(own, 0, "bonus"), book_line(own, 0, "weapon_strike"), D20[threats.index(True)]
+
+
+def chances(dice):
+    return approx(dict(Dice.parse(dice).chances()))
 
 
 def test_every_creature_is_checked():
@@ -62,11 +75,11 @@ def test_every_creature_is_checked():
 
 @pytest.mark.parametrize("name", PRINTED)
 def test_as_printed(name):
-    twins = game(name, name)
-    own = twins.sides[0]
-    strikes = own.strikes[0][0][: own.attacks]
-    defenses = strikes[0].aim.defense, strikes[0].flat_footed_aim.defense
-    assert (*defenses, twins.initiative[0], [s.aim.bonus for s in strikes]) == PRINTED[name]
+    twins = cell(name, name)
+    defenses = [book_line(twins, 0, "defense", ready=ready) for ready in (True, False)]
+    initiative = min(book_line(twins, 0, "initiative")) - 1
+    bonuses = [book_line(twins, 0, "bonus", n) for n in range(book_line(twins, 0, "attacks"))]
+    assert (*defenses, initiative, bonuses) == PRINTED[name]
 
 
 def test_a_creatures_armor_is_kept_in_its_parts():
@@ -77,8 +90,8 @@ def test_a_creatures_armor_is_kept_in_its_parts():
 
 
 def test_changed_scores_move_a_printed_routine():
-    strike = game({"extends": "ogre", "str": 25, "bab": 4}, DUMMY).sides[0].strikes[0][0][0]
-    assert (strike.aim.bonus, str(strike.wounds[0].dice)) == (8 + 2 + 1, "2d8+10")
+    strike = first_strike({"extends": "ogre", "str": 25, "bab": 4}, "orc")
+    assert strike[:2] == (8 + 2 + 1, chances("2d8+10"))
 
 
 def test_a_variant_that_changes_a_weapon_changes_it_for_creatures():
@@ -132,8 +145,8 @@ def test_damage_reduction(weapon, dr, most):
 def test_a_class_gets_better_with_every_level(name):
     sweep = {"a.level": {"from": 1, "to": 20}}
     cells = duel({"class": name}, "ogre", sweep=sweep)._plan().cells
-    health = [cell.game.sides[0].hp for cell in cells]
-    bonuses = [cell.game.sides[0].strikes[0][0][0].aim.bonus for cell in cells]
+    health = [cell.game.gauges()[0].start for cell in cells]
+    bonuses = [book_line(cell, 0, "bonus") for cell in cells]
     assert health == sorted(set(health)) and bonuses == sorted(bonuses) and len(cells) == 20
 
 
@@ -154,18 +167,14 @@ def test_other_keys_override_a_class_and_its_shield_is_put_away():
     ],
 )
 def test_what_is_added_to_a_printed_routine_counts(change, rules, bonus, dice, threat):
-    strike = game({"extends": "ogre", **change}, "orc", rules).sides[0].strikes[0][0][0]
-    assert (strike.aim.bonus, str(strike.wounds[0].dice), strike.aim.threat) == (
-        bonus,
-        dice,
-        threat,
-    )
+    strike = first_strike({"extends": "ogre", **change}, "orc", rules)
+    assert strike == (bonus, chances(dice), threat)
 
 
 def test_what_was_printed_with_a_routine_is_not_counted_twice():
     keys = {"hp": 9, "feats": ["weapon focus"], "attacks": "+1 longsword +5 melee (1d8+1/17-20)"}
-    strike = game(keys, "orc", {"weapons": {"longsword": {"keen": True}}}).sides[0].strikes[0][0][0]
-    assert (strike.aim.bonus, str(strike.wounds[0].dice), strike.aim.threat) == (5, "1d8+1", 17)
+    strike = first_strike(keys, "orc", {"weapons": {"longsword": {"keen": True}}})
+    assert strike == (5, chances("1d8+1"), 17)
 
 
 def test_an_ogre_has_no_hand_for_a_shield():
@@ -179,7 +188,7 @@ def test_an_enhancement_of_0_outranks_a_classes_magic():
         ._plan()
         .cells
     )
-    bonuses = [cell.game.sides[0].strikes[0][0][0].aim.bonus for cell in cells]
+    bonuses = [book_line(cell, 0, "bonus") for cell in cells]
     assert [bonus - bonuses[0] for bonus in bonuses] == [0, 1, 3]
 
 

@@ -4,8 +4,8 @@ import pytest
 from helpers import damage, duel, exact, mean
 
 import sim
+from sim.engine.game import A, Gauges, Outcome
 from sim.rules import RealDice
-from sim.systems.d20.attack import Aim, Deflection, Result, roll_attack
 
 approx = pytest.approx
 PROTECTION = {"armor_model": "protection"}
@@ -16,17 +16,25 @@ SURE = {"hp": 1, "weapon": {"damage": 5, "critical": "x1"}, "attack_bonus": 50}
 @pytest.mark.parametrize(
     ("faces", "result", "spent"),
     [
-        ([9], Result.MISS, False),
-        ([10, 10], Result.HIT, True),  # a tie does not deflect
-        ([10, 11], Result.DEFLECTED, True),
-        ([19, 1, 9], Result.HIT, True),
-        ([19, 1, 10], Result.CRITICAL, True),
+        ([9], Outcome.MISSED, False),
+        ([10, 10], Outcome.WOUNDED, True),  # a tie does not deflect
+        ([10, 11], Outcome.DEFLECTED, True),
+        ([19, 1, 9], Outcome.WOUNDED, True),
+        ([19, 1, 10], Outcome.CRITICAL, True),
     ],
 )
 def test_an_attack_with_scripted_dice(faces, result, spent):
-    aim = Aim(bonus=5, defense=15, threat=19, confirm=True, rolled_defense="")
-    shield = Deflection(bonus=5, any_attack=False, natural_20=True)
-    assert roll_attack(RealDice(faces=faces), aim, shield) == (result, spent)
+    """+5 against Defense 15, with a threat on 19, and a deflection at +5."""
+    attacker = {"hp": 9, "bab": 6, "attack_bonus": -1, "weapon": {"damage": 1, "critical": "19-20"}}
+    target = {"hp": 9, "bab": 4, "weapon": "club", "shield": "buckler", "defense_bonus": 5}
+    game = duel(attacker, target, {"shield_model": "deflect"})._plan().cells[0].game
+    gauges, left = Gauges(game.gauges()), iter(faces)
+    gauges._show([gauge.start for gauge in game.gauges()])
+    mode, effect, _ = game.step(RealDice(faces=left), game.typical_turn(A), gauges)
+    assert effect.outcome == result and not list(left)
+    # The second attack hits, and meets the shield only if the first did not.
+    second = game.step(RealDice(faces=[15, 20]), mode, gauges).effect
+    assert second.outcome == (Outcome.WOUNDED if spent else Outcome.DEFLECTED)
 
 
 def test_a_natural_20_can_be_spared_from_deflection():

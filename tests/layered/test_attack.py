@@ -1,7 +1,7 @@
 """One attack with scripted dice, and the numbers that it is made against."""
 
 import pytest
-from helpers import damage, duel, mean
+from helpers import book_line, damage, duel, mean
 
 import sim
 from sim.engine.game import A, B, Gauges, Outcome
@@ -9,7 +9,6 @@ from sim.engine.passive import passive
 from sim.engine.roll import RealDice
 from sim.errors import SimError
 from sim.runner.study import Study
-from sim.systems.layered.duel import Mode
 
 AXE = {"weapon": "axe"}  # attacks at +2; Evasion and Block are 11; 40 hit points
 TRAINED = AXE | {"armor_skill": 4}
@@ -28,14 +27,15 @@ def attack(fight, *faces, tenths=400, mode=None):
     """A's attack, which must use every face."""
     gauges, left = Gauges(fight.gauges()), iter(faces)
     gauges._show([tenths, 400])
-    effect = fight.step(RealDice(faces=left), mode or Mode(B, A), gauges).effect
+    effect = fight.step(RealDice(faces=left), mode or fight.typical_turn(A), gauges).effect
     assert not list(left)
     return effect
 
 
 def defenses(target, rules=None):
-    own = game(AXE, target, rules).sides[A].attack
-    return own.unguarded.value, own.guarded.value
+    """Before the target's guard is up, and after."""
+    guarded = {"state": {"on_guard": True}} | (rules or {})
+    return tuple(book_line(cell(AXE, target, own), A, "defense") for own in (rules, guarded))
 
 
 def test_a_tie_goes_to_the_attacker_unless_the_variant_says_otherwise():
@@ -160,7 +160,7 @@ def test_initiative():
 )
 def test_plate_hinders_the_untrained_and_is_cumbersome(kind, rank, bonus):
     keys = {"weapon": {"piercing": "1d8", "kind": kind}, "armor": "plate", "armor_skill": rank}
-    assert game(keys).sides[A].attack.bonus == bonus
+    assert book_line(cell(keys), A, "bonus") == bonus
 
 
 def test_a_cold_iron_bash_adds_a_d6_against_fey():

@@ -1,5 +1,6 @@
 """Whole duels, against a plain solver written from the rules; and the shipped questions."""
 
+import pickle
 import subprocess
 import sys
 from itertools import product
@@ -137,5 +138,6 @@ def test_without_its_passive_bonus_a_shield_loses_to_a_dagger():
 
 
 def test_workers_do_not_import_pydantic():
-    code = "import sys, sim.systems.layered.duel; sys.exit('pydantic' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    sent = pickle.dumps(duel("knight", "halberdier", system="layered")._plan().cells[0].game)
+    code = "import sys, pickle; pickle.load(sys.stdin.buffer); sys.exit('pydantic' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], input=sent, check=False).returncode == 0

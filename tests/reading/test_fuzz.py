@@ -181,8 +181,10 @@ def places(system):
 @given(data=st.data())
 def test_scenarios(name, data):
     system = systems.load(name)
-    creature = next(iter(system.creatures))
+    creature = next(iter(system.creatures), "x")
     keys = {"system": name, "fighters": {"x": {"extends": creature}}}
+    if name == "blank":
+        keys |= {"fighters": {"x": {"hp": 5}}, "rulebook": {"attack": {"damage": "d4"}}}
     keys["matchups"] = {"a": "x", "b": creature}
     changes = st.lists(st.tuples(st.sampled_from(places(system)), VALUES), min_size=1, max_size=2)
     for path, value in data.draw(changes):

@@ -3,7 +3,7 @@
 import tomllib
 
 import pytest
-from helpers import damage, duel
+from helpers import book_line, damage, duel
 
 import sim
 
@@ -27,9 +27,8 @@ def aims(desk, roster):
     plan = desk.plan({"roster": "m.csv", "matchups": {"a": "all", "b": "orc"}})
     found = {}
     for cell in plan.cells:
-        strike = cell.game.sides[1].strikes[0][0][0]
-        defenses = strike.aim.defense, strike.flat_footed_aim.defense
-        found[cell.labels[1]] = (*defenses, cell.game.initiative[0])
+        defenses = [book_line(cell, 1, "defense", ready=ready) for ready in (True, False)]
+        found[cell.labels[1]] = (*defenses, min(book_line(cell, 0, "initiative")) - 1)
     return found
 
 
