@@ -12,6 +12,8 @@ BONUS = 1_000  # any modifier, either way
 HIT_POINTS = 100_000
 ROUNDS = 10_000
 ANCESTORS = 100  # of one fighter or variant, through extends
+MEMBERS = 500  # on one side of a group fight, all its waves together
+KINDS = 30  # different fighters among them
 CELLS = 200_000
 DUELS = 10_000_000_000  # per cell
 

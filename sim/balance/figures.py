@@ -13,7 +13,8 @@ from sim.engine.tally import Array
 from sim.errors import suggest
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
-from sim.stats import armor
+from sim.stats import armor, summary
+from sim.stats.groups import LOSSES
 from sim.stats.intervals import Estimate, around, wilson
 from sim.stats.noise import z_among
 from sim.stats.tables import BUILDERS
@@ -25,12 +26,13 @@ WITHIN_CELL = {
     "armor": ("wearer", "armor"),
     "survival": ("round",),
     "damage": ("side", "per", "damage"),
+    "members": ("side", "member", "fighter"),
 }
 # Those that can be compared: the others can be infinite, or empty.
 ARMOR_FIGURES = ("endurance", "damage_prevented", "win_gain", "score_gain")
 PLACE = "_place"  # a column: the row's cell, as a place in the list that was given
 FEWEST_DUELS = 1000  # below this, an interval that rests on the duels' own scatter can be far off
-_FACTS = ("armor_bonus", "price_gp")
+_FACTS = ("armor_bonus", "price_gp", "max_hp")
 _QUANTILES = {"rounds_median": 0.5, "rounds_p90": 0.9}
 _SHARES_OF_DUELS = ("stalemate", "dead_a", "dead_b", "down_a", "down_b")
 
@@ -48,6 +50,8 @@ def tables_of(cells: Sequence[Cell], columns: Sequence[str], runner: Runner, sta
     def table(name: str) -> pd.DataFrame:
         if name == "armor":
             return armor.table(placed, names, runner, equivalents=stat == "hp_equivalent")
+        if name == "summary":
+            return summary.table(placed, names, runner, losses=stat in LOSSES)
         return BUILDERS[name](placed, names, runner)
 
     return table

@@ -131,12 +131,13 @@ def _verdict(rivals: Sequence[_Rival], margin: float) -> tuple[str, _Rival | Non
 
 def _class_and_price(gear: SweptGear, cells: Sequence[Cell]) -> tuple[str, float]:
     """Of a piece, or of a stack of layers. A shield may be put away in some of its cells."""
-    held = next(filter(None, (getattr(c.fighters[gear.side], gear.slot) for c in cells)), ())
+    holders = [one for cell in cells for one in gear.holders(cell).values()]
+    held = next(filter(None, (getattr(one, gear.slot) for one in holders)), ())
     layers = list(held) if isinstance(held, list | tuple) else [held]
     words = (word for layer in layers for word in layer.groups() if word not in _NOT_CLASSES)
     kind = " ".join(dict.fromkeys(words))
     if gear.slot == "armor" and layers:
-        kind = cells[0].fighters[gear.side].armor_facts().get("armor_type", kind)
+        kind = holders[0].armor_facts().get("armor_type", kind)
     prices = [getattr(layer, "full_price", getattr(layer, "price", None)) for layer in layers]
     known = [price for price in prices if price is not None]
     return kind or gear.shelf, float(sum(known)) if known and known == prices else nan

@@ -258,7 +258,11 @@ class Drafts:
         def others(values: Mapping[str, int]) -> dict[Any, tuple[Any, ...]]:
             return {
                 cell.spot: (
-                    cell.fighters[gear.side].model_copy(update={gear.slot: None}),
+                    cell.side(gear.side).fighters
+                    | {
+                        name: one.model_copy(update={gear.slot: None})
+                        for name, one in gear.holders(cell).items()
+                    },
                     cell.fighters[1 - gear.side],
                 )
                 for cell in self._cells(values, axes)

@@ -126,9 +126,7 @@ def _checked(rules: Keys, key: Key, alternative: Any) -> Any:
 
 
 def _under(cell: Cell, rules: Keys | None) -> Cell:
-    if rules is None:
-        return cell
-    return cell._replace(rules=rules, game=cell.system.game(*cell.fighters, rules, cell.matchup))
+    return cell if rules is None else cell.under(rules)
 
 
 def _warn(message: str) -> None:

@@ -11,6 +11,8 @@ from sim.scenario.cells import Cell
 from sim.scenario.plan import Plan
 from sim.scenario.sweep import label
 from sim.systems.armory import is_none
+from sim.systems.base import Fighter
+from sim.systems.keys import fold
 
 Field = dict[tuple[Any, ...], Cell]  # one piece's cells, by everything else about them
 
@@ -22,6 +24,11 @@ class SweptGear(NamedTuple):
     slot: str
     shelf: str
     pieces: dict[str, Any]  # each one's label, and the point as it was written
+    member: str = ""  # if only one kind in a group is handed it
+
+    def holders(self, cell: Cell) -> dict[str, Fighter]:
+        everyone = cell.side(self.side).fighters.items()
+        return {name: one for name, one in everyone if fold(self.member) in ("", fold(name))}
 
     def fields(self, cells: Iterable[Cell]) -> dict[str, Field]:
         """The cells of one variant, for each piece that has any."""
@@ -44,6 +51,7 @@ def swept_gear(plan: Plan) -> list[SweptGear]:
             axis.path[0],
             slots[axis.path[0]],
             {label(point): point for point in axis.points if point and not is_none(point)},
+            axis.member,
         )
         for place, axis in enumerate(plan.axes)
         if axis.scope in ("a", "b") and len(axis.path) == 1 and axis.path[0] in slots

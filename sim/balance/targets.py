@@ -40,6 +40,7 @@ from sim.stats.selection import NoMatch, conditions, labels_of, matching
 _MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over
 _GROWTH = 6
 _NO_ROWS = {
+    "members": "no group fights in the cells that it names. Change where, or the table.",
     "armor": "nobody wears armor in the cells that it names. Change where, or the table.",
     "differences": "it names no cell that has a baseline to differ from. Name a later variant.",
 }
@@ -272,7 +273,7 @@ def _with_late_rounds(frame: pd.DataFrame, wanted: object, max_rounds: int) -> p
 
 def joined(parts: Sequence[pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
     """Every target's rows as one table, in which the targets count from 1."""
-    within = [name for names in WITHIN_CELL.values() for name in names]
+    within = dict.fromkeys(name for names in WITHIN_CELL.values() for name in names)
     names = ["target", *columns, *(n for n in within if any(n in part for part in parts))]
     names += [*_FIGURES, *_OUTCOME]
     if not parts:

@@ -52,10 +52,9 @@ class VariedKey:
     def __init__(self, solver: Solver, key: str, between: tuple[float, float], cell: Cell) -> None:
         self.solver, self.key = solver, key
         plan, problems = solver.plan, Problems("")
-        fighters = plan.variants[0].fighters
         # Reading it beside the sweep's keys finds a clash, such as a.hp with both.hp.
         sweep = {axis.key: [0] for axis in plan.axes} | {key: [0]}
-        axes = read_sweep(sweep, plan.system, fighters.armory, problems)
+        axes = read_sweep(sweep, plan.variants[0].fighters, problems)
         if problems.errors:
             raise solver.error(f"vary {key}", problems.errors[0].message)
         self._axis = axes[-1]

@@ -12,6 +12,7 @@ from sim.balance.solver import How, Solver, method
 from sim.balance.sums import Meter, Sum, combined, less, mean
 from sim.errors import suggest
 from sim.scenario.scenario import Source
+from sim.scenario.sides import Side
 from sim.stats.intervals import Estimate, divided
 from sim.stats.noise import ROUNDING
 from sim.stats.selection import grouped, kept_columns, meant
@@ -74,7 +75,7 @@ def weighed(
     )
 
 
-def _unit(solver: Solver, fighter: Fighter, wanted: str | None) -> str:
+def _unit(solver: Solver, fighter: Fighter | Side, wanted: str | None) -> str:
     boosts = fighter.boosts(1)
     if wanted is None:
         healthier = (stat for stat, more in boosts.items() if more.health() > fighter.health())

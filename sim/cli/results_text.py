@@ -11,7 +11,7 @@ from sim.cli.output import print_frame, say
 from sim.report.answer import in_words
 from sim.stats import unbeaten
 from sim.stats.average import averaged, shared_cells
-from sim.stats.display import FLAGS, HEADINGS, counted, figure, label, readable
+from sim.stats.display import FLAGS, HEADINGS, counted, figure, label, leading, readable
 
 if TYPE_CHECKING:
     from sim.results.results import Results
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 _MOST_ROWS = 48
 _EXTREMES = 8
 _FEW_UNBEATEN = 12  # rows under the armor table
+_WHY_EMPTY = {
+    "armor": "Nobody wears armor.",
+    "differences": "There is only one variant: nothing to compare.",
+    "members": 'No group fights here. Add [groups.NAME], or write a side like b = "4 orc".',
+}
 _RANKED_BY = {"summary": "win_a", "armor": "endurance", "differences": "win_a"}
 
 
@@ -36,11 +41,7 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
         return
     if frame.empty:
         print()
-        say(
-            "Nobody wears armor."
-            if table == "armor"
-            else "There is only one variant: nothing to compare."
-        )
+        say(_WHY_EMPTY[table])
         return
     if table == "differences":
         say(
@@ -122,7 +123,7 @@ def print_assumptions(results: Results) -> None:
 def _section(heading: str, frame: pd.DataFrame, table: str, labels: list[str]) -> str:
     """Print one table, and return its figures' text."""
     text = readable(frame, table, labels)
-    names = list(text.columns[: -len(HEADINGS[table])])
+    names = list(text.columns[: -len(leading(frame, table))])
     if "armor" in names and any(
         text["armor"].equals(text[name]) for name in names if name != "armor"
     ):
@@ -136,7 +137,7 @@ def _section(heading: str, frame: pd.DataFrame, table: str, labels: list[str]) -
     say(f"{heading} ({said})" if said else heading, "  ")
     text = text.drop(columns=constant)
     count = len(names) - len(constant)
-    if table == "summary" and count > 3:
+    if table == "summary" and count > 3 and "B wins" in text:
         text = text.drop(columns=["B wins"])  # it is what the wins and draws leave
     print_frame(text, count)
     return "".join(text.iloc[:, count:].to_numpy().ravel())

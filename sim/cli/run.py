@@ -14,7 +14,8 @@ from sim.cli import options
 @click.option(
     "--table",
     type=click.Choice(
-        ["summary", "armor", "differences", "survival", "damage", "unbeaten"], case_sensitive=False
+        ["summary", "armor", "differences", "survival", "damage", "members", "unbeaten"],
+        case_sensitive=False,
     ),
     default="summary",
     help="The table to print.",

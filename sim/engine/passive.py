@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sim.engine.battle import Battle
 from sim.engine.game import Ending, Game, Gauge, Gauges, Step
 from sim.engine.roll import Roll
 
 
-def passive(game: Game, side: int) -> Game:
+def passive(game: Game | Battle, side: int) -> Game | Battle:
+    if isinstance(game, Battle):
+        return game.passive(side)
     return game.passive(side) or _Harmless(game, side)
 
 

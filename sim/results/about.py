@@ -27,6 +27,8 @@ def about(study: Study) -> dict[str, Any]:
             for variant in plan.variants
         },
         "columns": plan.columns,
+        "group_fights": sum(cell.is_group_fight for cell in plan.cells),
+        "groups": _groups(study),
         "exact": runner.exact,
         "duels": None if runner.exact or runner.precision else runner.duels,
         "precision": None if runner.exact else runner.precision,
@@ -64,13 +66,20 @@ def _assumptions(study: Study) -> list[dict[str, str]]:
     return found
 
 
+def _groups(study: Study) -> dict[str, str]:
+    """Each group that fights, in words, as it is before any sweep."""
+    found = {}
+    for table in study.plan.matchups:
+        for group in (group for waves in table.groups.values() for group in waves):
+            members = (f"{count} {name}" if count > 1 else name for name, count in group.members)
+            ranks = f"; the first {group.front} stand in front" * bool(group.front)
+            found[group.name] = f"{', '.join(members)}{ranks}; targeting: {group.targeting}"
+    return found
+
+
 def _remarks(study: Study) -> list[str]:
     """Each remark once, after the fighters whom it is about."""
-    fighters = {
-        id(f): (name, f)
-        for c in study.plan.cells
-        for name, f in zip(c.labels[1:3], c.fighters, strict=True)
-    }
+    fighters = {id(f): (name, f) for cell in study.plan.cells for name, f in cell.everyone()}
     subjects: dict[str, dict[str, None]] = {}
     for name, fighter in fighters.values():
         for remark in fighter.remarks():

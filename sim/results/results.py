@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sim.engine import play
+from sim.engine.game import Game
 from sim.errors import Problem, SimError, suggest
 from sim.results.about import about
 from sim.runner.study import Study
@@ -53,6 +54,11 @@ class Results:
         return self.table("damage")
 
     @property
+    def members(self) -> pd.DataFrame:
+        """One row for each member of each group fight: who drops, and who does the damage."""
+        return self.table("members")
+
+    @property
     def unbeaten(self) -> pd.DataFrame:
         """In a sweep over a wearer's armor, the armors that no other beats. Otherwise empty."""
         return self.table("unbeaten")
@@ -79,9 +85,13 @@ class Results:
         each = (
             f"to within {facts['precision']:g}"
             if facts["precision"]
-            else f"{facts['duels']:,} duels a cell"
+            else f"{facts['duels']:,} {'fights' if self._has_groups else 'duels'} a cell"
         )
         return f"sampled, {each}, seed {facts['seed']}"
+
+    @property
+    def _has_groups(self) -> bool:
+        return bool(self._about.get("group_fights"))
 
     def table(self, name: str = "summary", by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """A table by name; with `by`, averaged over every cell that shares those columns."""
@@ -96,18 +106,24 @@ class Results:
         return frame[[column for column in frame if not str(column).startswith("_")]].copy()
 
     def narrate(self, row: int = 0, seed: int | None = None) -> str:
-        """One duel of that row of the summary, told blow by blow."""
+        """One fight of that row of the summary, told blow by blow."""
         if self._study is None:
             raise SimError("saved results cannot tell a new duel. Run their scenario.toml again.")
         cell, runner = self._study.plan.cells[row], self._study.runner
         a, b = cell.labels[1:3]
         names = (a, b) if a != b else (f"{a} A", f"{b} B")
-        return "\n".join(
-            play.narrate(cell.game, runner.max_rounds, runner.seed if seed is None else seed, names)
-        )
+        how = runner.max_rounds, runner.seed if seed is None else seed, names
+        if isinstance(cell.game, Game):
+            return "\n".join(play.narrate(cell.game, *how))
+        from sim.engine import battle_play
+
+        one, other = (cell.side(side).names() for side in range(2))
+        if set(one) & set(other):
+            one, other = [f"{name} (A)" for name in one], [f"{name} (B)" for name in other]
+        return "\n".join(battle_play.narrate(cell.game, *how, one + other))
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write all five tables, the scenario and the versions, for `sim.load`."""
+        """Write every table, the scenario and the versions, for `sim.load`."""
         from sim.results.storage import save
 
         return save(self, Path(folder))

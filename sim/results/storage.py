@@ -16,6 +16,7 @@ from sim.results.about import versions
 from sim.results.export import plain_columns, write_csv
 from sim.results.results import Results
 from sim.scenario.settings import TABLES
+from sim.stats.groups import no_members
 
 FORMAT = 1
 _DATA = "results.json"
@@ -32,7 +33,7 @@ def write(results: Results, folder: Path) -> None:
     facts: dict[str, Any] = (
         {"versions": versions()} | results._about | {"scenario": results._scenario_text()}
     )
-    tables = {name: _packed(results._frame(name)) for name in TABLES}
+    tables = {name: _packed(results._frame(name)) for name in _held(results)}
     stored = json.dumps(
         {"format": FORMAT, "about": facts, "tables": tables}, allow_nan=False, separators=(",", ":")
     )
@@ -42,8 +43,12 @@ def write(results: Results, folder: Path) -> None:
 
 
 def write_tables(results: Results, folder: Path) -> None:
-    for name in TABLES:
+    for name in _held(results):
         write_csv(results.table(name), folder / f"{name}.csv")
+
+
+def _held(results: Results) -> list[str]:
+    return [name for name in TABLES if name != "members" or len(results._frame(name))]
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
@@ -54,8 +59,9 @@ def load(folder: str | os.PathLike[str]) -> Results:
         if stored["format"] > FORMAT:
             newer = f"{stored['format']} is newer than this sim, which reads {FORMAT}. Upgrade sim."
             raise SimError(Problem(newer, "format", str(file)))
-        frames = {name: _unpacked(stored["tables"][name]) for name in TABLES}
-        results = Results(None, stored["about"], frames)
+        frames = {"members": no_members(stored["about"]["columns"])}
+        frames |= {name: _unpacked(packed) for name, packed in stored["tables"].items()}
+        results = Results(None, stored["about"], {name: frames[name] for name in TABLES})
         repr(results)
     except OSError as fault:
         fix = f"cannot be read ({fault.strerror}). Name a folder that `sim run --save` wrote."

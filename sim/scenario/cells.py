@@ -9,15 +9,18 @@ from math import prod
 from typing import Any, NamedTuple
 
 from sim import limits, progress
+from sim.engine.battle import Battle
 from sim.engine.game import Game
 from sim.input.toml import KeyPath, deepened
-from sim.scenario.fighters import Fighters, Override, Ready
-from sim.scenario.matchups import Matchups
+from sim.scenario.fighters import Fighters, Override
+from sim.scenario.groups import Group, swept
+from sim.scenario.matchups import Matchups, Waves
 from sim.scenario.problems import Problems
+from sim.scenario.sides import Side, game_of
 from sim.scenario.sweep import Axis, label
 from sim.scenario.variants import Variant
 from sim.systems.base import Fighter, Impossible, System
-from sim.systems.keys import Keys, Raw, shown
+from sim.systems.keys import Keys, Raw, fold, shown
 
 Point = tuple[int, ...]  # a place along each axis
 
@@ -28,16 +31,43 @@ class Cell(NamedTuple):
     labels: tuple[Any, ...]  # variant, a, b, then one for each further column
     spot: tuple[Any, ...]  # the same under every variant
     weight: float
-    fighters: tuple[Fighter, Fighter]
+    fighters: tuple[Fighter | Side, Fighter | Side]  # in a group fight, both are sides
     rules: Keys
     matchup: Keys
-    game: Game
+    game: Game | Battle
     notes: tuple[str, ...]
     system: System
 
-    def with_fighter(self, side: int, fighter: Fighter) -> Cell:
+    @property
+    def is_group_fight(self) -> bool:
+        return isinstance(self.game, Battle)
+
+    def side(self, side: int) -> Side:
+        return Side.of(self.labels[1 + side], self.fighters[side])
+
+    def everyone(self) -> Iterator[tuple[str, Fighter]]:
+        """Each kind of fighter on either side, and their name."""
+        for name, who in zip(self.labels[1:3], self.fighters, strict=True):
+            yield from who.fighters.items() if isinstance(who, Side) else [(name, who)]
+
+    def full(self, side: int) -> int:
+        """A whole side's hit points."""
+        if isinstance(who := self.fighters[side], Side):
+            return sum(who.fighters[kind].health() for kind in who.kinds())
+        return who.health()
+
+    def with_fighter(self, side: int, fighter: Fighter | Side) -> Cell:
         a, b = (fighter, self.fighters[1]) if side == 0 else (self.fighters[0], fighter)
-        return self._replace(fighters=(a, b), game=self.system.game(a, b, self.rules, self.matchup))
+        game = game_of(self.system, a, b, self.rules, self.matchup)
+        return self._replace(fighters=(a, b), game=game)
+
+    def under(self, rules: Keys) -> Cell:
+        return self._replace(rules=rules).with_fighter(0, self.fighters[0])
+
+
+class _Ready(NamedTuple):
+    fighter: Fighter | Side
+    notes: tuple[str, ...]
 
 
 class Expansion:
@@ -99,6 +129,7 @@ class Expansion:
         for table in self.matchups:
             in_table = lambda path, table=table: (*table.path, *path)  # noqa: E731
             self._keys(self.system.matchup, "matchup", table.keys, in_table, None)
+            self._check_rest(table)
             for (a, a_weight), (b, b_weight) in product(table.a.items(), table.b.items()):
                 title = (
                     ", ".join(f"{key} = {shown(value)}" for key, value in table.keys.items())
@@ -117,11 +148,14 @@ class Expansion:
                         self.system.matchup, "matchup", table.keys, in_table, point
                     )
                     try:
-                        one = self._fighter(variant.fighters, a, "a", point)
-                        other = self._fighter(variant.fighters, b, "b", point)
+                        one = self._side(variant.fighters, table, a, "a", point)
+                        other = self._side(variant.fighters, table, b, "b", point)
                         if one is None or other is None or rules is None or matchup is None:
                             continue
-                        game = variant.system.game(one.fighter, other.fighter, rules, matchup)
+                        both = one.fighter, other.fighter
+                        if isinstance(both[0], Side) or isinstance(both[1], Side):
+                            both = Side.of(a, both[0]), Side.of(b, both[1])
+                        game = game_of(variant.system, *both, rules, matchup)
                     except Impossible as fault:
                         self._impossible(fault, variant, table)
                         continue
@@ -129,7 +163,7 @@ class Expansion:
                         (variant.name, a, b, *map(list.__getitem__, labels, point), *extra),
                         (table.path, a, b, point),
                         a_weight * b_weight,
-                        (one.fighter, other.fighter),
+                        both,
                         rules,
                         matchup,
                         game,
@@ -144,20 +178,61 @@ class Expansion:
             path, by_sweep = variant.where((fault.key,)), bool(self._scopes["rules"])
         elif fault.key in self.system.matchup.model_fields:
             path = (*table.path, fault.key)
+            by_sweep &= fault.key not in ("count", "bouts") or bool(self._scopes["matchup"])
         if by_sweep:
             self._skipped[("sweep",), f"{fault.key}: {fault}"] += 1
         else:
             self.problems.add(path, str(fault))
 
-    def _overrides(self, scope: str, point: Point) -> list[Override]:
-        axes = ((self.axes[place], point[place]) for place in self._scopes[scope])
-        return [Override(axis.key, axis.path, axis.points[at]) for axis, at in axes]
+    def _check_rest(self, table: Matchups) -> None:
+        if "rest" in table.keys and self.system._fights and not table.has_waves:
+            fix = "has no effect: it comes between waves, and this matchup has only one."
+            self.problems.warn((*table.path, "rest"), fix)
 
-    def _fighter(self, fighters: Fighters, name: str, scope: str, point: Point) -> Ready | None:
-        key = (fighters, name, scope, *[point[place] for place in self._scopes[scope]])
+    def _overrides(self, scope: str, point: Point, of_group: bool = False) -> list[Override]:
+        axes = ((self.axes[place], point[place]) for place in self._scopes[scope])
+        return [
+            Override(axis.key, axis.path, axis.points[at], axis.member)
+            for axis, at in axes
+            if axis.of_group == of_group
+        ]
+
+    def _side(
+        self, fighters: Fighters, table: Matchups, name: str, scope: str, point: Point
+    ) -> _Ready | None:
+        waves = table.groups.get(name)
+        key = (fighters, name, waves, scope, *[point[place] for place in self._scopes[scope]])
         if key not in self._made:
-            self._made[key] = fighters.ready(name, self._overrides(scope, point))
+            self._made[key] = self._ready(fighters, name, waves, scope, point)
         return self._made[key]
+
+    def _ready(
+        self, fighters: Fighters, name: str, waves: Waves | None, scope: str, point: Point
+    ) -> _Ready | None:
+        own, of_group = self._overrides(scope, point), self._overrides(scope, point, True)
+        groups = waves or (Group(name, ((name, 1),)),)
+        known = {fold(kind) for group in groups for kind, _ in group.members}
+        if of_group and not (groups := swept(groups, of_group, fighters)):
+            return None
+        kinds = dict.fromkeys(kind for group in groups for kind, _ in group.members)
+        known |= {fold(word) for one in of_group for word in (*one.path[1:], *kinds)}
+        for one in own:
+            if one.member and fold(one.member) not in known:
+                fix = f"does nothing for {name}, where there is no {one.member}."
+                self.problems.warn(("sweep", one.sweep_key), fix)
+        own.sort(key=lambda one: bool(one.member))  # a member's own value has the last word
+        made = {}
+        for kind in kinds:
+            made[kind] = fighters.ready(
+                kind, [o for o in own if fold(o.member) in ("", fold(kind))]
+            )
+        ready = {kind: one for kind, one in made.items() if one}
+        if len(ready) < len(made):
+            return None
+        if not waves and not of_group:
+            return _Ready(*ready[name])
+        side = Side(groups, {kind: one.fighter for kind, one in ready.items()})
+        return _Ready(side, tuple(note for one in ready.values() for note in one.notes))
 
     def _keys(
         self, model: type[Keys], scope: str, written: Raw, where: Any, point: Point | None
@@ -166,7 +241,7 @@ class Expansion:
         key = (id(written), *([] if point is None else [point[p] for p in self._scopes[scope]]))
         if key not in self._made:
             keys, swept = dict(written), {}
-            for sweep_key, path, value in [] if point is None else self._overrides(scope, point):
+            for sweep_key, path, value, _ in [] if point is None else self._overrides(scope, point):
                 keys, swept[path[0]] = deepened(keys, path, value), sweep_key
             self._made[key] = self.problems.validate(
                 model,

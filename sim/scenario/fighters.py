@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -26,6 +26,7 @@ class Override(NamedTuple):
     sweep_key: str
     path: tuple[str, ...]
     value: Any
+    member: str = ""  # of a group: it is for this one alone
 
 
 class Ready(NamedTuple):
@@ -54,26 +55,27 @@ class Fighters:
             if found := self.find(name, path):
                 self._changes.setdefault(fold(found), []).append((path, keys))
 
-    def find(self, name: Any, where: KeyPath) -> str | None:
-        """A fighter of the file, else a creature, else a class and level. None is a problem."""
-        if isinstance(name, str):
-            if name in self.written:
-                return name
-            found = self._own.meant(name) or self._creatures.meant(name) or self._own.starting(name)
-            if len(found) > 1:
-                either = " or ".join(map(shown, found[:8]))
-                self.problems.add(where, f"{shown(name)} may be {either}. Write the whole name.")
-                return None
-            if found and found[0] in self.skipped and found[0] not in self.written:
-                self.problems.add(where, f"{shown(name)} is {self.skipped[found[0]]}")
-                return None
-            if found:
-                return found[0]
-            if self._stock(name):
-                return name.strip()
-        names = [*self.written, *self.system.creatures]
-        fix = suggest(name, names) if names else "Add one under [fighters.NAME]."
-        self.problems.add(where, f"there is no fighter {shown(name)}. {fix}")
+    def meant(self, name: str) -> list[str]:
+        """A fighter of the file, else a creature, else a class and level. Several are a tie."""
+        if name in self.written:
+            return [name]
+        found = self._own.meant(name) or self._creatures.meant(name) or self._own.starting(name)
+        return found or [name.strip()] * bool(self._stock(name))
+
+    def find(self, name: Any, where: KeyPath, others: Iterable[str] = ()) -> str | None:
+        """The one who is meant, or else a problem. `others` are more names that would have done."""
+        found = self.meant(name) if isinstance(name, str) else []
+        if len(found) > 1:
+            either = " or ".join(map(shown, found[:8]))
+            self.problems.add(where, f"{shown(name)} may be {either}. Write the whole name.")
+        elif not found:
+            names = [*self.written, *others, *self.system.creatures]
+            fix = suggest(name, names) if names else "Add one under [fighters.NAME]."
+            self.problems.add(where, f"there is no fighter {shown(name)}. {fix}")
+        elif found[0] in self.skipped and found[0] not in self.written:
+            self.problems.add(where, f"{shown(name)} is {self.skipped[found[0]]}")
+        else:
+            return found[0]
         return None
 
     def _stock(self, name: str) -> Raw | None:
@@ -134,7 +136,7 @@ class Fighters:
             for path, _ in layers
             if path[0] == "variants" and fold(str(path[-1])) != fold(name)
         ]
-        for sweep_key, (slot, *inner), value in overrides:
+        for sweep_key, (slot, *inner), value, _ in overrides:
             if inner and slot in model.slots and is_none(keys.get(slot)):
                 if slot not in swept:
                     self.problems.warn(

@@ -7,9 +7,12 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from sim.input.toml import KeyPath
-from sim.scenario.fighters import Fighters
+from sim.scenario.groups import Group, Groups
 from sim.scenario.problems import Problems
 from sim.systems.keys import Raw, fold, shown
+
+Waves = tuple[Group, ...]  # one side's groups, met one after another
+_NOT_KEYS = ("a", "b", "waves", "weight")
 
 
 class Matchups(NamedTuple):
@@ -19,10 +22,19 @@ class Matchups(NamedTuple):
     a: dict[str, float]
     b: dict[str, float]
     keys: Raw
+    groups: dict[str, Waves]  # for those names in `a` and `b` that are not a lone fighter's
+
+    @property
+    def has_waves(self) -> bool:
+        return any(len(waves) > 1 for waves in self.groups.values())
+
+    def fighters(self) -> set[str]:
+        members = (name for waves in self.groups.values() for w in waves for name, _ in w.members)
+        return {*self.a, *self.b}.difference(self.groups).union(members)
 
 
-def read_matchups(written: Any, fighters: Fighters, problems: Problems) -> list[Matchups]:
-    tables = [written] if isinstance(written, Mapping) else written
+def read_matchups(written: Any, groups: Groups) -> list[Matchups]:
+    tables, problems = [written] if isinstance(written, Mapping) else written, groups.problems
     if (
         not tables
         or not isinstance(tables, list)
@@ -34,30 +46,74 @@ def read_matchups(written: Any, fighters: Fighters, problems: Problems) -> list[
         return []
     found = []
     for place, table in enumerate(tables):
-        path = ("matchups", place)
-        a, b = (_side(table.get(side), (*path, side), fighters, problems) for side in "ab")
+        path, named = ("matchups", place), dict[str, Waves]()
+        a = _side(table.get("a"), (*path, "a"), groups, named)
+        if "waves" in table:
+            b = _waves(table, (*path, "waves"), groups, named)
+        else:
+            b = _side(table.get("b"), (*path, "b"), groups, named)
         weight = _weight(table.get("weight", 1), (*path, "weight"), problems)
-        keys = {key: value for key, value in table.items() if key not in ("a", "b", "weight")}
-        found.append(Matchups(path, {name: own * weight for name, own in a.items()}, b, keys))
+        keys = {key: value for key, value in table.items() if key not in _NOT_KEYS}
+        a = {name: own * weight for name, own in a.items()}
+        found.append(Matchups(path, a, b, keys, named))
     return found
 
 
-def _side(written: Any, path: KeyPath, fighters: Fighters, problems: Problems) -> dict[str, float]:
+def _side(written: Any, path: KeyPath, groups: Groups, named: dict[str, Waves]) -> dict[str, float]:
+    fighters, problems = groups.fighters, groups.problems
     everyone = {"all": fighters.written, "creatures": fighters.system.creatures}
-    if isinstance(written, str) and fold(written) in everyone and written not in fighters.written:
+    own = (fighters.written, groups.written)
+    if (
+        isinstance(written, str)
+        and fold(written) in everyone
+        and not any(written in o for o in own)
+    ):
         written = list(everyone[fold(written)])
     if not written:
         problems.add(path, f'names nobody. Write {path[-1]} = "NAME", a list of names, or "all".')
         return {}
     if isinstance(written, Mapping):
         pairs = list(written.items())
+        if all(type(weight) is int for _, weight in pairs):
+            _say_that_they_are_weights(pairs, path, problems)
     else:
         pairs = [(name, 1) for name in (written if isinstance(written, list) else [written])]
     side: dict[str, float] = {}
     for name, weight in pairs:
-        if found := fighters.find(name, path):
+        found = groups.find(name, path)
+        if isinstance(found, Group):
+            named[found.name], found = (found,), found.name
+        if found:
             side[found] = side.get(found, 0) + _weight(weight, path, problems)
     return side
+
+
+def _say_that_they_are_weights(pairs: list[tuple[str, int]], path: KeyPath, to: Problems) -> None:
+    group = ", ".join(f"{count} {name}" for name, count in pairs[:4]) + ", ..." * (len(pairs) > 4)
+    to.warn(
+        path,
+        "these numbers are weights in an average: each name fights on its own. To have them fight "
+        f'together, write {path[-1]} = "{group}" or use [groups.NAME]. If weights are meant, write '
+        f"{pairs[0][1]}.0 to say so.",
+    )
+
+
+def _waves(table: Raw, path: KeyPath, groups: Groups, named: dict[str, Waves]) -> dict[str, float]:
+    written = table["waves"]
+    if "b" in table:
+        groups.problems.add(path, "takes the place of b. Put b among the waves, or remove one.")
+    if not isinstance(written, list) or not written:
+        groups.problems.add(path, 'must be a list, like waves = ["goblins", "2 ogre"].')
+        return {}
+    found = [groups.find(name, path) for name in written]
+    waves = tuple(w if isinstance(w, Group) else Group(w, ((w, 1),)) for w in found if w)
+    members = [member for wave in waves for member in wave.members]
+    if not all(found) or not groups.fits(sum(wave.size for wave in waves), members, path):
+        return {}
+    name = ", then ".join(wave.name for wave in waves)
+    if len(waves) > 1 or isinstance(found[0], Group):
+        named[name] = waves
+    return {name: 1}
 
 
 def _weight(written: Any, path: KeyPath, problems: Problems) -> float:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sim.input.toml import KeyPath
 from sim.scenario.cells import Cell, Expansion
+from sim.scenario.groups import Groups
 from sim.scenario.matchups import Matchups, read_matchups
 from sim.scenario.problems import Problems
 from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Expect, Settings
@@ -69,8 +71,12 @@ def make_plan(
     variants = read_variants(written, system, gear, tables["fighters"], problems, skipped)
     give_systems(variants, plain, plugins, problems)
     variants = [variant for variant in variants if only in (None, variant.name)]
-    matchups = read_matchups(data.get("matchups"), variants[0].fighters, problems)
-    axes = read_sweep(data.get("sweep", {}), system, variants[0].fighters.armory, problems)
+    fighters = variants[0].fighters
+    groups = Groups(named_tables(data.get("groups", {}), ("groups",), problems), fighters)
+    matchups = read_matchups(data.get("matchups"), groups)
+    axes = read_sweep(data.get("sweep", {}), fighters, problems)
+    if plugins or not system._fights:
+        _refuse_groups(system, matchups, axes, problems)
     expansion = Expansion(system, variants, matchups, axes, problems)
     cells = expansion.cells()
     problems.raise_any()
@@ -79,8 +85,8 @@ def make_plan(
     used = {"variants": {only: written[only]}} if only else data
     warn_of_unused_keys(used, axes, system, rules, problems)
     if imports:
-        named = {name for table in matchups for name in (*table.a, *table.b)}
-        fighting = {name for one in named for name in variants[0].fighters.lineage(one)}
+        named = {name for table in matchups for name in table.fighters()}
+        fighting = {name for one in named for name in fighters.lineage(one)}
         rosters.warn_of_rows(imports, fighting, cells, problems)
     columns = expansion.columns
     return Plan(
@@ -95,6 +101,24 @@ def make_plan(
         bool(plugins),
         imports,
     )
+
+
+def _refuse_groups(
+    system: System, matchups: list[Matchups], axes: list[Axis], problems: Problems
+) -> None:
+    """Rules in Python are written for two fighters."""
+    places: list[KeyPath] = [table.path for table in matchups if table.groups]
+    if not (places := places + [("sweep", axis.key) for axis in axes if axis.of_group]):
+        return
+    if system._fights:
+        why = "Python plug-ins play only duels. Write the rule as a line of the rulebook instead"
+    else:
+        why = f"the {system.name} system plays only duels. Use a system that has a rulebook"
+    mob = ", or set one fighter against several copies with count" * (
+        "count" in system.matchup.model_fields
+    )
+    problems.add(places[0], f"is a group fight, and {why}{mob}.")
+    problems.raise_any()
 
 
 def _check_bounds(targets: Any, problems: Problems) -> None:

@@ -66,7 +66,7 @@ def warn_of_rows(
     imports: Imports, fighters: set[str], cells: Sequence[Cell], problems: Problems
 ) -> None:
     """Report every skipped row, and the guesses about these fighters and the gear in use."""
-    distinct = {id(fighter): fighter for cell in cells for fighter in cell.fighters}
+    distinct = {id(fighter): fighter for cell in cells for _, fighter in cell.everyone()}
     carried = {
         fold(item.read_name(item.name)[0])
         for fighter in distinct.values()

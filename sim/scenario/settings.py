@@ -16,8 +16,8 @@ from sim.scenario.problems import Problems
 from sim.systems.keys import Keys, key
 
 FORMAT = 1
-TABLES = ("summary", "armor", "differences", "survival", "damage")
-SECTIONS = ("variants", "fighters", "matchups", "sweep", "rulebook")
+TABLES = ("summary", "armor", "differences", "survival", "damage", "members")
+SECTIONS = ("variants", "fighters", "groups", "matchups", "sweep", "rulebook")
 # The keys that name sheets, and the section that the rows of each join.
 SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -35,7 +35,7 @@ class Expect(Keys):
     """A balance target."""
 
     stat: str = key(..., "a column of the table")
-    table: Literal["summary", "armor", "differences", "survival", "damage"] = key(
+    table: Literal["summary", "armor", "differences", "survival", "damage", "members"] = key(
         "summary", "the table that it is in"
     )
     where: dict[str, Any] = key({}, "the rows that must hold; all of them if left out")
@@ -101,6 +101,8 @@ def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False
 def _holds_names(path: KeyPath, value: Any) -> bool:
     if path[0] == "matchups":
         return path[-1] in ("a", "b")
+    if len(path) == 3 and path[0] == "groups":
+        return path[-1] == "members"
     if len(path) == 3 and path[0] == "variants" and isinstance(value, Mapping):
         return all(isinstance(inner, Mapping) for inner in value.values())
     return len(path) == 1 and path[0] not in ("sweep", "expect")

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from sim import limits
 from sim.errors import suggest
+from sim.scenario.fighters import Fighters
+from sim.scenario.groups import GroupKeys
 from sim.scenario.problems import Problems
 from sim.systems.armory import NONE, Armory
 from sim.systems.base import System
@@ -22,6 +24,8 @@ class Axis(NamedTuple):
     scope: str
     path: tuple[str, ...]
     points: list[Any]
+    member: str = ""  # the one of a group whom it is for, as in "a.knight.armor"
+    of_group: bool = False  # it sets a key of the group itself, as in "b.members.orc"
 
     def touches(self, scope: str) -> bool:
         return self.scope == scope or (self.scope == "both" and scope in ("a", "b"))
@@ -65,7 +69,23 @@ def flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield f"{prefix}{name}", value
 
 
-def read_sweep(written: Any, system: System, armory: Armory, problems: Problems) -> list[Axis]:
+def _axis(key: str, fighters: Fighters) -> Axis:
+    scope, *path = key.split(".")
+    if scope not in SCOPES or not path or not all(path):
+        near = suggest(scope, SCOPES) if path else f'Did you mean "a.{key}"?'
+        raise ValueError(f"a sweep key starts with a., b., both., rules. or matchup. {near}")
+    axis, model = Axis(key, scope, tuple(path), []), model_of(fighters.system, scope)
+    if model is not fighters.system.fighter or any(one.name == path[0] for one in model._keys()):
+        return axis
+    if path[0] in GroupKeys.model_fields:
+        return axis._replace(of_group=True)
+    if path[1:] and len(meant := fighters.meant(path[0].replace("_", " "))) == 1:
+        return axis._replace(path=axis.path[1:], member=meant[0])
+    return axis
+
+
+def read_sweep(written: Any, fighters: Fighters, problems: Problems) -> list[Axis]:
+    system, armory = fighters.system, fighters.armory
     if not isinstance(written, Mapping):
         problems.add(
             ("sweep",), 'must be one table. Write [sweep], then keys like "a.hp" = [10, 20].'
@@ -73,16 +93,10 @@ def read_sweep(written: Any, system: System, armory: Armory, problems: Problems)
         return []
     axes: list[Axis] = []
     for key, value in flattened(written):
-        scope, *path = key.split(".")
         try:
-            if scope not in SCOPES or not path or not all(path):
-                near = suggest(scope, SCOPES) if path else f'Did you mean "a.{key}"?'
-                raise ValueError(
-                    f"a sweep key starts with a., b., both., rules. or matchup. {near}"
-                )
-            axis = Axis(key, scope, tuple(path), [])
+            axis = _axis(key, fighters)
             for other in axes:
-                if other.path == axis.path and any(
+                if (other.member, other.path) == (axis.member, axis.path) and any(
                     axis.touches(s) and other.touches(s) for s in SCOPES
                 ):
                     raise ValueError(f'sets the same key as "{other.key}". Keep one of them.')
@@ -105,7 +119,7 @@ def _points(axis: Axis, value: Any, system: System, armory: Armory) -> list[Any]
             seen.add(name)
         return value
     if isinstance(value, str) and len(axis.path) == 1:
-        model = model_of(system, axis.scope)
+        model = GroupKeys if axis.of_group else model_of(system, axis.scope)
         if model is system.fighter and (
             group := system.fighter.choices(axis.path[0], value, armory)
         ):

@@ -17,13 +17,13 @@ from sim.stats.noise import within_noise
 from sim.systems.base import STAND_IN
 
 # Columns that say what a row is about, so that rows differing in them are never mixed.
-_ALWAYS = {"survival": ["round"], "damage": ["side", "per", "damage"]}
+_ALWAYS = {"survival": ["round"], "damage": ["side", "per", "damage"], "members": ["side"]}
 _CARRIED = {
     EVEN_BARE: f"in some cells, {EVEN_BARE}",
     BY_THE_LIMIT: f"in some cells, {BY_THE_LIMIT}",
     STAND_IN: f"rests on {STAND_IN} figures",
 }
-_ALSO = {"armor": ["wearer", "armor"]}
+_ALSO = {"armor": ["wearer", "armor"], "members": ["member", "fighter"]}
 
 
 def averaged(
@@ -45,6 +45,8 @@ def averaged(
     if table == "survival":
         frame = _to_the_last_round(frame)
     keys = [*names, *always]
+    if table == "members" and not {"member", "fighter"} & set(names):
+        keys.append("member")
     group = frame.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
     count = group.max(initial=-1) + 1
     weight = frame["_weight"].to_numpy()

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
+from sim.stats.groups import LOSSES, losses
 from sim.stats.intervals import Estimate, difference
 from sim.stats.measures import Measures
 from sim.stats.noise import within_noise
@@ -31,10 +32,12 @@ def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.D
     found = Measures(runner.tallies(cell.game for cell in others))
     base = Measures(runner.tallies(baseline[cell.spot].game for cell in others))
     values: dict[str, Any] = {}
-    for name, measure in COMPARED.items():
-        change, values[f"_{name}_share"] = difference(
-            measure(found), measure(base), found.source == base.source
-        )
+    pairs = {name: (measure(found), measure(base)) for name, measure in COMPARED.items()}
+    if others and any(cell.is_group_fight for cell in cells):
+        now, before = losses(others, found), losses([baseline[c.spot] for c in others], base)
+        pairs |= {name: (Estimate.of(now, name), Estimate.of(before, name)) for name in LOSSES}
+    for name, pair in pairs.items():
+        change, values[f"_{name}_share"] = difference(*pair, found.source == base.source)
         values |= change.columns(name) | {f"{name}_noise": within_noise(change.low, change.high)}
     limited = values["round_limited"] = found.round_limited() | base.round_limited()
     cut = "stalemates: the change in length depends on the round limit"

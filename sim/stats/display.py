@@ -79,12 +79,26 @@ _STATS = {
     "dice_per_round": Stat(
         "dice a round", "How many dice does a round take?", "dice rolled per round"
     ),
+    "down": Stat("drops", "Who drops?", "drops (% of fights)"),
+    "dead": Stat("dies", "Who dies?", "dies (% of fights)"),
+    "hp_left": Stat("hp left", "How hurt is each at the end?", "mean hit points left"),
+    "damage_dealt": Stat("deals", "Who deals the damage?", "damage dealt in a fight (hit points)"),
+    "damage_taken": Stat("takes", "Who takes the damage?", "damage taken in a fight (hit points)"),
     "going": Stat("still going"),
     "at_least": Stat("at least"),
 }
 _OF_A_SIDE = {
     "win": Stat("{} wins", "How often does {} win?", "{} wins (% of fights)"),
     "down": Stat("{} down"),
+    "wipe": Stat("{} wiped out", "How often is {} wiped out?", "{} wiped out (% of fights)"),
+    "any_down": Stat(
+        "one of {} drops", "How often does one of {} drop?", "one of {} drops (% of fights)"
+    ),
+    "any_dead": Stat(
+        "one of {} dies", "How often does one of {} die?", "one of {} dies (% of fights)"
+    ),
+    "down_mean": Stat("{} mean down", "How many of {} drop?", "members of {} who drop (mean)"),
+    "hp_share": Stat("{} hp left", "How fast does {} wear down?", "{}'s hit points left (%)"),
     "damage_per_attack": Stat(
         "{} dmg/atk", "How hard does {} hit?", "{}'s damage per attack (hit points)"
     ),
@@ -133,14 +147,20 @@ HEADINGS = {
         "differences": "win_a win_b rounds_mean first_round_kill",
         "survival": "round going down_a down_b",
         "damage": "damage chance at_least",
+        "members": "down dead hp_left damage_dealt damage_taken",
+        "summary of groups": "win_a wipe_a any_down_a any_dead_a down_mean_a down_mean_b "
+        "rounds_mean",
     }.items()
 }
-_ALSO_LABELS = ("wearer", "armor", "side", "per")
-_WITH_MARGIN = ("win_a", "rounds_mean", "endurance", "toughness", "win_gain", "hp_equivalent")
+_ALSO_LABELS = ("wearer", "armor", "side", "per", "fighter", "member")
+_WITH_MARGIN = (
+    "win_a", "rounds_mean", "endurance", "toughness", "win_gain", "hp_equivalent", "any_down_a",
+    "down",
+)  # fmt: skip
 _SHARES = (
     "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going",
-    "down_", "chance", "at_least", "missed_", "deflected_", "stopped_", "wounded_", "critical_",
-    "one_blow_", "dead_", "wipe_",
+    "down_a", "down_b", "chance", "at_least", "missed_", "deflected_", "stopped_",
+    "wounded_", "critical_", "one_blow_", "dead_", "wipe_", "any_", "hp_share_",
 )  # fmt: skip
 FLAGS = {
     "*": "stalemates: the round limit cuts the length short",
@@ -151,7 +171,12 @@ FLAGS = {
 
 
 def is_share(stat: str) -> bool:
-    return stat.startswith(_SHARES) or stat in ("armor_damaged_a", "armor_damaged_b")
+    return stat.startswith(_SHARES) or stat in (
+        "down",
+        "dead",
+        "armor_damaged_a",
+        "armor_damaged_b",
+    )
 
 
 def number(stat: str, value: Any, signed: bool = False) -> str:
@@ -198,14 +223,21 @@ def label(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def leading(frame: pd.DataFrame, table: str) -> dict[str, str]:
+    """The statistics that are printed of a table, and their headings."""
+    if table == "summary" and "any_down_a" in frame:
+        return HEADINGS["summary of groups"]
+    return HEADINGS[table]
+
+
 def readable(frame: pd.DataFrame, table: str, labels: Sequence[str]) -> pd.DataFrame:
     rows = frame.to_dict("records")
     columns = {
         name: [label(row[name]) for row in rows]
         for name in (*labels, *_ALSO_LABELS)
-        if name in frame
+        if name in frame and not (name == "fighter" and "member" in frame)
     }
-    for stat, heading in HEADINGS[table].items():
+    for stat, heading in leading(frame, table).items():
         signed = table == "differences" or stat in ("win_gain", "hp_equivalent")
         margin = table == "differences" or stat in _WITH_MARGIN
         columns[heading] = [figure(row, stat, signed, margin) for row in rows]

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
+from itertools import product
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.polynomial import polyadd
 
 from sim.engine import tally
 from sim.engine.damage import damage_chances
@@ -14,6 +17,7 @@ from sim.engine.game import Game
 from sim.engine.tally import Array, Tally
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
+from sim.stats.groups import health_by_round
 from sim.stats.intervals import wilson
 from sim.stats.rows import frame, numbered
 
@@ -31,6 +35,9 @@ def survival(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> p
     rounds, *shares = np.concatenate(blocks, axis=1)
     names = [name + end for name in ("going", "down_a", "down_b") for end in ("", "_low", "_high")]
     (source,) = numbered(np.array([id(one) for one in tallies]))
+    if any(cell.is_group_fight for cell in cells):
+        shares += [*np.hstack(list(map(health_by_round, cells, tallies)))]
+        names += [f"hp_share_{side}{end}" for side in "ab" for end in ("", "_low", "_high")]
     return _repeated(cells, columns, counts).assign(
         round=rounds.astype(int),
         **dict(zip(names, shares, strict=True)),
@@ -50,19 +57,24 @@ def _curves(one: Tally) -> Array:
 
 
 def damage(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
-    @cache
-    def block(game: Game) -> Array:
+    of_duel = cache(damage_chances)
+
+    def block(cell: Cell) -> Array:
         parts = []
+        duels = _pairs(cell)
         for side in range(2):
-            for per, chances in enumerate(damage_chances(game, side)):
+            for per in range(2):
+                own = [of_duel(game, side)[per] * share for game, share in duels]
+                chances = own[0] if len(own) == 1 else reduce(polyadd, own)
                 amounts = np.union1d(chances.nonzero()[0], [0])
                 at_least = np.minimum(chances[::-1].cumsum()[::-1], 1)
                 at_least[0] = 1
                 kind = np.full(len(amounts), 2 * side + per)
-                parts.append([kind, amounts / game.scale, chances[amounts], at_least[amounts]])
+                parts.append([kind, amounts / cell.game.scale, chances[amounts], at_least[amounts]])
         return np.concatenate(parts, axis=1)
 
-    blocks = [block(cell.game) for cell in cells]
+    distinct = {game: block(cell) for game, cell in {cell.game: cell for cell in cells}.items()}
+    blocks = [distinct[cell.game] for cell in cells]
     kind, amount, chance, at_least = np.concatenate(blocks, axis=1)
     whole = all(cell.game.scale == 1 for cell in cells)
     return _repeated(cells, columns, [one.shape[1] for one in blocks]).assign(
@@ -72,3 +84,20 @@ def damage(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.
         chance=chance,
         at_least=at_least,
     )
+
+
+def _pairs(cell: Cell) -> list[tuple[Game, float]]:
+    """The duel of a member of each side, both taken at random, and the chance of each such duel."""
+    if isinstance(cell.game, Game):
+        return [(cell.game, 1)]
+    a, b = (
+        [
+            (own.fighters[kind], count / len(own.kinds()))
+            for kind, count in Counter(own.kinds()).items()
+        ]
+        for own in map(cell.side, range(2))
+    )
+    return [
+        (cell.system.game(one, other, cell.rules, cell.matchup), share * other_share)
+        for (one, share), (other, other_share) in product(a, b)
+    ]

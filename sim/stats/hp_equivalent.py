@@ -7,6 +7,7 @@ from math import isnan, nan
 from typing import NamedTuple
 
 from sim import limits
+from sim.engine.battle import Battle
 from sim.engine.game import Game
 from sim.errors import TooLargeError
 from sim.runner.runner import Runner
@@ -52,7 +53,7 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
         for goal in (score, low, high)
         if _TOO_SURE < score < 1 - _TOO_SURE
     }
-    duels: dict[Game, int] = {}
+    duels: dict[Game | Battle, int] = {}
     which = [(duels.setdefault(bare.game, len(duels)), side) for bare, side, _, _ in wanted]
     scores: dict[Trial, float] = {}
     stalled: dict[Trial, float] = {}
@@ -97,7 +98,7 @@ def _answer(found: Sequence[Found], wanted: Wanted) -> tuple[Ends, str]:
     return ends, BY_THE_LIMIT if stalemate >= MANY_STALEMATES else ""
 
 
-def _scores(games: list[Game], runner: Runner) -> list[tuple[float, float, float]]:
+def _scores(games: list[Game | Battle], runner: Runner) -> list[tuple[float, float, float]]:
     """Each side's score, and the share of stalemates."""
     try:
         found = Measures(runner.tallies(games))

@@ -18,6 +18,10 @@ class Estimate(NamedTuple):
     low: Array
     high: Array
 
+    @classmethod
+    def of(cls, columns: Any, name: str) -> Estimate:
+        return cls(*(np.asarray(columns[name + end], float) for end in ("", "_low", "_high")))
+
     def columns(self, name: str) -> dict[str, Array]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 

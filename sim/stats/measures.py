@@ -51,6 +51,10 @@ class Measures:
     def stalemate(self) -> Array:
         return self._ended(tally.STALEMATE)
 
+    def wiped(self, side: int) -> Array:
+        """The share that end with that whole side out."""
+        return self._ended(2 - 2 * side, 3 - 2 * side, tally.BOTH_FALL)
+
     def dead(self, side: int) -> Array:
         return self._ended(tally.B_KILLS if side == 0 else tally.A_KILLS)
 

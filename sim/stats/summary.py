@@ -12,13 +12,17 @@ from sim.engine import tally
 from sim.engine.game import Outcome
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
+from sim.stats import groups
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
 
 SIDES = ((0, "a"), (1, "b"))
 
 
-def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
+def table(
+    cells: Sequence[Cell], columns: Sequence[str], runner: Runner, losses: bool = False
+) -> pd.DataFrame:
+    """`losses` gives duels the columns of a group fight, even with none beside them."""
     found = Measures(runner.tallies(cell.game for cell in cells))
     scale = np.array([cell.game.scale for cell in cells])
     has_death = np.array([cell.game.has_death for cell in cells])
@@ -43,11 +47,13 @@ def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.D
             values |= found.per_attack(side, outcome).columns(f"{outcome.name.lower()}_{name}")
         values |= found.per_attack(side, tally.ONE_BLOW).columns(f"one_blow_{name}")
         values |= found.share(np.where(has_death, found.dead(side), np.nan)).columns(f"dead_{name}")
-        full = np.array([cell.fighters[side].health() for cell in cells])
+        full = np.array([cell.full(side) for cell in cells])
         wins = found.win(side).value * found.duels
         left = found.mean_up_to(full, health_left[:, side] / scale, wins)
         values |= left.columns(f"hp_left_{name}")
     values |= found.dice_per_round().columns("dice_per_round")
+    if losses or any(cell.is_group_fight for cell in cells):
+        values |= groups.losses(cells, found)
     for milestone in sorted({name for one in found.tallies for name in one.milestones}):
         count, rounds = np.array(
             [one.milestones.get(milestone, (np.nan, np.nan)) for one in found.tallies]

@@ -1,8 +1,8 @@
-"""What builds each of the five tables, from cells, their columns' names and a runner."""
+"""What builds each table, from cells, their columns' names and a runner."""
 
 from __future__ import annotations
 
-from sim.stats import armor, differences, distributions, summary
+from sim.stats import armor, differences, distributions, groups, summary
 
 BUILDERS = {
     "summary": summary.table,
@@ -10,4 +10,5 @@ BUILDERS = {
     "differences": differences.table,
     "survival": distributions.survival,
     "damage": distributions.damage,
+    "members": groups.members,
 }

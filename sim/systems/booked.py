@@ -25,6 +25,7 @@ class Matchup(Keys):
         1, "A meets this many fresh copies of B in turn, healed but not repaired", least=1, most=50
     )
     count: int = key(1, "A faces this many copies of B at once", least=1, most=50)
+    rest: float = key(0, "the share of hit points that A regains between waves", least=0, most=1)
 
 
 class Healing(Keys):

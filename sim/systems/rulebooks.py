@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from pydantic import ValidationError
 
 from sim import limits, systems
+from sim.engine.battle import Battle, Group
 from sim.engine.duel import Duel
 from sim.engine.game import A, B
 from sim.errors import Problem, SimError, suggest
@@ -248,6 +249,24 @@ class Fights:
         setup = self.setup([a], [b], rules, matchup, crowd=matchup.count > 1)
         try:
             return Duel(setup.fight(), matchup.count, matchup.bouts, setup.fight)
+        except Refused as refused:
+            raise Impossible(*refused.args) from None
+
+    def battle(
+        self,
+        a: Sequence[Fighter],
+        b: Sequence[Fighter],
+        group: Group,
+        waves: tuple[Group, ...],
+        rules: Keys,
+        matchup: Any,
+    ) -> Battle:
+        for name, instead in (("count", 'b = "4 orc"'), ("bouts", 'waves = ["orc", "orc"]')):
+            if getattr(matchup, name) > 1:
+                raise Impossible(name, f"is for duels. With a group, write it like {instead}.")
+        setup = self.setup(a, b, rules, matchup, crowd=True)
+        try:
+            return Battle(setup.fight(), group, waves, matchup.rest * (len(waves) > 1), setup.fight)
         except Refused as refused:
             raise Impossible(*refused.args) from None
 

@@ -1,0 +1,101 @@
+"""One side of a group fight, ready to fight, and the game that any two sides make."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sim.engine import battle
+from sim.engine.battle import Battle
+from sim.engine.game import Game
+from sim.scenario.groups import Group
+from sim.systems.base import Fighter, System
+from sim.systems.keys import Keys
+
+
+@dataclass(frozen=True)
+class Side:
+    """It answers what the tables ask of a lone fighter, for all its members at once."""
+
+    waves: tuple[Group, ...]
+    fighters: dict[str, Fighter]  # each kind of member, by name
+
+    @classmethod
+    def of(cls, name: str, who: Fighter | Side) -> Side:
+        """A lone fighter is a group of one."""
+        return who if isinstance(who, Side) else cls((Group(name, ((name, 1),)),), {name: who})
+
+    def kinds(self) -> list[str]:
+        """Each member's kind, in marching order."""
+        return [name for wave in self.waves for name, count in wave.members for _ in range(count)]
+
+    def names(self) -> list[str]:
+        """Each member's own name: "ogre", "orc 1", "orc 2", "rogue 3 #1"."""
+        kinds, seen, names = self.kinds(), Counter[str](), []
+        for kind in kinds:
+            seen[kind] += 1
+            clash = re.search(r"[0-9]$", kind) or f"{kind} {seen[kind]}" in self.fighters
+            several = kinds.count(kind) > 1
+            names.append(f"{kind} {'#' * bool(clash)}{seen[kind]}" if several else kind)
+        return names
+
+    def _with(self, fighters: Iterable[Fighter]) -> Side:
+        return replace(self, fighters=dict(zip(self.fighters, fighters, strict=True)))
+
+    def bare(self) -> Side | None:
+        stripped = [(one.bare(), one) for one in self.fighters.values()]
+        if all(bare is None for bare, _ in stripped):
+            return None
+        return self._with(one if bare is None else bare for bare, one in stripped)
+
+    def armor_facts(self) -> dict[str, Any]:
+        """Every armor's name, the price of them all, and whatever else they have in common."""
+        own = {name: f.armor_facts() for name, f in self.fighters.items() if f.bare() is not None}
+        worn = [own[kind] for kind in self.kinds() if kind in own]
+        facts = {
+            key: fact for key, fact in worn[0].items() if all(w.get(key) == fact for w in worn)
+        }
+        if "armor" in worn[0]:
+            facts["armor"] = ", ".join(dict.fromkeys(one["armor"] for one in worn))
+        if all(prices := [one.get("price_gp") for one in worn]):
+            facts["price_gp"] = sum(filter(None, prices))
+        return facts
+
+    def health(self) -> int:
+        """The frailest member's. `with_health` gives every member the same gain or loss."""
+        return min(one.health() for one in self.fighters.values())
+
+    def with_health(self, health: int) -> Side:
+        more = health - self.health()
+        return self._with(one.with_health(one.health() + more) for one in self.fighters.values())
+
+    def boosts(self, points: int) -> dict[str, Side]:
+        each = [(one.boosts(points), one) for one in self.fighters.values()]
+        stats = dict.fromkeys(stat for more, _ in each for stat in more)
+        return {stat: self._with(more.get(stat, one) for more, one in each) for stat in stats}
+
+    def in_play(self) -> tuple[battle.Group, ...]:
+        places = {name: place for place, name in enumerate(self.fighters)}
+        return tuple(
+            battle.Group(
+                tuple(places[name] for name, count in wave.members for _ in range(count)),
+                wave.front if wave.front and wave.front < wave.size else None,
+                wave.targeting,
+            )
+            for wave in self.waves
+        )
+
+
+def game_of(
+    system: System, a: Fighter | Side, b: Fighter | Side, rules: Keys, matchup: Any
+) -> Game | Battle:
+    """Raises Impossible."""
+    if not isinstance(a, Side) and not isinstance(b, Side):
+        return system.game(a, b, rules, matchup)
+    one, other, fights = Side.of("a", a), Side.of("b", b), system._fights
+    assert fights
+    kinds = [*one.fighters.values()], [*other.fighters.values()]
+    return fights.battle(*kinds, one.in_play()[0], other.in_play(), rules, matchup)

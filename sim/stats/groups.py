@@ -1,0 +1,116 @@
+"""What a group fight adds: who drops on each side, and the members table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sim.engine import battle, tally
+from sim.engine.battle import BattleTally
+from sim.engine.tally import Array
+from sim.runner.runner import Runner
+from sim.scenario.cells import Cell
+from sim.stats.intervals import Estimate, Z, batch_ratio, divided, student, wilson
+from sim.stats.measures import Measures
+from sim.stats.rows import frame, numbered
+
+LOSSES = tuple(
+    f"{stat}_{side}" for side in "ab" for stat in ("wipe", "down_mean", "any_down", "any_dead")
+)
+_SHARES = {"down": battle.DOWN, "dead": battle.DEAD}
+_MEANS = {"hp_left": battle.HP_LEFT, "damage_dealt": battle.DEALT, "damage_taken": battle.TAKEN}
+
+
+def losses(cells: Sequence[Cell], found: Measures) -> dict[str, Array]:
+    """The summary's LOSSES. In a duel each side is a group of one, but a mob's are not counted."""
+    values: dict[str, Array] = {}
+    has_death = np.array([cell.game.has_death for cell in cells])
+    for side, name in enumerate("ab"):
+        wipe = found.share(found.wiped(side))
+        mob = [side == 1 and _is_mob(cell) for cell in cells]
+        any_down = np.where(mob, np.nan, wipe.value)
+        any_dead = np.where(mob, np.nan, found.dead(side))
+        mean = np.array(found.share(any_down))
+        for row, one in enumerate(found.tallies):
+            if isinstance(one, BattleTally):
+                size = len(cells[row].side(side).kinds())
+                mean[:, row] = _mean_count(one.down[side], size)
+                any_down[row], any_dead[row] = (
+                    counts[side, 1:].sum() / found.duels[row] for counts in (one.down, one.dead)
+                )
+        values |= wipe.columns(f"wipe_{name}") | Estimate(*mean).columns(f"down_mean_{name}")
+        values |= found.share(any_down).columns(f"any_down_{name}")
+        values |= found.share(np.where(has_death, any_dead, np.nan)).columns(f"any_dead_{name}")
+    return values
+
+
+def _is_mob(cell: Cell) -> bool:
+    return getattr(cell.matchup, "count", 1) * getattr(cell.matchup, "bouts", 1) > 1
+
+
+def _mean_count(fights: Array, most: int) -> tuple[float, float, float]:
+    """From the number of fights in which each count was seen."""
+    total, counts = fights.sum(), np.arange(len(fights))
+    mean = fights @ counts / total
+    error = np.sqrt(divided(fights @ (counts - mean) ** 2, total * (total - 1)))
+    # Fights that all came out alike show no scatter, but another count may only be rare.
+    half = np.maximum(student(total - 1) * error, Z**2 / (total + Z**2))
+    return mean, np.maximum(mean - half, 0), np.minimum(mean + half, most)
+
+
+def _per_fight(totals: Array, one: BattleTally) -> Estimate:
+    """The mean of each row of [row, batch] totals."""
+    fights = np.broadcast_to(one.fights, totals.shape)
+    return batch_ratio(totals, fights, np.count_nonzero(one.fights, keepdims=True))
+
+
+def health_by_round(cell: Cell, one: tally.Tally) -> Array:
+    """[A's share of its hit points, low, high, then B's; round - 1]. Empty for a duel."""
+    if not isinstance(one, BattleTally):
+        return np.full((6, one.ends.shape[1]), np.nan)
+    shares = [
+        np.array(_per_fight(one.health[:, side, 1:].T, one)) / cell.game.scale / cell.full(side)
+        for side in range(2)
+    ]
+    return np.minimum(np.vstack(shares), 1)
+
+
+def members(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
+    """A row for each member of each group fight."""
+    cells = [cell for cell in cells if cell.is_group_fight]
+    if not cells:
+        return no_members(columns)
+    tallies = runner.tallies(cell.game for cell in cells)
+    (sources,) = numbered(np.array([id(one) for one in tallies]))
+    parts = []
+    for cell, one, source in zip(cells, tallies, sources, strict=True):
+        assert isinstance(one, BattleTally)
+        everyone = [
+            (side, name, kind, own.fighters[kind].health())
+            for side, own in zip("ab", map(cell.side, range(2)), strict=True)
+            for name, kind in zip(own.names(), own.kinds(), strict=True)
+        ]
+        values: dict[str, Any] = dict(
+            zip(_WHO, map(list, zip(*everyone, strict=True)), strict=True)
+        )
+        for name, measure in _SHARES.items():
+            share = one.members[:, :, measure].sum(axis=0) / one.fights.sum()
+            share = share if name == "down" or cell.game.has_death else share * np.nan
+            values |= Estimate(share, *wilson(share, one.duels)).columns(name)
+        for name, measure in _MEANS.items():
+            values |= _per_fight(one.members[:, :, measure].T / cell.game.scale, one).columns(name)
+        values["hp_left_high"] = np.minimum(values["hp_left_high"], values["max_hp"])
+        parts.append(frame([cell] * len(everyone), columns, values | {"_source": source}))
+    return pd.concat(parts, ignore_index=True)
+
+
+_WHO = ("side", "member", "fighter", "max_hp")
+
+
+def no_members(columns: Sequence[str]) -> pd.DataFrame:
+    figures = [name + end for name in (*_SHARES, *_MEANS) for end in ("", "_low", "_high")]
+    numbers = {name: np.zeros(0) for name in (*figures, "_weight")} | {"_source": np.zeros(0, int)}
+    return pd.DataFrame({name: pd.Series(dtype=object) for name in (*columns, *_WHO)} | numbers)
