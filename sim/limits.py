@@ -5,6 +5,7 @@ WORKBOOK_BYTES = 60_000_000  # an XLSX file, unpacked
 SHEET_ROWS = 20_000
 SHEET_COLUMNS = 1_000
 CELL_LETTERS = 10_000  # in a column that is read
+BLOCKS = 2_000  # stat blocks in one file
 DICE = 100  # in one expression
 SIDES = 100
 DAMAGE = 1_000  # the highest total of one dice expression

@@ -41,16 +41,18 @@ def duel(
     \b
       sim duel ogre "fighter 5" --armor-model protection --penetration universal --spillover
       sim duel "fighter 3" goblin --count 4 --a.weapon "heavy pick" --seed 2
+      sim duel my-stat-block.txt ogre
       sim duel ogre troll --attack.bonus "usual + 2 if hp <= max_hp / 2 else usual"
     """
     from sim.cli.output import say
+    from sim.cli.pasted import with_blocks
     from sim.cli.results_text import print_assumptions
     from sim.results.results import run
     from sim.scenario.scenario import Scenario
-    from sim.scenario.settings import SHEET_SUFFIXES
+    from sim.scenario.settings import BLOCK_SUFFIXES, SHEET_SUFFIXES
     from sim.stats.display import figure
 
-    if file and not file.casefold().endswith(SHEET_SUFFIXES):
+    if file and not file.casefold().endswith(SHEET_SUFFIXES + BLOCK_SUFFIXES):
         base = Scenario.load(file, allow_plugins=how["allow_plugins"])
     else:
         base = Scenario(roster=file)
@@ -59,6 +61,7 @@ def duel(
         beside = base._text and system.casefold().endswith(".toml")
         base = base.vary(system=Path(system).absolute() if beside else system)
         base._flags = {("system",): "--system"}
+    base, words = with_blocks(base, words)
     game = base._system()
     names, flags = _split(words, game)
     if len(names) != 2:

@@ -53,16 +53,18 @@ def new(file: str | None, example: str | None, system: str | None) -> None:
 )
 @options.system
 def import_(files: tuple[str, ...], kind: str | None, system: str | None) -> None:
-    """Print a CSV, TSV or XLSX sheet of fighters, weapons or armor as a scenario's tables.
+    """Print a sheet, or pasted stat blocks, as a scenario's tables.
 
-    Whatever is skipped or guessed goes to standard error, by row. If fighters carry your own gear,
-    name its sheet too.
+    FILE is a CSV, TSV or XLSX sheet of fighters, weapons or armor, or a text file of stat blocks: 3.5,
+    Pathfinder or 5e. Whatever is skipped, guessed or left out goes to standard error, by row. If
+    fighters carry your own gear, name its sheet too.
     """
     from sim.cli.output import print_utf8
     from sim.input.sheets import read_grids
     from sim.scenario.imports import Imports
+    from sim.scenario.system import pasted_system
 
-    imports = Imports(options.system_named(system or "d20"), {})
+    imports = Imports(options.system_named(system or pasted_system(files)), {})
     if kind and kind != "roster" and kind not in imports.system.shelves:
         raise SimError(Problem(f"{imports.system.name} has no named {kind}.", "--kind"))
     for file in dict.fromkeys(files):

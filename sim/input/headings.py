@@ -58,7 +58,7 @@ class Headings:
         noun: str,
     ) -> None:
         """`kinds` has the keys, the most needed first; `columns` has further headings."""
-        self.kinds = kinds
+        self.kinds, self.noun = kinds, noun
         self.lists = {*lists, *(key for key, kind in kinds.items() if kind == "list")}
         self._keys = {squeezed(key): key for key in kinds}
         self.known = {
@@ -204,6 +204,8 @@ def _no_headings(grids: Sequence[Grid], headings: Headings, file: str) -> Proble
     example = ", ".join([key for key in headings.kinds if key != "name"][:3])
     return Problem(
         f'has no row of headings that can be read. It needs a column "name", and keys such as '
-        f"{example}, parted by commas, semicolons or tabs.",
+        f"{example}, parted by commas, semicolons or tabs."
+        + " A stat block needs its Armor Class and hit points, like AC 15 and hp 30."
+        * (headings.noun == "fighter" and not file.casefold().endswith((".csv", ".tsv", ".xlsx"))),
         file=file,
     )

@@ -28,10 +28,11 @@ def by_row(file: str, notes: Sequence[tuple[Row, Sequence[str]]]) -> Iterator[Pr
             holders.setdefault(note, []).append(row)
     for note, rows in holders.items():
         if len(rows) >= _SHARED:
-            yield Problem(_sentence(note), f"rows {spans(row.number for row in rows)}", file)
+            where = f"{rows[0].sheet.unit}s {spans(row.line_of(note) for row in rows)}"
+            yield Problem(_sentence(note), where, file)
     for row, own in notes:
         if rare := [note for note in dict.fromkeys(own) if len(holders[note]) < _SHARED]:
-            yield Problem(_sentence("; ".join(rare)), row.name[:60], file, row.number)
+            yield Problem(_sentence("; ".join(rare)), row.name[:60], file, row.line_of(rare[0]))
 
 
 def spans(numbers: Iterable[int]) -> str:

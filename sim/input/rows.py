@@ -24,6 +24,11 @@ class Sheet:
     unused: list[str] = field(default_factory=list)  # the other headings
     notes: list[str] = field(default_factory=list)  # about the sheet as a whole
     memo: dict[str, Any] = field(default_factory=dict)  # what a layout has worked out about it
+    pasted: bool = False  # its rows are stat blocks, numbered by their first lines
+
+    @property
+    def unit(self) -> str:
+        return "line" if self.pasted else "row"
 
 
 @dataclass
@@ -35,6 +40,13 @@ class Row:
     faults: list[str] = field(default_factory=list)  # why it cannot be read
     guesses: list[str] = field(default_factory=list)
     labelled: dict[str, str] = field(default_factory=dict)  # cells as written, that lost a label
+    lines: dict[str, int] = field(default_factory=dict)  # where a stat block has each column
+
+    def line_of(self, note: str) -> int:
+        """The line that a note is about, if it starts with a column or its heading."""
+        about, headings = note.removeprefix("skipped: ").partition(":")[0], self.sheet.headings
+        lines = (line for name, line in self.lines.items() if about in (name, headings.get(name)))
+        return next(lines, self.number)
 
     def take(self, column: str) -> str:
         """A cell's text, which `keys` will then leave alone."""

@@ -36,6 +36,7 @@ class Grid(NamedTuple):
     separator: str = ""  # none in a workbook
     title: str = ""
     fault: Problem | None = None  # why it cannot be used, should it be the right one
+    text: str = ""  # all of a text file, which may hold stat blocks instead
 
 
 def read_grids(path: Path, file: str, warn: Callable[[str], None]) -> list[Grid]:
@@ -48,7 +49,10 @@ def read_grids(path: Path, file: str, warn: Callable[[str], None]) -> list[Grid]
         from sim.input.xlsx import read_workbook
 
         return read_workbook(content, file)
-    text = decoded(content, file, warn)
+    return text_grids(decoded(content, file, warn), file)
+
+
+def text_grids(text: str, file: str) -> list[Grid]:
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         # Excel's own first line, which it does not show as a row.
         text = text[declared.end() :]
@@ -92,7 +96,7 @@ def _split(text: str, separator: str, file: str) -> Grid:
             break
         if any(cleaned := [clean(cell) for cell in cells]):
             lines.append(Line(number, cleaned))
-    return Grid(lines, separator, fault=fault)
+    return Grid(lines, separator, fault=fault, text=text)
 
 
 def _holds_rows(cell: str, separator: str, before: list[Line]) -> bool:

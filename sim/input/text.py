@@ -75,5 +75,9 @@ def decoded(content: bytes, file: str, warn: Callable[[str], None]) -> str:
             f"is not UTF-8, and is read in the code page {encoding}, as in "
             f'"{word[0]}". If that looks wrong, save it again as UTF-8.'
         )
+    return plain_text(text)
+
+
+def plain_text(text: str) -> str:
     text = re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a")
     return unicodedata.normalize("NFC", text)

@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from sim.errors import Problem, SimError
 from sim.input import toml
+from sim.input.blocks import find_blocks
 from sim.input.headings import Headings, read_sheet
 from sim.input.notices import by_row, unused_columns
 from sim.input.rows import Row, Sheet
 from sim.input.sheets import Grid
 from sim.input.toml import dotted
+from sim.scenario.block_rows import read_blocks
 from sim.scenario.fighters import Fighters
 from sim.scenario.problems import Problems
 from sim.scenario.sheet_columns import FIGHTERS, cell_kinds, fitting, key_names
@@ -48,7 +50,15 @@ class Imports:
         return fitting({s: h for s, h in headers.items() if h and h.score > 1}, self.system)
 
     def add(self, section: str, grids: Sequence[Grid], file: str) -> None:
-        self._sheets.append((section, read_sheet(grids, self._headings(section), file)))
+        headings = self._headings(section)
+        header = headings.best(grids)
+        headless = section == FIGHTERS and grids and not (header and header.score > 1)
+        if blocks := find_blocks(grids[0].text) if headless else []:
+            reader = self._readers.get(section, SheetReader()).blocks
+            sheet = read_blocks(blocks, reader, headings.kinds, self.system.name, file)
+        else:
+            sheet = read_sheet(grids, headings, file)
+        self._sheets.append((section, sheet))
 
     def read(self) -> None:
         """Read the rows of every sheet, gear first, since fighters may carry it."""
@@ -69,8 +79,9 @@ class Imports:
         for file in dict.fromkeys(sheet.file for _, sheet in self._sheets):
             entries = [entry for entry in self.entries if entry.row.sheet.file == file]
             if all(entry.skipped for entry in entries):
+                what = "stat block" if entries[0].row.sheet.pasted else "row"
                 raise SimError(
-                    Problem("has no row that can be used.", file=file),
+                    Problem(f"has no {what} that can be used.", file=file),
                     *by_row(file, [(entry.row, [entry.skipped]) for entry in entries]),
                     *self._about(file, everything=True),
                 )
@@ -138,7 +149,10 @@ class Imports:
     def tally(self) -> str:
         counts = Counter(entry.section for entry in self.entries if not entry.skipped)
         kinds = ", ".join(f"{section}: {count:,}" for section, count in counts.items())
-        return f"Imported {kinds}. Rows skipped: {len(_skips(self.entries)):,}."
+        skipped = len(_skips(self.entries))
+        if all(sheet.pasted for _, sheet in self._sheets):
+            return f'Imported {kinds}, for system = "{self.system.name}". Skipped: {skipped:,}.'
+        return f"Imported {kinds}. Rows skipped: {skipped:,}."
 
     def _about(self, file: str, everything: bool) -> Iterator[Problem]:
         sheets = [(section, sheet) for section, sheet in self._sheets if sheet.file == file]
@@ -155,10 +169,11 @@ class Imports:
 
 def _skips(entries: list[Entry]) -> list[tuple[Row, str]]:
     """A table of mixed gear is read once for each kind, and a row need only be of one."""
-    readings: dict[tuple[str, str, int], list[Entry]] = {}
+    readings: dict[tuple[str, str, int, str], list[Entry]] = {}
     for entry in entries:
         row = entry.row
-        readings.setdefault((row.sheet.file, row.sheet.title, row.number), []).append(entry)
+        beside = row.name if row.sheet.pasted else ""  # stat blocks may stand side by side
+        readings.setdefault((row.sheet.file, row.sheet.title, row.number, beside), []).append(entry)
     skips = []
     for alike in readings.values():
         meant = [entry for entry in alike if not entry.other_kind] or alike

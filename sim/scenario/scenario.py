@@ -97,6 +97,8 @@ class Scenario:
         rows = {section: tables for section, tables in sections.items() if tables}
         data = _merged(self._data, {**dict.fromkeys(SHEETS), **rows})
         text = re.sub(rf"(?mi)^(?=[ \t]*({'|'.join(SHEETS)})[ \t]*=)", "# ", self._text)
+        if "system" not in data and (system := imports.system.name) != "d20":
+            text, data = f'system = "{system}"\n{text}', {"system": system, **data}
         heading = "# The rows of the sheets named above, as they were read."
         return f"{text.rstrip()}\n\n{heading}\n\n{imports.as_toml()}", data
 

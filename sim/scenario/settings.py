@@ -21,6 +21,7 @@ SECTIONS = ("variants", "fighters", "groups", "matchups", "sweep", "rulebook")
 # The keys that name sheets, and the section that the rows of each join.
 SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+BLOCK_SUFFIXES = (".txt", ".md", ".markdown")
 
 Files = Annotated[
     list[str],
@@ -59,7 +60,7 @@ class Settings(Keys):
     max_rounds: int = key(
         100, "a duel still going after this is a draw", least=1, most=limits.ROUNDS
     )
-    roster: Files = key([], "sheets of fighters, relative to the scenario")
+    roster: Files = key([], "sheets or stat blocks of fighters, relative to the scenario")
     weapon_table: Files = key([], "sheets of your own weapons")
     armor_table: Files = key([], "sheets of your own armor and shields")
     plugins: Files = key([], "Python files that add rules; running them needs --allow-plugins")

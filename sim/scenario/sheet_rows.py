@@ -32,7 +32,8 @@ class Entry:
 
     @property
     def place(self) -> str:
-        return f"row {self.row.number} of {self.row.sheet.file}"
+        sheet = self.row.sheet
+        return f"{sheet.unit} {self.row.line_of(self.skipped)} of {sheet.file}"
 
 
 def read_entry(

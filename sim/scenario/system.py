@@ -11,7 +11,7 @@ from sim import limits, systems
 from sim.errors import Problem, SimError, suggest
 from sim.rulebook.book import Layer
 from sim.scenario.problems import Problems
-from sim.scenario.settings import Settings
+from sim.scenario.settings import SHEET_SUFFIXES, Settings, file_names
 from sim.scenario.variants import Variant
 from sim.systems import rulebooks
 from sim.systems.base import System
@@ -23,7 +23,9 @@ _IN_PYTHON = "is written in Python, so it has no lines to change. Use its keys, 
 def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Problems) -> System:
     """Without its house rules. Raises SimError."""
     own = {fold(plugin.name): plugin for plugin in plugins if isinstance(plugin, System)}
-    name, lines = data.get("system", "d20"), data.get("rulebook", {})
+    name, lines = data.get("system"), data.get("rulebook", {})
+    if name is None:
+        name = pasted_system(file_names(data.get("roster")), folder)
     wanted = fold(str(name))
     rulebook = None if wanted in own else rulebooks.find(name, folder, Path(problems.file).parent)
     if rulebook is None and wanted not in own and wanted not in systems.names():
@@ -49,6 +51,15 @@ def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Probl
     rounds = data.get("max_rounds")
     known = type(rounds) is int and 1 <= rounds <= limits.ROUNDS
     return rulebook.system(rounds if known else limits.ROUNDS if rounds else Settings().max_rounds)  # type: ignore[arg-type]
+
+
+def pasted_system(rosters: Sequence[str], folder: Path = Path()) -> str:
+    """Where no system is named, stat blocks choose theirs."""
+    if texts := [file for file in rosters if not file.casefold().endswith(SHEET_SUFFIXES)]:
+        from sim.input.blocks import system_in
+
+        return system_in(folder / file.replace("\\", "/") for file in texts) or "d20"
+    return "d20"
 
 
 def _files(folder: Path) -> list[str]:

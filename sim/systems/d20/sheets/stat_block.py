@@ -14,10 +14,11 @@ from sim.systems.armory import Armory
 from sim.systems.d20.attack_line import read_routine
 from sim.systems.d20.fighter import modifier
 from sim.systems.d20.sheets.armor_class import AC_COLUMNS, read_armor_class, score, size_modifier
+from sim.systems.d20.sheets.pasted import LABELS, read_block
 from sim.systems.d20.sheets.qualities import QUALITY_COLUMNS, QUALITY_LISTS, read_qualities
 from sim.systems.d20.sizes import SIZES
 from sim.systems.keys import fold, shown
-from sim.systems.sheets import SheetReader
+from sim.systems.sheets import BlockReader, SheetReader
 
 _COLUMNS = {
     "hp": "hit points, hitpoints, max hp, health",
@@ -228,4 +229,5 @@ STAT_BLOCKS = SheetReader(
     QUALITY_LISTS,
     idle="cr, xp, int, wis, cha, ref, will, skills, alignment, environment, organization, "
     "languages, treasure, space, reach",
+    blocks=BlockReader("d20", LABELS, read_block),
 )
