@@ -36,7 +36,7 @@ def bounds(term: Term) -> Bounds:
         parts = [
             _product((f, f), own) for f, own in zip(term.data[1], map(bounds, args), strict=True)
         ]
-        return tuple(term.data[0] + sum(ends) for ends in zip(*parts, strict=True))  # type: ignore[return-value]
+        return tuple(term.data[0] + sum(ends) for ends in zip(*parts, strict=True))
     if kind == AND:
         return min(lows[1], 0), max(highs[1], 0)
     if kind in (IF, OR, ROLL, MEAN):

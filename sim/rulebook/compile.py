@@ -170,7 +170,7 @@ class _Compiler:
 
 @lru_cache(maxsize=1024)
 def _remembered(turns: tuple[Named, ...]) -> Named:
-    """A turn's lines as its attacks read them. One may fall on another target than it began with."""
+    """A turn's lines as its attacks read them. They may fall on another target than it had."""
     lines: dict[str, Term] = {}
     for name, term in (pair for turn in turns for pair in turn):
         if term.kind != CONST or lines.setdefault(name, term) is not term:

@@ -112,7 +112,7 @@ class Scope:
         return Scope(self.book, self.section, self.actor, self.target, supposed, self.step)
 
     def read(self, name: Any) -> Any:
-        """A dotted name or a Line gives its term, "name()" a function, "^name" what no line hides."""
+        """The term of a dotted name or a Line. "name()" is a function; "^name" skips the lines."""
         found = self.known.get(name)
         if found is None:
             outer, self.whose = self.whose, 0

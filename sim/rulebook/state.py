@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import floor, inf
+from math import ceil, floor, inf
 from typing import Any, NamedTuple
 
 from sim import limits
@@ -76,60 +76,52 @@ def change(write: Write, held: Keeping, scale: int) -> Term:
 
 
 @lru_cache(maxsize=8192)
-def _moves(write: Write, held: Keeping, scale: int = 1) -> tuple[Term, ...]:
-    """Each amount that it may add, and as a "list" each value that it may set."""
-    found: list[Term] = []
+def _moves(write: Write, held: Keeping, scale: int = 1) -> list[tuple[bool, Term]]:
+    """Whether each of its ways adds or sets, and what."""
+    found = []
 
     def leaf(adds: bool, amount: Term) -> Term:
-        found.append(amount if adds else terms.make("list", None, None, (amount,)))
+        found.append((adds, amount))
         return amount
 
     _leaves(write.term, write.fact, held, scale, leaf)
-    return tuple(found)
+    return found
 
 
 def may_rise(write: Write, held: Keeping, scale: int) -> bool:
-    return any(m.kind != "list" and bands.bounds(m)[1] > 0 for m in _moves(write, held, scale))
+    return any(adds and bands.bounds(amount)[1] > 0 for adds, amount in _moves(write, held, scale))
 
 
 @lru_cache(maxsize=4096)
 def keeping(state: Declared, writes: Sequence[Write], reads: Reads) -> Keeping:
     """A whole number with known bounds can be a gauge, so that tables do not grow with it.
 
-    One that only rises has a bound wherever formulas stop telling its values apart. `reads` leaves
-    out its own changes.
+    One that only rises, or only falls, has a bound where formulas stop telling its values apart.
+    `reads` leaves out its own changes.
     """
     start, least, most = state.start, state.least, state.most
     if type(start) is not int or any(type(b) not in (int, type(None)) for b in (least, most)):
         return Keeping(False)
     moves = [move for write in writes for move in _moves(write, Keeping(True, least, most))]
-    sets = [bands.bounds(move.args[0]) for move in moves if move.kind == "list"]
-    adds = [bands.bounds(move) for move in moves if move.kind != "list"]
-    if not all(map(bands.is_whole, moves)):
+    if not all(bands.is_whole(amount) for _, amount in moves):
         return Keeping(False)
-    lowest = min([start, *(low for low, _ in sets), *(-inf for low, _ in adds if low < 0)])
-    highest = max([start, *(high for _, high in sets), *(inf for _, high in adds if high > 0)])
+    sets = [bands.bounds(amount) for adds, amount in moves if not adds]
+    steps = [bands.bounds(amount) for adds, amount in moves if adds]
+    lowest = min([start, *(low for low, _ in sets), *(-inf for low, _ in steps if low < 0)])
+    highest = max([start, *(high for _, high in sets), *(inf for _, high in steps if high > 0)])
     only_rises, only_falls = not sets and lowest == start, not sets and highest == start
-    own = [
-        (move, write.fact) for write in writes for move in _moves(write, Keeping(True, least, most))
-    ]
-    found = [reader for term, fact in (*reads, *own) for reader in bands.readers(term, fact)]
-    cuts = [cut for r in found for cut in bands.cuts(r, 0, 0)] + [state.past] * (
-        state.past is not None
-    )
-    if least is None and lowest > -inf:
-        least = floor(lowest)
-    elif least is None and only_falls and bands.are_plain(found):
-        least = min([start, *cuts])
-    if most is None and highest < inf:
-        most = -floor(-highest)
-    elif most is None and only_rises and bands.are_plain(found):
-        most = max([start, *(cut + 1 for cut in cuts)])
-    if least is None or most is None or most - least > limits.HIT_POINTS:
+    readers = [reader for term, fact in reads for reader in bands.readers(term, fact)]
+    if bands.are_plain(readers):
+        cuts = [cut for reader in readers for cut in bands.cuts(reader, 0, 0)]
+        cuts += [] if state.past is None else [state.past]
+        lowest = min([start, *cuts]) if only_falls else lowest
+        highest = max([start, *(cut + 1 for cut in cuts)]) if only_rises else highest
+    least, most = lowest if least is None else least, highest if most is None else most
+    if most - least > limits.HIT_POINTS:
         return Keeping(False)
-    least, most = min(least, start), max(most, start)
+    least, most = floor(min(least, start)), ceil(max(most, start))
     in_the_mode = state.kind.shared or state.kind.lasts == "turn" or state.typical
-    wanted = (state.past is not None and only_rises) or (most - least > _FEW and bool(adds))
+    wanted = (state.past is not None and only_rises) or (most - least > _FEW and bool(steps))
     return Keeping(wanted and not in_the_mode, least, most)
 
 

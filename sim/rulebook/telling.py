@@ -59,7 +59,7 @@ def _told(
 
 class _Told(Formula):
     __slots__ = ("line", "scope")
-    __hash__, __eq__ = object.__hash__, object.__eq__  # type: ignore[assignment]
+    __hash__, __eq__ = object.__hash__, object.__eq__
 
     def __init__(self, rule: Rule, reads: tuple[Fact, ...], scope: Scope, line: str = "") -> None:
         assert isinstance(rule, Formula)

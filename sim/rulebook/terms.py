@@ -44,6 +44,11 @@ class Term:
         "__weakref__", "_digest", "args", "data", "depth", "facts", "kind", "odds", "place",
         "rolls", "shared", "whole",
     )  # fmt: skip
+    rolls: int
+    shared: int
+    facts: int
+    depth: int
+    whole: bool
 
     def __init__(self, kind: str, data: Any, place: Place, args: Sequence[Term]) -> None:
         self.kind, self.data, self.place, self.args = kind, data, place, args
