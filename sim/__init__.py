@@ -7,7 +7,7 @@ private, and may change in any release.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from sim.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from sim import plots, rules

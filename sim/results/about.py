@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from sim import __version__
 from sim.runner.study import Study
 from sim.systems.keys import shown
+from sim.version import __version__
 
 
 def about(study: Study) -> dict[str, Any]:
