@@ -14,10 +14,11 @@ from typing import Any
 
 import click
 
+from sim import progress
 from sim.cli import balance, duel, files, listing, odds, report, run
 from sim.errors import SimError, SimWarning
 from sim.interrupts import stoppable
-from sim.version import __version__, progress
+from sim.version import __version__
 
 BAD_INPUT = 2
 _PLAIN = {"±": "+-", "≥": ">=", "∞": "inf", "…": "...", "─": "-", "×": "x"}
