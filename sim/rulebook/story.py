@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -33,12 +34,13 @@ class Said(NamedTuple):
     read: dict[Any, Any]
 
     def dice(self) -> str:
-        faces: dict[str, list[str]] = {}
+        """The dice that are written in one place are told together."""
+        faces: dict[tuple[str, str], list[str]] = {}
         for throw in self.throws:
-            name = str(throw.dice._replace(flat=0))
+            dice = re.sub("^1d", "d", str(throw.dice._replace(flat=0)))
             shown = "+".join(map(str, throw.faces)).replace("+-", "-")
-            faces.setdefault(name[name.startswith("1d") :], []).append(shown)
-        return " and ".join(f"{name} rolls {', '.join(own)}" for name, own in faces.items())
+            faces.setdefault((throw.name, dice), []).append(shown)
+        return " and ".join(f"{dice} rolls {', '.join(own)}" for (_, dice), own in faces.items())
 
     def parts(self) -> list[str]:
         """The named numbers of a sum, after whatever is left over."""
@@ -156,8 +158,11 @@ class Story(Scope):
             return in_force and (line in self.chancy or not said.value)
         if not in_force or not said.value or "." in name or isinstance(said.value, tuple | Table):
             return False
-        if name in self.book.told or name in ("critical", "deflected") or line in self.book.own:
-            return name != "made"
+        if name in self.book.told or name in ("critical", "deflected"):
+            return True
+        if line in self.book.own:
+            usual = said.read.get(line.before)
+            return name != "made" and (usual is None or usual.data != said.value)
         if said.value is True or self.book.told or name in RESULTS["turn"]:
             return False
         return not echoes and (line in self.chancy or feeds_a_roll)
