@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from sim import progress
-from sim.cli import balance, duel, files, listing, odds, report, run
+from sim.cli import balance, duel, files, listing, odds, report, rules, run
 from sim.errors import SimError, SimWarning
 from sim.interrupts import stoppable
 from sim.version import __version__
@@ -61,6 +61,7 @@ for _command in (
     run.run,
     duel.duel,
     listing.list_,
+    rules.rules,
     *report.COMMANDS,
     *balance.COMMANDS,
     *files.COMMANDS,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import click
@@ -33,11 +34,13 @@ def new(file: str | None, example: str | None, system: str | None) -> None:
         target /= chosen.name
     elif target.suffix.casefold() != ".toml" and not target.is_dir():
         target = target.with_name(f"{target.name}.toml")
-    contents = (
-        starter.copy_of(chosen, target)
-        if chosen
-        else {target: starter.template(options.system_named(system or "d20")).encode()}
-    )
+    if chosen:
+        contents = starter.copy_of(chosen, target)
+    else:
+        game = options.system_named(system := system or "d20")
+        is_file = system.casefold().endswith(".toml")  # which a scenario names from its own folder
+        named = Path(os.path.relpath(system, target.parent)).as_posix() if is_file else game.name
+        contents = {target: starter.template(game, named).encode()}
     written = starter.write_new(contents)
     name = f'"{target}"' if " " in str(target) else target
     flag = " --allow-plugins" * any(path.suffix == ".py" for path in contents)
@@ -83,14 +86,18 @@ def import_(files: tuple[str, ...], kind: str | None, system: str | None) -> Non
 
 
 @click.command()
-def schema() -> None:
+@click.option("--rulebook", is_flag=True, help="For a rulebook's file instead.")
+@click.option("--system", metavar="NAME", help="For this system or rulebook's file alone.")
+def schema(rulebook: bool, system: str | None) -> None:
     """Print a JSON Schema of scenario files, for completion and checks in an editor."""
     import json
 
     from sim.cli.output import print_utf8
-    from sim.scenario.schema import scenario_schema
+    from sim.scenario.schema import rulebook_schema, scenario_schema
 
-    print_utf8(json.dumps(scenario_schema(), indent=1, ensure_ascii=False) + "\n")
+    only = options.system_named(system) if system else None
+    made = rulebook_schema(only) if rulebook else scenario_schema(only)
+    print_utf8(json.dumps(made, indent=1, ensure_ascii=False) + "\n")
 
 
 COMMANDS: tuple[click.Command, ...] = (new, import_, schema)

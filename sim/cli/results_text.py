@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from sim import systems
 from sim.cli.output import print_frame, say
 from sim.report.answer import in_words
 from sim.stats import unbeaten
@@ -112,7 +113,8 @@ def print_assumptions(results: Results) -> None:
     facts = results._about
     if facts["assumptions"]:
         assumed = ", ".join(f"{one['key']} = {one['value']}" for one in facts["assumptions"])
-        system = f" --system {facts['system']}" * (facts["system"] != "d20")
+        name = facts["system"] if facts["system"] in systems.names() else "FILE"
+        system = f" --system {name}" * (name != "d20")
         say(f"Assumed where the source is silent (`sim list rules{system}`): {assumed}.", "  ")
     for remark in facts["remarks"][:6]:
         say(f"{remark}.", "  ")

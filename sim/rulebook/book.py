@@ -32,6 +32,7 @@ class Layer(NamedTuple):
     table: Mapping[str, Any]
     place: Callable[[KeyPath], Problem]  # where one of its keys is written
     shipped: bool = False
+    text: str = ""  # if it is a whole file
 
 
 class Line:

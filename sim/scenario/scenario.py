@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -15,8 +14,8 @@ from sim.input.text import read_text
 from sim.scenario import examples
 from sim.scenario.plan import Plan, make_plan
 from sim.scenario.problems import Problems
-from sim.scenario.settings import SHEET_SUFFIXES, SHEETS, file_names, tidy
-from sim.scenario.system import read_system
+from sim.scenario.settings import SHEET_SUFFIXES, SHEETS, file_names, is_rulebook, tidy
+from sim.scenario.system import commented_out, read_system, written_out
 
 if TYPE_CHECKING:
     from sim.scenario.imports import Imports
@@ -44,6 +43,7 @@ class Scenario:
         self._only: str | None = None  # the one variant to run, for a single duel
         self._flags: dict[toml.KeyPath, str] = {}  # the keys that a command's flags set
         self._imports: Imports | None = None  # its sheets, as they were when it was last run
+        self._game: System | None = None  # and its rulebook
         self._merge({**(keys or {}), **more})
 
     @classmethod
@@ -65,7 +65,10 @@ class Scenario:
     def _of_text(cls, text: str, file: str, folder: Path, allow_plugins: bool) -> Scenario:
         scenario = cls(allow_plugins=allow_plugins)
         scenario._file, scenario._text, scenario._folder = file, text, folder
-        scenario._merge(toml.parse(scenario._text, scenario._file))
+        if is_rulebook(keys := toml.parse(text, file)):
+            fix = f'is a rulebook, not a scenario. Write one with: sim new --system "{file}"'
+            raise SimError(Problem(fix, file=file))
+        scenario._merge(keys)
         return scenario
 
     def vary(self, keys: Mapping[str, Any] | None = None, /, **more: Any) -> Scenario:
@@ -81,11 +84,17 @@ class Scenario:
     def to_toml(self) -> str:
         """The scenario as a file's text: the original, unless it has been varied.
 
-        The rows of rosters and gear tables are written out, so that it runs without them.
+        The rows of rosters and gear tables are written out, and so is a rulebook that has a file
+        of its own, so that it runs without them.
         """
         text, data = self._text, self._data
         if any(data.get(key) for key in SHEETS):
             text, data = self._with_rows()
+        if isinstance(named := data.get("system"), Mapping) or str(named).casefold().endswith(
+            ".toml"
+        ):
+            system = self._game or read_system(data, self._folder, (), self._problems())
+            text, data = written_out(system, text, data)
         if text and self._says(text, data):
             return text
         return toml.write(data)
@@ -96,7 +105,7 @@ class Scenario:
         sections = {section: imports.tables(section) for section in SHEETS.values()}
         rows = {section: tables for section, tables in sections.items() if tables}
         data = _merged(self._data, {**dict.fromkeys(SHEETS), **rows})
-        text = re.sub(rf"(?mi)^(?=[ \t]*({'|'.join(SHEETS)})[ \t]*=)", "# ", self._text)
+        text = commented_out(self._text, "|".join(SHEETS))
         if "system" not in data and (system := imports.system.name) != "d20":
             text, data = f'system = "{system}"\n{text}', {"system": system, **data}
         heading = "# The rows of the sheets named above, as they were read."
@@ -122,7 +131,7 @@ class Scenario:
             files = [str(plugin) for plugin in plugins if isinstance(plugin, str | os.PathLike)]
             self._objects = tuple(p for p in plugins if not isinstance(p, str | os.PathLike))
             changes["plugins"] = files or None
-        problems, self._imports = self._problems(), None
+        problems, self._imports, self._game = self._problems(), None, None
         self._data = _merged(self._data, tidy(changes, problems))
         problems.raise_any()
 
@@ -141,7 +150,7 @@ class Scenario:
             problems,
             self._only,
         )
-        self._imports = plan.imports
+        self._imports, self._game = plan.imports, plan.system
         if not quiet:
             problems.show_warnings()
         return plan

@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 from pydantic_core.core_schema import ModelSchema
 
 from sim import systems
+from sim.scenario import book_schema
 from sim.scenario.settings import Expect, Settings
 from sim.scenario.sweep import SCOPES, model_of
 from sim.systems.armory import Item
@@ -23,21 +24,37 @@ _SIDE: Schema = {
     "items": _TEXT,
     "additionalProperties": _WEIGHT,
 }
+_KEYED = {"required": ["keys"]}
+_FILE: Schema = {"type": "string", "pattern": r"\.[Tt][Oo][Mm][Ll]$", "description": "a rulebook"}
+_DRAFT = {"$schema": "http://json-schema.org/draft-07/schema#"}
 
 
-def scenario_schema() -> Schema:
+def scenario_schema(only: System | None = None) -> Schema:
     definitions: dict[str, Schema] = {}
     common = _table(Settings)
     common["properties"]["expect"]["items"] = _table(Expect) | {"required": ["stat"]}
-    ways = [_scenario(systems.load(name), common, definitions) for name in systems.names()]
-    # Plug-ins bring keys and systems of their own, which cannot be known without running them.
-    ways.append(common | {"required": ["plugins"], "additionalProperties": True})
-    return {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "A scenario for sim",
-        "anyOf": ways,
-        "definitions": definitions,
-    }
+    known = [only] if only else map(systems.load, systems.names())
+    ways = [_scenario(system, common, definitions) for system in known]
+    if only is None:
+        # Plug-ins and rulebooks bring keys of their own, which cannot be known from here.
+        book = book_schema.book(systems.load("blank"))
+        anything = dict.fromkeys(("fighters", "weapons", "armor"), _named({"type": "object"}))
+        variants = _named({"type": "object", "properties": book_schema.sections(None)})
+        own = {"variants": variants, "matchups": {}, "sweep": {}, "rulebook": book, **anything}
+        unknown = common | {"properties": common["properties"] | own}
+        own_system = {"system": {"anyOf": [_FILE, book]}}
+        ways += [
+            common | {"required": ["plugins"], "additionalProperties": True},
+            unknown | {"required": ["system"], "allOf": [{"properties": own_system}]},
+            unknown | {"required": ["rulebook"], "allOf": [{"properties": {"rulebook": _KEYED}}]},
+        ]
+    return _DRAFT | {"title": "A scenario for sim", "anyOf": ways, "definitions": definitions}
+
+
+def rulebook_schema(extended: System | None = None) -> Schema:
+    """With the lines of the book that it extends."""
+    book = book_schema.book(extended or systems.load("blank"))
+    return _DRAFT | {"title": "A rulebook for sim"} | book
 
 
 def _scenario(system: System, common: Schema, definitions: dict[str, Schema]) -> Schema:
@@ -55,12 +72,18 @@ def _scenario(system: System, common: Schema, definitions: dict[str, Schema]) ->
         sections[name] = _named(defined(name, _table(shelf.item)["anyOf"][0]))
     variant = _table(system.rules, "the variant that this one adds to")
     variant["properties"] |= sections
+    if system._fights:
+        lines = {name: defined(name, one) for name, one in book_schema.sections(system).items()}
+        variant["properties"] |= lines
+        book = book_schema.book(system)
+        sections["rulebook"] = book | {"properties": book["properties"] | lines}
     matchup: Schema = _table(system.matchup) | {"required": ["a", "b"]}
     matchup["properties"] |= {"a": _SIDE, "b": _SIDE}
     matchup["properties"]["weight"] = _WEIGHT | {"description": "its weight in averages"}
     matchups = defined("matchup", matchup)
+    shipped = not (system._fights and system._fights.rulebook.own)
     own = {
-        "system": {"const": system.name, "description": system.title},
+        "system": {"const": system.name, "description": system.title} if shipped else _FILE,
         "variants": _named(defined("variant", variant)),
         "matchups": {"anyOf": [{"type": "array", "items": matchups}, matchups]},
         "sweep": _sweep(system),

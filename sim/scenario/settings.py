@@ -48,7 +48,9 @@ class Settings(Keys):
     format: int = key(FORMAT, "the version of the scenario format", least=1)
     title: str = key("", "the question that the scenario asks")
     description: str = key("", "a paragraph for the top of the report")
-    system: str = key("d20", "a shipped system, or a rulebook's file beside the scenario")
+    system: str | dict[str, Any] = key(
+        "d20", "a shipped system, a rulebook's file beside the scenario, or a rulebook as a table"
+    )
     duels: int = key(10_000, "duels for each cell", least=1, most=limits.DUELS)
     precision: float | None = key(
         None,
@@ -75,6 +77,16 @@ def file_names(written: Any) -> list[str]:
     return names if isinstance(names, list) and all(isinstance(n, str) for n in names) else []
 
 
+def is_rulebook(keys: Mapping[str, Any]) -> bool:
+    """Whether a file's keys are a rulebook's, and not a scenario's."""
+    names = set(map(tidy_key, keys))
+    return bool(names & {"keys", "extends", *_LINES}) and not names & {
+        "matchups",
+        "variants",
+        "system",
+    }
+
+
 def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False) -> Any:
     """A scenario with its keys in lower case. The names that users gave are left as they are."""
     if len(path) > 12:
@@ -92,7 +104,9 @@ def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False
         here = (*path, name)
         if name in tidied:
             problems.add(here, "is given twice, in different spellings. Remove one.")
-        if here == ("rulebook",) or (len(here) == 3 and here[0] == "variants" and name in _LINES):
+        if here in (("rulebook",), ("system",)) or (
+            len(here) == 3 and here[0] == "variants" and name in _LINES
+        ):
             tidied[name] = value  # a rulebook has names and formulas of its own
             continue
         tidied[name] = tidy(value, problems, here, names=not names and _holds_names(here, value))

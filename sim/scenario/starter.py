@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
+from string import Template
 
 from sim.errors import Problem, SimError, suggest
 from sim.input import toml
@@ -13,13 +15,30 @@ from sim.scenario import examples
 from sim.scenario.settings import SHEETS, file_names
 from sim.systems.base import System
 
+_FAMILIAR = ("knight", "ogre")  # of a long list of creatures
 
-def template(system: System) -> str:
-    file = files(__package__) / "starters" / f"{system.name}.toml"
-    if not file.is_file():
-        fix = f"{system.name} has no commented scenario. Copy an example with --example."
-        raise SimError(Problem(fix, "--system"))
-    return file.read_text("utf-8")
+
+def template(system: System, named: str) -> str:
+    """A system's own starter, or else one made from its rulebook. `named` is its name or file."""
+    folder = files(__package__) / "starters"
+    if named == system.name and (own := folder / f"{named}.toml").is_file():
+        return own.read_text("utf-8")
+    fighters = {name: {"extends": name} for name in system.creatures}
+    fighters = {name: fighters[name] for name in _FAMILIAR if name in fighters} or fighters
+    needed: dict[str, int | str] = {
+        key.name: 10 for key in system.fighter._keys() if key.default is ...
+    }
+    if weapons := system.shelves["weapons"].catalogue:
+        needed["weapon"] = next(iter(weapons))
+    hero, foe, *_ = (*fighters.values(), needed, needed)
+    armor = ["none", *system.shelves["armor"].catalogue]
+    return Template((folder / "any.txt").read_text("utf-8")).substitute(
+        system=json.dumps(named, ensure_ascii=False),
+        flag=f'"{named}"' if " " in named else named,
+        hero=toml.write(hero).strip(),
+        foe=toml.write(foe).strip(),
+        sweep="# " * (len(armor) == 1) + toml.write({"a.armor": armor[:4]}).strip(),
+    )
 
 
 def example(name: str) -> Path:

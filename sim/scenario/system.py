@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 
 from sim import limits, systems
 from sim.errors import Problem, SimError, suggest
+from sim.input.spelling import tidy_key
 from sim.rulebook.book import Layer
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEET_SUFFIXES, Settings, file_names
@@ -27,7 +29,8 @@ def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Probl
     if name is None:
         name = pasted_system(file_names(data.get("roster")), folder)
     wanted = fold(str(name))
-    rulebook = None if wanted in own else rulebooks.find(name, folder, Path(problems.file).parent)
+    place, shown_in = problems.within(("system",)), Path(problems.file).parent
+    rulebook = None if wanted in own else rulebooks.find(name, place, folder, shown_in)
     if rulebook is None and wanted not in own and wanted not in systems.names():
         names = [*systems.names(), *(system.name for system in own.values())]
         beside = (folder / f"{name}.toml").name if isinstance(name, str) and len(name) < 99 else ""
@@ -64,6 +67,31 @@ def pasted_system(rosters: Sequence[str], folder: Path = Path()) -> str:
 
 def _files(folder: Path) -> list[str]:
     return [file.name for file in folder.glob("*.toml")]
+
+
+def written_out(system: System, text: str, data: Raw) -> tuple[str, dict[str, Any]]:
+    """A scenario's text and keys, with the rulebooks that it names as its [system] table."""
+    rulebook = system._fights and system._fights.rulebook
+    if not rulebook or not rulebook.own:
+        return text, dict(data)
+    whole: Any = rulebook.root
+    for table, _ in rulebook.own:
+        whole = {"extends": whole} | {k: v for k, v in table.items() if tidy_key(k) != "extends"}
+    if whole == data["system"]:
+        return text, dict(data)
+    parts = [commented_out(text, "system"), "# The rulebook named above, as it was read."]
+    for depth, (_, book) in enumerate(reversed(rulebook.own)):
+        heading = "system" + ".extends" * depth
+        root = f'extends = "{rulebook.root}"\n' * (depth == len(rulebook.own) - 1)
+        lines = re.sub(r"(?m)^\[(?=[\w\"'])", f"[{heading}.", commented_out(book, "extends"))
+        parts.append(f"[{heading}]\n{root}{lines}")
+    return "\n\n".join(part.rstrip() for part in parts) + "\n", {**data, "system": whole}
+
+
+def commented_out(text: str, key: str) -> str:
+    """With a # before the keys that this pattern matches, above the first table."""
+    top, *tables = re.split(r"(?m)^(?=[ \t]*\[)", text, maxsplit=1)
+    return re.sub(rf"(?mi)^(?=[ \t]*({key})[ \t]*=)", "# ", top) + "".join(tables)
 
 
 def plugged(system: System, plugins: Sequence[Any]) -> System:

@@ -70,21 +70,15 @@ def read_variants(
         if ("fighters", name) not in problems.origins:  # a row was checked as it was read
             unchanged.check(name)
 
-    variants, own_keys = [], () if system._fights else system.rules.model_fields
+    variants = []
     for name in written:
         rules: dict[str, Any] = {}
         written_in: dict[str, str] = {}
         gear_changes: dict[str, dict[str, Raw]] = {shelf: {} for shelf in system.shelves}
         touched: dict[tuple[str, str], dict[str, KeyPath]] = {}  # where each change was written
         fighter_changes: list[tuple[KeyPath, str, Raw]] = []
-        layers: list[Layer] = []
         for ancestor in _line(name, written, problems):
-            lines = {
-                key: value
-                for key, value in written[ancestor].items()
-                if key in SECTIONS and isinstance(value, Mapping) and key not in own_keys
-            }
-            layers += [Layer(lines, problems.within(("variants", ancestor)))] * bool(lines)
+            lines = _lines_of(written[ancestor], system)
             for key, value in written[ancestor].items():
                 path: KeyPath = ("variants", ancestor, key)
                 if key == "fighters":
@@ -106,8 +100,29 @@ def read_variants(
             for path, who, _ in fighter_changes:
                 if found := fighters.find(who, path):
                     fighters.check(found)
+        layers = layers_of(name, written, system, problems)
         variants.append(Variant(name, rules, written_in, fighters, layers, system))
     return variants
+
+
+def layers_of(
+    name: str, written: Mapping[str, Raw], system: System, problems: Problems
+) -> list[Layer]:
+    """The lines that a variant changes, after those of the variants that it extends."""
+    return [
+        Layer(lines, problems.within(("variants", ancestor)))
+        for ancestor in _line(name, written, problems)
+        if (lines := _lines_of(written[ancestor], system))
+    ]
+
+
+def _lines_of(variant: Raw, system: System) -> Raw:
+    own_keys = () if system._fights else system.rules.model_fields
+    return {
+        key: value
+        for key, value in variant.items()
+        if key in SECTIONS and isinstance(value, Mapping) and key not in own_keys
+    }
 
 
 def _gear_changes(

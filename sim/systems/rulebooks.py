@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from importlib import import_module
@@ -33,6 +33,7 @@ from sim.systems.booked import Fighter, Pages, Reader
 from sim.systems.declared import parts_of, with_keys
 from sim.systems.keys import Keys, Raw, tidied
 
+Place = Callable[[toml.KeyPath], Problem]
 _NOT_KEYS = {"variant": (*SECTIONS, *CATALOGUES), "matchup": ("a", "b", "weight", "waves", "rest")}
 _MOST_SHEETS = 4096
 _ROUNDS = 100
@@ -45,7 +46,7 @@ def file_layer(path: Path, name: str, shipped: bool = False) -> Layer:
     def place(key: toml.KeyPath) -> Problem:
         return Problem("", toml.dotted(key), name, lines.find(key))
 
-    return Layer(toml.parse(text, name), place, shipped)
+    return Layer(toml.parse(text, name), place, shipped, text)
 
 
 @cache
@@ -59,24 +60,33 @@ def shipped(name: str) -> Rulebook:
     return replace(base, name=name).under(layer)
 
 
-def find(name: Any, folder: Path, shown_in: Path, within: tuple[Path, ...] = ()) -> Rulebook | None:
-    """A shipped book, or the file that a name stands for. None if it is neither."""
-    if fold(str(name)) in (books := {fold(one): one for one in systems.books()}):
+def find(
+    name: Any, place: Place, folder: Path, shown_in: Path, within: tuple[Path | None, ...] = ()
+) -> Rulebook | None:
+    """A shipped book, a file, or a book written out as a table at `place`. None if it is none."""
+    if isinstance(name, Mapping):
+        path, stem, layer = None, "rulebook", Layer(name, place)
+    elif fold(str(name)) in (books := {fold(one): one for one in systems.books()}):
         return shipped(books[fold(str(name))])
-    if not isinstance(name, str) or not name.casefold().endswith(".toml"):
+    elif isinstance(name, str) and name.casefold().endswith(".toml"):
+        file = name.replace("\\", "/")
+        path, stem = (folder / file).resolve(), Path(file).stem
+        layer = file_layer(folder / file, str(shown_in / file))
+        folder, shown_in = (folder / file).parent, (shown_in / file).parent
+    else:
         return None
-    name = name.replace("\\", "/")
-    path = (folder / name).resolve()
-    layer = file_layer(folder / name, str(shown_in / name))
     parent = next((v for k, v in layer.table.items() if tidy_key(k) == "extends"), "blank")
-    if path in within or len(within) > limits.ANCESTORS:
+    if (path and path in within) or len(within) > limits.ANCESTORS:
         raise SimError(layer.place(("extends",))._replace(message="goes in a circle. Break it."))
-    base = find(parent, (folder / name).parent, (shown_in / name).parent, (*within, path))
+    base = find(
+        parent, lambda key: layer.place(("extends", *key)), folder, shown_in, (*within, path)
+    )
     if base is None:
         fix = f'there is no rulebook "{parent}". {suggest(parent, systems.books())}'
         raise SimError(layer.place(("extends",))._replace(message=fix))
-    book = replace(base.book, title=Path(name).stem) if base.name == "blank" else base.book
-    return Rulebook(Path(name).stem, book, base.reader, (*base.files, path)).under(layer)
+    book = replace(base.book, title=stem) if base.name == "blank" else base.book
+    own = (*base.own, (layer.table, layer.text))
+    return Rulebook(stem, book, base.reader, own, base.root or base.name).under(layer)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +96,8 @@ class Rulebook:
     name: str
     book: Book
     reader: Reader
-    files: tuple[Path, ...] = ()  # the user's own
+    own: tuple[tuple[Raw, str], ...] = ()  # the user's books in it, as read: each table and text
+    root: str = ""  # the shipped book that the first of those extends
 
     def under(self, layer: Layer) -> Rulebook:
         return replace(self, book=self.book.under(layer))

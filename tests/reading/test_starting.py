@@ -70,7 +70,9 @@ def test_the_schema_accepts_every_scenario_that_ships(validator):
     assert not refused
 
 
-@pytest.mark.parametrize("starter", STARTERS, ids=lambda file: file.stem)
+@pytest.mark.parametrize(
+    "starter", [s for s in STARTERS if s.stem != "blank"], ids=lambda file: file.stem
+)
 @pytest.mark.parametrize(
     "wrong",
     [

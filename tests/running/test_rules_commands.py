@@ -1,11 +1,14 @@
 """Rulebooks on the command line."""
 
+import json
 import re
+import tomllib
 
 import pytest
 from click.testing import CliRunner
+from jsonschema import Draft7Validator
 
-from sim import SimError
+from sim import Scenario, SimError, run, systems
 from sim.cli import cli
 
 BOOK = """
@@ -78,3 +81,75 @@ def test_lists_and_imports_take_a_rulebook(tmp_path):
     assert "a hit needs heads" in sim("list", "rules", "--system", "coin.toml")
     (tmp_path / "roster.csv").write_text("name,hp,first_blood\nimp,3,2\n")
     assert "first_blood = 2" in sim("import", "roster.csv", "--system", "coin.toml")
+
+
+def test_a_shipped_book_is_printed_as_a_file_that_works(tmp_path):
+    (tmp_path / "mine.toml").write_text(sim("rules", "blank") + 'damage = "1"')
+    assert "* damage = 1" in sim("rules", "mine.toml")
+    assert 'natural  = "d20"' in sim("rules", "D20")
+
+
+def test_the_lines_in_force_are_marked_where_a_variant_changed_them(tmp_path):
+    (tmp_path / "s.toml").write_text(
+        'system = "coin.toml"\n[variants.plain]\n[variants.more.attack]\ndamage = "usual + 1"\n'
+        '[variants.most]\nextends = "more"\nattack.damage = "2 * usual"\n'
+    )
+    assert "*" not in sim("rules", "s.toml")
+    assert "\n  hit = d2 == 2 or not fair\n" in sim("rules", "s.toml", "--variant", "Most")
+    changed = sim("rules", "s.toml", "--variant", "most", "--changed").splitlines()[2:]
+    assert changed == ["[attack]", "* damage = 2 * usual", "    was usual + 1", "    was 1"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["rules", "d100"], "written in Python"),
+        (["rules", "d21"], 'Did you mean "d20"'),
+        (["rules", "heavy-pick", "--variant", "nope"], 'no variant "nope"'),
+        (["run", "coin.toml"], "is a rulebook, not a scenario"),
+    ],
+)
+def test_what_cannot_be_shown_says_why(words, message):
+    with pytest.raises(SimError, match=message):
+        sim(*words)
+
+
+def test_a_starter_finds_its_rulebook_from_another_folder():
+    sim("new", "own/s.toml", "--system", "coin.toml")
+    assert list(run("own/s.toml", exact=True).summary.win_a) == pytest.approx([2 / 3] * 2)
+
+
+@pytest.mark.parametrize("own", ["", '[rulebook.attack]\nhit = "usual and d2 == 2"'])
+def test_saved_results_carry_every_book_as_it_was_run(tmp_path, own):
+    (tmp_path / "books").mkdir()
+    child = '# Harder to hit.\nextends = "../coin.toml"\n[attack]\nhit = "usual and d2 == 2"\n'
+    (tmp_path / "books" / "hard.toml").write_text(child)
+    scenario = f'system = "books/hard.toml"\nmatchups = [{{ a = "quick", b = "slow" }}]\n{own}'
+    (tmp_path / "s.toml").write_text(scenario)
+    results = run("s.toml")
+    for file in ("books/hard.toml", "coin.toml"):
+        (tmp_path / file).unlink()
+    saved = results.save("saved") / "scenario.toml"
+    assert "# Harder to hit." in saved.read_text()
+    assert run(saved).summary.equals(results.summary)
+    assert run(saved, exact=True).summary.win_a[0] == pytest.approx(
+        1 / (2 - (1 / 8 if own else 1 / 4))
+    )
+    assert Scenario.load(saved).to_toml() == saved.read_text()
+    varied = Scenario.load(saved).vary(seed=3)
+    assert tomllib.loads(varied.to_toml()) == varied.to_dict()
+
+
+def test_the_schemas_know_a_rulebook():
+    books = Draft7Validator(json.loads(sim("schema", "--rulebook")))
+    for text in (BOOK, *(file.read_text("utf-8") for file in systems.books().values())):
+        books.validate(tomllib.loads(text))
+    assert not books.is_valid({"atack": {}})
+    assert not books.is_valid({"state": {"rage": {"start": 0, "last": "turn"}}})
+    own = Draft7Validator(json.loads(sim("schema", "--system", "coin.toml")))
+    scenario = {"system": "coin.toml", "matchups": {"a": "quick", "b": "slow"}}
+    assert own.is_valid(scenario | {"variants": {"v": {"fair": False, "attack": {"hit": "1"}}}})
+    assert not own.is_valid(scenario | {"variants": {"v": {"fiar": False}}})
+    shipped = json.loads(sim("schema"))
+    assert Draft7Validator(shipped).is_valid(scenario)
+    assert "soak" in shipped["definitions"]["d20.attack"]["properties"]

@@ -1,0 +1,101 @@
+"""A rulebook's tables as JSON Schema, for a file of its own or inside a scenario."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sim import systems
+from sim.rulebook.book import CATALOGUES, KEY_TABLES, STEPS
+from sim.systems.base import System
+
+Schema = dict[str, Any]
+_TEXT: Schema = {"type": "string"}
+_TRUTH: Schema = {"type": "boolean"}
+_TEXTS: Schema = {"type": "array", "items": _TEXT}
+_FORMULA: Schema = {"type": ["string", "number", "boolean", "array"]}
+_SECTIONS = {
+    "derived": "what follows from a fighter's keys and the variant; nothing is rolled",
+    "state": "what a fight changes, for each fighter, with its starting value",
+    "functions": 'formulas with arguments, like "lands(die)" = "die + skill >= 15"',
+    "fight": "who acts first, and when a fighter is out",
+    "turn": "worked out as a turn starts",
+    "attack": "worked out for each attack",
+    "round_end": "worked out for every standing fighter after the last turn",
+    "refuse": "fights that the rules do not allow",
+}
+
+
+def _table(**keys: tuple[Schema, str]) -> Schema:
+    properties = {name: kind | {"description": meaning} for name, (kind, meaning) in keys.items()}
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _named(schema: Schema, **known: Schema) -> Schema:
+    return {"type": "object", "properties": known, "additionalProperties": schema}
+
+
+_KEY = _table(
+    default=({}, "left out, the key is required"),
+    about=(_TEXT, "its meaning, for `sim list`"),
+    choices=({"type": "array"}, "the words or numbers that it may be"),
+    least=({"type": "number"}, "its lowest value"),
+    most=({"type": "number"}, "its highest value"),
+    whole=(_TRUTH, "it is a whole number, and never dice"),
+    source=(_TEXT, "where the rule comes from"),
+    assumption=(_TRUTH, "the source leaves it open, so results name it"),
+    alternatives=({"type": "array"}, "other values for `sim sensitivity` to try"),
+    needs=({"type": ["object", "string"]}, "the other keys without which it has no effect"),
+    when=(_TEXT, "a formula that is true when it has an effect"),
+    gear=({"enum": ["weapons", "armor"]}, "it holds an item of this catalogue"),
+)
+_STATE = _table(
+    start=(_FORMULA, "its value as the fight begins"),
+    about=(_TEXT, "its meaning"),
+    least=(_FORMULA, "it never falls below this"),
+    most=(_FORMULA, "it never rises above this"),
+    lasts=({"enum": ["fight", "bout", "turn"]}, "after this it starts again"),
+    shared=(_TRUTH, "the copies that `count` makes have one between them"),
+    typical=({}, "its value in the middle of a fight, for the damage table"),
+    milestone=(_TEXT, "a column: the share of fights in which it goes over `past`"),
+    past=(_FORMULA, "the milestone's threshold"),
+)
+_REFUSAL = _table(when=(_FORMULA, "true if it cannot be fought"), why=(_TEXT, "the message"))
+
+
+def sections(system: System | None) -> dict[str, Schema]:
+    """The tables that a variant may change, with the lines that the system has in each."""
+    book = system._fights.book if system and system._fights else None
+    made = {}
+    for section, about in _SECTIONS.items():
+        kind = {"state": {"anyOf": [_FORMULA, _STATE]}, "refuse": _REFUSAL}.get(section, _FORMULA)
+        known = {"damage": kind} if section == "attack" else {}
+        for name, line in book.lines[section].items() if book else ():
+            if "." not in name and "{" not in name:
+                name += f"({', '.join(line.parameters)})" * (section == "functions")
+                known[name] = kind | {"description": " ".join(f"usual: {line.text}".split())}
+        if section in STEPS[1:]:
+            changed = dict.fromkeys(("hp", *(book.states if book else ())), _FORMULA)
+            known |= dict.fromkeys(("me", "target"), _named(_FORMULA, **changed))
+        made[section] = _named(kind, **known) | {"description": about}
+    return made
+
+
+def book(extended: System) -> Schema:
+    parent = {"anyOf": [{"enum": sorted(systems.books())}, {"type": ["string", "object"]}]}
+    # A table with none of a key's parts is itself the default, so any table will do.
+    key = _named({"anyOf": [_KEY, {}]})
+    table = _table(
+        title=(_TEXT, "the game's name"),
+        credit=(_TEXT, "whose rules these are"),
+        extends=(parent, "a shipped book, or a file beside this one"),
+        format=({"const": 1}, "the version of the rulebook format"),
+        scale=({"enum": [1, 2, 10, 100]}, "the parts that a hit point is kept in"),
+        simplifications=(_TEXTS, "what the book leaves out; shown in reports"),
+        told=(_TEXTS, "lines that a narrated duel never leaves out"),
+        keys=(
+            _table(**{name: (key, f"what a scenario may set on a {name}") for name in KEY_TABLES}),
+            "the keys that scenarios may set, each with its default",
+        ),
+        **{name: (_named({"type": "object"}), f"ready {name}, by name") for name in CATALOGUES},
+    )
+    return table | {"properties": table["properties"] | sections(extended)}
