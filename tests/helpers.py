@@ -54,13 +54,13 @@ def book_line(cell, side, name, swing=0, ready=False, **supposed):
     """A line of the rulebook, as a cell's fight opens. Dice give {value: chance}."""
     fights, (a, b) = cell.system._fights, cell.fighters
     sides = fights.setup([a], [b], cell.rules, cell.matchup, False).sides
-    me = sides[side][0].view(frozenset(), "me")
-    target = sides[1 - side][0].view(frozenset(), "target").read
-    turn = Scope("turn", me, target)
-    given = {line: turn.read(line) for line in fights.book.remembered}
-    given["weapon"] = const(turn.read("routine").data[swing])
-    section = next(step for step in ("attack", "fight", "turn") if name in fights.book.lines[step])
+    book, me = fights.book, sides[side][0].view(frozenset(), "me")
+    target = sides[1 - side][0].view(frozenset(), "target")
+    turn = Scope(book, "turn", me.actor(), target)
+    lines = tuple((line, turn.read(line)) for line in book.remembered)
+    actor = me.actor(turn.read("routine").data[swing], lines)
+    section = next(step for step in ("attack", "fight", "turn") if name in book.lines[step])
     supposed |= {"target.unready": False} if ready else {}
     supposed = {line: const(value) for line, value in supposed.items()}
-    term = Scope(section, me, target, given, supposed).result(name)
+    term = Scope(book, section, actor, target, supposed).result(name)
     return odds(term)[0] if term.rolls else term.data
