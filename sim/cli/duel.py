@@ -1,9 +1,9 @@
-"""`sim duel`."""
+"""`sim duel`, and the flags that `sim fight` shares with it."""
 
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,26 +13,32 @@ from sim.cli import options
 from sim.errors import Problem, SimError, suggest
 
 if TYPE_CHECKING:
+    from sim.results.results import Results
     from sim.scenario.scenario import Scenario
     from sim.systems.base import System
 
 Flags = list[tuple[str, str | None]]
 
 
+def shared_options(command: options.Command) -> options.Command:
+    """These become the keywords of `run_asked`."""
+    file = click.option(
+        "--file",
+        "--scenario",
+        metavar="FILE",
+        help="Take fighters, groups, gear and variants from this scenario, or fighters from this "
+        "sheet.",
+    )
+    variant = click.option(
+        "--variant", metavar="NAME", help="The file's variant. [default: its first]"
+    )
+    return file(variant(options.system(options.running(command))))
+
+
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="A B [--KEY VALUE]...")
-@click.option(
-    "--file",
-    "--scenario",
-    metavar="FILE",
-    help="Take fighters, gear and variants from this scenario, or fighters from this sheet.",
-)
-@click.option("--variant", metavar="NAME", help="The file's variant. [default: its first]")
-@options.system
-@options.running
-def duel(
-    words: tuple[str, ...], file: str | None, variant: str | None, system: str | None, **how: Any
-) -> None:
+@shared_options
+def duel(words: tuple[str, ...], **how: Any) -> None:
     """Tell one duel blow by blow, then give the odds.
 
     A and B are creatures, a class and level, or a file's fighters. Any rule or matchup key is a
@@ -45,28 +51,10 @@ def duel(
       sim duel ogre troll --attack.bonus "usual + 2 if hp <= max_hp / 2 else usual"
     """
     from sim.cli.output import say
-    from sim.cli.pasted import with_blocks
     from sim.cli.results_text import print_assumptions
-    from sim.results.results import run
-    from sim.scenario.scenario import Scenario
-    from sim.scenario.settings import BLOCK_SUFFIXES, SHEET_SUFFIXES
     from sim.stats.display import figure
 
-    if file and not file.casefold().endswith(SHEET_SUFFIXES + BLOCK_SUFFIXES):
-        base = Scenario.load(file, allow_plugins=how["allow_plugins"])
-    else:
-        base = Scenario(roster=file)
-        base._file = "sim duel"
-    if system:  # a file named here is looked for here, not beside the scenario
-        beside = base._text and system.casefold().endswith(".toml")
-        base = base.vary(system=Path(system).absolute() if beside else system)
-        base._flags = {("system",): "--system"}
-    base, words = with_blocks(base, words)
-    game = base._system()
-    names, flags = _split(words, game)
-    if len(names) != 2:
-        raise click.UsageError('Name two fighters, as in: sim duel ogre "fighter 5"')
-    results = run(_one_duel(base, game, names, flags, variant), **how)
+    results = run_asked("duel", words, _two, **how)
     print(results.narrate(), end="\n\n")
     row = results.summary.iloc[0].to_dict()
     say(f"The odds ({results.method})")
@@ -80,6 +68,42 @@ def duel(
     if row["notes"] and not cut:
         say(f"Note: {row['notes']}.")
     print_assumptions(results)
+
+
+def _two(names: list[str]) -> dict[str, Any]:
+    if len(names) != 2:
+        raise click.UsageError('Name two fighters, as in: sim duel ogre "fighter 5"')
+    return dict(zip("ab", names, strict=True))
+
+
+def run_asked(
+    command: str,
+    words: Sequence[str],
+    sides: Callable[[list[str]], dict[str, Any]],
+    file: str | None,
+    variant: str | None,
+    system: str | None,
+    **how: Any,
+) -> Results:
+    """Run the one cell that a command's words ask for. `sides` makes a matchup of its names."""
+    from sim.cli.pasted import with_blocks
+    from sim.results.results import run
+    from sim.scenario.scenario import Scenario
+    from sim.scenario.settings import BLOCK_SUFFIXES, SHEET_SUFFIXES
+
+    if file and not file.casefold().endswith(SHEET_SUFFIXES + BLOCK_SUFFIXES):
+        base = Scenario.load(file, allow_plugins=how["allow_plugins"])
+    else:
+        base = Scenario(roster=file)
+        base._file = f"sim {command}"
+    if system:  # a file named here is looked for here, not beside the scenario
+        beside = base._text and system.casefold().endswith(".toml")
+        base = base.vary(system=Path(system).absolute() if beside else system)
+        base._flags = {("system",): "--system"}
+    base, words = with_blocks(base, words)
+    game = base._system()
+    names, flags = _split(words, game)
+    return run(_one_cell(base, game, sides(names), flags, variant), **how)
 
 
 def _split(words: Sequence[str], system: System) -> tuple[list[str], Flags]:
@@ -127,8 +151,8 @@ def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
         yield path, word if is_line and not isinstance(value, int) else value
 
 
-def _one_duel(
-    base: Scenario, system: System, names: list[str], flags: Flags, variant: str | None
+def _one_cell(
+    base: Scenario, system: System, matchup: dict[str, Any], flags: Flags, variant: str | None
 ) -> Scenario:
     from sim.input.toml import deepened
     from sim.rulebook.book import SECTIONS
@@ -144,7 +168,6 @@ def _one_duel(
         fix = suggest(variant, variants) if base._text else "Name its scenario with --file."
         raise SimError(Problem(f'there is no variant "{variant}". {fix}', "--variant", base._file))
     changes: dict[str, Any] = {"sweep": {}}
-    matchup: dict[str, Any] = dict(zip("ab", names, strict=True))
     rules: dict[str, Any] = {}
     if base._text and any(path[0] in SECTIONS and path[1:] for path, _ in _values(flags)):
         # A variant of its own, so that `usual` is the line as the file has it.

@@ -109,17 +109,18 @@ def _beginnings(frame: pd.DataFrame, table: str) -> pd.DataFrame:
     return firsts.groupby("variant").head(max(_MOST_ROWS // frame["variant"].nunique(), 8))
 
 
-def print_assumptions(results: Results) -> None:
+def print_assumptions(results: Results, most: int | None = 6) -> None:
     facts = results._about
     if facts["assumptions"]:
         assumed = ", ".join(f"{one['key']} = {one['value']}" for one in facts["assumptions"])
         name = facts["system"] if facts["system"] in systems.names() else "FILE"
         system = f" --system {name}" * (name != "d20")
         say(f"Assumed where the source is silent (`sim list rules{system}`): {assumed}.", "  ")
-    for remark in facts["remarks"][:6]:
+    shown = facts["remarks"][:most]
+    for remark in shown:
         say(f"{remark}.", "  ")
-    if len(facts["remarks"]) > 6:
-        say(f"{len(facts['remarks']) - 6} more remarks on the fighters are in the report.")
+    if left := len(facts["remarks"]) - len(shown):
+        say(f"{left} more remarks on the fighters are in the report.")
 
 
 def _section(heading: str, frame: pd.DataFrame, table: str, labels: list[str]) -> str:

@@ -111,8 +111,7 @@ def _waves(table: Raw, path: KeyPath, groups: Groups, named: dict[str, Waves]) -
     if not all(found) or not groups.fits(sum(wave.size for wave in waves), members, path):
         return {}
     name = ", then ".join(wave.name for wave in waves)
-    if len(waves) > 1 or isinstance(found[0], Group):
-        named[name] = waves
+    named[name] = waves
     return {name: 1}
 
 

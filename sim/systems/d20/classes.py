@@ -9,7 +9,12 @@ from __future__ import annotations
 
 from typing import Any
 
-CLASSES = ("fighter", "barbarian", "rogue", "warrior")
+CLASSES = ("fighter", "barbarian", "rogue", "warrior", "cleric", "wizard")
+# Spellcasters are cut down to one job each, so that an ordinary party can be written.
+STAND_INS = {
+    "cleric": "a cure, cast three times a fight from any distance",
+    "wizard": "mage armor and one blast of fire, cast twice a fight",
+}
 
 
 def standard_build(name: str, level: int) -> dict[str, Any]:
@@ -37,6 +42,10 @@ def _feats(level: int, gained_at: dict[str, int]) -> list[str]:
 
 def _best_ability(level: int) -> int:
     return 15 + level // 4 + 2 * (level // 6)  # with a belt or gloves of +2, +4 and +6
+
+
+def _modifier(level: int) -> int:
+    return (_best_ability(level) - 10) // 2
 
 
 def _fighter(level: int) -> dict[str, Any]:
@@ -77,7 +86,8 @@ def _rogue(level: int) -> dict[str, Any]:
         "weapon": "rapier",
         "armor": "leather" if level < 2 else "studded leather",
         "feats": _feats(level, feats | {"improved critical": 12}),
-        "traits": _feats(level, {"uncanny dodge": 4}),
+        "traits": _feats(level, {"evasion": 2, "uncanny dodge": 4}),
+        "reflex": 2 + level // 2 + _modifier(level),
         "sneak_attack": f"{(level + 1) // 2}d6",
     }
 
@@ -99,4 +109,37 @@ def _warrior(level: int) -> dict[str, Any]:
     }
 
 
-_BUILDS = {"fighter": _fighter, "barbarian": _barbarian, "rogue": _rogue, "warrior": _warrior}
+def _cleric(level: int) -> dict[str, Any]:
+    dice = min((level + 1) // 2, 4)  # cure light, moderate, serious or critical wounds
+    return _health(level, 8, con=2) | {
+        "bab": level * 3 // 4,
+        "str": 13,
+        "reflex": level // 3,
+        "weapon": "heavy mace",
+        "armor": "scale mail" if level < 2 else "banded mail" if level < 4 else "full plate",
+        "shield": "heavy wooden shield",
+        "heal": {"amount": f"{dice}d8+{level}", "uses": 3, "below": 0.25},
+    }
+
+
+def _wizard(level: int) -> dict[str, Any]:
+    if level < 5:
+        name, spell_level, damage, targets = "burning hands", 1, f"{level}d4", 2
+    else:
+        name, spell_level, damage, targets = "fireball", 3, f"{min(level, 10)}d6", 4
+    blast = {"name": name, "damage": damage, "energy": "fire", "targets": targets, "uses": 2}
+    return _health(level, 4, con=1, good_fortitude=False) | {
+        "bab": level // 2,
+        "str": 8,
+        "dex": 14,
+        "reflex": level // 3 + 2,
+        "weapon": "light crossbow",
+        "area": blast | {"save_dc": 10 + spell_level + _modifier(level)},
+        "defense_bonus": level // 6 + 4,  # mage armor, which stays Defense under every armor rule
+        "feats": ["improved initiative"],
+    }
+
+
+_BUILDS = dict(
+    zip(CLASSES, (_fighter, _barbarian, _rogue, _warrior, _cleric, _wizard), strict=True)
+)

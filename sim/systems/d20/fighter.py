@@ -13,7 +13,7 @@ from sim.systems import base, booked
 from sim.systems.armory import NONE, Armory, gear, is_none
 from sim.systems.base import PutAway
 from sim.systems.d20.attack_line import Routine, read_routine
-from sim.systems.d20.classes import CLASSES, standard_build
+from sim.systems.d20.classes import CLASSES, STAND_INS, standard_build
 from sim.systems.d20.gear import ENERGIES, PENETRATION, Armor, Gear, Weapon
 from sim.systems.d20.reduction import Reduction, read_reduction
 from sim.systems.d20.sizes import Size
@@ -41,7 +41,15 @@ FEATS = (
     "improved initiative",
     "shield focus",
 )
-TRAITS = ("undead", "construct", "fleshless", "no criticals", "uncanny dodge", "single action")
+TRAITS = (
+    "undead",
+    "construct",
+    "fleshless",
+    "no criticals",
+    "uncanny dodge",
+    "single action",
+    "evasion",
+)
 
 
 def modifier(score: int) -> int:
@@ -84,6 +92,9 @@ class Fighter(booked.Fighter):
     off_hand: Annotated[Weapon | None, gear("weapons")] = key(None, "a second weapon")
     armor: Annotated[Armor | None, gear("armor")] = key(None, "worn armor")
     shield: Annotated[Armor | None, gear("armor")] = key(None, "a shield")
+    area: Annotated[Weapon | None, gear("weapons")] = key(
+        None, 'a spell or a breath, like { damage = "5d6", save_dc = 15, targets = 4, uses = 2 }'
+    )
     attacks: Annotated[
         Routine | None, PlainValidator(_read_attacks, json_schema_input_type=str | list[str])
     ] = key(None, "a printed routine, in place of weapon")
@@ -131,9 +142,12 @@ class Fighter(booked.Fighter):
     )
     fast_healing: Amount = key(0, "hit points regained each turn")
     fortitude: Bonus = key(0, "Fortitude save", **needing(massive_damage=True))
-    character_class: Literal["fighter", "barbarian", "rogue", "warrior"] | None = key(
-        None, "a standard build; other keys override it", name="class"
+    reflex: Bonus | None = key(
+        None, "Reflex save, against an area; by default Dexterity and a third of bab"
     )
+    character_class: (
+        Literal["fighter", "barbarian", "rogue", "warrior", "cleric", "wizard"] | None
+    ) = key(None, "a standard build; other keys override it", name="class")
     level: int | None = key(None, "the level of that class; 1 if left out", least=1, most=20)
     weapon_magic: int = key(
         0, "enhancement for any weapon that does not give its own", least=0, most=100
@@ -146,6 +160,7 @@ class Fighter(booked.Fighter):
     slots: ClassVar[Mapping[str, str]] = {
         "weapon": "weapons",
         "off_hand": "weapons",
+        "area": "weapons",
         "armor": "armor",
         "shield": "armor",
     }
@@ -185,6 +200,10 @@ class Fighter(booked.Fighter):
             raise base.Impossible(
                 "off_hand", "the off hand takes a light or one-handed melee weapon."
             )
+        if self.area and not self.area.save_dc:
+            raise ValueError("an area needs the DC of its Reflex save. Add one, like save_dc = 15.")
+        if any(held and held.save_dc for held in (self.weapon, self.off_hand)):
+            raise ValueError("a weapon with a save_dc is a spell or a breath. Give it as area.")
         if self.rend and self.claws < 2:
             raise ValueError('rend needs two claws, as in attacks = "2 claws +9 melee (1d6+6)".')
         for name in ("power_attack", "combat_expertise"):
@@ -303,7 +322,14 @@ class Fighter(booked.Fighter):
         remarks = [*self.guessed, *(self.attacks.remarks if self.attacks else ())]
         if self.left_out:
             remarks.append(f"left out: {self.left_out}")
-        if self.character_class:
+        if self.area:
+            remarks.append(
+                "an area is assumed to catch its full number of targets, and a target with no "
+                "reflex to save with Dexterity and a third of bab"
+            )
+        if spells := STAND_INS.get(self.character_class or ""):
+            remarks.append(f"a {base.STAND_IN} with an assumed build, and no spell but {spells}")
+        elif self.character_class:
             remarks.append(f"the {self.character_class}'s standard build and gear are assumptions")
         return tuple(remarks)
 

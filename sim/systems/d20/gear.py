@@ -148,6 +148,15 @@ class Weapon(Gear, booked.Weapon):
         **PENETRATION,
     )
     reach: bool = key(False, "strikes from behind the front rank of a group")
+    save_dc: int | None = key(
+        None,
+        "for a fighter's area: no attack is rolled, and a Reflex save halves it",
+        least=1,
+        most=100,
+    )
+    energy: Literal["acid", "cold", "electricity", "fire", "sonic", "force", "energy"] = key(
+        "energy", "the kind of an area's damage, for immunities"
+    )
     keen: bool = key(False, "doubles the threat range")
     extra_damage: Annotated[
         tuple[Extra, ...], PlainValidator(read_extras, json_schema_input_type=str | list[str])

@@ -9,7 +9,7 @@ from sim.rulebook.values import Table
 from sim.systems.booked import Ask, Pages, Reader
 from sim.systems.d20 import fighter
 from sim.systems.d20.catalogue import CREATURES, SHELVES
-from sim.systems.d20.gear import TYPES, Armor, Share, Weapon
+from sim.systems.d20.gear import TYPES, Armor, Critical, Share, Weapon
 from sim.systems.d20.printed import as_printed
 from sim.systems.d20.routine import Swing, finesses, wielded
 from sim.systems.d20.sizes import SIZES
@@ -32,10 +32,15 @@ class Fighter(fighter.Fighter):
         if self.rend and claw:
             torn = claw._replace(dice=self.rend, damage_bonus=0, power_share=0, main_hand=False)
             rend = self._swing(pages, torn, name="rend", rends=False)
+        area = None
+        if self.area:
+            blast = Swing(self.area, 0, 0, self.area.damage, 0, 0, Critical(20, 1), False)
+            area = self._swing(pages, blast, name=self.area.name or "area attack", boulder=True)
         return super().sheet(pages) | {
             "weapon": routine[0],
             "routine": routine,
             "rend": rend,
+            "area": area or pages.item("weapons", None),
             "armor": self._armor(pages, self.armor),
             "shield": self._armor(pages, self.shield),
             "size_modifier": SIZES[self.size],
@@ -75,6 +80,7 @@ class Fighter(fighter.Fighter):
             if weapon.melee_penetration and weapon.ranged
             else weapon.penetration,
             "precision": Dice(sum((d.groups for d in plain), ()), sum(d.flat for d in plain)),
+            "energy_kind": weapon.energy,
             "energy": [{"dice": e.dice, "kind": e.energy} for e in weapon.extra_damage if e.energy],
         }
         return pages.item("weapons", weapon, **values | more)
