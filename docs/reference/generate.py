@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sim import systems
+from sim.scenario.groups import GroupKeys
 from sim.scenario.settings import Expect, Settings
 from sim.systems.keys import Keys
 from sim.systems.reference import key_rows
@@ -27,6 +28,7 @@ def lines() -> Iterator[str]:
     yield "An *assumption* is something that the source leaves open."
     yield from table("## Scenario", Settings)
     yield from table("### `[[expect]]`", Expect)
+    yield from table("### `[groups.NAME]`", GroupKeys)
     for system in map(systems.load, systems.names()):
         yield f"\n## {system.name}"
         tables = {"[variants.NAME]": system.rules, "[fighters.NAME]": system.fighter}

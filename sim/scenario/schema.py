@@ -9,6 +9,7 @@ from pydantic_core.core_schema import ModelSchema
 
 from sim import systems
 from sim.scenario import book_schema
+from sim.scenario.groups import GroupKeys
 from sim.scenario.settings import Expect, Settings
 from sim.scenario.sweep import SCOPES, model_of
 from sim.systems.armory import Item
@@ -19,10 +20,17 @@ Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}
 _WEIGHT: Schema = {"type": "number", "exclusiveMinimum": 0}
 _SIDE: Schema = {
-    "description": 'a name, a list of names, a table of names and weights, "all" or "creatures"',
+    "description": 'a fighter or a group, a list of them, a table of names and weights, "all" or '
+    '"creatures"',
     "type": ["string", "array", "object"],
     "items": _TEXT,
     "additionalProperties": _WEIGHT,
+}
+_WAVES: Schema = {
+    "description": "in place of b: one group after another",
+    "type": "array",
+    "items": _TEXT,
+    "minItems": 1,
 }
 _KEYED = {"required": ["keys"]}
 _FILE: Schema = {"type": "string", "pattern": r"\.[Tt][Oo][Mm][Ll]$", "description": "a rulebook"}
@@ -41,6 +49,7 @@ def scenario_schema(only: System | None = None) -> Schema:
         anything = dict.fromkeys(("fighters", "weapons", "armor"), _named({"type": "object"}))
         variants = _named({"type": "object", "properties": book_schema.sections(None)})
         own = {"variants": variants, "matchups": {}, "sweep": {}, "rulebook": book, **anything}
+        own["groups"] = _groups()
         unknown = common | {"properties": common["properties"] | own}
         own_system = {"system": {"anyOf": [_FILE, book]}}
         ways += [
@@ -78,6 +87,10 @@ def _scenario(system: System, common: Schema, definitions: dict[str, Schema]) ->
         book = book_schema.book(system)
         sections["rulebook"] = book | {"properties": book["properties"] | lines}
     matchup: Schema = _table(system.matchup) | {"required": ["a", "b"]}
+    if system._fights:
+        sections["groups"] = _groups()
+        matchup["properties"]["waves"] = _WAVES
+        matchup |= {"required": ["a"], "oneOf": [{"required": ["b"]}, {"required": ["waves"]}]}
     matchup["properties"] |= {"a": _SIDE, "b": _SIDE}
     matchup["properties"]["weight"] = _WEIGHT | {"description": "its weight in averages"}
     matchups = defined("matchup", matchup)
@@ -96,19 +109,28 @@ def _named(schema: Schema) -> Schema:
     return {"type": "object", "additionalProperties": schema}
 
 
+def _groups() -> Schema:
+    return _named(_table(GroupKeys) | {"required": ["members"]})
+
+
 def _sweep(system: System) -> Schema:
     properties: dict[str, Schema] = {}
-    deeper = {}
+    deeper: dict[str, Schema] = {}
     for scope in SCOPES:
+        model = model_of(system, scope)
+        of_side = bool(system._fights) and model is system.fighter
         keys = {
             key.name: {"description": key.meaning}
-            for key in model_of(system, scope)._keys()
+            for key in (*model._keys(), *(GroupKeys._keys() if of_side else ()))
             if not key.about.internal
         }
         names = "|".join(keys)
         properties |= {f"{scope}.{name}": about for name, about in keys.items()}
-        properties[scope] = {"type": "object", "properties": keys, "additionalProperties": False}
-        deeper[rf"^{scope}\.({names})\."] = dict[str, Any]()
+        member = of_side and {"type": "object"}  # any other name may be a member's
+        properties[scope] = {"type": "object", "properties": keys, "additionalProperties": member}
+        if of_side:
+            deeper[rf"^{scope}\.[^.]+\.({names})(\.|$)"] = {}
+        deeper[rf"^{scope}\.({names})\."] = {}
     return {
         "description": 'lists, ranges like { from = 1, to = 5 }, or "all"; every combination runs',
         "type": "object",
