@@ -24,7 +24,7 @@ lint: .venv/.lint .venv/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: .venv/.test
+bench: .venv/.bench
 	$(BIN)/python -m benchmarks
 
 study: .venv/.sim
@@ -43,6 +43,6 @@ $(BIN)/pip:
 	$(BIN)/python -m pip install --quiet --no-compile --editable .
 	@touch $@
 
-.venv/.test .venv/.lint .venv/.notebooks: .venv/.%: pyproject.toml | $(BIN)/pip
+.venv/.test .venv/.lint .venv/.bench .venv/.notebooks: .venv/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	@touch $@

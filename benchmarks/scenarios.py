@@ -13,6 +13,25 @@ REFERENCE = Scenario(
     fighters={"knight": _KNIGHT | {"armor": "half-plate", "shield": "heavy steel shield"}},
     matchups=[{"a": "knight", "b": "knight", "first": "a"}],
 )
+REFERENCE_WINS = 0.5467535708
+
+# That duel again, under a user's own rulebook.
+BOOK = """
+[attack]
+roll     = "d20"
+hit      = "roll + bonus >= target.defense"
+critical = "roll >= 19 and d20 + bonus >= target.defense"
+damage   = "2d8 + 8 if critical else d8 + 4"
+
+[keys.fighter]
+bonus   = 0
+defense = 10
+"""
+BOOKED = """
+system = "book.toml"
+fighters.knight = { hp = 45, bonus = 9, defense = 19 }
+matchups = [{ a = "knight", b = "knight", first = "a" }]
+"""
 
 # Every weapon against every armor under six variants.
 SWEEP = Scenario(

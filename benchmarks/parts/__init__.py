@@ -1,0 +1,1 @@
+"""Each file here is a part of the benchmark. It defines `rows(bench: Bench) -> Iterator[Row]`."""
