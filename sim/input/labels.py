@@ -24,6 +24,7 @@ _SCORES = re.compile(
     rf"(?P<scores>(?:{_SCORE}){{1,6}})(?:(?:ability|score|mod|save)\s{{1,4}}){{0,12}}",
     re.IGNORECASE,
 )
+_PROSE = re.compile(r"\n[A-Z][a-z]*( [a-z]+){4}")  # a line that starts a sentence
 _UNFINISHED = re.compile(r"([,+/-]|\b(and|or|plus))$")
 
 
@@ -92,22 +93,21 @@ class Labels:
             value, first = self.labels[column].value, not at or text[at - 1] == "\n"
             if word.islower() and word != "hp" and capitals and not (found[2] and first):
                 continue
-            if not found[2] and not re.match(value, block.text[found.end() : found.end() + 200]):
+            if not found[2] and not re.compile(value).match(block.text, found.end()):
                 continue
             if not first:
                 # Within a line, a label follows another's entry, and is not one of a list.
-                line = block.place(at)
-                wrapped = not re.search(r"\n\n|\n[A-Z][a-z]+ [a-z]+ [a-z]+ ", text[last:at])
+                prose = block.place(at) > owned and _PROSE.search(text, last, min(at, last + 2000))
                 listed = not value and not found[2] and text[at - 2 : at] == ", "
-                if listed or not (line <= owned or wrapped):
+                if listed or prose:
                     continue
-            last = at
+            last = found.end()
             yield at, found.end(), column, word
 
 
 def joined(text: str) -> str:
     """Text without the line ends that a page's width put in it."""
-    text = re.sub(r"(?<=[a-z])-\n+(?=[a-z])(?!footed|light|like|hand)", "", text)
+    text = re.sub(r"(?<=[a-z])(?<!two)(?<!\d..)-\n+(?=[a-z])(?!footed|light|like|hand)", "", text)
     return " ".join(re.sub(r"(?<=\w[-/])\n+", "", text).split())
 
 
@@ -119,7 +119,7 @@ def _end(block: Block, start: int, end: int, runs_on: bool) -> int:
         if _UNFINISHED.search(block.text[max(start, at - 6) : at]) and at > start + 1:
             continue
         titled = re.match(r"[\w /'-]+(:|\((Ex|Su|Sp)\))", following)
-        if following[:1].isupper() and (titled or len(gap[0]) > 1 or not runs_on):
+        if following[:1].isupper() and (titled or not runs_on or _PROSE.match(f"\n{following}")):
             return at
     return end
 

@@ -14,6 +14,7 @@ from sim.systems.armory import NONE, Armory, gear, is_none
 from sim.systems.base import PutAway
 from sim.systems.d20.attack_line import Routine, read_routine
 from sim.systems.d20.classes import CLASSES, STAND_INS, standard_build
+from sim.systems.d20.defense import rest_of_ac, with_rest_of_ac
 from sim.systems.d20.gear import ENERGIES, PENETRATION, Armor, Gear, Weapon
 from sim.systems.d20.reduction import Reduction, read_reduction
 from sim.systems.d20.sizes import Size
@@ -52,10 +53,6 @@ TRAITS = (
 )
 
 
-def modifier(score: int) -> int:
-    return (score - 10) // 2
-
-
 def _read_attacks(written: Any, info: ValidationInfo) -> Routine | None:
     assert isinstance(info.context, Armory)
     return None if is_none(written) else read_routine(written, info.context)
@@ -84,6 +81,17 @@ class PrintedFor(Keys):
     tower: bool = False
 
 
+class RestOfAC(Keys):
+    """What a plain `ac` has beyond the other keys, and which of them it is added to."""
+
+    to: Literal["armor", "natural_armor", "defense_bonus"] = key(..., "", name="key")
+    amount: int = 0
+
+    def __str__(self) -> str:
+        what = {"armor": "worn armor", "natural_armor": "natural armor"}
+        return f"{self.amount:+} of it is taken as {what.get(self.to, 'a penalty to Defense')}"
+
+
 class Fighter(booked.Fighter):
     hp: HitPoints = key(..., "hit points")
     weapon: Annotated[Weapon | None, gear("weapons")] = key(
@@ -103,6 +111,13 @@ class Fighter(booked.Fighter):
     dex: int = key(10, "Dexterity", least=0, most=200)
     size: Size = key("medium", "changes attack, Defense and a catalogue weapon's dice")
     speed: int = key(30, "feet, before armor", least=5, most=1000)
+    ac: int | None = key(
+        None,
+        "a whole Armor Class; what the other keys do not explain is worn armor, or natural armor "
+        "if armor is given",
+        least=0,
+        most=200,
+    )
     natural_armor: Amount = key(0, "hide, scales or an amulet")
     attack_bonus: Bonus = key(0, "added to attacks and deflections")
     damage_bonus: Bonus = key(0, "added to damage")
@@ -156,6 +171,7 @@ class Fighter(booked.Fighter):
     left_out: str = key("", "abilities that are not modelled; shown with the results")
     guessed: tuple[str, ...] = key((), "what a roster's row left unsaid; shown with the results")
     printed_for: PrintedFor | None = key(None, "", internal=True)
+    ac_rest: RestOfAC | None = key(None, "", internal=True)
 
     slots: ClassVar[Mapping[str, str]] = {
         "weapon": "weapons",
@@ -191,6 +207,10 @@ class Fighter(booked.Fighter):
             raise ValueError(
                 'needs either a weapon or attacks, and not both. Write weapon = "longsword", or '
                 '"unarmed strike" for bare hands.'
+            )
+        if self.ac is not None and not self.ac_rest:
+            raise base.Impossible(
+                "ac", "cannot be split around armor of your own making. Remove ac, or that armor."
             )
         if self.level and not self.character_class:
             raise ValueError(f"level needs a class. Add one of: {', '.join(CLASSES)}.")
@@ -234,19 +254,21 @@ class Fighter(booked.Fighter):
                 "shield": not is_none(shield),
                 "tower": "tower" in str(shield).casefold(),
             }
+        if "ac" in child:  # settled here, so that what changes later moves the Armor Class
+            keys["ac_rest"] = rest_of_ac(cls.expand(keys | {"ac_rest": None}))
         return keys
 
     @classmethod
     def expand(cls, keys: Raw) -> dict[str, Any]:
         if "class" not in keys:
-            return dict(keys)
+            return with_rest_of_ac(dict(keys))
         name, level = fold(str(keys["class"])), str(keys.get("level", 1)).removesuffix(".0").strip()
         known = name in CLASSES and level in map(str, range(1, 21))
         # With a wrong class or level any build will do: validation then names the real mistake.
         build = standard_build(name, int(level)) if known else standard_build("warrior", 1)
         if "attacks" in keys:
             del build["weapon"]
-        return build | dict(keys)
+        return with_rest_of_ac(build | dict(keys))
 
     @classmethod
     def choices(cls, key: str, words: str, armory: Armory) -> list[Any]:
@@ -320,6 +342,9 @@ class Fighter(booked.Fighter):
 
     def remarks(self) -> tuple[str, ...]:
         remarks = [*self.guessed, *(self.attacks.remarks if self.attacks else ())]
+        worn = self.armor and self.armor.name == "armor"  # unless a sweep has replaced it
+        if (rest := self.ac_rest) and rest.amount and (worn or rest.to != "armor"):
+            remarks.append(f"its AC is given as one number, so {rest}")
         if self.left_out:
             remarks.append(f"left out: {self.left_out}")
         if self.area:

@@ -9,12 +9,11 @@ from pydantic import ValidationError
 
 from sim.input.rows import Row
 from sim.input.spelling import plain
-from sim.systems.armory import Armory, is_none
-from sim.systems.d20.catalogue import SHELVES
-from sim.systems.d20.fighter import modifier
+from sim.systems.armory import Armory
+from sim.systems.d20.defense import BOOK, score, size_modifier, totals
 from sim.systems.d20.gear import Armor
 from sim.systems.d20.sizes import SIZES
-from sim.systems.keys import fold, shown
+from sim.systems.keys import shown
 
 AC_COLUMNS = {
     "ac": "armor class, normal ac, total ac, ac total",
@@ -23,7 +22,6 @@ AC_COLUMNS = {
     "ac_parts": "ac mods, ac modifiers, ac breakdown, ac details, ac components",
     "natural_armor": "natural, natural ac, nat armor",
 }
-_BOOK = Armory(SHELVES)
 _PIECES = ("armor", "shield", "natural_armor")
 _UNARMORED = re.compile(r"animal|dragon|magical beast|ooze|plant|vermin")
 _ALWAYS = re.compile(
@@ -33,23 +31,21 @@ _WORN = re.compile(r"armou?r|mail|plate|barding|bracers|leather|hide")
 Table = dict[str, Any]  # keys, as a scenario would write them
 
 
-def score(keys: Table, name: str) -> int:
-    """An ability's modifier. A wrong score counts as 10 here, and is reported with the fighter."""
-    value = keys.get(name)
-    return modifier(value) if isinstance(value, int) else 0
-
-
 def read_armor_class(row: Row, keys: Table, armory: Armory) -> None:
     """Add the keys that give this row its printed Armor Class."""
     ac, touch, flat_footed, parts = _printed(row)
+    keys.pop("ac", None)
     if ac is None and not parts:
         if touch is None and flat_footed is None and {"extends", "class", *_PIECES} & set(keys):
             return
         raise row.fault("ac", "is blank. Write the Armor Class.")
     if {"extends", "class"} & set(keys):
-        raise row.fault("ac", "cannot be added to extends or a class. Give the armor instead.")
+        if parts or (touch, flat_footed) != (None, None):
+            raise row.fault("ac", "with extends or a class, is one number. Give only the total.")
+        keys["ac"] = ac
+        return
     if parts:
-        armory = _BOOK  # so that a scenario's own "hide" changes the creature, as it does an ogre
+        armory = BOOK  # so that a scenario's own "hide" changes the creature, as it does an ogre
         try:
             _read_parts(row, parts, keys, None if ac is None or touch is None else ac - touch)
         except ValidationError:
@@ -58,13 +54,13 @@ def read_armor_class(row: Row, keys: Table, armory: Armory) -> None:
     elif ac is not None and not set(_PIECES) & set(keys):
         _read_totals(row, keys, ac, touch, flat_footed)
     try:
-        now = _totals(keys, armory)
+        now = totals(keys, armory)
         if ac is not None and ac != now[0]:
             _add(keys, "defense_bonus", ac - now[0])
             row.guesses.append(
                 f"its parts give AC {now[0]}, so {ac - now[0]:+} is added to make the printed {ac}"
             )
-            now = _totals(keys, armory)
+            now = totals(keys, armory)
     except (ValueError, TypeError):
         return  # a wrong key, which the fighter's own check reports
     for name, printed, ours in (("touch", touch, now[1]), ("flat-footed", flat_footed, now[2])):
@@ -94,22 +90,6 @@ def _printed(row: Row) -> tuple[int | None, int | None, int | None, str]:
     )
     parts = texts["ac_parts"]
     return ac, touch, flat_footed, parts[1:-1] if re.fullmatch(r"\(.*\)", parts) else parts
-
-
-def _totals(keys: Table, armory: Armory) -> tuple[int, int, int]:
-    """AC, touch AC and flat-footed AC, as a stat block would print them for these keys."""
-    items = [armory.item("armor", keys[s]) for s in _PIECES[:2] if not is_none(keys.get(s))]
-    dex = min([score(keys, "dex"), *(item.max_dex for item in items if item.max_dex is not None)])
-    armor = sum(item.bonus + (item.enhancement or keys.get("armor_magic", 0)) for item in items)
-    armor += keys.get("natural_armor", 0)
-    dodge = keys.get("dodge_bonus", 0) + ("dodge" in keys.get("feats", ()))
-    touch = 10 + size_modifier(keys) + dex + dodge + keys.get("defense_bonus", 0)
-    lost = 0 if "uncanny dodge" in keys.get("traits", ()) else max(dex, 0) + max(dodge, 0)
-    return touch + armor, touch, touch + armor - lost
-
-
-def size_modifier(keys: Table) -> int:
-    return SIZES.get(fold(str(keys.get("size"))), 0)
 
 
 def _add(keys: Table, name: str, amount: int) -> None:
@@ -180,7 +160,7 @@ def _read_parts(row: Row, parts: str, keys: Table, untouched: int | None) -> Non
         else:
             unknown[part] = amount
     if unknown:
-        ac, touch, _ = _totals(found, _BOOK)
+        ac, touch, _ = totals(found, BOOK)
         armor = untouched == ac - touch + sum(unknown.values())
         _add(found, "natural_armor" if armor else "defense_bonus", sum(unknown.values()))
         kind = "natural armor" if armor else "a bonus that is always there"
@@ -194,7 +174,7 @@ def _read_parts(row: Row, parts: str, keys: Table, untouched: int | None) -> Non
 
 
 def _listed(what: str) -> str | None:
-    return _BOOK.find("armor", Armor.read_name(what)[0])
+    return BOOK.find("armor", Armor.read_name(what)[0])
 
 
 def _piece(what: str, amount: int, kind: str | None) -> Any:
@@ -202,7 +182,7 @@ def _piece(what: str, amount: int, kind: str | None) -> Any:
     prefixes = {k: v for k, v in Armor.read_name(what)[1].items() if k != "keen"}
     magic = prefixes.get("enhancement", 0)
     name = _listed(what) or _listed(re.sub(r"\b(light|heavy) shield", r"\1 wooden shield", what))
-    if name and _BOOK.item("armor", name).bonus + magic == amount:
+    if name and BOOK.item("armor", name).bonus + magic == amount:
         return f"+{magic} {name}" if magic else "masterwork " * bool(prefixes) + name
     own = {"extends": name} if name else {"name": what} | ({"kind": kind} if kind else {})
     return own | {"bonus": amount - magic} | prefixes
@@ -210,7 +190,7 @@ def _piece(what: str, amount: int, kind: str | None) -> Any:
 
 def _allowing(armor: Any, printed: int, dex: int) -> Any:
     """The armor, with whatever limit on the Dexterity modifier the printed parts show."""
-    limit = _BOOK.item("armor", armor).max_dex
+    limit = BOOK.item("armor", armor).max_dex
     if not 0 <= printed <= dex or printed == (dex if limit is None else min(dex, limit)):
         return armor
     return ({"extends": armor} if isinstance(armor, str) else armor) | {"max_dex": printed}

@@ -8,7 +8,11 @@ from sim.input.blocks import Block
 from sim.input.labels import NUMBER, SIGNED, Entry, Label, Labels, put, unread
 from sim.input.rows import Row
 
-_ATTACK = r"(?!touch|and |or |[Aa]ttacks? )[^():.]{0,90}[+-] ?\d|[Ss]warm|[Tt]roop|-|[Nn]one"
+_ATTACK = r"(?![,;]|and |or |[Aa]ttacks? )[^:.]{0,90}[+-]\s?\d|[Ss]warm|[Tt]roop|-|[Nn]one"
+# "Attack" also ends the names of feats and abilities.
+_LONE_ATTACK = (
+    r"(?<![a-z] Attack\s)(?<![a-z] Attacks\s)(?!\+\dd)[\w+][^():.]{0,90}\d[^():.]{0,20}\(\d"
+)
 _CLASSES = "Adept, Bard, Cleric, Druid, Oracle, Paladin, Ranger, Sorcerer, Witch, Wizard"
 LABELS = Labels(
     {
@@ -23,7 +27,7 @@ LABELS = Labels(
         "flat_footed": Label("Flat-footed AC", NUMBER),
         "bab": Label("Base Attack, Base Attack/Grapple, Base Attack Bonus, Base Atk, BAB", NUMBER),
         "full_attack": Label("Full Attack, Full Atk", _ATTACK),
-        "attack": Label("Attack, Attacks, Atk", rf"(?!\+\dd)(?:{_ATTACK})"),
+        "attack": Label("Attack, Attacks, Atk", _LONE_ATTACK),
         "melee": Label("Melee", _ATTACK),
         "ranged": Label("Ranged", _ATTACK),
         "damage": Label("Damage", r"\d+d\d"),
@@ -51,7 +55,7 @@ LABELS = Labels(
         ),
         "idle number": Label(
             "CR, Challenge Rating, XP, MR, Space, Reach, Space/Reach, Face/Reach, Ref, Reflex, "
-            "Will, Grp, Grapple, CMB, CMD, Listen, Spot, Perception",
+            "Will, Grp, Grapple, CMB, CMD",
             NUMBER,
         ),
         "idle": Label(
