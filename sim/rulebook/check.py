@@ -185,11 +185,17 @@ class _Checker:
                     self.wrong(line, f'there is no line "{one}" to suppose. {suggest(one, lines)}')
         elif supposed:
             self.wrong(line, f"{name} takes no names in its brackets. Compare with ==.")
-        elif name == "dice" and node is not line.tree:
-            self.wrong(
-                line, "dice(...) holds a whole line unrolled. Put it around all of the line."
-            )
+        elif name == "dice" and not any(node is one for one in self.holders(line)):
+            fix = "Put it around all of the line, or all of an argument of your own function."
+            self.wrong(line, f"dice(...) holds a whole line unrolled. {fix}")
         return None
+
+    def holders(self, line: Line) -> Iterator[Node]:
+        """The parts of a line that may hold dice unrolled."""
+        yield line.tree
+        for node in line.tree.walk():
+            if node.kind == "call" and node.data[0] not in WORDS:
+                yield from node.args
 
     def words(self, node: Node, line: Line) -> None:
         """A word that a key can never be is a misspelling."""

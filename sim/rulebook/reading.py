@@ -180,9 +180,15 @@ class _Reading:
             given = args[len(args) - len(supposed) :]
             values = [self.term(arg, f"{site}n", local, held) for arg in given]
             return self.weighed(node, dict(zip(supposed, values, strict=True)), site, local)
-        parts = [self.term(arg, f"{site}n", local, held) for arg in args]
         if name == "dice":
-            return parts[0]
+            dice = self.term(args[0], f"{site}n", local, True)
+            whole_line = node is self.line.tree
+            return (
+                dice
+                if whole_line or not dice.rolls
+                else terms.make(HELD, f"{site}n", None, (dice,))
+            )
+        parts = [self.term(arg, f"{site}n", local, held) for arg in args]
         if name == "uses_left":
             if parts[0].kind != CONST:
                 raise Wrong("uses_left takes one weapon that is known before the fight. Name it.")

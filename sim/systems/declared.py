@@ -118,7 +118,7 @@ def _check(parts: Mapping[str, Any]) -> None:
 
 
 def _is_simple_list(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(type(v) in (str, int) for v in value)
+    return isinstance(value, list) and bool(value) and all(isinstance(v, str | int) for v in value)
 
 
 def _kind(parts: Mapping[str, Any]) -> Any:

@@ -108,7 +108,7 @@ class Keys(BaseModel):
     @classmethod
     def _as_typed(cls, value: Any, info: ValidationInfo) -> Any:
         choices = _choices_by_attribute(cls)[info.field_name or ""]
-        if isinstance(value, bool) and choices != (False, True):
+        if isinstance(value, bool) and not any(value is choice for choice in choices):
             raise ValueError(
                 f"{shown(value)} is not a value for this key. "
                 + (suggest(value, choices) if choices else "Write a number or a name.")

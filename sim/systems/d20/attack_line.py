@@ -10,19 +10,15 @@ from pydantic import ValidationError
 
 from sim.dice import DIE
 from sim.input.spelling import plain
+from sim.systems.armed import MOST_ATTACKS, NUMBER_WORDS
 from sim.systems.armory import Armory
 from sim.systems.d20.attack_damage import read_damage
 from sim.systems.d20.attack_names import read_name
 from sim.systems.d20.gear import Weapon
 
-MOST_ATTACKS = 20
 _EXAMPLE = 'Write it like "2 claws +9 melee (1d6+5) and bite +4 melee (1d8+2)".'
 _UNKNOWN_RANGE = 30
 
-_COUNTS = (
-    *("one", "two", "three", "four", "five", "six"),
-    *("seven", "eight", "nine", "ten", "eleven", "twelve"),
-)
 _BONUS = r"[+-] ?[0-9]{1,3}\*?"
 _HOW = r"(?:melee|ranged|incorporeal|touch)"
 _HEAD = re.compile(
@@ -30,9 +26,9 @@ _HEAD = re.compile(
 )
 _COUNT = re.compile(
     rf"^([0-9]+)(?: ?x ?| |(?=[^\W\d]{{3}}))|(?: x ?([0-9]+)$)"
-    rf"|^({'|'.join(_COUNTS)}) (?!handed|bladed|headed|section)"
+    rf"|^({'|'.join(NUMBER_WORDS)}) (?!handed|bladed|headed|section)"
     # Before a plural, as in "up to 4 tentacles", but not in "sword of nine lives".
-    rf"|(?<= )(?<!of )(?<!\+ )(?:([0-9]+)|({'|'.join(_COUNTS)})) (?=[^0-9]*s$)"
+    rf"|(?<= )(?<!of )(?<!\+ )(?:([0-9]+)|({'|'.join(NUMBER_WORDS)})) (?=[^0-9]*s$)"
 )
 _LABEL = re.compile(
     r"^(?:(?:full |standard |single )?attacks?:? )?(?:(melee|ranged)(?: attacks?)?:? )?"
@@ -210,7 +206,7 @@ def _counted(name: str) -> tuple[str, int | None]:
     if not found:
         return name or "attack", None
     number = next(filter(None, found.groups()))
-    count = _COUNTS.index(number) + 1 if number in _COUNTS else int(number)
+    count = NUMBER_WORDS.index(number) + 1 if number in NUMBER_WORDS else int(number)
     return name[: found.start()] + name[found.end() :], count
 
 

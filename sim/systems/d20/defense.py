@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from sim.systems.armed import modifier
 from sim.systems.armory import Armory, is_none
 from sim.systems.d20.catalogue import SHELVES
 from sim.systems.d20.sizes import SIZES
 from sim.systems.keys import Raw, fold
 
 BOOK = Armory(SHELVES)
-
-
-def modifier(score: int) -> int:
-    return (score - 10) // 2
 
 
 def score(keys: Raw, name: str) -> int:

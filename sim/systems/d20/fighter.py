@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import PlainValidator, field_validator, model_validator
 from pydantic_core.core_schema import ValidationInfo
 
-from sim.systems import base, booked
-from sim.systems.armory import NONE, Armory, gear, is_none
+from sim.systems import base
+from sim.systems.armed import Armed
+from sim.systems.armory import Armory, gear, is_none
 from sim.systems.base import PutAway
 from sim.systems.d20.attack_line import Routine, read_routine
 from sim.systems.d20.classes import CLASSES, STAND_INS, standard_build
@@ -92,7 +92,7 @@ class RestOfAC(Keys):
         return f"{self.amount:+} of it is taken as {what.get(self.to, 'a penalty to Defense')}"
 
 
-class Fighter(booked.Fighter):
+class Fighter(Armed):
     hp: HitPoints = key(..., "hit points")
     weapon: Annotated[Weapon | None, gear("weapons")] = key(
         None, "required, unless attacks is given"
@@ -173,28 +173,12 @@ class Fighter(booked.Fighter):
     printed_for: PrintedFor | None = key(None, "", internal=True)
     ac_rest: RestOfAC | None = key(None, "", internal=True)
 
-    slots: ClassVar[Mapping[str, str]] = {
-        "weapon": "weapons",
-        "off_hand": "weapons",
-        "area": "weapons",
-        "armor": "armor",
-        "shield": "armor",
-    }
-
-    @field_validator("armor")
-    @classmethod
-    def _is_worn(cls, armor: Armor | None) -> Armor | None:
-        if armor and armor.kind == "shield":
-            raise ValueError(f'"{armor.name}" is a shield. Give it as shield = "{armor.name}".')
-        return armor
+    classes = CLASSES
+    build = staticmethod(standard_build)
 
     @field_validator("shield")
     @classmethod
-    def _is_shield(cls, shield: Armor | None) -> Armor | None:
-        if shield and shield.kind not in ("shield", None):
-            raise ValueError(
-                f'"{shield.name}" is not a shield. Give it as armor = "{shield.name}".'
-            )
+    def _has_a_bonus(cls, shield: Armor | None) -> Armor | None:
         if shield and (shield.as_written or shield.points):
             raise ValueError(
                 "defense, protection and points are for worn armor. Give a shield a bonus."
@@ -203,22 +187,9 @@ class Fighter(booked.Fighter):
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
-        if (self.weapon is None) == (self.attacks is None):
-            raise ValueError(
-                'needs either a weapon or attacks, and not both. Write weapon = "longsword", or '
-                '"unarmed strike" for bare hands.'
-            )
         if self.ac is not None and not self.ac_rest:
             raise base.Impossible(
                 "ac", "cannot be split around armor of your own making. Remove ac, or that armor."
-            )
-        if self.level and not self.character_class:
-            raise ValueError(f"level needs a class. Add one of: {', '.join(CLASSES)}.")
-        if self.attacks and self.off_hand:
-            raise ValueError("off_hand cannot be added to printed attacks. Write it into the line.")
-        if self.off_hand and (self.off_hand.ranged or self.off_hand.needs_both_hands):
-            raise base.Impossible(
-                "off_hand", "the off hand takes a light or one-handed melee weapon."
             )
         if self.area and not self.area.save_dc:
             raise ValueError("an area needs the DC of its Reflex save. Add one, like save_dc = 15.")
@@ -230,13 +201,6 @@ class Fighter(booked.Fighter):
             if isinstance(traded := getattr(self, name), int) and traded > self.bab:
                 raise base.Impossible(name, f"{traded} is more than bab, {self.bab}. Lower it.")
         return self
-
-    @classmethod
-    def from_name(cls, name: str) -> Raw | None:
-        found = re.fullmatch(
-            rf"({'|'.join(CLASSES)})[ :_-]*([0-9]{{0,9}})", name.strip().casefold()
-        )
-        return {"class": found[1], "level": int(found[2] or 1)} if found else None
 
     @classmethod
     def inherit(cls, parent: Raw, child: Raw) -> dict[str, Any]:
@@ -260,50 +224,16 @@ class Fighter(booked.Fighter):
 
     @classmethod
     def expand(cls, keys: Raw) -> dict[str, Any]:
-        if "class" not in keys:
-            return with_rest_of_ac(dict(keys))
-        name, level = fold(str(keys["class"])), str(keys.get("level", 1)).removesuffix(".0").strip()
-        known = name in CLASSES and level in map(str, range(1, 21))
-        # With a wrong class or level any build will do: validation then names the real mistake.
-        build = standard_build(name, int(level)) if known else standard_build("warrior", 1)
-        if "attacks" in keys:
-            del build["weapon"]
-        return with_rest_of_ac(build | dict(keys))
-
-    @classmethod
-    def choices(cls, key: str, words: str, armory: Armory) -> list[Any]:
-        fits = {
-            "weapon": bool,
-            "off_hand": lambda weapon: weapon.handling in ("light", "one-handed"),
-            "armor": lambda armor: armor.kind != "shield",
-            "shield": lambda armor: armor.kind == "shield",
-        }
-        if key not in fits:
-            return []
-        names = armory.group(cls.slots[key], words, fits[key])
-        return [NONE, *names] if fold(words) == "all" and key != "weapon" else names
+        return with_rest_of_ac(super().expand(keys))
 
     def put_away(self) -> PutAway | None:
-        weapon = self.weapon
-        if weapon is None:
-            added = self.shield and not (self.printed_for and self.printed_for.shield)
-            if added and self.main_weapon.handling == "two-handed":
-                return PutAway("shield", f"the {self.main_weapon.name} takes both hands")
-            return None
-        held = weapon.name or "weapon"
-        both_hands = weapon.needs_both_hands or self.two_handed
-        if self.off_hand and (both_hands or weapon.ranged):
-            return PutAway("off_hand", f"the {held} cannot be used with a second weapon")
-        if self.shield and both_hands and not (self.shield.buckler and weapon.ranged):
-            return PutAway("shield", f"the {held} takes both hands")
-        if self.shield and self.off_hand:
-            return PutAway("shield", "the off hand holds a weapon")
-        return None
+        added = self.shield and not (self.printed_for and self.printed_for.shield)
+        if self.attacks and added and self.main_weapon.handling == "two-handed":
+            return PutAway("shield", f"the {self.main_weapon.name} takes both hands")
+        return super().put_away()
 
-    @property
-    def two_handed(self) -> bool:
-        handling = self.weapon.handling if self.weapon else None
-        return handling == "two-handed" or (handling == "one-handed" and self.grip == "two-handed")
+    def _shoots_past_shield(self) -> bool:
+        return bool(self.shield and self.shield.buckler and self.main_weapon.ranged)
 
     @property
     def main_weapon(self) -> Weapon:
@@ -325,12 +255,6 @@ class Fighter(booked.Fighter):
         """That of the worn armor."""
         return self.armor.hardness + 2 * self.magic(self.armor) if self.armor else 0
 
-    def magic(self, item: Gear) -> int:
-        """The item's enhancement in this fighter's hands."""
-        if "enhancement" in item.model_fields_set:
-            return item.enhancement
-        return self.weapon_magic if isinstance(item, Weapon) else self.armor_magic
-
     def armor_facts(self) -> dict[str, Any]:
         assert self.armor
         worn = self.armor.model_copy(update={"enhancement": self.magic(self.armor)})
@@ -341,12 +265,10 @@ class Fighter(booked.Fighter):
         }
 
     def remarks(self) -> tuple[str, ...]:
-        remarks = [*self.guessed, *(self.attacks.remarks if self.attacks else ())]
+        remarks = [*super().remarks()]
         worn = self.armor and self.armor.name == "armor"  # unless a sweep has replaced it
         if (rest := self.ac_rest) and rest.amount and (worn or rest.to != "armor"):
             remarks.append(f"its AC is given as one number, so {rest}")
-        if self.left_out:
-            remarks.append(f"left out: {self.left_out}")
         if self.area:
             remarks.append(
                 "an area is assumed to catch its full number of targets, and a target with no "
@@ -357,7 +279,3 @@ class Fighter(booked.Fighter):
         elif self.character_class:
             remarks.append(f"the {self.character_class}'s standard build and gear are assumptions")
         return tuple(remarks)
-
-    def boosts(self, points: int) -> dict[str, Self]:
-        stats = ("attack", "damage", "defense", "protection", "penetration")
-        return self._with_bonuses(points, *stats) | super().boosts(points)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sim.dice import Dice
-from sim.systems.d20.defense import modifier
+from sim.systems.armed import modifier
 from sim.systems.d20.fighter import Fighter
 from sim.systems.d20.gear import Critical, Weapon
 from sim.systems.d20.sizes import SIZE_STEPS, SIZES, resized

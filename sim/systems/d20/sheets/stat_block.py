@@ -12,7 +12,8 @@ from sim.input.rows import Row
 from sim.input.spelling import plain
 from sim.systems.armory import Armory
 from sim.systems.d20.attack_line import read_routine
-from sim.systems.d20.defense import modifier, score, size_modifier
+from sim.systems.armed import modifier
+from sim.systems.d20.defense import score, size_modifier
 from sim.systems.d20.sheets.armor_class import AC_COLUMNS, read_armor_class
 from sim.systems.d20.sheets.pasted import LABELS, read_block
 from sim.systems.d20.sheets.qualities import QUALITY_COLUMNS, QUALITY_LISTS, read_qualities

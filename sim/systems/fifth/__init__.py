@@ -1,0 +1,1 @@
+"""Fifth edition: its rulebook, and the Python that fills in its character sheets."""
