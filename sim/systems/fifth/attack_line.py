@@ -139,7 +139,8 @@ def _read_save(
         half = re.search(r"half (as much|the \w*) ?damage|success: half", after)
         keys = {"save": save["save"], "dc": int(save["dc"])} | ({} if half else {"half": False})
         after = re.sub(
-            r"on a failed save|,? (or|and) half as much damage on a success(ful \w+)?|success: half damage",
+            r"on a failed save|,? (or|and) half as much damage on a success(ful \w+)?"
+            r"|success: half damage",
             "",
             after,
         )

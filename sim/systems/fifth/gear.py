@@ -25,7 +25,8 @@ PENETRATION = needing(penetration=["listed", "universal"])
 _MOST_RIDERS = 4
 _NONMAGICAL = re.compile(
     r"(?:(?:damage )?from )?non-? ?magical(?: (?:attacks|weapons|damage))?"
-    r"(?: (?:that aren't|that are not|not made with|unless) (silver|adamantine)(?:ed)?(?: weapons)?)?$"
+    r"(?: (?:that aren't|that are not|not made with|unless)"
+    r" (silver|adamantine)(?:ed)?(?: weapons)?)?$"
 )
 
 

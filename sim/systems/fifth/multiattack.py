@@ -16,7 +16,8 @@ _FILLER = re.compile(
     r"|ranged|weapons?|spell|makes?|can|also|it|he|she|they|then|each)\b|[^\w]"
 )
 _ASIDE = re.compile(
-    rf",? (?:and,? )?(?:if it can,? )?(?:can )?(?:uses?|casts?) (?:(?! and | or ).)*?(?=,|$| and | or (?={_NUMBER}|it |makes ))"
+    rf",? (?:and,? )?(?:if it can,? )?(?:can )?(?:uses?|casts?) (?:(?! and | or ).)*?"
+    rf"(?=,|$| and | or (?={_NUMBER}|it |makes ))"
     r"|,? (?:each|one|any) of which .*replace.*|,? in any combination| \(.*?\)"
 )
 _ONLY_ONE = re.compile(r",? only one of which (.*)")
