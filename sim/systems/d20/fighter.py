@@ -15,7 +15,7 @@ from sim.systems.base import PutAway
 from sim.systems.d20.attack_line import Routine, read_routine
 from sim.systems.d20.classes import CLASSES, STAND_INS, standard_build
 from sim.systems.d20.defense import rest_of_ac, with_rest_of_ac
-from sim.systems.d20.gear import ENERGIES, PENETRATION, Armor, Gear, Weapon
+from sim.systems.d20.gear import ENERGIES, PENETRATION, Armor, Weapon
 from sim.systems.d20.reduction import Reduction, read_reduction
 from sim.systems.d20.sizes import Size
 from sim.systems.keys import (

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from sim.dice import Dice
+from sim.systems.armed import modifier
 from sim.systems.d20.attack_line import Printed
 from sim.systems.d20.catalogue import SHELVES
-from sim.systems.armed import modifier
 from sim.systems.d20.fighter import Fighter, PrintedFor
 from sim.systems.d20.gear import Critical, read_critical
 from sim.systems.d20.routine import (

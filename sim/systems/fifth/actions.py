@@ -1,4 +1,4 @@
-"""A stat block's actions as the keys `attacks` and `special_attack`."""
+"""A stat block's actions as the keys `attacks` and `area`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _SHORT = re.compile(
 
 class Actions(NamedTuple):
     attacks: list[dict[str, Any]]  # as `attacks` takes them; empty if nothing deals damage
-    special_attack: dict[str, Any] | None
+    area: dict[str, Any] | None
     left_out: list[str]
 
 

@@ -137,7 +137,9 @@ def _read_save(
         if conditional or _CONDITION.match(after):
             continue
         half = re.search(r"half (as much|the \w*) ?damage|success: half", after)
-        keys = {"save": save["save"], "dc": int(save["dc"])} | ({} if half else {"half": False})
+        keys = {"save": save["save"], "save_dc": int(save["dc"])} | (
+            {} if half else {"half": False}
+        )
         after = re.sub(
             r"on a failed save|,? (or|and) half as much damage on a success(ful \w+)?"
             r"|success: half damage",

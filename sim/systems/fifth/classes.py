@@ -179,9 +179,7 @@ def _wizard(level: int) -> dict[str, Any]:
         "dex": 14,
         "defense_bonus": 3,
         "weapon": _spell("fire bolt", _cantrip(level, 10), "fire", "int"),
-        "special_attack": _spell(
-            name, f"{dice}d6", "fire", "int", save="dex", targets=targets, uses=2
-        ),
+        "area": _spell(name, f"{dice}d6", "fire", "int", save="dex", targets=targets, uses=2),
     }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 from pydantic_core.core_schema import ValidationInfo
@@ -88,7 +88,7 @@ class Fighter(Kit, Armed):
     attacks: Annotated[
         Routine | None, PlainValidator(_read_attacks, json_schema_input_type=str | list[Any])
     ] = key(None, "a stat block's actions, in place of weapon")
-    special_attack: Annotated[Weapon | None, gear("weapons")] = key(
+    area: Annotated[Weapon | None, gear("weapons")] = key(
         None, "a breath or a spell, used whenever it is ready and deals more than the routine"
     )
     attack_bonus: Bonus = key(0, "added to attacks")
@@ -130,7 +130,6 @@ class Fighter(Kit, Armed):
 
     classes = CLASSES
     build = staticmethod(standard_build)
-    slots: ClassVar[Mapping[str, str]] = {**Armed.slots, "special_attack": "weapons"}
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
@@ -142,7 +141,7 @@ class Fighter(Kit, Armed):
 
     @classmethod
     def inherit(cls, parent: Raw, child: Raw) -> dict[str, Any]:
-        stale = ("weapon", "off_hand", "special_attack") * ("attacks" in child)
+        stale = ("weapon", "off_hand", "area") * ("attacks" in child)
         stale += ("attacks",) * ("weapon" in child)
         keys = {name: value for name, value in parent.items() if name not in stale} | dict(child)
         for printed in ("ac", "attacks"):
@@ -178,11 +177,12 @@ class Fighter(Kit, Armed):
     def remarks(self) -> tuple[str, ...]:
         remarks = [*super().remarks()]
         if self.character_class:
-            remarks.append(REMARKS[self.character_class])
+            build = f"the {self.character_class}'s standard build and gear are assumptions"
+            remarks += [build, REMARKS[self.character_class]]
         if "great weapon master" in self.feats:
             remarks.append("left out: Great Weapon Master's bonus attack")
         routine = self.attacks
-        if routine and not (self.special_attack or routine.special_attack):
+        if routine and not (self.area or routine.area):
             remarks += ["has no attack that deals damage, and so cannot win"] * (
                 not any(use.count for _, use in routine.attacks)
             )

@@ -116,17 +116,19 @@ class Weapon(Gear, booked.Weapon):
     save: Ability | None = key(
         None, "the target saves against save_damage, or if there is none, in place of the attack"
     )
-    dc: int | None = key(None, "of the save; 8 + proficiency + ability if left out", least=1)
+    save_dc: int | None = key(None, "of the save; 8 + proficiency + ability if left out", least=1)
     half: bool = key(True, "a successful save takes half, not nothing")
     save_damage: Riders = key((), 'what a hit adds if the save fails, like "3d6 poison"')
-    recharge: int = key(0, "as a special_attack, is ready again on this d6", least=0, most=6)
+    recharge: int = key(0, "as an area, is ready again on this d6", least=0, most=6)
     bloodied_damage: DiceKey | None = key(None, "a swarm's dice at half its hit points or fewer")
     one_hand: bool = key(False, "a ranged weapon that leaves a hand free", internal=True)
 
     @model_validator(mode="after")
     def _has_its_save(self) -> Self:
-        if (self.save_damage or self.dc) and not self.save:
-            raise ValueError('save_damage and dc need a saving throw. Add one, like save = "con".')
+        if (self.save_damage or self.save_dc) and not self.save:
+            raise ValueError(
+                'save_damage and save_dc need a saving throw. Add one, like save = "con".'
+            )
         if self.extra_damage and not self.attack_roll:
             raise ValueError("extra_damage needs an attack roll. Add it to damage, or drop save.")
         return self

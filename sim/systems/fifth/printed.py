@@ -31,7 +31,7 @@ class Printed(NamedTuple):
 
 class Routine(NamedTuple):
     attacks: tuple[Printed, ...]
-    special_attack: Printed | None
+    area: Printed | None
     remarks: tuple[str, ...]
 
 

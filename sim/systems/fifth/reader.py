@@ -19,9 +19,9 @@ Swings = tuple[Table, ...]
 class Fighter(fighter.Fighter):
     def sheet(self, pages: Pages) -> dict[str, Any]:
         kit, lacking = self._kit(pages, self), self._swing(pages, None)
-        special = self._swing(pages, self.special_attack)
-        if self.attacks and self.attacks.special_attack and not special:
-            special = self._as_printed(pages, self.attacks.special_attack)
+        special = self._swing(pages, self.area)
+        if self.attacks and self.attacks.area and not special:
+            special = self._as_printed(pages, self.attacks.area)
         swings = self._printed(pages) if self.attacks else self._wielded(pages)
         return {
             **super().sheet(pages),
@@ -29,7 +29,7 @@ class Fighter(fighter.Fighter):
             **swings,
             **kit,
             "weapon": next(iter(swings["routine"]), lacking),
-            "special_attack": special,
+            "area": special,
             "kit": kit,
             "printed": self._kit(pages, self.ac_for, as_listed=True) if self.ac_for else kit,
             "spell_slots": tuple(sorted(self.spell_slots, reverse=True)),

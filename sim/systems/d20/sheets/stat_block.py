@@ -10,9 +10,9 @@ from sim.dice import Dice
 from sim.input.cells import is_blank
 from sim.input.rows import Row
 from sim.input.spelling import plain
+from sim.systems.armed import modifier
 from sim.systems.armory import Armory
 from sim.systems.d20.attack_line import read_routine
-from sim.systems.armed import modifier
 from sim.systems.d20.defense import score, size_modifier
 from sim.systems.d20.sheets.armor_class import AC_COLUMNS, read_armor_class
 from sim.systems.d20.sheets.pasted import LABELS, read_block
