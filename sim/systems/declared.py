@@ -125,7 +125,7 @@ def _kind(parts: Mapping[str, Any]) -> Any:
     default, choices = parts.get("default", 0), tuple(parts.get("choices", ()))
     if "gear" in parts:
         return several(parts["gear"]) if isinstance(default, list) else one(parts["gear"])
-    if isinstance(default, bool):
+    if isinstance(default, bool) and not choices:
         return bool
     if isinstance(default, Mapping):
         return Annotated[Any, PlainValidator(_table(parts), json_schema_input_type=dict[str, Any])]
