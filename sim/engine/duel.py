@@ -50,7 +50,7 @@ class Mode(NamedTuple):
     fallen: tuple[bool, bool] = (False, False)  # among those who act together
 
 
-class _Layout(NamedTuple):
+class Homes(NamedTuple):
     """Where each side's state is kept: a gauge's name, or a place in the mode."""
 
     homes: tuple[tuple[tuple[int, str], str | int], ...]
@@ -85,11 +85,11 @@ class Duel(Game):
 
     @property
     def reserve(self) -> tuple[int, int]:  # type: ignore[override]
-        return self._referee.layout.reserve
+        return self._referee.where.reserve
 
     @cached_property
-    def _referee(self) -> _Referee:
-        return _Referee(self.fight, self.count, self.bouts)
+    def _referee(self) -> Referee:
+        return Referee(self.fight, self.count, self.bouts)
 
     def gauges(self) -> Sequence[Gauge]:
         return self._referee.gauges
@@ -136,7 +136,7 @@ class Duel(Game):
         return Mode(1 - side, side, typical, 1, 1, 1)
 
 
-class _Referee:
+class Referee:
     def __init__(self, fight: Fight, count: int, bouts: int) -> None:
         self.fight, self.count, self.in_turn = fight, count, count * bouts > 1
         self.sides: tuple[Combatant, Combatant] = (fight.sides[A][0], fight.sides[B][0])
@@ -155,7 +155,7 @@ class _Referee:
                 else:
                     self.gauges.append(self._gauge(side, state, reserve[side]))
                     self.homes[side, state.name] = self.gauges[-1].name
-        self.layout = _Layout(tuple(self.homes.items()), (reserve[A], reserve[B]))
+        self.where = Homes(tuple(self.homes.items()), (reserve[A], reserve[B]))
         self.starts = tuple(state.start for _, state in self.kept)
         self.passing = [at for at, (_, state) in enumerate(self.kept) if state.lasts == "turn"]
         self.numbered = [
@@ -189,7 +189,7 @@ class _Referee:
             return mode.state[home]
         if gauges is None:
             return state.start
-        return gauges._value(home) - (self.layout.reserve[side] if name == HP else 0)
+        return gauges._value(home) - (self.where.reserve[side] if name == HP else 0)
 
     def values(self, rule: Rule, side: int, mode: Mode, gauges: Gauges | None) -> tuple[Any, ...]:
         values = []
@@ -213,7 +213,7 @@ class _Referee:
     def condition(self, side: int, mode: Mode, gauges: Gauges) -> Condition:
         rule = self.sides[side].condition
         values = self.values(rule, side, mode._replace(rank=0) if mode.rank else mode, gauges)
-        return max(_condition(rule, values), Condition(mode.fallen[side]))
+        return max(condition_of(rule, values), Condition(mode.fallen[side]))
 
     def over(self, mode: Mode, gauges: Gauges) -> Ending | None:
         if mode.first == TOGETHER and _under_way(mode):
@@ -301,7 +301,7 @@ class _Referee:
             or (bout and state.name == HP)
         }
         fresh = [Change(str(side), name, False, s.start) for (side, name), s in renewed.items()]
-        sets, effect = _applied(fresh, self.layout, {"0": A, "1": B}, Effect())
+        sets, effect = applied(fresh, self.where, {"0": A, "1": B}, Effect())
         mode = mode._replace(state=_set(mode.state, sets), follow_up=None, fallen=(False, False))
         if bout:
             roll.say("{} wins the bout, is healed, and meets the next", roll.name(A))
@@ -370,12 +370,15 @@ class _Referee:
             mode, effect = self.changed(roll, mode, side, made.changes, effect)
             follow_up = made.follow_up
         else:
-            fork = _attacks(rule, values, side, counted, self.layout)
+            fork = self.results(side, place, values, counted)
             sets, follow_up, effect = roll._take(fork)  # type: ignore[attr-defined]
             mode = self.with_state(mode, sets) if sets else mode
         if follow_up != mode.follow_up:
             mode = mode._replace(follow_up=follow_up)
         return self.then(mode, effect)
+
+    def results(self, side: int, place: int, values: tuple[Any, ...], counted: bool) -> Branches:
+        return _attacks(self.tactics[side].attacks[place], values, side, counted, self.where)
 
     def end_round(self, roll: Roll, mode: Mode, gauges: Gauges) -> Step:
         after, effect = mode, NOTHING
@@ -394,7 +397,7 @@ class _Referee:
     ) -> tuple[Mode, Effect]:
         if mode.rank and side == B:
             changes = [change for change in changes if self.counts_from_behind(change)]
-        sets, effect = _applied(changes, self.layout, {ME: side, combat.TARGET: 1 - side}, effect)
+        sets, effect = applied(changes, self.where, {ME: side, combat.TARGET: 1 - side}, effect)
         if isinstance(roll, RealDice):
             return mode._replace(state=_set(mode.state, sets)), effect
         return self.with_state(mode, sets), effect
@@ -446,7 +449,7 @@ def _fork(rule: Rule, values: tuple[Any, ...]) -> Branches:
 
 
 @lru_cache(maxsize=16384)
-def _condition(rule: Rule, values: tuple[Any, ...]) -> Condition:
+def condition_of(rule: Rule, values: tuple[Any, ...]) -> Condition:
     return Condition(next(iter(rule.odds(values)[0])))
 
 
@@ -461,13 +464,13 @@ def _initiative(roll: Roll, rolls: tuple[tuple[Rule, Any], ...], together: bool)
     return roll.dice(1, 2) - 1
 
 
-def _applied(
-    changes: Sequence[Change], layout: _Layout, sides: dict[str, int], effect: Effect
+def applied(
+    changes: Sequence[Change], where: Homes, sides: dict[str, int], effect: Effect
 ) -> tuple[Sets, Effect]:
     """The changes to the mode, and the effect with those to gauges added."""
     if not changes:
         return (), effect
-    homes, sets = dict(layout.homes), []
+    homes, sets = dict(where.homes), []
     adds, resets = list(effect.changes), list(effect.resets)
     for owner, name, is_added, amount in changes:
         side = sides[owner]
@@ -478,7 +481,7 @@ def _applied(
             adds.append((home, amount))
         elif name == HP:
             damage = effect.damage * (side != effect.by)
-            resets.append((home, amount + layout.reserve[side] - damage))
+            resets.append((home, amount + where.reserve[side] - damage))
         else:
             resets.append((home, amount))
     return tuple(sets), effect._replace(changes=tuple(adds), resets=tuple(resets))
@@ -486,7 +489,7 @@ def _applied(
 
 @lru_cache(maxsize=16384)
 def _attacks(
-    rule: Rule, values: tuple[Any, ...], side: int, counted: bool, layout: _Layout
+    rule: Rule, values: tuple[Any, ...], side: int, counted: bool, where: Homes
 ) -> Branches:
     """An attack's results, with those that leave the mode alike gathered in one spread."""
     odds, dice = rule.odds(values)
@@ -495,7 +498,7 @@ def _attacks(
     made: Attack
     for made, chance in odds.items():
         effect = Effect(side, made.outcome if counted else None, made.damage)
-        sets, effect = _applied(made.changes, layout, sides, effect)
+        sets, effect = applied(made.changes, where, sides, effect)
         alike.setdefault((sets, made.follow_up), []).append((effect, chance))
     fork = []
     for key, effects in alike.items():

@@ -14,15 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sim import limits
-from sim.engine import exact_script, tally
-from sim.engine.script import Script
+from sim.engine import tally
 from sim.engine.tables import GOES_ON, KEPT, Bands, Tables, Way, mean_events
 from sim.engine.tally import Array, Tally
-from sim.errors import TooLargeError
 
 _NEGLIGIBLE = 1e-15
 _TYPICAL_ROUNDS = 100  # for the estimate only
-_SLOWER_THAN_A_PRODUCT = 10  # a convolution, for each multiplication
 
 # What is read off each situation as it is visited, after the endings themselves.
 _VISITS, _HEALTH, _MILESTONE = tally.ENDS, tally.ENDS + 1, tally.ENDS + 3
@@ -39,12 +36,6 @@ class _Plan(NamedTuple):
 
 def work(tables: Tables, max_rounds: int) -> float:
     """Roughly the multiplications that solving would take; infinite if it would not fit."""
-    return _work(tables, Script.of(tables), max_rounds)
-
-
-def _work(tables: Tables, script: Script | None, max_rounds: int) -> float:
-    if script:
-        return exact_script.work(script, max_rounds) * _SLOWER_THAN_A_PRODUCT
     states, each_round = _size(tables)
     return each_round * min(max_rounds, _TYPICAL_ROUNDS) if states <= limits.EXACT_STATES else inf
 
@@ -63,13 +54,6 @@ def _size(tables: Tables) -> tuple[int, float]:
     return states + len(tables.effects) * longest**2, products
 
 
-def solve(tables: Tables, max_rounds: int) -> Tally:
-    script = Script.of(tables)
-    if _work(tables, script, max_rounds) > limits.EXACT_WORK:
-        raise TooLargeError(refusal(tables))
-    return exact_script.solve(script, max_rounds) if script else by_matrices(tables, max_rounds)
-
-
 def refusal(tables: Tables) -> str:
     return (
         f"too large to solve exactly (about {_size(tables)[0]:,} states). Leave out --exact to "
@@ -77,7 +61,7 @@ def refusal(tables: Tables) -> str:
     )
 
 
-def by_matrices(tables: Tables, max_rounds: int) -> Tally:
+def solve(tables: Tables, max_rounds: int) -> Tally:
     solver = _Solver(tables)
     plans: dict[int, _Plan] = {}
     seen: dict[int, tuple[list[int], list[Array]]] = defaultdict(lambda: ([], []))

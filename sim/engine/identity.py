@@ -8,10 +8,13 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
+from sim.engine.combat import Rule
 from sim.engine.game import Words
 
 
 def identity(value: Any) -> str:
+    if isinstance(value, Rule):
+        return f"{type(value).__qualname__}{str(value)!r}"
     if isinstance(value, tuple | list):
         try:
             return _remembered(tuple(value))

@@ -82,8 +82,8 @@ class Kernel:
 
     def pack(self, row: Array, values: Sequence[Array], rounds: Array, batch: Array) -> list[Array]:
         moves = self.moves
-        words = [np.zeros(len(row), np.int64) for _ in moves.layout.guards]
-        words[0] += (row << moves.layout.situation_shift) + batch
+        words = [np.zeros(len(row), np.int64) for _ in moves.packer.guards]
+        words[0] += (row << moves.packer.situation_shift) + batch
         words[moves.rounds.word] += (rounds + self.no_rounds) << moves.rounds.shift
         for watches, value in zip(moves.watches, values, strict=True):
             for field, direction, edges in watches:
@@ -105,8 +105,8 @@ class _Run:
         self.health_left = np.zeros(2)
         self.milestones = {g.milestone: np.zeros(2) for g in moves.tables.gauges if g.milestone}
         # NumPy takes an array as an operand faster than it takes a Python number.
-        self.guards = [np.array(guard) for guard in moves.layout.guards]
-        self.slot_shift = np.array(moves.layout.situation_shift - moves.bits, np.uint64)
+        self.guards = [np.array(guard) for guard in moves.packer.guards]
+        self.slot_shift = np.array(moves.packer.situation_shift - moves.bits, np.uint64)
         self.noise_mask = np.array((1 << moves.bits) - 1, np.uint16)
         self.zero = np.zeros((), moves.guide.dtype)
         self.batches, self.batch_mask = np.array(BATCHES), np.array(BATCHES - 1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from sim.engine import tally
 from sim.engine.branches import blame
-from sim.engine.packing import Field, Layout
+from sim.engine.packing import Field, Packer
 from sim.engine.tables import GOES_ON, KEPT, Tables, with_one_blows
 from sim.engine.tally import Array
 
@@ -85,10 +85,10 @@ class Moves:
 
     def _pack_steps(self, rises: list[int], falls: list[int], longest: int) -> None:
         tables = self.tables
-        layout = self.layout = Layout(len(self.live))
-        self.batch = layout.field(tally.BATCHES - 1, guarded=False)
-        self.rounds = layout.field(self.max_rounds + longest)
-        counts = [(self.rounds, self.ends_round), (layout.field(0), self.halts)]
+        packer = self.packer = Packer(len(self.live))
+        self.batch = packer.field(tally.BATCHES - 1, guarded=False)
+        self.rounds = packer.field(self.max_rounds + longest)
+        counts = [(self.rounds, self.ends_round), (packer.field(0), self.halts)]
         # For each gauge, its fields: the direction that each watches, and the band's edge there.
         self.watches: list[list[tuple[Field, int, Array]]] = []
         bands = np.array([tables.situations[s][1] for s in self.live])
@@ -97,15 +97,15 @@ class Moves:
             directions = [-1] * (falls[g] > 0 or rises[g] <= 0) + [1] * (rises[g] > 0)
             self.watches.append([])
             for direction in directions:
-                field = layout.field(most)
+                field = packer.field(most)
                 edges = np.array((tables.tops if direction > 0 else tables.bottoms)[g])
                 self.watches[g].append((field, direction, edges[bands[:, g]]))
                 counts.append((field, direction * self.change[:, g]))
-        self.delta = [np.zeros(len(self.source), np.int64) for _ in layout.guards]
+        self.delta = [np.zeros(len(self.source), np.int64) for _ in packer.guards]
         for field, count in counts:
             self.delta[field.word] += count.astype(np.int64) << field.shift
         self.delta[0] += (
-            np.where(self.halts, 0, self.target - self.source) << layout.situation_shift
+            np.where(self.halts, 0, self.target - self.source) << packer.situation_shift
         )
 
     def _grow(self, longest: int, least_chance: float) -> tuple[Array, Array, Array]:

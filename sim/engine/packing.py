@@ -32,7 +32,7 @@ class Field(NamedTuple):
         return count.view(np.int64)
 
 
-class Layout:
+class Packer:
     """Hands out fields. The first word keeps its top bits for the duel's situation."""
 
     def __init__(self, situations: int) -> None:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from sim.engine import exact, play, tally
+from sim.engine import play, tally
 from sim.engine.game import Outcome
 from sim.engine.tally import Array, Tally
 from sim.runner.study import Study
-from sim.runner.work import tables
+from sim.runner.work import Prepared
 from sim.scenario.scenario import Source
 
 _ERRORS = 6  # standard errors: an honest system fails by chance about once in 100,000 checks
@@ -38,7 +38,7 @@ def check_contract(
         cell = distinct[place]
         (sampled,) = runner.tallies([cell.game])
         ways = {"real dice": play.play(cell.game, runner.max_rounds, duels, runner.seed)}
-        if exact.work(tables(cell.game, runner.foreign), runner.max_rounds) < _MOST_WORK:
+        if Prepared(cell.game, runner.max_rounds, runner.foreign).work() < _MOST_WORK:
             (ways["the exact solver"],) = replace(runner, exact=True).tallies([cell.game])
         play.narrate(cell.game, runner.max_rounds, runner.seed, ("A", "B"))
         for way, other in ways.items():

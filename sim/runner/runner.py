@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from sim.engine import exact
 from sim.engine.battle import NOT_EXACT, Battle
 from sim.engine.game import Game
 from sim.engine.tally import Tally
 from sim.errors import SimError, TooLargeError
 from sim.runner.precision import duels_needed, half_width
-from sim.runner.work import Task, chunks_of, tables
+from sim.runner.work import Prepared, Task, chunks_of
 from sim.runner.workers import run_tasks
 
 _PILOT = 2000  # duels that decide how many a precision needs; they are not counted
@@ -61,7 +60,7 @@ class Runner:
         """Whether the exact solver would take about as long as sampling, or less."""
         return all(
             not isinstance(game, Battle)
-            and exact.work(tables(game, self.foreign), self.max_rounds) < _CHEAP_WORK
+            and Prepared(game, self.max_rounds, self.foreign).work() < _CHEAP_WORK
             for game in games
         )
 

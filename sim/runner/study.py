@@ -5,13 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from sim import limits
-from sim.engine import branches, exact
+from sim.engine import branches
 from sim.engine.battle import NOT_EXACT, Battle
 from sim.engine.tally import Tally
 from sim.errors import Problem, SimError, TooLargeError
 from sim.runner.runner import Runner
-from sim.runner.work import tables
+from sim.runner.work import Prepared
 from sim.scenario.plan import Plan
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Scenario, Source, as_scenario
@@ -80,7 +79,9 @@ class Study:
             where = ", ".join(map(str, battles[0].labels))
             raise TooLargeError(Problem(NOT_EXACT, where, self.plan.file))
         for cell in cells[:: -(len(cells) // 16 + 1)]:
-            found = tables(cell.game, runner.foreign)
-            if exact.work(found, runner.max_rounds) > limits.EXACT_WORK:
+            try:
+                Prepared(cell.game, runner.max_rounds, runner.foreign).check_solvable()
+            except TooLargeError as fault:
                 where = ", ".join(map(str, cell.labels))
-                raise TooLargeError(Problem(exact.refusal(found), where, self.plan.file))
+                why = fault.problems[0].message
+                raise TooLargeError(Problem(why, where, self.plan.file)) from None

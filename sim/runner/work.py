@@ -7,21 +7,26 @@ import gc
 import signal
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from sim import limits
 from sim.engine import exact
 from sim.engine.battle import NOT_EXACT, Battle
 from sim.engine.battle_kernel import BattleKernel
 from sim.engine.chunks import chunks
+from sim.engine.duel import Duel
+from sim.engine.duel_order import from_duel
+from sim.engine.fixed_order import from_tables
 from sim.engine.game import Game
 from sim.engine.identity import spawn_key
 from sim.engine.kernel import Kernel
 from sim.engine.moves import Moves
-from sim.engine.rounds import Rounds
-from sim.engine.script import Script
+from sim.engine.race import Race, RaceKernel
 from sim.engine.tables import Tables
 from sim.engine.tally import Tally
+from sim.engine.wounds import TooWide
 from sim.errors import TooLargeError
 
 
@@ -41,14 +46,44 @@ def chunks_of(game: Game | Battle, duels: int | None) -> int:
     return chunks(duels or 1, game.weight if isinstance(game, Battle) else 1)
 
 
-def tables(game: Game | Battle, foreign: bool) -> Tables:
-    if isinstance(game, Battle):
-        raise TooLargeError(NOT_EXACT)
-    if not foreign:
-        return Tables(game)
-    from sim.engine.guard import guarded_tables
+class Prepared:
+    """A duel, made ready for the quickest way that can sample or solve it."""
 
-    return guarded_tables(game)
+    def __init__(self, game: Game | Battle, max_rounds: int, foreign: bool) -> None:
+        if isinstance(game, Battle):
+            raise TooLargeError(NOT_EXACT)
+        self.game, self.max_rounds, self.foreign = game, max_rounds, foreign
+        self.race: Race | None = None
+        order = from_duel(game) if isinstance(game, Duel) else None
+        if order := order or from_tables(self.tables):
+            with suppress(TooWide):
+                self.race = Race(order, max_rounds)
+
+    @cached_property
+    def tables(self) -> Tables:
+        if not self.foreign:
+            return Tables(self.game)
+        from sim.engine.guard import guarded_tables
+
+        return guarded_tables(self.game)
+
+    def kernel(self, duels: int) -> Kernel | RaceKernel:
+        if self.race:
+            with suppress(TooWide):
+                return RaceKernel(self.race, duels)
+        return Kernel(Moves(self.tables, self.max_rounds, duels))
+
+    def work(self) -> float:
+        """Roughly the multiplications that solving would take."""
+        return self.race.work() if self.race else exact.work(self.tables, self.max_rounds)
+
+    def check_solvable(self) -> None:
+        if self.work() > limits.EXACT_WORK:
+            raise TooLargeError(exact.refusal(self.tables))
+
+    def solve(self) -> Tally:
+        self.check_solvable()
+        return self.race.solve() if self.race else exact.solve(self.tables, self.max_rounds)
 
 
 def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
@@ -56,7 +91,7 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
     done = []
     for game, max_rounds, duels, seed, stream, chunk, foreign in tasks:
         if duels is None:
-            done.append(exact.solve(tables(game, foreign), max_rounds))
+            done.append(Prepared(game, max_rounds, foreign).solve())
         else:
             kernel, key = _last.kernel(game, max_rounds, duels, foreign, run)
             done.append(kernel.sample((seed, *key, stream), duels, chunk))
@@ -65,15 +100,10 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
 
 def _kernel(
     game: Game | Battle, max_rounds: int, duels: int, foreign: bool, run: str
-) -> tuple[Kernel | Rounds | BattleKernel, tuple[int, ...]]:
+) -> tuple[Kernel | RaceKernel | BattleKernel, tuple[int, ...]]:
     if isinstance(game, Battle):
         return BattleKernel(game, max_rounds), spawn_key(game)
-    found = tables(game, foreign)
-    script = Script.of(found)
-    kernel = (
-        Rounds(script, max_rounds, duels) if script else Kernel(Moves(found, max_rounds, duels))
-    )
-    return kernel, spawn_key(game)
+    return Prepared(game, max_rounds, foreign).kernel(duels), spawn_key(game)
 
 
 class _Last(threading.local):

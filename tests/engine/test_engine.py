@@ -13,10 +13,10 @@ from sim.engine.branches import branches
 from sim.engine.chunks import chunks
 from sim.engine.kernel import Kernel
 from sim.engine.moves import Moves
-from sim.engine.rounds import Rounds
-from sim.engine.script import Script
+from sim.engine.race import RaceKernel
 from sim.engine.tables import Tables
 from sim.rules import HEALTH, A, B, Dice, Effect, Game, Gauge, Step, hit, miss
+from sim.runner.work import Prepared
 
 approx = pytest.approx
 
@@ -27,8 +27,8 @@ def sample(game, duels, max_rounds=100, **how):
     return sum(parts[1:], parts[0])
 
 
-def by_rounds(game, duels, max_rounds=100):
-    kernel = Rounds(Script.of(Tables(game)), max_rounds, duels)
+def as_a_race(game, duels, max_rounds=100):
+    kernel = RaceKernel(Prepared(game, max_rounds, False).race, 10**6)
     parts = [kernel.sample((7,), duels, chunk) for chunk in range(chunks(duels))]
     return sum(parts[1:], parts[0])
 
@@ -55,12 +55,12 @@ class LongShot(Game):
         return Step(None, hit(A, self.hp) if lucky else miss(A), ends_round=True)
 
 
-@pytest.mark.parametrize("kernel", [sample, by_rounds])
+@pytest.mark.parametrize("kernel", [sample, as_a_race])
 def test_one_in_a_million_keeps_its_chance(kernel):
     # 100 million attacks: a 16-bit draw would give 0 kills or 1,526.
     kills = kernel(LongShot(100), 1_000_000).ends[tally.A_WINS].sum()
     assert 70 < kills < 130
-    solved = exact.solve(Tables(LongShot(100)), 100)
+    solved = Prepared(LongShot(100), 100, False).solve()
     assert solved.ends[tally.A_WINS].sum() == approx(1 - (1 - 1e-6) ** 100, rel=1e-9)
 
 
@@ -94,7 +94,6 @@ class Crowded(Game):
 
 
 def test_packed_gauges_cannot_overflow():
-    assert len(Moves(Tables(Crowded()), 10, 1000).delta) > 2
     ends = sample(Crowded(), 20_000, max_rounds=10).ends
     assert ends[tally.A_WINS, :3].sum() == 0 == ends[tally.B_WINS].sum()
     assert ends[tally.A_WINS, 3:6] / 20_000 == approx([1 / 2, 1 / 4, 1 / 8], abs=0.012)
@@ -110,7 +109,7 @@ class Flurry(LongShot):
 
 def test_a_round_may_loop():
     rounds = [1 / 4, 1 / 2, 1 / 4]  # three blows, with 0, 1 or 2 stops between them
-    assert exact.solve(Tables(Flurry(0, 3)), 9).ends[tally.A_WINS] == approx(rounds)
+    assert Prepared(Flurry(0, 3), 9, False).solve().ends[tally.A_WINS] == approx(rounds)
     assert sample(Flurry(0, 3), 40_000).ends[tally.A_WINS] / 40_000 == approx(rounds, abs=0.01)
 
 
@@ -125,7 +124,7 @@ class Mutual(LongShot):
 
 def test_both_can_fall_together():
     shares = np.array([1 / 4, 0, 1 / 4, 0, 1 / 2, 0])
-    assert exact.solve(Tables(Mutual(0, 2)), 9).ends.sum(axis=1) == approx(shares)
+    assert Prepared(Mutual(0, 2), 9, False).solve().ends.sum(axis=1) == approx(shares)
     assert sample(Mutual(0, 2), 40_000).ends.sum(axis=1) / 40_000 == approx(shares, abs=0.01)
 
 
@@ -148,6 +147,7 @@ def test_the_engine_knows_no_game_and_workers_need_no_pandas():
 
 
 FIGHTER = {"class": "fighter", "level": 11, "hp": 40}
+PADDED = {"hp": 20, "bab": 6, "weapon": "dagger", "armor": {"bonus": 0, "points": 9}}
 ARCHER = {"hp": 30, "bab": 6, "weapon": "heavy crossbow"}
 
 
@@ -161,13 +161,15 @@ ARCHER = {"hp": 30, "bab": 6, "weapon": "heavy crossbow"}
         ({"hp": 300, "weapon": "dagger"}, {"hp": 4, "weapon": "net"}, {"first": "b"}, 100),
         ({"hp": 40, "weapon": {"damage": "1d4+600"}}, {"hp": 900, "weapon": "greataxe"}, {}, 900),
         ({"hp": 200, "weapon": "dagger"}, {"hp": 200, "weapon": "dagger"}, {}, 150),
+        (PADDED, {**PADDED, "weapon": "greataxe", "dex": 14}, {}, 100),
+        (PADDED, FIGHTER, {}, 3),
     ],
 )
-@pytest.mark.parametrize("kernel", [sample, by_rounds])
+@pytest.mark.parametrize("kernel", [sample, as_a_race])
 def test_both_kernels_and_both_solvers_match_in_every_count(kernel, a, b, matchup, max_rounds):
     game = duel(a, b, matchup=matchup)._plan().cells[0].game
-    found, truth = kernel(game, 60_000, max_rounds), exact.by_matrices(Tables(game), max_rounds)
-    short = exact.solve(Tables(game), max_rounds)
+    found, truth = kernel(game, 60_000, max_rounds), exact.solve(Tables(game), max_rounds)
+    short = Prepared(game, max_rounds, False).solve()
     both = min(short.ends.shape[1], truth.ends.shape[1])
     assert short.ends[:, :both] == approx(truth.ends[:, :both], abs=1e-12)
     assert (short.events, short.health_left) == (approx(truth.events), approx(truth.health_left))
@@ -178,8 +180,3 @@ def test_both_kernels_and_both_solvers_match_in_every_count(kernel, a, b, matchu
     assert found.health_left / 60_000 == approx(
         truth.health_left, abs=0.006 * max(Tables(game).full_health)
     )
-
-
-@pytest.mark.parametrize("game", [Crowded(), Flurry(0, 3), Mutual(0, 2)])
-def test_only_a_fixed_order_of_plain_blows_has_a_script(game):
-    assert Script.of(Tables(game)) is None
