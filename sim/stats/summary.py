@@ -13,7 +13,7 @@ from sim.engine.game import Outcome
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats import groups
-from sim.stats.measures import Measures
+from sim.stats.measures import Estimate, Measures
 from sim.stats.rows import frame, joined_notes, numbered
 
 SIDES = ((0, "a"), (1, "b"))
@@ -49,7 +49,10 @@ def table(
         values |= found.share(np.where(has_death, found.dead(side), np.nan)).columns(f"dead_{name}")
         full = np.array([cell.full(side) for cell in cells])
         wins = found.win(side).value * found.duels
-        left = found.mean_up_to(full, health_left[:, side] / scale, wins)
+        # A duel counts health from where a fighter is out, which need not be 0 hit points.
+        spare = np.array([getattr(cell.game, "reserve", (0, 0))[side] for cell in cells]) / scale
+        health = found.mean_up_to(full + spare, health_left[:, side] / scale, wins)
+        left = Estimate(*(figure - spare for figure in health))
         values |= left.columns(f"hp_left_{name}")
     values |= found.dice_per_round().columns("dice_per_round")
     if losses or any(cell.is_group_fight for cell in cells):
