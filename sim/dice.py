@@ -236,8 +236,9 @@ def _pool_chances(pool: Pool) -> Any:
                 left, wanted = number - done, kept - done
                 ways = [comb(left, n) * chance**n for n in range(left + 1)]
                 enough = sum(ways[n] * rest ** (left - n) for n in range(wanted, left + 1))
-                totals += enough * np.roll(partial[done], wanted * value)
+                so_far = partial[done, : done * (len(die) - 1) + 1]
+                totals[wanted * value :][: len(so_far)] += enough * so_far
                 for n in range(1, wanted):
-                    partial[done + n] += ways[n] * np.roll(partial[done], n * value)
+                    partial[done + n, n * value :][: len(so_far)] += ways[n] * so_far
     totals = totals[min(map(abs, pool.ends)) :]
     return totals if pool.number > 0 else totals[::-1]

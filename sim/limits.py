@@ -27,6 +27,8 @@ REPEATS = 100
 BLOW = 100_000  # the damage of one attack
 ATTACKS = 100  # in one turn
 STATE_VALUES = 500  # that one state takes, unless it is a number that is only added to
+FORMULA_PARTS = 50_000  # of a line and those that it reads, with functions and lists written out
+WEIGHINGS = 5_000  # options that `best` weighs for one line
 FORMULA_WORK = 1_500_000  # steps in working out the chances of one attack: about two seconds
 
 BRANCHES = 200_000  # ways that the dice can fall, in one rule or in all of a duel's steps

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from math import isfinite
 from typing import Any, NamedTuple
 
 from sim import limits
@@ -20,6 +21,7 @@ SECTIONS = ("derived", "state", "functions", *STEPS, "refuse")  # those that a v
 KEY_TABLES = ("variant", "fighter", "weapon", "armor", "matchup")
 CATALOGUES = ("weapons", "armor", "fighters")
 TEXTS = ("title", "credit")
+TIES = ("lots", "together")
 _TOP = (*TEXTS, "extends", "format", "scale", "simplifications", "told", "keys")
 _LASTS = ("fight", "bout", "turn")
 _STATE = ("start", "about", "least", "most", "lasts", "shared", "typical", "milestone", "past")
@@ -45,7 +47,9 @@ class Line:
         self.before = before  # what `usual` is
         self.parameters = args
         self.tree: Node = parse(text) if isinstance(text, str) else literal(plain_value(text))
-        calls = {node.data[0] for node in self.tree.walk() if node.kind == "call"}
+        nodes = list(self.tree.walk())
+        self.size = len(nodes)
+        calls = {node.data[0] for node in nodes if node.kind == "call"}
         self.weighs = bool(calls & {"best", "mean_damage"})
         self.holds_dice = section == "derived" or self.tree[:2] == ("call", ("dice", ()))
         self.site: str = f"{before.site}'" if before else f"{section}.{name}"
@@ -151,6 +155,10 @@ def history(line: Line | None) -> Iterator[Line]:
         line = line.before
 
 
+def _is_plain(value: Any) -> bool:
+    return isinstance(value, str | int) or (isinstance(value, float) and isfinite(value))
+
+
 class _Draft:
     def __init__(self, book: Book, layer: Layer) -> None:
         self.book, self.layer = book, layer
@@ -220,12 +228,9 @@ class _Draft:
             path = ("keys", table, name)
             if not is_name(name) or name == "extends":
                 self.wrong(path, _NAMES)
-            before = self.keys[table].get(name, Declared(None, None)).keys  # type: ignore[arg-type]
-            if (
-                isinstance(before, Mapping)
-                and "default" in before
-                and not isinstance(written, Mapping)
-            ):
+            before = self.keys[table][name].keys if name in self.keys[table] else None
+            is_described = isinstance(before, Mapping) and "default" in before
+            if before and is_described and not isinstance(written, Mapping):
                 written = {**before, "default": written}
             self.keys[table][name] = Declared(written, self.layer.place(path))
         return None
@@ -233,7 +238,7 @@ class _Draft:
     def add(self, section: str, name: str, text: Any, path: KeyPath, *parameters: str) -> None:
         if isinstance(text, list) and not any(isinstance(one, list | Mapping) for one in text):
             text = tuple(text)
-        if not isinstance(text, str | int | float | tuple):
+        if not all(map(_is_plain, text if isinstance(text, tuple) else [text])):
             return self.wrong(path, 'must be a formula in quotes, like "d20 + skill", or a number.')
         before = self.lines[section].get(name)
         if before and len(list(history(before))) > limits.ANCESTORS:
@@ -256,8 +261,8 @@ class _Draft:
         elif not is_name(name):
             self.wrong((section, name), _NAMES)
         else:
-            word = (section, name) == ("fight", "ties") and text in ("lots", "together")
-            self.add(section, name, f"'{text}'" if word else text, (section, name))
+            word = (section, name) == ("fight", "ties") and tidy_key(text) in TIES
+            self.add(section, name, f"'{tidy_key(text)}'" if word else text, (section, name))
 
     def function(self, section: str, heading: str, text: Any) -> None:
         found = re.fullmatch(r"\s*(\w+)\s*\(([\w\s,]*)\)\s*", heading.casefold())

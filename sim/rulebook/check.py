@@ -6,15 +6,17 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from sim.errors import Problem, SimError, suggest
-from sim.rulebook.book import STEPS, Book, Line, history
+from sim.input.spelling import tidy_key
+from sim.rulebook.book import STEPS, TIES, Book, Line, history
 from sim.rulebook.formula import Node
 from sim.rulebook.terms import TOO_DEEP
 
+_REPEATS = ("repeat", "highest", "lowest")
 # The least and the most arguments of each word of the language.
 WORDS = {
     **dict.fromkeys(("min", "max"), (1, 100)),
     **dict.fromkeys(("floor", "ceil", "abs", "len", "sum", "any", "all"), (1, 1)),
-    **dict.fromkeys(("repeat", "highest", "lowest", "reroll"), (2, 2)),
+    **dict.fromkeys((*_REPEATS, "reroll"), (2, 2)),
     **dict.fromkeys(("explode", "unexploded", "dice_of", "average", "most", "dice"), (1, 1)),
     "get": (3, 3),
     "range": (1, 2),
@@ -33,6 +35,7 @@ RESULTS = {
     "attack": ("made", "hit", "damage", "miss_damage", "critical", "deflected", "follow_up"),
 }
 _LONGEST_CHAIN = 60
+_MOST_PROBLEMS = 30
 
 
 class Known(NamedTuple):
@@ -44,19 +47,19 @@ class Known(NamedTuple):
 
 
 def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
-    """Raises SimError. Returns each of the user's lines, with a warning if nothing reads it."""
+    """Raises SimError. Returns each of the user's lines, with its warning, if any."""
     checker = _Checker(book, known)
     checker.one_meaning()
     for section, lines in book.lines.items():
         for name, line in lines.items():
             if name in RESULTS.get(section, ()) or "." in name or section in ("state", "refuse"):
-                checker.line(line, section)
+                checker.root(line)
     used = {line for line, _ in checker.done}
     for line in book.own:
         if line not in used and line.section != "functions":
-            checker.line(line, line.section)
+            checker.root(line)
     idle = {
-        line: _idle(line, book, used, checker.states)
+        line: checker.doubts.get(line) or _idle(line, book, used, checker.states)
         for line in book.own
         if book.lines[line.section][line.name] is line or line in used
     }
@@ -94,9 +97,18 @@ class _Checker:
         self.done: set[tuple[Line, str]] = set()
         self.open: list[Line] = []
         self.states: set[str] = set()  # that are read
+        self.doubts: dict[Line, str] = {}
 
     def wrong(self, line: Line, message: str) -> None:
         self.problems[line.place._replace(message=message)] = None
+        if len(self.problems) >= _MOST_PROBLEMS:
+            raise SimError(*self.problems)
+
+    def root(self, line: Line) -> None:
+        try:
+            self.line(line, line.section)
+        except RecursionError:
+            raise SimError(line.place._replace(message=TOO_DEEP)) from None
 
     def one_meaning(self) -> None:
         book, known = self.book, self.known
@@ -129,7 +141,8 @@ class _Checker:
             fix = "Break it" + "; `usual` is a line as it stood before" * (len(circle) == 2)
             self.wrong(blamed, f"{' reads '.join(one.name for one in circle)}: a circle. {fix}.")
         elif len(self.open) > _LONGEST_CHAIN:
-            self.wrong(self.open[0], TOO_DEEP)
+            fix = f"reads a chain of more than {_LONGEST_CHAIN} lines. Join some of them."
+            raise SimError(self.open[0].place._replace(message=fix))
         elif (line, section) not in self.done:
             self.open.append(line)
             self.node(line.tree, line, section, line.parameters)
@@ -137,31 +150,31 @@ class _Checker:
             self.done.add((line, section))
 
     def node(self, node: Node, line: Line, section: str, local: tuple[str, ...]) -> None:
-        if node.kind == "name":
-            if node.data.partition(".")[0] not in local:
-                self.name(node.data, line, section)
-        elif node.kind == "call":
-            self.call(node, line, section)
+        args = list(node.args)
+        if node.kind == "name" and node.data.partition(".")[0] not in local:
+            self.name(node.data, line, section)
         elif node.kind == "compare":
             self.words(node, line)
-        for at, arg in enumerate(node.args):
-            if (
-                node.kind != "call"
-                or node.data[0] != "best"
-                or at != 1
-                or len(node.data[1]) >= len(node.args) - 1
-            ):
-                self.node(
-                    arg, line, section, (*local, node.data) if node.kind == "each" and at else local
-                )
-            elif (
-                arg.kind != "name"
-                or arg.data not in self.book.lines[section]
-                or section != "attack"
-            ):
-                self.wrong(line, "what best weighs must be the name of a line of [attack].")
-            else:
-                self.done.add((self.book.lines[section][arg.data], ""))
+        elif node.kind == "each":
+            self.node(args.pop(0), line, section, local)
+            local = (*local, node.data)
+        elif node.kind == "call":
+            self.call(node, line, section)
+            name, supposed = node.data
+            second = args[1] if len(args) - len(supposed) == 2 else None
+            if second and name == "best":
+                self.goal(args.pop(1), line, section)
+            elif second and name in _REPEATS and second.kind == "name" and second.data not in local:
+                self.rolled_again(name, second.data, line, section)
+        for arg in args:
+            self.node(arg, line, section, local)
+
+    def goal(self, node: Node, line: Line, section: str) -> None:
+        lines = self.book.lines[section]
+        if section == "attack" and node.kind == "name" and node.data in lines:
+            self.done.add((lines[node.data], ""))
+        else:
+            self.wrong(line, "what best weighs must be the name of a line of [attack].")
 
     def call(self, node: Node, line: Line, section: str) -> None:
         (name, supposed), functions = node.data, self.book.lines["functions"]
@@ -197,22 +210,26 @@ class _Checker:
             if node.kind == "call" and node.data[0] not in WORDS:
                 yield from node.args
 
+    def rolled_again(self, call: str, name: str, line: Line, section: str) -> None:
+        """`highest(2, natural)` looks like advantage, and is the same roll twice."""
+        other = line.before if name == "usual" else self.book.lines[section].get(name)
+        if other and section in STEPS and not other.holds_dice and other.tree.kind != "value":
+            self.doubts[line] = (
+                f'{call} does not roll "{name}" again: a line has one value. Write its dice in the '
+                f'brackets, as in {call}(2, d20), or hold that line as "dice(...)".'
+            )
+
     def words(self, node: Node, line: Line) -> None:
         """A word that a key can never be is a misspelling."""
         for key, other in (node.args[:2], node.args[1::-1]):
-            if key.kind == "name" and key.data not in self.book.lines[line.section]:
-                choices = self.known.choices.get(
-                    key.data.removeprefix("me.").removeprefix("target.")
-                )
-                for word in (other, *other.args) if other.kind in ("value", "list") else ():
-                    if (
-                        choices
-                        and word.kind == "value"
-                        and isinstance(word.data, str)
-                        and word.data not in choices
-                    ):
-                        fix = suggest(word.data, choices)
-                        self.wrong(line, f"{key.data} is never '{word.data}'. {fix}")
+            if key.kind != "name" or key.data in self.book.lines[line.section]:
+                continue
+            name = key.data.removeprefix("me.").removeprefix("target.")
+            choices = self.known.choices.get(name, ())
+            words = [one.data for one in (other, *other.args) if one.kind == "value"]
+            for word in words if choices and other.kind in ("value", "list") else ():
+                if isinstance(word, str) and tidy_key(word) not in map(tidy_key, choices):
+                    self.wrong(line, f"{key.data} is never '{word}'. {suggest(word, choices)}")
 
     def name(self, path: str, line: Line, section: str) -> None:
         lines = self.book.lines
@@ -271,6 +288,8 @@ class _Checker:
         key, keys = rest.partition(".")[0], self.known.fighter.get(head)
         if not head:
             self.wrong(line, "me and target need a key, as in target.hp.")
+        elif head not in names and (line.section, line.name, line.text) == ("fight", "ties", head):
+            self.wrong(line, f"is not a choice here. {suggest(head, TIES)}")
         elif head not in names:
             self.wrong(line, f'there is no "{head}" here. {next(self.hints(head, section, names))}')
         elif head in self.book.lines["derived"]:

@@ -13,7 +13,7 @@ from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import SETTLED, Sheet, View
 from sim.rulebook.state import Declared
 from sim.rulebook.terms import CONST, ZERO, call, const, either, sound
-from sim.rulebook.values import told
+from sim.rulebook.values import NUMBERS, told
 
 
 class Opening(NamedTuple):
@@ -52,15 +52,24 @@ def _declared(sheet: Sheet, name: str) -> Declared:
         term = sheet.declared(line)
         return sound(term.data) if term else otherwise
 
+    def bound(part: str, otherwise: object = None) -> object:
+        found = value(f"{name}.{part}", otherwise)
+        if found is not None and type(found) not in NUMBERS:
+            line = (
+                sheet.book.lines["state"].get(f"{name}.{part}") or sheet.book.lines["state"][name]
+            )
+            raise RuleError(line.place._replace(message="must be a number, or none."))
+        return found
+
     start, kind = value(name), sheet.book.states[name]
     typical = value(f"{name}.me", start), value(f"{name}.target", start)
     return Declared(
         name,
         start,
         kind,
-        value(f"{name}.least"),
-        value(f"{name}.most"),
-        value(f"{name}.past", start) if kind.milestone else None,
+        bound("least"),
+        bound("most"),
+        bound("past", start) if kind.milestone else None,
         None if typical == (start, start) else typical,
     )
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 from sim import limits
 from sim.dice import Dice
 from sim.rulebook import terms
 from sim.rulebook.terms import AND, CONST, IF, NONE, OR, TRUE, Place, Term, call, const, either
-from sim.rulebook.values import Table, Wrong, is_list
+from sim.rulebook.values import TOO_LONG, Table, Wrong, is_list
 
-Items = list[tuple[Term, Term]]  # whether each is in the list, and the item
+Items = Sequence[tuple[Term, Term]]  # whether each is in the list, and the item
 
 
 def is_a_list(term: Term) -> bool:
@@ -21,6 +21,11 @@ def is_a_list(term: Term) -> bool:
     return is_list(term.data) if term.kind == CONST else term.kind in ("list", "keep", "slice")
 
 
+def size(term: Term) -> int:
+    return len(items(term) or ())
+
+
+@lru_cache(maxsize=256)
 def items(term: Term) -> Items | None:
     """None if its items are not known until the fight."""
     if term.kind == CONST:
@@ -42,7 +47,7 @@ def items(term: Term) -> Items | None:
 
 def _short(found: Items) -> Items:
     if len(found) > limits.LIST:
-        raise Wrong(f"makes a list past the limit of {limits.LIST:,} items. Keep it shorter.")
+        raise Wrong(TOO_LONG)
     return found
 
 
@@ -55,14 +60,11 @@ def not_a_list(term: Term, place: Place) -> Term:
 def of_items(found: Items, place: Place) -> Term:
     if all(kept is TRUE for kept, _ in _short(found)):
         return call("list", [item for _, item in found], place)
-    lazy = [
-        (
-            kept,
-            item if item.kind == CONST and not terms.is_fault(item) else either(kept, item, NONE),
-        )
-        for kept, item in found
-    ]
-    return call("keep", [part for pair in lazy for part in pair], place)
+    pairs = []
+    for kept, item in found:
+        is_settled = item.kind == CONST and not terms.is_fault(item)
+        pairs += [kept, item if is_settled else either(kept, item, NONE)]  # rolled only if kept
+    return call("keep", pairs, place)
 
 
 def joined_lists(parts: Sequence[Term], place: Place) -> Term:
@@ -128,43 +130,55 @@ def _has_dice(value: Any, deep: bool) -> bool:
     return any(isinstance(part, Dice) or (deep and _has_dice(part, deep)) for part in parts)
 
 
-def numbered(term: Term, weapons: list[Table], first: int, place: Place) -> Term:
-    """A choice among weapons, as their places in `weapons`, which it adds to."""
+def numbered(term: Term, weapons: list[Table], first: int, place: Place, depth: int = 0) -> Term:
+    """A choice among weapons, as their places in `weapons`, which it adds to.
 
-    def slot(value: Any) -> Any:
-        if is_list(value):
-            return tuple(one for one in map(slot, value) if one is not None)
-        if not value:
-            return None
-        if not isinstance(value, Table):
-            raise Wrong(_NOT_WEAPONS)
+    `depth` is 0 for one weapon or none, and 1 for a list of them.
+    """
+    wrong = _NOT_A_ROUTINE if depth else _NOT_A_WEAPON
+
+    def slot(value: Any, depth: int) -> Any:
+        if depth and is_list(value):
+            return tuple(slot(one, depth - 1) for one in value)
+        if not value and not is_list(value):
+            return () if depth else None
+        if depth or not isinstance(value, Table):
+            raise Wrong(wrong)
         if value not in weapons:
             weapons.append(value)
         return first + weapons.index(value)
 
-    def visit(part: Term) -> Term:
+    @cache
+    def visit(part: Term, depth: int) -> Term:
         if part.kind == CONST:
-            return part if terms.is_fault(part) else const(slot(part.data))
+            return part if terms.is_fault(part) else const(slot(part.data, depth))
         if part.kind == AND:
-            return either(part.args[0], visit(part.args[1]), NONE)
+            return either(part.args[0], visit(part.args[1], depth), visit(NONE, depth))
         if part.kind not in _HOLD_WEAPONS:
-            raise Wrong(_NOT_WEAPONS)
+            raise Wrong(wrong)
+        holders, deeper = _HOLD_WEAPONS[part.kind]
+        if depth + deeper < 0:
+            raise Wrong(wrong)
         args = list(part.args)
-        args[_HOLD_WEAPONS[part.kind]] = map(visit, args[_HOLD_WEAPONS[part.kind]])
+        args[holders] = [visit(arg, depth + deeper) for arg in args[holders]]
         return terms.rebuilt(part, args)
 
     try:
-        return visit(term)
-    except Wrong as wrong:
-        return terms.fault(str(wrong), place)
+        return visit(term, depth)
+    except Wrong as fault:
+        return terms.fault(str(fault), place)
 
 
-_NOT_WEAPONS = "must choose among the fighter's weapons. Write it like: [bite] if angry else usual."
+_NOT_A_ROUTINE = (
+    "must be a list of the fighter's weapons. Write it like: [bite] if angry else usual."
+)
+_NOT_A_WEAPON = "must be one of the fighter's weapons. Write it like: bite if hit else none."
+# Which of a term's arguments hold weapons, and how many more lists deep than the term does.
 _HOLD_WEAPONS = {
-    IF: slice(1, 3),
-    "list": slice(None),
-    "join": slice(None),
-    "keep": slice(1, None, 2),
-    "slice": slice(1),
-    "index": slice(1),
+    IF: (slice(1, 3), 0),
+    "list": (slice(None), -1),
+    "join": (slice(None), 0),
+    "keep": (slice(1, None, 2), -1),
+    "slice": (slice(1), 0),
+    "index": (slice(1), 1),
 }

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
+from sim import limits
 from sim.dice import Dice
-from sim.errors import Problem
+from sim.errors import Problem, RuleError
 from sim.rulebook import lists, terms
 from sim.rulebook.book import Line
 from sim.rulebook.formula import Node
@@ -35,7 +37,6 @@ from sim.rulebook.values import Wrong
 
 Read = Callable[[Any], Any]  # a dotted name or a Line to its term; "name()" to its function
 ROLLED = Problem("rolled")  # the place of a fact that was rolled as the turn began
-_MOST_PARTS = 50_000  # of one line, with its functions and comprehensions written out
 _REPEATS = {"repeat": SUM, "highest": "max", "lowest": "min"}
 
 
@@ -46,25 +47,46 @@ class Step(Protocol):
     def mean_of(self, goal: str, supposed: Mapping[str, Term], line: Line) -> Term: ...
 
 
+class _Effort(threading.local):
+    """What has gone into the outermost line that is being read, with all that it reads."""
+
+    line: Line | None = None
+    parts = 0
+    weighings = 0
+
+    def spend(self, parts: int, weighings: int = 0) -> None:
+        self.parts += parts
+        self.weighings += weighings
+        if self.parts > limits.FORMULA_PARTS or self.weighings > limits.WEIGHINGS:
+            assert self.line
+            fix = "is too long once its lines, functions and lists are written out. Simplify it."
+            raise RuleError(self.line.place._replace(message=fix))
+
+
+_effort = _Effort()
+
+
 def read_line(line: Line, read: Read, step: Step) -> Term:
+    outer = _effort.line
+    if outer is None:
+        _effort.line, _effort.parts, _effort.weighings = line, 0, 0
     try:
+        _effort.spend(line.size)
         term = _Reading(line, read, step).term(line.tree, line.site, {}, line.holds_dice)
     except Wrong as wrong:
         return fault(str(wrong), line.place)
+    finally:
+        _effort.line = outer
     return terms.make(HELD, line.site, None, (term,)) if line.holds_dice and term.rolls else term
 
 
 class _Reading:
     def __init__(self, line: Line, read: Read, step: Step) -> None:
         self.line, self.place, self.read, self.step = line, line.place, read, step
-        self.parts = 0
 
     def term(self, node: Node, site: str, local: dict[str, Term], held: bool) -> Term:
         """Dice are named after `site`. Where they are `held`, not even the narrator throws them."""
         kind, data, args, _ = node
-        self.parts += 1
-        if self.parts > _MOST_PARTS:
-            raise Wrong("is too long once its functions and lists are written out. Simplify it.")
         if kind == "value":
             return const(data)
         if kind == "name":
@@ -91,6 +113,7 @@ class _Reading:
         parts = [self.term(arg, site, local, held) for arg in args]
         if kind == "sum":
             if all(map(lists.is_a_list, parts)) and -1 not in data:
+                _effort.spend(sum(map(lists.size, parts)))
                 return lists.joined_lists(parts, self.place)
             return total(zip(data, parts, strict=True), self.place)
         if kind == "compare":
@@ -127,6 +150,7 @@ class _Reading:
     def rolled(self, term: Term, site: str, node: Node) -> Term:
         """Whatever holds dice is rolled anew each time that it is named."""
         if term.kind == HELD:
+            _effort.spend(10 * term.rolls.bit_count())
             return terms.anew(term, f"{site}/{node.site}")
         if isinstance(term.data, Dice) if term.kind == CONST else lists.may_be_dice(term):
             return terms.roll(f"{site}/{node.site}", term, self.place)
@@ -146,6 +170,7 @@ class _Reading:
         if items is None:
             return lists.not_a_list(whole, self.place)
         made = []
+        _effort.spend(len(items) * sum(1 for part in node.args[1:] for _ in part.walk()))
         for at, (kept, item) in enumerate(items):
             inner, here = {**local, node.data: item}, f"{site}/{node.site}.{at}"
             for test in node.args[2:]:
@@ -156,6 +181,7 @@ class _Reading:
 
     def applied(self, function: Line, given: Sequence[Term], site: str, held: bool) -> Term:
         outer = self.line
+        _effort.spend(function.size)
         self.line, self.place = function, function.place
         local = dict(zip(function.parameters, given, strict=False))
         if len(local) < len(function.parameters):
@@ -196,6 +222,7 @@ class _Reading:
         if name == "get":
             return self.rolled(call(name, parts, place), site, node)
         if name in ("len", "sum", "any", "all") or (name in ("min", "max") and len(parts) == 1):
+            _effort.spend(lists.size(parts[0]))
             return lists.gathered(
                 name, parts[0], lambda at, item: self.rolled(item, f"{site}/{at}", node), place
             )
@@ -226,6 +253,7 @@ class _Reading:
         return terms.each_roll(dice, changed)
 
     def without_flat(self, term: Term) -> Term:
+        _effort.spend(1)
         if not term.rolls:
             return term if terms.is_fault(term) else ZERO
         if term.kind == ROLL:
@@ -243,7 +271,7 @@ class _Reading:
         plain = node.args[: len(node.args) - len(supposed)]
         goal = plain[1].data if plain[1:] else "damage"
         if not plain:
-            return self.step.mean_of(goal, supposed, self.line)
+            return self.mean_of(goal, supposed)
         whole = self.term(plain[0], site, local, True)
         items = lists.items(whole)
         if not items or any(kept is not TRUE for kept, _ in items):
@@ -252,5 +280,12 @@ class _Reading:
         if len(items) == 1:
             return items[0][1]
         name = self.line.name
-        means = [self.step.mean_of(goal, supposed | {name: one}, self.line) for _, one in items]
+        means = [self.mean_of(goal, supposed | {name: one}) for _, one in items]
         return lists.indexed(whole, call("first best", means, self.place), self.place)
+
+    def mean_of(self, goal: str, supposed: Mapping[str, Term]) -> Term:
+        _effort.spend(0, weighings=1)
+        parts = _effort.parts
+        found = self.step.mean_of(goal, supposed, self.line)
+        _effort.parts = parts  # each option reads the same lines again
+        return found

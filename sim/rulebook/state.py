@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import ceil, floor, inf
 from typing import Any, NamedTuple
 
@@ -41,21 +41,25 @@ class Keeping(NamedTuple):
 
 def _leaves(term: Term, fact: Fact, held: Keeping, scale: int, leaf: Any) -> Term:
     """`leaf(adds, amount)` for each way that a new value is made."""
-    if term.kind == IF:
-        yes, no = (_leaves(arg, fact, held, scale, leaf) for arg in term.args[1:])
-        return either(term.args[0], yes, no)
-    if term.kind in ("min", "max") and len(term.args) == 2 and term.args[1].kind == CONST:
-        bound, sign = (held.most, 1) if term.kind == "min" else (held.least, -1)
-        if bound is not None and sign * term.args[1].data * scale >= sign * bound:
-            return _leaves(term.args[0], fact, held, scale, leaf)
-    amount = terms.total([(scale, term)], term.place)
-    parts = zip(amount.data[1], amount.args, strict=True) if amount.kind == SUM else [(1, amount)]
-    own = next(
-        (a for factor, a in parts if a.kind == FACT and a.data == fact and factor == 1), None
-    )
-    if own:
-        return leaf(True, terms.total([(1, amount), (-1, own)], term.place))
-    return leaf(False, amount)
+
+    @cache
+    def visit(term: Term) -> Term:
+        if term.kind == IF:
+            return either(term.args[0], visit(term.args[1]), visit(term.args[2]))
+        if term.kind in ("min", "max") and len(term.args) == 2 and term.args[1].kind == CONST:
+            bound, sign = (held.most, 1) if term.kind == "min" else (held.least, -1)
+            if bound is not None and sign * term.args[1].data * scale >= sign * bound:
+                return visit(term.args[0])
+        amount = terms.total([(scale, term)], term.place)
+        is_sum = amount.kind == SUM
+        for factor, part in (
+            zip(amount.data[1], amount.args, strict=True) if is_sum else [(1, amount)]
+        ):
+            if part.kind == FACT and part.data == fact and factor == 1:
+                return leaf(True, terms.total([(1, amount), (-1, part)], term.place))
+        return leaf(False, amount)
+
+    return visit(term)
 
 
 @lru_cache(maxsize=8192)

@@ -12,7 +12,20 @@ from sim.rulebook import lists, terms
 from sim.rulebook.book import Line
 from sim.rulebook.scope import Scope, Step, Weigh
 from sim.rulebook.sheet import Actor, Named, View
-from sim.rulebook.terms import AND, FALSE, NONE, OR, TRUE, Term, call, const, either, joined, sound
+from sim.rulebook.terms import (
+    AND,
+    FALSE,
+    IF,
+    NONE,
+    OR,
+    TRUE,
+    Term,
+    call,
+    const,
+    either,
+    joined,
+    sound,
+)
 from sim.rulebook.values import Table, told
 
 RULED_DAMAGE, RULED_OUT = Fact("ruling", "damage"), Fact("ruling", "deflected")
@@ -57,7 +70,7 @@ def turn(
         scope = Scope(me.sheet.book, "turn", actor, target, dict(supposed), step, weigh).sharing()
         weapons: list[Table] = []
         routine, count = (scope.lines[name].place for name in ("routine", "attacks"))
-        slots = lists.numbered(scope.result("routine"), weapons, 0, routine)
+        slots = lists.numbered(scope.result("routine"), weapons, 0, routine, depth=1)
         attacks = call("attacks", [slots, scope.result("attacks")], count)
         if attacks.data == ():
             return TurnTerms(attacks, (), writes(scope)), ()
@@ -111,6 +124,9 @@ def writes(scope: Scope) -> tuple[Write, ...]:
             continue
         term = terms.anew(term, line.site) if term.kind == terms.HELD else term
         owner, _, name = line.name.partition(".")
+        if name == HP and NONE in terms.within([term], lambda p: p.kind == IF or p is NONE):
+            fix = f"cannot be none. To leave it as it is, write {line.name}."
+            raise RuleError(line.place._replace(message=fix))
         if name == HP:
             term = call("min", [term, scope.read(f"^{owner}.max_hp")], line.place)
         for bound, hold in (("least", "max"), ("most", "min")):

@@ -5,6 +5,8 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
+from itertools import compress
 from math import ceil, floor
 from typing import Any
 
@@ -17,6 +19,7 @@ from sim.input.spelling import tidy_key
 
 Number = int | Fraction
 NUMBERS = (int, bool, Fraction)
+TOO_LONG = f"makes a list past the limit of {limits.LIST:,} items. Keep it shorter."
 
 
 class Wrong(Exception):
@@ -122,10 +125,17 @@ def _ordered(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     return lambda left, right: compare(number(left), number(right))
 
 
+@lru_cache(maxsize=1024)
+def _as_a_name(word: str) -> str:
+    return tidy_key(word)
+
+
 def _equal(left: Any, right: Any) -> bool:
     if right is None or left is None:
         other = left if right is None else right
-        return other is None or (isinstance(other, Table) and not other.present)
+        return other in (None, "none") or (isinstance(other, Table) and not other.present)
+    if isinstance(left, str) and isinstance(right, str):
+        return left == right or _as_a_name(left) == _as_a_name(right)
     if isinstance(left, str) != isinstance(right, str):
         word, other = (left, right) if isinstance(left, str) else (right, left)
         if isinstance(other, Table):
@@ -141,7 +151,8 @@ def listed(value: Any) -> tuple[Any, ...]:
 
 def _contains(item: Any, whole: Any) -> bool:
     if isinstance(whole, Table | str):
-        return isinstance(item, str) and item in whole
+        known = whole if isinstance(whole, Table) else _as_a_name(whole)
+        return isinstance(item, str) and (item in whole or _as_a_name(item) in known)
     return any(_equal(item, one) for one in listed(whole))
 
 
@@ -176,8 +187,25 @@ def _slice(whole: Any, *ends: Any) -> tuple[Any, ...]:
 
 def _short(items: Any) -> tuple[Any, ...]:
     if len(items) > limits.LIST:
-        raise Wrong(f"makes a list past the limit of {limits.LIST:,} items. Keep it shorter.")
+        raise Wrong(TOO_LONG)
     return tuple(items)
+
+
+def _list(*items: Any) -> tuple[Any, ...]:
+    """The items of lists within it count towards the limit."""
+    count, inner = len(items), [item for item in items if type(item) is tuple]
+    while inner:
+        one = inner.pop()
+        count += len(one)
+        if count > limits.LIST:
+            raise Wrong(TOO_LONG)
+        inner += filter(is_list, one)
+    return items
+
+
+def _kept(*pairs: Any) -> tuple[Any, ...]:
+    """Each item comes after whether it is kept."""
+    return _list(*compress(pairs[1::2], pairs[::2]))
 
 
 def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
@@ -219,7 +247,8 @@ def _attacks(routine: Any, count: Any) -> tuple[int, ...]:
     if (count := floor(number(count))) > limits.ATTACKS:
         raise Wrong(f"makes {count:,} attacks, past the limit of {limits.ATTACKS}. Make fewer.")
     routine = listed(routine)
-    return (routine + routine[-1:] * count)[: max(count, 0)]
+    swings = (routine + routine[-1:] * count)[: max(count, 0)]
+    return tuple(weapon for weapon in swings if weapon is not None)  # an empty hand makes none
 
 
 def _turn(attacks: Any, names: tuple[str, ...], *rest: Any) -> Turn:
@@ -255,9 +284,9 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "ceil": lambda value: ceil(number(value)),
     "abs": lambda value: abs(number(value)),
     "number": number,
-    "list": lambda *items: items,
-    "keep": lambda *pairs: tuple(item for kept, item in zip(pairs[::2], pairs[1::2]) if kept),  # noqa: B905
-    "join": lambda left, right: _short(listed(left) + listed(right)),
+    "list": _list,
+    "keep": _kept,
+    "join": lambda left, right: _list(*_short(listed(left) + listed(right))),
     "range": lambda *ends: _short(range(*(floor(number(end)) for end in ends))),
     "slice": _slice,
     "field": _field,

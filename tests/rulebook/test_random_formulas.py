@@ -1,0 +1,123 @@
+"""Random formulas against Python's own reading of them, and the parser against noise."""
+
+from collections import defaultdict
+from fractions import Fraction
+from random import Random
+
+import pytest
+from plain_formulas import Step, TooManyWays, every_way
+
+from sim.engine.roll import RealDice
+from sim.errors import Problem
+from sim.rulebook.book import Layer
+from sim.rulebook.formula import parse
+from sim.rulebook.odds import odds, value
+from sim.rulebook.scope import Scope
+from sim.rulebook.sheet import Sheet
+from sim.rulebook.terms import Fault
+from sim.rulebook.values import Wrong
+from sim.systems.rulebooks import shipped
+
+KEYS = {"hp": 5, "skill": 2, "idle": 0}
+FAULT = "divides by zero"
+SHAPES = [
+    "{} + {}", "{} - {}", "{} * {}", "{} / {}", "{} // {}", "{} % {}", "-{}", "{} + {} - {}",
+    "{} < {}", "{} >= {}", "{} == {}", "{} != {}", "{} < {} <= {}", "not {}",
+    "{} and {}", "{} or {}", "{} and {} or {}", "{} if {} else {}", "{} if {} > 1 else {}",
+    "min({}, {})", "max({}, {}, {})", "floor({} / 2)", "ceil({} / 3)", "abs({})",
+    "repeat({}, {})", "repeat(2, {})", "highest(2, {})", "lowest(3, {})", "highest({}, {})",
+    "{} in [1, {}]", "{} not in [2, 3]", "sum([{}, {}])", "any([{}, {}])", "all([{}, {}])",
+    "sum(n * {} for n in [1, 2])", "len([n for n in range(3) if n < {}])", "max([{}, {}])",
+    "sum({} for n in range(2) if {})", "[3, 5, 8][floor({}) % 3]",
+]  # fmt: skip
+LEAVES = ["0", "1", "2", "3", "true", "false", "skill", "idle", "hp", "d2", "d2", "d3", "d4"]
+LEAVES += ["2d2", "2d3kh1", "3d2kl2"]
+
+
+def formula(random, names, depth, calls=()):
+    if not depth or random.random() < 0.15:
+        return random.choice(random.choice((LEAVES, names or LEAVES)))
+    shape = random.choice([*SHAPES, *calls * 3])
+    parts = [formula(random, names, depth - 1, calls) for _ in range(shape.count("{}"))]
+    return f"({shape.format(*parts)})"
+
+
+def random_lines(seed):
+    random, lines = Random(seed), {}
+    functions = {"twice(x)": f"x + x * {formula(random, ['x'], 1)}"}
+    for name in ("first", "second", "result"):
+        lines[name] = formula(random, list(lines), 1 + (name != "first"), ("twice({})",))
+    return lines, functions
+
+
+def plainly(lines, functions):
+    def play(throws):
+        try:
+            return Fraction(Step(lines, KEYS, throws, functions)["result"])
+        except ZeroDivisionError:
+            return FAULT
+
+    return every_way(play, most=1500)
+
+
+def compiled(lines, functions):
+    layer = Layer({"fight": lines, "functions": functions}, lambda key: Problem("", key[-1]))
+    sheet = Sheet(shipped("blank").book.under(layer), {}, KEYS)
+    return Scope(sheet.book, "fight", sheet.view(frozenset(), "me").actor()).result("result")
+
+
+def named(result):
+    return result.problem.message[: len(FAULT)] if isinstance(result, Fault) else result
+
+
+def compare(seed):
+    lines, functions = random_lines(seed)
+    expected, thrown = plainly(lines, functions)
+    term, found = compiled(lines, functions), defaultdict(float)
+    chances, dice = odds(term)
+    for result, chance in chances.items():
+        found[named(result)] += chance
+    if FAULT in expected:  # one is enough to stop a run
+        assert FAULT in found, (lines, functions)
+        return
+    assert found == pytest.approx(expected), (lines, functions)
+    assert dice == pytest.approx(thrown), (lines, functions)
+
+    def throw(throws):
+        roll = RealDice()
+        roll._face = throws.face
+        return value(term, {}, lambda _, dice: roll.total(dice))
+
+    rolled, dice = every_way(throw)
+    assert (rolled, dice) == (pytest.approx(expected), pytest.approx(thrown)), (lines, functions)
+
+
+def test_values_and_dice_thrown_are_pythons():
+    compared = 0
+    for seed in range(200):
+        try:
+            compare(seed)
+        except TooManyWays:
+            continue
+        compared += 1
+    assert compared > 150
+
+
+PIECES = [
+    *"()[],.:+-*/%<>=!'\"#_\\\n\0 {}@~−×é٣²", "d", "d6", "2d", "d%", "kh", "kl1", "1", "0",
+    "1_", "9" * 30,
+    "1e9", "0x1", "1j", "if", "else", "for", "in", "not", "and", "is", "lambda", "None", "me", "x",
+    "min", "usual", "**", ":=", "...", "f'", "b''",
+]  # fmt: skip
+
+
+def test_noise_is_parsed_or_refused():
+    random, refused = Random(0), 0
+    for _ in range(5000):
+        glue = random.choice(("", " "))
+        try:
+            parse(glue.join(random.choices(PIECES, k=random.randint(1, 6))))
+        except Wrong as wrong:
+            assert str(wrong).endswith(".")
+            refused += 1
+    assert 2500 < refused < 4900
