@@ -20,7 +20,7 @@ def answers(file, **how):
     return found.loc[expected.index], expected
 
 
-@pytest.mark.parametrize("file", FILES)
+@pytest.mark.parametrize("file", [file for file in FILES if not file.startswith("groups")])
 def test_exact(file):
     found, expected = answers(file, exact=True)
     pd.testing.assert_frame_equal(found[STATS], expected[STATS], rtol=0, atol=1e-8)

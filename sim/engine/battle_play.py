@@ -205,6 +205,8 @@ class _Field:
             self.area(me, target, place)
         for one in self.here():
             one.start_again("turn")
+        if not self.decided():
+            self.check()
 
     def goes_on(self, me: _Fighter) -> bool:
         return bool(self.standing(1 - me.side)) and (self.together or not me.condition)
@@ -331,7 +333,7 @@ class _Field:
             for one, now in worse:
                 one.condition, one.was_down = now, True
                 self.roll.say("{} is {}", one.name, now.name.lower())
-            if not (self.standing(A) and self.standing(B)):
+            if self.decided():
                 break
 
     def count(self, ending: Ending | None, counts: BattleTally, batch: int) -> None:

@@ -102,7 +102,7 @@ def _kernel(
     game: Game | Battle, max_rounds: int, duels: int, foreign: bool, run: str
 ) -> tuple[Kernel | RaceKernel | BattleKernel, tuple[int, ...]]:
     if isinstance(game, Battle):
-        return BattleKernel(game, max_rounds), spawn_key(game)
+        return BattleKernel(game, max_rounds, duels), spawn_key(game)
     return Prepared(game, max_rounds, foreign).kernel(duels), spawn_key(game)
 
 

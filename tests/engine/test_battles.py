@@ -1,0 +1,349 @@
+"""The group kernel, against duels, arithmetic and real dice."""
+
+import tomllib
+
+import numpy as np
+import pytest
+
+import sim
+from sim.engine import battle, battle_field, battle_play, tally
+from sim.engine.battle import DEAD, DEALT, DOWN, HP_LEFT, TAKEN
+from sim.engine.battle_kernel import BattleKernel
+from sim.engine.battle_tables import Chances
+from sim.errors import SimError
+from sim.rules import check_contract
+from sim.runner.runner import Runner
+
+BLANK = """
+system = "blank"
+max_rounds = 12
+[rulebook]
+keys.weapon.dice = 0
+attack.damage = "weapon.dice"
+"""
+
+
+def scenario(*texts, **top):
+    keys = tomllib.loads("\n".join(texts))
+    return sim.Scenario(**keys | top)
+
+
+def game(*texts, **top):
+    return scenario(*texts, **top)._plan().cells[0].game
+
+
+def both_ways(*texts, rounds=12):
+    """The tally of a fight without chance, which the kernel and real dice must agree on."""
+    one = game(*texts)
+    sampled = BattleKernel(one, rounds, 1).sample((0,), 1, 0)
+    played = battle_play.play(one, rounds, 1)
+    for name in ("ends", "events", "health_left", "down", "dead", "members", "health"):
+        np.testing.assert_array_equal(getattr(sampled, name), getattr(played, name), name)
+    return sampled
+
+
+def each(found, measure):
+    return (found.members.sum(axis=0)[:, measure] / found.duels).tolist()
+
+
+def sample(one, fights=20_000, **how):
+    return Runner(12, duels=fights, **{"jobs": 1} | how).tallies([one])[0]
+
+
+# Against arithmetic
+
+
+def test_a_healer_raises_the_fallen_from_their_true_hit_points():
+    found = both_ways(
+        BLANK,
+        """
+        fight.dead = "hp <= -10"
+        [fighters]
+        knight = { hp = 10, weapon = { dice = 1 } }
+        priest = { hp = 30, weapon = { dice = 2 }, heal = { amount = 9, uses = 2, below = 0.25 } }
+        ogre = { hp = 100, weapon = { dice = 13 } }
+        [groups]
+        party = { members = ["priest", "knight"] }
+        ogres = { members = ["ogre"], targeting = "weakest" }
+        [[matchups]]
+        a = "party"
+        b = "ogres"
+        first = "b"
+        """,
+    )
+    # The knight: -3, healed to 6, -7, healed to 2, dead at -11. Then the priest: 17, 4, -9.
+    assert found.health.sum(axis=0)[0].tolist() == [40, 36, 32, 30, 17, 4, 0]
+    assert each(found, DEALT) == [3 * 2, 2 * 1, 6 * 13]
+    assert each(found, TAKEN) == [39, 39, 8]
+    assert (each(found, DOWN), each(found, DEAD)) == ([1, 1, 0], [0, 1, 0])
+
+
+def test_healing_goes_to_the_lowest_share_and_stops_at_full():
+    found = both_ways(
+        BLANK,
+        """
+        [fighters]
+        big = { hp = 12 }
+        small = { hp = 10 }
+        priest = { hp = 40, heal = { amount = 50, uses = 1, below = 0.5 } }
+        drake = { hp = 5, weapon = { dice = 8, targets = 3, uses = 1 } }
+        [groups.party]
+        members = ["big", "small", "priest"]
+        [[matchups]]
+        a = "party"
+        b = "drake"
+        first = "b"
+        """,
+    )
+    assert each(found, HP_LEFT) == [4, 10, 32, 5]
+    assert found.ends[tally.STALEMATE, 11] == 1
+
+
+def test_an_area_attack_takes_others_at_random_from_any_rank():
+    found = sample(
+        game(
+            BLANK,
+            """
+            [fighters]
+            wizard = { hp = 5, weapon = { dice = 3, targets = 3, uses = 2 } }
+            post = { hp = 100 }
+            [groups.posts]
+            members = { post = 6 }
+            front = 1
+            [[matchups]]
+            a = "wizard"
+            b = "posts"
+            """,
+        )
+    )
+    assert each(found, DEALT)[0] == 2 * 3 * 3
+    assert each(found, TAKEN)[1] == 2 * 3
+    assert each(found, TAKEN)[2:] == pytest.approx([2 * 3 * 2 / 5] * 5, abs=0.07)
+    assert found.events[:, : tally.DAMAGE].sum() == 6 * found.duels
+
+
+def test_waves_carry_wounds_and_uses_over_and_start_a_bout_again():
+    found = both_ways(
+        """
+        system = "blank"
+        [rulebook]
+        keys.weapon.dice = 0
+        state.fresh = { start = true, lasts = "bout" }
+        attack.damage = "weapon.dice + 4 * fresh"
+        attack.me.fresh = "false"
+        [fighters]
+        hero = { hp = 30, weapon = [{ dice = 2 }, { dice = 10, uses = 1 }] }
+        orc = { hp = 18, weapon = { dice = 1 } }
+        rat = { hp = 9, weapon = { dice = 2 } }
+        [[matchups]]
+        a = "hero"
+        waves = ["orc", "rat"]
+        rest = 0.1
+        first = "b"
+        """
+    )
+    # The orc deals 5 and 1, and takes 6 + 10, then 2. After 3 back, the rat deals 6, 2 and 2.
+    assert found.health.sum(axis=0).tolist() == [[30, 25, 24, 21, 19, 17], [27, 11, 9, 3, 1, 0]]
+    assert found.ends[tally.A_WINS, 4] == 1
+
+
+def test_a_fall_spreads_when_nerve_fails():
+    found = both_ways(
+        BLANK,
+        """
+        keys.fighter.needs = 0
+        fight.out = "hp <= 0 or allies < needs"
+        [fighters]
+        hero = { hp = 9, weapon = { dice = 5 } }
+        chief = { hp = 5 }
+        runt = { hp = 5, needs = 3 }
+        thug = { hp = 5, needs = 2 }
+        brute = { hp = 10 }
+        [groups]
+        heroes = { members = ["hero"], targeting = "focus" }
+        gang = { members = ["chief", "runt", "thug", "brute"] }
+        [[matchups]]
+        a = "heroes"
+        b = "gang"
+        first = "a"
+        """,
+    )
+    assert found.health.sum(axis=0)[1].tolist() == [25, 10, 5, 0]
+
+
+def test_damage_past_32_bits_is_counted():
+    found = both_ways(
+        """
+        system = "blank"
+        [rulebook]
+        scale = 10
+        fight.out = "false"
+        turn.attacks = "100"
+        attack.damage = "100000"
+        [fighters.titan]
+        hp = 1
+        [groups.one]
+        members = ["titan"]
+        [[matchups]]
+        a = "one"
+        b = "one"
+        first = "a"
+        """,
+        rounds=25,
+    )
+    assert each(found, TAKEN) == [25 * 100 * 1_000_000] * 2
+
+
+def test_a_chance_far_smaller_than_a_slot_is_kept():
+    chances = Chances()
+    table = chances.table((1, 2, 3), (0.3, 0.7 - 2e-5, 2e-5))
+    drawn = np.bincount(chances.draw(np.full(4_000_000, table), np.random.PCG64(1)))
+    assert drawn[0] == 0
+    assert drawn[1] == pytest.approx(1_200_000, abs=4000)
+    assert drawn[3] == pytest.approx(80, abs=36)
+
+
+def test_state_that_grows_for_ever_is_an_error():
+    with pytest.raises(SimError, match=r"rage.*grow for ever"):
+        sim.run(
+            scenario(
+                """
+                system = "blank"
+                [rulebook]
+                state.rage = 0
+                attack.damage = "rage % 2"
+                attack.me.rage = "rage + d20"
+                [fighters.orc]
+                hp = 500
+                [groups.orcs]
+                members = { orc = 2 }
+                [[matchups]]
+                a = "orcs"
+                b = "orcs"
+                """
+            ),
+            duels=20,
+        )
+
+
+# Against duels and real dice
+
+EVERYTHING = """
+system = "blank"
+max_rounds = 8
+[rulebook]
+keys.fighter = { skill = 0, regrows = 0, nerve = 0 }
+keys.weapon = { dice = "d3", reach = false, rends = false }
+keys.armor.points = 0
+fight.initiative = "d3 + skill"
+fight.out = "hp <= 0 or allies < nerve"
+fight.dead = "hp <= -3"
+turn.fury = "d2 == 2"
+turn.me.wary = "true"
+attack.made = "weapon.reach or not behind"
+attack.hit = "d6 + skill + fury + (allies > enemies) - number + (not target.wary) >= 3"
+attack.damage = "weapon.dice + marks + (round % 2) - (target.plate > 0) + (hp * 2 <= max_hp)"
+attack.follow_up = "weapon if hit and weapon.rends else none"
+attack.me.marks = "min(marks + hit, 1)"
+attack.me.hp = "hp - (not hit)"
+attack.target.plate = "target.plate - damage"
+round_end.me.hp = "hp + regrows - (d4 == 1)"
+[rulebook.state]
+wary = { start = false, lasts = "bout" }
+marks = { start = 0, lasts = "turn" }
+plate = { start = "armor.points", least = 0, most = "armor.points" }
+
+[variants]
+lots = {}
+together = { fight = { ties = "together", tiebreak = "d2" } }
+anew = { fight = { each_round = true, ties = "together", initiative = "d2 + (hp > 4)" } }
+
+[fighters]
+knight = { hp = 12, skill = 1, armor = { points = 12 }, weapon = [{ rends = true }, {}] }
+priest = { hp = 8, heal = { amount = "d6+2", uses = 2, below = 0.4 } }
+mage = { hp = 6, weapon = [{ targets = 3, uses = 1, reach = true }, { reach = true }] }
+troll = { hp = 11, regrows = 1, weapon = { dice = "d4", targets = 2 } }
+runt = { hp = 3, nerve = 1 }
+shaman = { hp = 4, heal = { amount = "d4", uses = 1, below = 0.5 } }
+"""
+PARTY = """
+[groups]
+party = { members = ["knight", "priest", "mage"], front = 2, targeting = "weakest" }
+runts = { members = { runt = 3, shaman = 1 }, targeting = "random" }
+trolls = { members = ["troll", "runt"], front = 1 }
+[[matchups]]
+a = "party"
+waves = ["runts", "trolls"]
+rest = 0.25
+"""
+
+
+def test_ranks_healing_areas_and_waves_agree_with_real_dice():
+    check_contract(scenario(EVERYTHING, PARTY), duels=320)
+
+
+def test_the_contract_notices_a_kernel_that_always_picks_the_first(monkeypatch):
+    monkeypatch.setattr(battle_field.Field, "below", lambda _, counts: 0 * counts)
+    with pytest.raises(AssertionError, match="the kernel gives"):
+        check_contract(scenario(EVERYTHING, PARTY), cells=1, duels=320)
+
+
+D20 = """
+variants.worn = { armor_model = "protection", wear = true, shield_model = "deflect" }
+groups.party = { members = ["fighter 3", "rogue 3"], targeting = "focus" }
+groups.foes = { members = { troll = 1, goblin = 2 }, front = 2 }
+matchups = [{ a = "party", b = "foes", distance = 60 }]
+"""
+
+
+def test_d20_agrees_with_real_dice():
+    check_contract(scenario(D20), duels=160)
+
+
+@pytest.mark.parametrize(
+    ("text", "a", "b"),
+    [
+        (EVERYTHING, "knight", "troll"),
+        (EVERYTHING, "priest", "shaman"),
+        (D20, "troll", "fighter 5"),
+        ('system = "layered"\nmax_rounds = 30', "knight", "knight"),
+    ],
+    ids=["follow-ups", "healers", "d20", "layered"],
+)
+def test_groups_of_one_agree_with_duels(text, a, b):
+    keys = {"groups": {"one": {"members": [a]}}, "matchups": [{"a": [a, "one"], "b": b}]}
+    plan = scenario(text, **keys)._plan()
+    runner = Runner(plan.settings.max_rounds, duels=16_000, jobs=1)
+    found = runner.tallies(cell.game for cell in plan.cells)
+    for duel, group in zip(found[::2], found[1::2], strict=True):
+        assert isinstance(group, battle.BattleTally) and not isinstance(duel, battle.BattleTally)
+        shares = [one.ends.sum(axis=1) / one.duels for one in (duel, group)]
+        np.testing.assert_allclose(*shares, atol=0.025)
+        error = np.hypot(duel.events.std(axis=0), group.events.std(axis=0)) / 4
+        gap = np.abs(duel.events.mean(axis=0) - group.events.mean(axis=0))
+        assert np.all(gap <= 5 * error + 0.01), gap / error
+        for name, sums in duel.milestones.items():
+            assert group.milestones[name] == pytest.approx(sums, rel=0.1, abs=50)
+
+
+# The runner
+
+
+def test_a_chunk_does_not_depend_on_what_its_worker_played_before():
+    one, fights = game(EVERYTHING, PARTY), 120_000
+    fresh, used = (BattleKernel(one, 3, fights) for _ in range(2))
+    used.sample((7,), 500, 0)
+    first, second = (kernel.sample((1,), fights, 5) for kernel in (fresh, used))
+    assert first.fights.tolist() == [0] * 5 + [fights / 16] + [0] * 10
+    for name, counts in vars(first).items():
+        np.testing.assert_equal(getattr(second, name), counts)
+
+
+def test_chunks_add_up_alike_on_any_number_of_workers():
+    fighters = "fighters.rat = { hp = 3, weapon = { dice = 'd3' } }"
+    top = {"groups": {"rats": {"members": {"rat": 8}}}, "matchups": [{"a": "rats", "b": "rats"}]}
+    one = game(fighters, BLANK, **top)
+    alone, shared = (sample(one, 70_000, jobs=jobs) for jobs in (1, 2))
+    np.testing.assert_equal(vars(alone), vars(shared))
+    assert alone.health[..., -1].sum() == alone.members[..., HP_LEFT].sum()
+    assert alone.down.sum(axis=1).tolist() == [70_000] * 2
