@@ -223,8 +223,16 @@ def _pivot(term: Term) -> Term:
             return part
         part = next(arg for arg in part.args if arg.rolls)
         inner = part.rolls == term.rolls and sum(bool(arg.rolls) for arg in part.args) == 1
-        if not part.rolls & term.shared and (not inner or part.kind in (ROLL, REPEAT)):
+        if inner and part.kind not in (ROLL, REPEAT):
+            continue
+        if not part.rolls & term.shared or _hides_its_dice(part, term):
             return part
+
+
+def _hides_its_dice(part: Term, term: Term) -> bool:
+    """Whether a term sees these dice only through this part, as when it names one line twice."""
+    beside = terms.within([term], lambda one: one is not part and bool(one.rolls & part.rolls))
+    return not any(one.kind in (ROLL, REPEAT) for one in beside)
 
 
 def _once_more(term: Term) -> Term:
