@@ -26,7 +26,7 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
     matplotlib.use("agg")
     names = {}
     for language, text in BLOCK.findall(page.read_text("utf-8")):
-        if file := re.match(r"# ([\w-]+\.(?:toml|csv|py))\n", text):
+        if file := re.match(r"# ([\w-]+\.(?:toml|csv|py|txt))\n", text):
             (tmp_path / file[1]).write_text(text[file.end() :], "utf-8")
         elif language == "python":
             exec(compile(text, str(page), "exec"), names)

@@ -11,7 +11,8 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from sim.errors import SimError
+from sim import limits
+from sim.errors import Problem, SimError
 from sim.input.paste import Line, plain_lines
 from sim.input.text import decoded, read_bytes
 
@@ -47,6 +48,7 @@ _ANCHOR = re.compile(
     r"|(?P<hd>hd|hit dice))(?=[:=]?\s{0,4}\(?\d)",
     re.IGNORECASE,
 )
+_ANCHOR_WORD = re.compile(r"(?i)hp|hd|hit")
 _RATED = re.compile(r"(.*?)[ ,;:(]*(?:CR|Challenge Rating):? ?[\d/]+(?![\d/]* \(XP)")
 # What may stand between a name and the first of the numbers.
 _BELOW_NAME = re.compile(
@@ -104,7 +106,12 @@ class Block:
         return "" if most[1:] else most[0]
 
 
-def find_blocks(text: str) -> list[Block]:
+def find_blocks(text: str, file: str = "") -> list[Block]:
+    if not _ANCHOR_WORD.search(text):
+        return []
+    if text.count("\n") > limits.BLOCK_LINES:
+        why = f"is past the limit of {limits.BLOCK_LINES:,} lines of stat blocks. Split it."
+        raise SimError(Problem(why, file=file))
     whole = Block("", _without_tactics(plain_lines(text)))
     starts: list[tuple[int, str]] = []
     floor = 0
@@ -134,7 +141,8 @@ def find_blocks(text: str) -> list[Block]:
 
 def system_for(text: str) -> str | None:
     """The shipped system of the first stat block that shows one."""
-    return next((block.game for block in find_blocks(text) if block.game in GAMES), None)
+    blocks = find_blocks(text[: limits.BLOCK_LINES])  # its start will do, and is quick
+    return next((block.game for block in blocks if block.game in GAMES), None)
 
 
 def system_in(files: Iterable[Path]) -> str | None:

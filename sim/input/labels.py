@@ -62,6 +62,9 @@ class Labels:
         )
         self._pattern = re.compile(rf"(?<![^\W\d])(?i:({words}))(?![a-z])( ?[:=])?\s{{0,4}}")
 
+    def starts(self, text: str) -> bool:
+        return bool(self._pattern.match(text))
+
     def entries(self, block: Block) -> Iterator[Entry]:
         """In the order printed. The size and type are "kind", and the six scores "abilities"."""
         marks = [*self._marks(block)]
@@ -115,7 +118,7 @@ def _end(block: Block, start: int, end: int, runs_on: bool) -> int:
     """Where an entry stops: at the first line that starts something else."""
     for gap in re.finditer(r"\n+", block.outside[start:end]):
         at = start + gap.start()
-        following = block.text[start + gap.end() : end][:60]
+        following = block.text[start + gap.end() : min(start + gap.end() + 60, end)]
         if _UNFINISHED.search(block.text[max(start, at - 6) : at]) and at > start + 1:
             continue
         titled = re.match(r"[\w /'-]+(:|\((Ex|Su|Sp)\))", following)
@@ -125,12 +128,12 @@ def _end(block: Block, start: int, end: int, runs_on: bool) -> int:
 
 
 def _abilities(block: Block) -> tuple[str, int, int]:
-    """The ability scores as "str 16, dex 12", and where they start and end."""
+    """The ability scores as "str 16 (+3), dex 12 (+1)", and where they start and end."""
     scores: dict[str, str] = {}
     start = end = 0
     for found in _SCORES.finditer(block.text):
         names = [n.replace(" ", "")[:3] for n in re.findall(_ABILITY, found["names"].lower())]
-        numbers = re.findall(_SCORE, found["scores"])
+        numbers = [joined(one[0]).strip(" ,;") for one in re.finditer(_SCORE, found["scores"])]
         if found.start() > end + 12 or names[0] in scores:
             if len(scores) > 2:
                 break

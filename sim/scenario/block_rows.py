@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 
 from sim import limits
-from sim.errors import Problem, SimError
 from sim.input.blocks import GAMES, Block
 from sim.input.cells import Kind
 from sim.input.rows import Row, Sheet
+from sim.input.sheets import Grid
 from sim.input.spelling import is_printable
 from sim.systems.sheets import BlockReader
 
@@ -22,9 +23,6 @@ def read_blocks(
     system: str,
     file: str,
 ) -> Sheet:
-    if len(blocks) > limits.BLOCKS:
-        why = f"is past the limit of {limits.BLOCKS:,} stat blocks. Split it."
-        raise SimError(Problem(why, file=file))
     labels = reader.labels.labels if reader else {}
     headings = {column: label.title for column, label in labels.items()}
     sheet = Sheet(file, kinds, headings, ".", pasted=True)
@@ -46,11 +44,22 @@ def read_blocks(
     return sheet
 
 
+def note_5e_wording(sheet: Sheet, grids: Sequence[Grid], system: str) -> None:
+    """For a sheet that another edition's reader is about to make little of."""
+    cells = (cell for grid in grids for line in grid.lines[:50] for cell in line.cells)
+    if any(re.search(r"(?i)(weapon attack|attack roll): ?[+-]", cell) for cell in cells):
+        sheet.notes.append(f"has attacks in 5e's wording, and the system is {system}. {_use('5e')}")
+
+
+def _use(game: str) -> str:
+    return f'Use system = "{game}" (--system {game}).'
+
+
 def _wrong_game(game: str, system: str) -> str:
     if game in GAMES:
         return (
             f"is a {GAMES[game]} stat block, and the system is {system}. Its numbers mean "
-            f'something else there. Use system = "{game}" (--system {game}).'
+            f"something else there. {_use(game)}"
         )
     what = f"is a stat block of {game}, which" if game else f"is a stat block, which {system}"
     fix = "Write its numbers as a fighter's keys; see `sim list keys`."

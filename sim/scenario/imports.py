@@ -13,7 +13,7 @@ from sim.input.notices import by_row, unused_columns
 from sim.input.rows import Row, Sheet
 from sim.input.sheets import Grid
 from sim.input.toml import dotted
-from sim.scenario.block_rows import read_blocks
+from sim.scenario.block_rows import note_5e_wording, read_blocks
 from sim.scenario.fighters import Fighters
 from sim.scenario.problems import Problems
 from sim.scenario.sheet_columns import FIGHTERS, cell_kinds, fitting, key_names
@@ -52,12 +52,14 @@ class Imports:
     def add(self, section: str, grids: Sequence[Grid], file: str) -> None:
         headings = self._headings(section)
         header = headings.best(grids)
+        reader = self._readers.get(section, SheetReader()).blocks
         headless = section == FIGHTERS and grids and not (header and header.score > 1)
-        if blocks := find_blocks(grids[0].text) if headless else []:
-            reader = self._readers.get(section, SheetReader()).blocks
+        if blocks := find_blocks(grids[0].text, file) if headless else []:
             sheet = read_blocks(blocks, reader, headings.kinds, self.system.name, file)
         else:
             sheet = read_sheet(grids, headings, file)
+            if reader and reader.game != "5e":
+                note_5e_wording(sheet, grids, self.system.name)
         self._sheets.append((section, sheet))
 
     def read(self) -> None:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sim.dice import Dice
 from sim.input.blocks import Block
 from sim.input.labels import Labels
 from sim.input.rows import Row
+from sim.input.spelling import plain
 from sim.systems.armory import Armory
+from sim.systems.keys import shown
+
+_TOTAL = re.compile(r"\(([0-9][0-9,]*) ?(?:hp|hit points)?\)")  # as in "5d8+20 (42 hp)"
 
 
 class OtherKind(ValueError):
@@ -35,3 +41,34 @@ class SheetReader:
     lists: Collection[str] = ()  # the columns that add up when a sheet has several of one
     idle: str = ""  # headings that cannot change a fight, so that a run need not mention them
     blocks: BlockReader | None = None
+
+
+def read_hit_points(row: Row) -> int:
+    """Settles the cell of hit points, and gives the number of Hit Dice, or 0."""
+    dice, hp = plain(row.take("hit_dice")), plain(row.cells.get("hp", ""))
+    if found := re.fullmatch(
+        r"((?:[^()]|\([^()]*\))*?)[;,] (\D.*)", hp
+    ):  # "42 (5d8+20); fast healing 2"
+        hp = row.cells["hp"] = found[1]
+        row.cells["hp_mods"] = f"{row.take('hp_mods')}; {found[2]}"
+    if found := re.fullmatch(r"([0-9][0-9,]*)(?: ?hp)? ?(?:\((.*?)\))?", hp):
+        row.cells["hp"], dice = found[1], dice or found[2] or ""
+    elif re.match("[0-9/½¼ ]*[dkкд][0-9]", hp):
+        total, dice = _TOTAL.search(hp), dice or hp
+        row.cells["hp"] = total[1] if total else _average(row, hp)
+    elif not hp and (found := _TOTAL.search(dice)):
+        row.cells["hp"] = found[1]
+    elif not hp and re.search("[dkкд]", dice):
+        row.cells["hp"] = _average(row, dice)
+    dice = re.sub(r"(1/[0-9]|[½¼]) ?(?=d)", "1", dice)
+    counts = re.findall(r"([0-9]{1,3})[dkкд][0-9]", dice) or re.findall(r"^[0-9]{1,3}$", dice)
+    return sum(map(int, counts))
+
+
+def _average(row: Row, written: str) -> str:
+    try:
+        dice = Dice.parse(written.strip("()").replace("plus", "+"))
+    except ValueError:
+        raise row.fault("hp", f"cannot be worked out from {shown(written)}. Write it.") from None
+    row.guesses.append("its hit points are the average of its Hit Dice")
+    return str(max(int(dice.mean), 1))

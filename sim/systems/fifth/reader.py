@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sim.dice import Dice
 from sim.rulebook.values import Table
@@ -12,6 +12,9 @@ from sim.systems.fifth import fighter
 from sim.systems.fifth.catalogue import CREATURES, SHELVES
 from sim.systems.fifth.gear import Armor, Weapon
 from sim.systems.fifth.printed import Printed
+
+if TYPE_CHECKING:
+    from sim.systems.sheets import SheetReader
 
 Swings = tuple[Table, ...]
 
@@ -143,4 +146,10 @@ def _describe(shelf: str, item: Any, ask: Ask) -> dict[str, Any]:
     }
 
 
-READER = Reader(Fighter, SHELVES, CREATURES, {"hp": 1, "weapon": "club"}, _describe)
+def _layouts() -> dict[str, SheetReader]:
+    from sim.systems.fifth.sheets.stat_block import STAT_BLOCKS
+
+    return {"fighters": STAT_BLOCKS}
+
+
+READER = Reader(Fighter, SHELVES, CREATURES, {"hp": 1, "weapon": "club"}, _describe, _layouts)

@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from sim.dice import Dice
 from sim.input.cells import is_blank
 from sim.input.rows import Row
 from sim.input.spelling import plain
@@ -19,7 +18,7 @@ from sim.systems.d20.sheets.pasted import LABELS, read_block
 from sim.systems.d20.sheets.qualities import QUALITY_COLUMNS, QUALITY_LISTS, read_qualities
 from sim.systems.d20.sizes import SIZES
 from sim.systems.keys import fold, shown
-from sim.systems.sheets import BlockReader, SheetReader
+from sim.systems.sheets import BlockReader, SheetReader, read_hit_points
 
 _COLUMNS = {
     "hp": "hit points, hitpoints, max hp, health",
@@ -42,7 +41,6 @@ _COLUMNS = {
 }
 _LINES = ("attacks", "full_attack", "melee", "attack")
 _SPEED = re.compile(r"(?:(?:land|walk|fly|swim|climb|burrow) )?([0-9]{1,9}) ?(?:ft|feet|'|$)")
-_TOTAL = re.compile(r"\(([0-9][0-9,]*) ?(?:hp|hit points)?\)")  # as in "5d8+20 (42 hp)"
 _BONUSES = re.compile(r"[+-]?[0-9]{1,3}(/[+-]?[0-9]{1,3})*")
 
 
@@ -51,7 +49,7 @@ def _read(row: Row, armory: Armory) -> dict[str, Any]:
     left_out: list[str] = []
     _spread(row)
     line = _attack_line(row, left_out)
-    hit_dice = _hit_points(row)
+    hit_dice = read_hit_points(row)
     if printed and line and (row.take("class") + row.take("level")):
         left_out.append("class features that are not in the printed numbers")
     qualities = read_qualities(row, line, printed, left_out)
@@ -157,37 +155,6 @@ def _joined(row: Row, attack: str, damage: str) -> str:
         signed = "/".join(f"{int(bonus):+}" for bonus in bonuses.split("/"))
         attack = f"{row.take('weapon') or 'attack'} {signed}"
     return f"{attack} ({damage})"
-
-
-def _hit_points(row: Row) -> int:
-    """Settles the cell of hit points, and gives the number of Hit Dice, or 0."""
-    dice, hp = plain(row.take("hit_dice")), plain(row.cells.get("hp", ""))
-    if found := re.fullmatch(
-        r"((?:[^()]|\([^()]*\))*?)[;,] (\D.*)", hp
-    ):  # "42 (5d8+20); fast healing 2"
-        hp = row.cells["hp"] = found[1]
-        row.cells["hp_mods"] = f"{row.take('hp_mods')}; {found[2]}"
-    if found := re.fullmatch(r"([0-9][0-9,]*)(?: ?hp)? ?(?:\((.*?)\))?", hp):
-        row.cells["hp"], dice = found[1], dice or found[2] or ""
-    elif re.match("[0-9/½¼ ]*[dkкд][0-9]", hp):
-        total, dice = _TOTAL.search(hp), dice or hp
-        row.cells["hp"] = total[1] if total else _average(row, hp)
-    elif not hp and (found := _TOTAL.search(dice)):
-        row.cells["hp"] = found[1]
-    elif not hp and re.search("[dkкд]", dice):
-        row.cells["hp"] = _average(row, dice)
-    dice = re.sub(r"(1/[0-9]|[½¼]) ?(?=d)", "1", dice)
-    counts = re.findall(r"([0-9]{1,3})[dkкд][0-9]", dice) or re.findall(r"^[0-9]{1,3}$", dice)
-    return sum(map(int, counts))
-
-
-def _average(row: Row, written: str) -> str:
-    try:
-        dice = Dice.parse(written.strip("()").replace("plus", "+"))
-    except ValueError:
-        raise row.fault("hp", f"cannot be worked out from {shown(written)}. Write it.") from None
-    row.guesses.append("its hit points are the average of its Hit Dice")
-    return str(max(int(dice.mean), 1))
 
 
 def _initiative(row: Row, keys: dict[str, Any], printed: bool) -> None:

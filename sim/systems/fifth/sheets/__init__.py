@@ -1,0 +1,1 @@
+"""Reading 5e stat blocks, pasted or as the rows of a sheet."""
