@@ -3,10 +3,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST ?= .venv-lowest
 
-.PHONY: report test test-lowest lint bench study notebook reference
+.PHONY: report serve test test-lowest lint bench study notebook reference
 
 report: .venv/.sim
 	$(BIN)/sim report scenarios/armor-as-protection.toml --out out
+
+serve: .venv/.sim
+	@mkdir -p workbench
+	$(BIN)/sim serve workbench
 
 test: .venv/.test
 	$(BIN)/python -m pytest -n auto

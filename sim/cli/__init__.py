@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from sim import progress
-from sim.cli import balance, duel, fight, files, listing, odds, report, rules, run
+from sim.cli import balance, duel, fight, files, listing, odds, report, rules, run, serve
 from sim.errors import SimError, SimWarning
 from sim.interrupts import stoppable
 from sim.version import __version__
@@ -51,6 +51,7 @@ def cli() -> None:
 
     \b
     Start with one of:
+      sim serve
       sim duel ogre troll
       sim fight "fighter 3, cleric 3, rogue 3, wizard 3" "2 ogre"
       sim run armor-as-protection
@@ -60,6 +61,7 @@ def cli() -> None:
 
 for _command in (
     run.run,
+    serve.serve,
     duel.duel,
     fight.fight,
     listing.list_,

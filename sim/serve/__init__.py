@@ -1,0 +1,1 @@
+"""The workbench: a page that runs a scenario as it is typed."""

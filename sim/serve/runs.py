@@ -1,0 +1,114 @@
+"""The jobs that run a scenario. Every word, figure and picture is the report's."""
+
+from __future__ import annotations
+
+import io
+from base64 import b64encode
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from sim.balance.targets import verdicts
+from sim.report import gallery, tables
+from sim.report.answer import Plot, answer
+from sim.report.figures import Figures
+from sim.report.findings import fight_name, findings
+from sim.report.render import _templates
+from sim.report.site import write_report
+from sim.results import results as running
+from sim.results.export import write_csv
+from sim.serve.asked import Job
+from sim.stats.display import counted
+
+_MOST_ROWS = 200
+
+
+class _Run:
+    def __init__(self, job: Job) -> None:
+        self.results = running.run(job.scenario(), job.exact)
+        self.figures = Figures(self.results)
+        self.answer = answer(self.results, self.figures)
+
+    @cached_property
+    def other_plots(self) -> list[Plot]:
+        return [plot for _, plot in gallery._suited(self.results) if plot != self.answer.plot]
+
+
+_last: dict[tuple[str, str, bool], _Run] = {}  # the last good run, by its name, text and method
+
+
+def _ran(job: Job, afresh: bool = False) -> _Run:
+    key = job.name, job.text, job.exact
+    if afresh or key not in _last:
+        found = _Run(job)
+        _last.clear()
+        _last[key] = found
+    return _last[key]
+
+
+def run(job: Job) -> dict[str, Any]:
+    ran = _ran(job, afresh=True)  # a file that the scenario names may have changed
+    results, facts, summary = ran.results, ran.results._about, ran.results.summary
+    each = max(_MOST_ROWS // len(facts["variants"]), 1)
+    first = summary.groupby("variant", sort=False).head(each)
+    macros: Any = _templates().get_template("scorecard.html").module
+    size = counted(len(summary), "set-up")
+    return {
+        "title": results.title,
+        "sentences": " ".join(ran.answer.sentences),
+        "scorecard": str(macros.scorecard(ran.answer.scorecard)),
+        "method": f"{size}; {results.method.replace(' a cell', ' of each')}",
+        "fights": [
+            [place, f"{row['variant']}: {fight_name(ran.figures, row)}"]
+            for place, row in first.to_dict("index").items()
+        ],
+        **{key: facts[key] for key in ("assumptions", "remarks", "simplifications", "credit")},
+    }
+
+
+def plot(job: Job) -> dict[str, Any] | None:
+    """The answer's plot is at place 0. None is past the last."""
+    ran = _ran(job)
+    plots = [ran.answer.plot, *(ran.other_plots if job.place else ())]
+    if job.place >= len(plots):
+        return None
+    picture = gallery.picture(ran.results, plots[job.place])
+    return picture._asdict() | {"wide": bool(picture.wide)}
+
+
+def table(job: Job) -> dict[str, Any] | None:
+    results = _ran(job).results
+    if not (
+        found := next(islice(tables.tables(results, verdicts(results)), job.place, None), None)
+    ):
+        return None
+    rows = [[found.words[place] for place in row] for row in found.rows[:_MOST_ROWS]]
+    return found._asdict() | {"rows": rows, "words": None}
+
+
+def standouts(job: Job) -> list[str]:
+    ran = _ran(job)
+    return findings(ran.figures, ran.answer.sentences)[0]
+
+
+def fight(job: Job) -> str:
+    results = _ran(job).results
+    return results.narrate(job.place % len(results.summary), job.seed or None)
+
+
+def csv(job: Job) -> str:
+    with TemporaryDirectory(dir=job.scratch) as folder:
+        write_csv(_ran(job).results.summary, file := Path(folder, "summary.csv"))
+        return b64encode(file.read_bytes()).decode()
+
+
+def report(job: Job) -> str:
+    packed = io.BytesIO()
+    with TemporaryDirectory(dir=job.scratch) as out, ZipFile(packed, "w", ZIP_DEFLATED) as archive:
+        write_report(_ran(job).results, out)
+        for file in sorted(Path(out).rglob("*")):
+            archive.write(file, file.relative_to(out))
+    return b64encode(packed.getvalue()).decode()
