@@ -1,0 +1,113 @@
+"""Actions in the wording of 2014 and 2024. The creatures here are made up."""
+
+import pytest
+from helpers import damage, duel, mean
+
+import sim
+from sim.systems.fifth.actions import read_text
+
+HEAD = "Melee Weapon Attack: +6 to hit, reach 5 ft., one target. Hit:"
+BITE = f"Bite. {HEAD} 9 (1d10 + 4) piercing damage"
+PLAIN = {"name": "bite", "bonus": 6, "damage": "1d10+4", "type": "piercing"}
+VENOM = {"save": "con", "save_dc": 13, "save_damage": ["3d6 poison"]}
+FIRE = {"extra_damage": ["2d6 fire"]}
+ARMS = f"""
+{BITE}.
+Claw. {HEAD} 7 (1d6 + 4) slashing damage.
+Tail Club. {HEAD} 6 (1d4 + 4) bludgeoning damage.
+Sling. Ranged Weapon Attack: +4 to hit, range 30/120 ft., one target. Hit: 4 (1d4 + 2) bludgeoning damage.
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "more", "left_out"),
+    [
+        (BITE, {}, []),
+        ("Bite. Melee Attack Roll: +6, reach 5 ft. Hit: 9 (1d10 + 4) Piercing damage.", {}, []),
+        ("***Bite.*** _Melee Weapon Attack:_ +6 to hit,\nreach 5 ft., one target. _Hit:_ 9 (1d10\xa0+ 4)\r\npiercing damage.", {}, []),
+        ("bite: +6 to hit, 1d10+4 piercing", {}, []),
+        ("bite +6 (1d10+4 piercing plus 2d6 fire)", FIRE | {"count": 1, "from_behind": 0}, []),
+        (BITE.replace("5 ft", "10 ft"), {"reach": True}, []),
+        (f"{BITE} plus 7 (2d6) fire damage.", FIRE, []),
+        (f"{BITE}, or 10 (1d12 + 4) piercing damage if used with two hands, plus 7 (2d6) fire damage.", FIRE, []),
+        (f"{BITE}—or 15 (2d10 + 4) Piercing damage if it has moved—plus 7 (2d6) Fire damage.", FIRE, ["bite's conditional 2d10+4"]),
+        (f"{BITE}, plus 2 (1d4) Piercing damage if the attack roll had Advantage.", {}, ["bite's conditional 1d4"]),
+        (f"{BITE}, or 6 (1d4 + 4) Piercing damage if the swarm is Bloodied.", {"bloodied_damage": "1d4+4"}, []),
+        (f"{BITE}. The target must make a DC 13 Constitution saving throw, taking 10 (3d6) poison damage on a failed save, or half as much damage on a successful one.", VENOM, []),
+        (f"{BITE}, and the target must succeed on a DC 13 Constitution saving throw or take 10 (3d6) poison damage.", VENOM | {"half": False}, []),
+        (f"{BITE}. If the target is asleep, it must succeed on a DC 13 Constitution saving throw or take 10 (3d6) poison damage.", {}, ["bite's further damage"]),
+        (f"{BITE}, and the target is grappled (escape DC 14).", {}, ["bite's grapple"]),
+        (BITE.replace("9 (", "12 ("), {}, ["bite's printed mean 12, which is not that of its 1d10+4"]),
+    ],
+)  # fmt: skip
+def test_an_attack(text, more, left_out):
+    assert read_text(text) == ([PLAIN | more], None, left_out)
+
+
+@pytest.mark.parametrize(
+    ("words", "near", "far"),
+    [
+        ("makes two claw attacks", "claw claw", "sling"),
+        ("makes three attacks: one with its bite and two with its claws", "bite claw claw", "sling"),
+        ("makes one Bite attack and two Tail Club attacks", "bite tail tail", "sling"),
+        ("makes two attacks, using Claw or Sling in any combination", "claw claw", "sling sling"),
+        ("makes three Claw attacks. It can replace one attack with a use of Howl", "claw claw claw", "sling"),
+        ("makes two Claw attacks and uses Howl", "claw claw", "sling"),
+        ("makes two Claw attacks, or it makes three Sling attacks", "claw claw", "sling sling sling"),
+        ("makes three melee attacks or two ranged attacks", "bite bite bite", "sling sling"),
+        ("makes two attacks, only one of which can be a bite", "bite claw", "sling sling"),
+        ("makes two melee attacks, each one with a different weapon", "bite claw", "sling"),
+        ("makes two attacks: one with its tail and one with its bite or claws", "tail bite", "sling"),
+        ("attacks twice with its claws", "claw claw", "sling"),
+        ("makes a bite attack and a claw attack", "bite claw", "sling"),
+        ("makes one bite attack. It can also make a tail attack", "bite tail", "sling"),
+        ("makes two claw attacks. If both hit, it can make one bite attack", "claw claw", "sling"),
+    ],
+)  # fmt: skip
+def test_multiattack(words, near, far):
+    attacks = read_text(f"Multiattack. The beast {words}.{ARMS}").attacks
+    for key, usual, expected in (("count", 1, near), ("from_behind", 0, far)):
+        made = [a["name"].split()[0] for a in attacks for _ in range(a.get(key, usual))]
+        assert made == expected.split()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ash Breath (Recharge 5–6). It exhales ash in a 30-foot cone. Each creature there must make a DC 14 Dexterity saving throw, taking 21 (6d6) fire damage on a failed save, or half as much damage on a successful one.",
+        "Ash Breath (Recharge 5-6). Dexterity Saving Throw: DC 14, each creature in a 90-foot-long, 5-foot-wide Line. Failure: 21 (6d6) Fire damage. Success: Half damage.",
+    ],
+)  # fmt: skip
+def test_a_breath(text):
+    breath = {"name": "ash breath", "damage": "6d6", "type": "fire", "save": "dex", "save_dc": 14}
+    assert read_text(f"{BITE}. {text}") == ([PLAIN], breath | {"targets": 3, "recharge": 5}, [])
+    foe = {"hp": 99, "attacks": []}
+    dealt = damage({"hp": 1, "attacks": [BITE, text]}, foe, {}, "5e", per="turn")
+    assert mean(dealt) == pytest.approx(0.65 * 21 + 0.35 * 10.25)
+
+
+def test_printed_and_short_routines_fight_alike():
+    printed = f"Multiattack. It makes three attacks: one with its bite and two with its claws.{ARMS}"
+    for attacks in (printed, "Bite +6 (1d10+4 piercing), 2 claws +6 (1d6+4 slashing)"):
+        foe = {"hp": 99, "ac": 15, "attacks": []}
+        dealt = damage({"hp": 1, "attacks": attacks}, foe, {}, "5e", per="turn")
+        assert mean(dealt) == pytest.approx(0.6 * (9.5 + 2 * 7.5) + 0.05 * 12.5)
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"attacks": "bites a lot"}, "has no attack that deals damage"),
+        ({"attacks": f"Bite. {HEAD} 9 (1d10 + 4) nibbling damage."}, "cannot read the damage"),
+        ({"attacks": "Bite. Melee Weapon Attack: reach 5 ft. Hit: 3 fire"}, "attack bonus"),
+        ({"attacks": f"Multiattack. It makes two horn attacks.{ARMS}"}, "cannot read the Multi"),
+        ({"attacks": "99 claws +1 (1 slashing)"}, "claws.count"),
+        ({"attacks": [{"damage": "1d6"}]}, "not an attack with its bonus"),
+        ({"weapon": "club", "resistances": "fier"}, '"fire"'),
+        ({"weapon": {"damage": "1d6", "extra_damage": "1d6"}}, "needs dice and a type"),
+        ({"weapon": "greatsword", "shield": "shield"}, "takes both hands"),
+    ],
+)
+def test_mistakes_are_named(keys, message):
+    with pytest.raises(sim.SimError, match=message):
+        sim.run(duel({"hp": 5} | keys, "orc", {}, "5e"), duels=1)

@@ -1,0 +1,112 @@
+"""The catalogue against the figures that the System Reference Document 5.1 prints."""
+
+import csv
+from math import floor
+from pathlib import Path
+
+import pytest
+from helpers import book_line, duel, exact
+
+import sim
+from sim.dice import Dice
+from sim.systems.fifth.catalogue import CREATURES
+
+PRINTED = list(csv.DictReader((Path(__file__).parent / "printed.csv").read_text().splitlines()))
+HARMLESS = {"frog", "sea horse", "shrieker", "rug of smothering", "vampire, mist form"}
+MISPRINTS = {
+    ("giant rat (diseased)", "bite"): "+4 4",
+    ("kraken", "bite"): "+17 23",
+    ("kraken", "tentacle"): "+17 20",
+}
+DUMMY = {"hp": 1000, "weapon": "club"}
+
+
+def cells(fighters, rules=None):
+    scenario = sim.Scenario(
+        system="5e",
+        variants={"only": rules or {}},
+        fighters={"dummy": DUMMY},
+        matchups=[{"a": list(fighters), "b": "dummy"}],
+    )
+    return dict(zip(fighters, scenario._plan(True).cells, strict=True))
+
+
+@pytest.fixture(scope="module")
+def everyone():
+    return cells(CREATURES)
+
+
+def test_every_creature_has_its_printed_figures(everyone):
+    assert [row["creature"] for row in PRINTED] == list(CREATURES) and len(PRINTED) == 334
+    for row in PRINTED:
+        name, cell = row["creature"], everyone[row["creature"]]
+        creature = cell.fighters[0]
+        assert (book_line(cell, 1, "defense"), creature.hp) == (int(row["ac"]), int(row["hp"]))
+        found = {
+            weapon.name: f"{use.bonus:+} "
+            + "+".join(
+                str(max(floor(dice.mean), 1))
+                for dice in (weapon.damage, *(rider.dice for rider in weapon.extra_damage))
+            )
+            for weapon, use in creature.attacks.attacks
+            if weapon.damage != Dice()
+        }
+        printed = [one.partition(" +") for one in row["attack means"].split(";") if one]
+        assert found == {a: MISPRINTS.get((name, a), f"+{rest}") for a, _, rest in printed}, name
+
+
+def test_the_book_gives_a_routine_its_printed_bonus_and_damage(everyone):
+    for name, cell in everyone.items():
+        attacks = cell.fighters[0].attacks.attacks
+        routine = [one for one in attacks for _ in range(one.use.count)]
+        for swing, (weapon, use) in enumerate(routine):
+            how = {"swing": swing, "unleashes": False}
+            assert book_line(cell, 0, "bonus", **how) == use.bonus, name
+            assert book_line(cell, 0, "flat_damage", **how) == weapon.damage.flat, name
+
+
+def test_a_creature_fights_or_says_why_not(everyone):
+    remarks = {name: " ".join(cell.fighters[0].remarks()) for name, cell in everyone.items()}
+    assert {name for name in remarks if "cannot win" in remarks[name]} == HARMLESS
+    assert all("misprint" in remarks[name] for name, _ in MISPRINTS)
+    assert "spells" in remarks["lich"] and "legendary actions" in remarks["lich"]
+    some = [*list(CREATURES)[::19], "frog"]
+    matchups = [{"a": some, "b": "commoner"}]
+    summary = sim.run(sim.Scenario(system="5e", matchups=matchups), duels=200, jobs=1).summary
+    assert dict(zip(summary.a, summary.win_a > 0, strict=True)) == {
+        name: name not in HARMLESS for name in some
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "defense", "soak"),
+    [("veteran", 10, 7), ("owlbear", 11, 2), ("goblin", 14, 1), ("lizardfolk", 12, 3), ("wolf", 12, 1)],
+)
+def test_armor_is_split_from_the_printed_armor_class(name, defense, soak):
+    cell = cells([name], {"armor_model": "protection"})[name]
+    assert (book_line(cell, 1, "defense"), book_line(cell, 1, "soak")) == (defense, soak)
+
+
+@pytest.mark.parametrize(
+    ("name", "routine"),
+    [
+        ("veteran", ["longsword", "longsword", "shortsword"]),
+        ("hydra", ["bite"] * 5),
+        ("elephant", ["gore"]),
+        ("tyrannosaurus rex", ["bite"]),
+        ("vampire spawn", ["claws", "claws"]),
+    ],
+)
+def test_routines(everyone, name, routine):
+    attacks = everyone[name].fighters[0].attacks.attacks
+    assert [weapon.name for weapon, use in attacks for _ in range(use.count)] == routine
+
+
+def test_a_creature_with_no_attack_loses():
+    assert exact("shrieker", "orc", system="5e").win_b == pytest.approx(1)
+
+
+def test_the_duel_is_told():
+    scenario = duel("veteran", "owlbear", {"armor_model": "protection"}, "5e")
+    story = sim.run(scenario, duels=1).narrate()
+    assert "with longsword" in story and "soak: 2" in story and "wins in round" in story
