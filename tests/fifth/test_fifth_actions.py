@@ -27,7 +27,7 @@ Sling. Ranged Weapon Attack: +4 to hit, range 30/120 ft., one target. Hit: 4 (1d
         ("***Bite.*** _Melee Weapon Attack:_ +6 to hit,\nreach 5 ft., one target. _Hit:_ 9 (1d10\xa0+ 4)\r\npiercing damage.", {}, []),
         ("bite: +6 to hit, 1d10+4 piercing", {}, []),
         ("bite +6 (1d10+4 piercing plus 2d6 fire)", FIRE | {"count": 1, "from_behind": 0}, []),
-        (BITE.replace("5 ft", "10 ft"), {"reach": True}, []),
+        (BITE.replace("5 ft", "10 ft"), {"reach": True, "from_behind": 1}, []),
         (f"{BITE} plus 7 (2d6) fire damage.", FIRE, []),
         (f"{BITE}, or 10 (1d12 + 4) piercing damage if used with two hands, plus 7 (2d6) fire damage.", FIRE, []),
         (f"{BITE}—or 15 (2d10 + 4) Piercing damage if it has moved—plus 7 (2d6) Fire damage.", FIRE, ["bite's conditional 2d10+4"]),
@@ -37,6 +37,8 @@ Sling. Ranged Weapon Attack: +4 to hit, range 30/120 ft., one target. Hit: 4 (1d
         (f"{BITE}, and the target must succeed on a DC 13 Constitution saving throw or take 10 (3d6) poison damage.", VENOM | {"half": False}, []),
         (f"{BITE}. If the target is asleep, it must succeed on a DC 13 Constitution saving throw or take 10 (3d6) poison damage.", {}, ["bite's further damage"]),
         (f"{BITE}, and the target is grappled (escape DC 14).", {}, ["bite's grapple"]),
+        (f"{BITE}.\nSpellcasting. It casts Light (+5 to hit with spell attacks).", {}, ["spellcasting"]),
+        (f"{BITE}.\nLegendary Actions\nKick. {HEAD} 30 fire damage.", {}, ["legendary actions"]),
         (BITE.replace("9 (", "12 ("), {}, ["bite's printed mean 12, which is not that of its 1d10+4"]),
     ],
 )  # fmt: skip
@@ -87,7 +89,9 @@ def test_a_breath(text):
 
 
 def test_printed_and_short_routines_fight_alike():
-    printed = f"Multiattack. It makes three attacks: one with its bite and two with its claws.{ARMS}"
+    printed = (
+        f"Multiattack. It makes three attacks: one with its bite and two with its claws.{ARMS}"
+    )
     for attacks in (printed, "Bite +6 (1d10+4 piercing), 2 claws +6 (1d6+4 slashing)"):
         foe = {"hp": 99, "ac": 15, "attacks": []}
         dealt = damage({"hp": 1, "attacks": attacks}, foe, {}, "5e", per="turn")

@@ -250,7 +250,11 @@ def test_a_werewolf_is_hurt_by_silver_and_magic(keys, gets_past):
 
 def test_uncanny_dodge_halves_one_hit_a_round():
     twice = {"hp": 1, "weapon": {"damage": 10}, "extra_attacks": 1}
-    assert set(damage(twice, DUMMY | {"traits": "uncanny dodge"}, {}, "5e", per="turn")) == {0, 5, 15}
+    assert set(damage(twice, DUMMY | {"traits": "uncanny dodge"}, {}, "5e", per="turn")) == {
+        0,
+        5,
+        15,
+    }
 
 
 # Saving throws
@@ -329,12 +333,13 @@ def test_colossus_slayer_needs_a_wounded_foe():
 
 
 def test_damage_left_over_kills_when_it_reaches_the_maximum():
-    kills = [exact(fixed(n), DUMMY | {"hp": 10}, {}, "5e").kill_a for n in (19, 20)]
+    kills = [exact(fixed(n), DUMMY | {"hp": 10}, {}, "5e").dead_b for n in (19, 20)]
     assert kills == approx([0, 1])
 
 
 @pytest.mark.parametrize(
-    ("keys", "expected"), [({}, 12.5), ({"feats": "alert"}, 17.5), ({"traits": "feral instinct"}, 15.825)]
+    ("keys", "expected"),
+    [({}, 12.5), ({"feats": "alert"}, 17.5), ({"traits": "feral instinct"}, 15.825)],
 )
 def test_initiative(keys, expected):
     assert mean(line("initiative", SWORD | {"dex": 14} | keys)) == approx(expected)

@@ -14,6 +14,7 @@ from sim.systems.fifth.multiattack import Choice, best_routine, read_multiattack
 MOST_LETTERS = 10_000
 _NAME = r"[^\W\d][\w'/+ -]{0,40}?(?: ?\([^()]{1,60}\))?"
 _HEADING = re.compile(rf"(?:^|(?<=\n)|(?<=[.;] ))({_NAME}) ?([.:])(?=\s)")
+_OTHER_SECTION = re.compile(r"(?im)^[ #*_>]*((?:bonus |legendary |lair |re)actions)[ *_\r]*$")
 _SMALL_WORDS = ("of", "the", "and", "or", "in", "with")
 _SHORT = re.compile(
     rf"[ ,;]*(?:and |(?P<other>or ))?(?:(?P<count>[0-9]{{1,3}}|{'|'.join(NUMBER_WORDS)}) (?:x )?)?"
@@ -32,7 +33,9 @@ def read_text(text: str) -> Actions:
     """Actions as they are printed, or a routine in short. Raises ValueError."""
     if len(text) > MOST_LETTERS:
         raise ValueError(f"is past the limit of {MOST_LETTERS:,} letters. Give only the actions.")
-    return _read_short(plain(text)) or read_actions(split_actions(text))
+    text, *sections = _OTHER_SECTION.split(text)
+    found = _read_short(plain(text)) or read_actions(split_actions(text))
+    return found._replace(left_out=[*found.left_out, *map(plain, sections[::2])])
 
 
 def split_actions(text: str) -> list[tuple[str, str]]:
@@ -73,9 +76,9 @@ def read_actions(actions: Iterable[tuple[str, str]]) -> Actions:
         if name == "multiattack":
             multiattack = text
             continue
-        if name in notes:
-            raise ValueError(f'has two actions called "{name}". Rename one, or add a Multiattack.')
         attack = read_attack(name, text, notes.setdefault(name, []))
+        if attack and name in attacks:
+            raise ValueError(f'has two actions called "{name}". Rename one, or add a Multiattack.')
         if attack and (limit or "bonus" not in attack.keys):
             specials.append(attack._replace(keys=attack.keys | limit))
         elif attack:

@@ -14,7 +14,9 @@ EXAMPLE = (
     'damage.", or "2 claws +7 (2d6+4 slashing), bite +7 (2d10+4 piercing plus 2d6 poison)".'
 )
 LABEL = r"(?P<how>melee or ranged|melee|ranged)(?: (?P<kind>weapon|spell))? attack(?: roll)? ?[:.]?"
-_ROLL = re.compile(rf"(?:{LABEL} ?(?=[+-])|(?=[+-] ?[0-9]+ to hit))(?P<bonus>[+-] ?[0-9]{{1,3}})\b")
+_ROLL = re.compile(
+    rf"(?:{LABEL} ?(?=[+-])|(?=[+-] ?[0-9]+ to hit(?! with)))(?P<bonus>[+-] ?[0-9]{{1,3}})\b"
+)
 _DICE = r"[0-9]*d[0-9]+(?: ?[+-] ?(?:[0-9]*d)?[0-9]+)*"
 _TYPE = "|".join(TYPES)
 _AMOUNT = re.compile(
@@ -80,6 +82,7 @@ def read_attack(name: str, text: str, left_out: list[str]) -> Attack | None:
     elif not amount:
         return None
     _note_effects(name, rest, left_out)
+    left_out += [f"{name}'s conditional advantage"] * ("advantage" in aim)
     how = roll["how"] or (
         "ranged" if re.search(r"\brange", aim) and "reach" not in aim else "melee"
     )
@@ -129,7 +132,7 @@ def _read_save(
     for pattern in _SAVES:
         if not (save := pattern.search(text)) or not (amount := _AMOUNT.match(text, save.end())):
             continue
-        sentence = text[: save.start()].rpartition(". ")[2]
+        sentence = text[: save.start()].replace("following effect. ", "").rpartition(". ")[2]
         conditional = re.search(
             r"\b(if|while|until|at the)\b(?! the target is a creature,)", sentence
         )

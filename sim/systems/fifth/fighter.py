@@ -183,7 +183,7 @@ class Fighter(Kit, Armed):
             remarks.append("left out: Great Weapon Master's bonus attack")
         routine = self.attacks
         if routine and not (self.area or routine.area):
-            remarks += ["has no attack that deals damage, and so cannot win"] * (
+            remarks += ["has no damaging attack that it can make at will, so cannot win"] * (
                 not any(use.count for _, use in routine.attacks)
             )
         return tuple(remarks)

@@ -132,8 +132,8 @@ def _named(words: str, choices: Mapping[str, Choice]) -> tuple[tuple[str, ...], 
     """The attacks that these words name, and the words that are left."""
     found = []
     whole = [(name, name) for name in sorted(choices, key=len, reverse=True)]
-    last_words = [(name, name.split()[-1]) for name in choices if " " in name]
-    for name, spelling in whole + last_words:
+    parts = [(name, word) for name in choices for word in name.split() if _FILLER.sub("", word)]
+    for name, spelling in whole + parts:
         stem = re.escape(spelling.removesuffix("s"))
         words, count = re.subn(rf"\b{stem}(s|es)?\b", "", words)
         found += [name] * bool(count)
