@@ -13,6 +13,7 @@ from joblib import Parallel, delayed
 from reports.study import (
     d100,
     duels,
+    fifth,
     foes,
     headline,
     layered,
@@ -25,7 +26,12 @@ from reports.study import (
 from reports.study.running import AS_WRITTEN, LEVELS, REPORTS
 from reports.study.words import page
 
-SHORTER = {"d100": d100.write, "layered": layered.write, "systems": systems.write}
+SHORTER = {
+    "5e": fifth.write,
+    "d100": d100.write,
+    "layered": layered.write,
+    "systems": systems.write,
+}
 # The slowest come first, so that no worker is left with one at the end.
 MAIN: dict[Any, Callable[[], Any]] = {
     "rebalanced": rebalancing.section,

@@ -8,7 +8,8 @@ The order of play, which `battle_play.py` follows with real dice and the kernel 
   falls on the same target, if they still stand. An area attack that is made goes on to other
   standing enemies at random, in any rank, and counts as an attack on each.
 - A healer spends the turn on the ally with the lowest share of hit points, if that is under their
-  mark and the ally is not dead. Healing counts from the true hit points, however far below 0.
+  mark and the ally is not dead. Healing counts from the true hit points, however far below 0,
+  unless the fight has `raised_from_zero`.
 - A wave's fall ends the round. Those of A who stand regain `rest`, state that does not last the
   fight starts again, and so do initiative and the rules' `round`. The round limit is for them all.
 """

@@ -160,7 +160,10 @@ class _Block:
         rows = tables.chances.draw(tables.heals.take(self.roster.kind.take(me)), field.bits)
         self.score.count(field, rows, me)
         field.make_room(tables.rows.most[of.VALUE])
-        hp = field.hp.take(patient) + tables.rows.fields[of.VALUE].take(rows)
+        hp = field.hp.take(patient)
+        if self.battle.fight.raised_from_zero:
+            hp[(hp < 0) & (patient != me)] = 0
+        hp = hp + tables.rows.fields[of.VALUE].take(rows)
         field.set_hp(patient, np.minimum(hp, self.roster.max_hp.take(patient % field.size)))
         field.revive(patient[patient != me])
         field.check(field.everyone(me // field.size) if field.crowd_matters else patient)

@@ -242,7 +242,10 @@ class _Field:
         amount = max(self.roll.total(me.own.heal.amount), 0)
         whom = "themself" if patient is me else patient.name
         self.roll.say("{} heals {}: {} rolls {roll}", me.name, whom, me.own.heal.amount)
-        self.set_hp(patient, patient.hp + amount * self.fight.scale)
+        from_zero = self.fight.raised_from_zero and patient is not me
+        self.set_hp(
+            patient, (max(patient.hp, 0) if from_zero else patient.hp) + amount * self.fight.scale
+        )
         if patient.condition == Condition.DOWN and patient is not me:
             patient.condition = self.condition(patient)
             if not patient.condition:

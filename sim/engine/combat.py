@@ -152,6 +152,7 @@ class Fight(NamedTuple):
     together: bool = False  # those who tie each take a whole turn
     scale: int = 1  # units in a hit point
     has_death: bool = False
+    raised_from_zero: bool = False  # healing an ally counts from 0, not from below it
     rounds: tuple[int, int] = (1, 1)  # after the first of these, rules see the second again
     places: Places = None  # type: ignore[assignment]
 

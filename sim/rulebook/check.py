@@ -30,7 +30,7 @@ _OF_THE_ATTACK = ("number", "following", "splash")
 _OF_EVERY_FIGHTER = ("hp", "max_hp", "weapon", "routine")
 # The lines that the engine reads.
 RESULTS = {
-    "fight": ("initiative", "tiebreak", "each_round", "ties", "out", "dead"),
+    "fight": ("initiative", "tiebreak", "each_round", "ties", "out", "dead", "raised_from_zero"),
     "turn": ("routine", "attacks"),
     "attack": ("made", "hit", "damage", "miss_damage", "critical", "deflected", "follow_up"),
 }

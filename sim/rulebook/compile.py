@@ -89,9 +89,9 @@ class _Compiler:
                 against = tuple([self.against(at, turns[at]) for at in kinds])
                 if not self.grown:
                     break
-        _, _, each_round, together = opening(self.sheets[0])
+        _, _, each_round, together, from_zero = opening(self.sheets[0])
         has_death = book.lines["fight"]["dead"].before is not None
-        plain = Fight(((), ()), setup.first, each_round, together, book.scale, has_death)
+        plain = Fight(((), ()), setup.first, each_round, together, book.scale, has_death, from_zero)
         fighters = tuple(map(own_terms, self.me))
         how = (setup.max_rounds, self.whole, setup.ruled, setup.like)
         fight = assemble(Draft(fighters, against, self.split, plain, *how), book)

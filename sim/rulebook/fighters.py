@@ -23,6 +23,7 @@ class Opening(NamedTuple):
     unsettled: frozenset[str]  # state that is followed even if no line changes it
     each_round: bool
     together: bool
+    raised_from_zero: bool
 
 
 def opening(sheet: Sheet) -> Opening:
@@ -35,6 +36,7 @@ def opening(sheet: Sheet) -> Opening:
             frozenset(state.name for state in states if state.typical or state.past is not None),
             _setting(scope, "each_round", True, False),
             _setting(scope, "ties", "together", "lots"),
+            _setting(scope, "raised_from_zero", True, False),
         )
     return sheet.memory[Opening]
 

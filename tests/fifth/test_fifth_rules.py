@@ -387,6 +387,20 @@ def test_beside_an_ally(last, how, expected):
     assert dealt_in_a_round([DUMMY, last], **how) == approx(expected, abs=0.4)
 
 
+def test_a_fallen_ally_is_healed_from_zero():
+    healer = DUMMY | {"heal": {"amount": 3, "uses": 1, "below": 0.5}}
+    scenario = sim.Scenario(
+        system="5e",
+        max_rounds=1,
+        fighters={"victim": DUMMY | {"hp": 10}, "healer": healer, "brute": fixed(18)},
+        groups={"us": {"members": ["victim", "healer"], "front": 1}},
+        matchups=[{"a": "us", "b": "brute", "first": "b"}],
+    )
+    results = sim.run(scenario, duels=10, jobs=1)
+    assert results.members.hp_left.iloc[0] == 3
+    assert "victim is back on their feet" in results.narrate()
+
+
 def test_pack_tactics_needs_an_ally():
     assert per_attack(TEN | {"pack_tactics": True}) == approx(4)
 

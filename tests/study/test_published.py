@@ -9,7 +9,9 @@ import pytest
 import sim
 
 REPORTS = Path(__file__).parents[2] / "reports"
-PAGES = [REPORTS / f"{name}.md" for name in ("README", "d100", "layered", "systems", "headline")]
+PAGES = [
+    REPORTS / f"{name}.md" for name in ("README", "5e", "d100", "layered", "systems", "headline")
+]
 
 
 def _text(path):
