@@ -70,7 +70,7 @@ def _more(ratio: float) -> str:
 
 def _by_tier(tiers: dict[int, dict[str, pd.DataFrame]]) -> Section:
     figure, axes = drawing.canvas(
-        "How much damage does plate let through, if it stops damage instead of hits?",
+        "Is plate better or worse if it stops damage instead of hits?",
         "Each mark is a creature's turn against plate and shield, as a share of what it deals under "
         "Armor Class. Below the dotted line, the wearer is better off. Exact.",
         2.7,

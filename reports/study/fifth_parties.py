@@ -150,6 +150,7 @@ def _plot(frame: pd.DataFrame, ranked: pd.DataFrame) -> str:
     for ax, stat, label in zip(axes, ("length", "harm"), ("rounds", "damage taken"), strict=True):
         for place, name in enumerate(ranked.index):
             own = pick(frame, variant=name)
+            ax.axhline(place + 0.5, color=drawing.GREY, linewidth=0.4)
             heights = [place + 0.6 * (at / (len(own) - 1) - 0.5) for at in range(len(own))]
             margins = 100 * own["margin"] * own["length"] if stat == "length" else None
             colour = drawing.COLOURS["protection"] if name == "protection" else drawing.GREY
@@ -161,7 +162,7 @@ def _plot(frame: pd.DataFrame, ranked: pd.DataFrame) -> str:
         NAMES[name].replace(" with ", " with\n").replace(" for ", "\nfor ") for name in ranked.index
     ]
     axes[0].set_yticks(range(len(ranked)), names)
-    axes[0].invert_yaxis()
+    axes[0].set_ylim(len(ranked) - 0.5, -0.5)
     return drawing.save(figure, "5e-settings", "Fight length and damage taken under each setting")
 
 

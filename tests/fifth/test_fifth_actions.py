@@ -1,5 +1,7 @@
 """Actions in the wording of 2014 and 2024. The creatures here are made up."""
 
+# ruff: noqa: E501
+
 import pytest
 from helpers import damage, duel, mean
 

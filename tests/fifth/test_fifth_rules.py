@@ -58,8 +58,11 @@ def test_great_weapon_fighting(dice, published):
 
 @pytest.mark.parametrize(
     ("keys", "chance"),
-    [({"advantage": True}, 0.51), ({"disadvantage": True}, 0.09)]
-    + [({"advantage": True, "disadvantage": True}, 0.3)],
+    [
+        ({"advantage": True}, 0.51),
+        ({"disadvantage": True}, 0.09),
+        ({"advantage": True, "disadvantage": True}, 0.3),
+    ],
 )
 def test_a_d20_reaches_15(keys, chance):
     faces = line("natural", SWORD | keys)
