@@ -161,6 +161,9 @@ class Referee:
         self.numbered = [
             any(combat.NUMBER in rule.reads for rule in own.attacks) for own in self.tactics
         ]
+        # Who is out is judged before the turn passes, if that changes what it depends on.
+        brief = {combat.ROUND.name, *(self.kept[at][1].name for at in self.passing)}
+        self.lingers = any(fact.name in brief for own in self.sides for fact in own.condition.reads)
         self.has_round_end = any(own.round_end for own in self.sides)
         self.seen: list[set[Any]] = [set() for _ in self.kept]
 
@@ -247,7 +250,9 @@ class Referee:
             a, b = (bool(self.condition(side, mode, gauges)) for side in (A, B))
             mode = mode._replace(fallen=(a, b))
             if mode.todo is not None and mode.fallen[1 - mode.actor]:
-                return self.then(mode._replace(todo=(), follow_up=None, healing=False), NOTHING)
+                if mode.todo and mode.actor == A and mode.foes > 1:
+                    raise self.needs_groups("", "a mob that acts together may lose several at once")
+                return self.pass_turn(mode, NOTHING)
         elif (mode.foes > 1 or mode.bouts > 1) and self.condition(B, mode, gauges):
             return self.next_foe(roll, mode)
         if mode.actor == ROUND_START:
@@ -256,6 +261,8 @@ class Referee:
             return self.end_round(roll, mode, gauges)
         if mode.healing:
             return self.heal(roll, mode)
+        if mode.todo == () and mode.follow_up is None:
+            return self.pass_turn(mode, NOTHING)
         if mode.todo is None:
             before = mode.state
             mode, effect = self.begin_turn(roll, mode, gauges)
@@ -266,8 +273,11 @@ class Referee:
 
     def then(self, mode: Mode, effect: Effect) -> Step:
         """The step that has this effect, passing the turn if nothing is left to do in it."""
-        if mode.todo or mode.follow_up is not None or mode.healing:
+        if mode.todo or mode.follow_up is not None or mode.healing or self.lingers:
             return Step(mode, effect)
+        return self.pass_turn(mode, effect)
+
+    def pass_turn(self, mode: Mode, effect: Effect) -> Step:
         first, actor, state = mode[:3]
         if self.passing:
             state = _set(state, [(at, self.starts[at]) for at in self.passing])
@@ -315,7 +325,8 @@ class Referee:
         if mode.actor == B and mode.rank:  # they fell in their own side's turn
             return Step(mode._replace(rank=mode.rank - 1), effect)
         if mode.actor == B and mode.todo is not None:
-            return Step(Mode(*mode[:6], before=mode.before), effect)
+            state = _set(mode.state, [(at, self.starts[at]) for at in self.passing])
+            return Step(Mode(*mode[:2], state, *mode[3:6], before=mode.before), effect)
         return self.then(mode, effect) if mode.todo == () else Step(mode, effect)
 
     # The steps
