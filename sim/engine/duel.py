@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
 
 from sim import limits
 from sim.engine import combat
-from sim.engine.branches import Branches, Spread
+from sim.engine.branches import Branch, Branches, Spread
 from sim.engine.combat import HP, ME, Attack, Change, Combatant, Condition, Fight, Rule, Turn
 from sim.engine.game import (
     HEALTH,
@@ -21,6 +21,8 @@ from sim.engine.game import (
     Game,
     Gauge,
     Gauges,
+    Judge,
+    LastWord,
     Outcome,
     Step,
 )
@@ -106,10 +108,15 @@ class Duel(Game):
     def step(self, roll: Roll, mode: Mode, gauges: Gauges) -> Step:
         return self._referee.step(roll, mode, gauges, None)
 
-    def _ruled_step(
-        self, roll: Roll, mode: Mode, gauges: Gauges, rule: Callable[..., tuple[Outcome, int]]
-    ) -> Step:
-        return self._referee.step(roll, mode, gauges, rule)
+    def _ruled_step(self, roll: Roll, mode: Mode, gauges: Gauges, word: LastWord) -> Step:
+        return self._referee.step(roll, mode, gauges, word)
+
+    def _too_large(self, why: str) -> Exception:
+        fix = (
+            "Use fewer opponents, bouts or dice, or let the rules tell fewer values of hit points "
+            "and state apart: hp <= 10 is quick, and hp % 7 is not."
+        )
+        return RuleError(f"a fight {why} {fix}")
 
     def _meets_a_new_foe(self, before: Mode, after: Mode) -> bool:
         return (before.foes, before.bouts) != (after.foes, after.bouts)
@@ -245,7 +252,7 @@ class Referee:
             roll.say("{} acts first", roll.name(first))
         return mode._replace(first=first, actor=first % TOGETHER)
 
-    def step(self, roll: Roll, mode: Mode, gauges: Gauges, ruling: Any) -> Step:
+    def step(self, roll: Roll, mode: Mode, gauges: Gauges, word: LastWord | None) -> Step:
         if mode.first == TOGETHER and _under_way(mode):
             a, b = (bool(self.condition(side, mode, gauges)) for side in (A, B))
             mode = mode._replace(fallen=(a, b))
@@ -269,7 +276,7 @@ class Referee:
             may_be_out = mode.state != before and any(own.out_at is None for own in self.sides)
             if effect != NOTHING or may_be_out or not mode.todo or mode.fallen[1 - mode.actor]:
                 return self.then(mode, effect)
-        return self.attack(roll, mode, gauges, ruling)
+        return self.attack(roll, mode, gauges, word)
 
     def then(self, mode: Mode, effect: Effect) -> Step:
         """The step that has this effect, passing the turn if nothing is left to do in it."""
@@ -360,7 +367,7 @@ class Referee:
         after = mode._replace(state=_set(mode.state, [(at, mode.state[at] + 1)]), healing=False)
         return self.then(after, Effect(side, changes=((HEALTH[side], amount * self.fight.scale),)))
 
-    def attack(self, roll: Roll, mode: Mode, gauges: Gauges, ruling: Any) -> Step:
+    def attack(self, roll: Roll, mode: Mode, gauges: Gauges, word: LastWord | None) -> Step:
         assert mode.todo is not None
         side, counted = mode.actor, mode.follow_up is None
         if mode.follow_up is None:
@@ -373,17 +380,24 @@ class Referee:
         if tactics.targets[place] > 1 and side == A and mode.foes > 1:
             raise self.needs_groups("", "an area attack cannot strike a mob")
         values = self.values(rule, side, mode, gauges)
-        if ruling or isinstance(roll, RealDice) or mode.rank:
-            made = _follow(roll, rule, values, side)
-            if ruling:
-                made = rule.after_ruling(made, roll, lambda *hit: ruling(side, *hit))
+        if isinstance(roll, RealDice) or mode.rank:
+            if word:
+                made, word.remembered = roll.part(_judged, rule, values, side, word.judge(side))
+            else:
+                made = _follow(roll, rule, values, side)
             effect = Effect(side, made.outcome if counted else None, made.damage)
             mode, effect = self.changed(roll, mode, side, made.changes, effect)
             follow_up = made.follow_up
         else:
-            fork = self.results(side, place, values, counted)
-            sets, follow_up, effect = roll._take(fork)  # type: ignore[attr-defined]
+            if word:
+                judged = roll.effect(cast(Any, _judged), rule, values, side, word.judge(side))
+                fork = _judged_attacks(judged, side, counted, self.where)
+            else:
+                fork = self.results(side, place, values, counted)
+            sets, follow_up, effect, *more = roll._take(fork)  # type: ignore[attr-defined]
             mode = self.with_state(mode, sets) if sets else mode
+            if word:
+                (word.remembered,) = more
         if follow_up != mode.follow_up:
             mode = mode._replace(follow_up=follow_up)
         return self.then(mode, effect)
@@ -502,17 +516,45 @@ def applied(
 def _attacks(
     rule: Rule, values: tuple[Any, ...], side: int, counted: bool, where: Homes
 ) -> Branches:
-    """An attack's results, with those that leave the mode alike gathered in one spread."""
     odds, dice = rule.odds(values)
+    return _gathered(
+        [((made,), chance, dice) for made, chance in odds.items()], side, counted, where
+    )
+
+
+def _judged(
+    roll: Roll, rule: Rule, values: tuple[Any, ...], side: int, judge: Judge
+) -> tuple[Attack, Any]:
+    """An attack as house rules leave it, and what they remember of it."""
+    remembered = None
+
+    def ruling(outcome: Outcome, damage: int) -> tuple[Outcome, int]:
+        nonlocal remembered
+        outcome, damage, remembered = judge(roll, outcome, damage)
+        return outcome, damage
+
+    made = rule.after_ruling(_follow(roll, rule, values, side), roll, ruling)
+    return made, remembered
+
+
+@lru_cache(maxsize=1024)
+def _judged_attacks(judged: Spread, side: int, counted: bool, where: Homes) -> Branches:
+    return _gathered(judged.branches, side, counted, where)
+
+
+def _gathered(attacks: Iterable[Branch], side: int, counted: bool, where: Homes) -> Branches:
+    """An attack's results, with those that leave the mode alike gathered in one spread."""
     sides = {ME: side, combat.TARGET: 1 - side}
-    alike: dict[tuple[Sets, int | None], list[tuple[Effect, float]]] = {}
+    alike: dict[tuple[Any, ...], list[Branch]] = {}
     made: Attack
-    for made, chance in odds.items():
+    for (made, *more), chance, dice in attacks:
         effect = Effect(side, made.outcome if counted else None, made.damage)
         sets, effect = applied(made.changes, where, sides, effect)
-        alike.setdefault((sets, made.follow_up), []).append((effect, chance))
+        alike.setdefault((sets, made.follow_up, *more), []).append((effect, chance, dice))
     fork = []
-    for key, effects in alike.items():
-        total = sum(chance for _, chance in effects)
-        fork.append(((*key, Spread(tuple((e, p / total, 0) for e, p in effects))), total, dice))
+    for (sets, follow_up, *more), effects in alike.items():
+        total = sum(chance for _, chance, _ in effects)
+        dice = sum(chance * own for _, chance, own in effects) / total
+        spread = Spread(tuple((effect, chance / total, 0) for effect, chance, _ in effects))
+        fork.append(((sets, follow_up, spread, *more), total, dice))
     return tuple(fork)

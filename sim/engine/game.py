@@ -159,6 +159,18 @@ class Ending(NamedTuple):
     dead: bool = False  # the loser is dead, and not only down
 
 
+# Given the roll and a hit: what it becomes, and what to remember of it.
+Judge = Callable[["Roll", Outcome, int], tuple[Outcome, int, Any]]
+
+
+class LastWord:
+    """House rules, in one step. `judge(side)` is for that side's hits; equal judges judge alike."""
+
+    def __init__(self, judge: Callable[[int], Judge]) -> None:
+        self.judge = judge
+        self.remembered: Any = None  # until there is a hit
+
+
 class Game(ABC):
     """One duel's rules and numbers.
 
@@ -205,17 +217,21 @@ class Game(ABC):
         """This duel, ready for `_ruled_step`, and with the modes of one `like` it if given."""
         return self
 
+    def _too_large(self, why: str) -> Exception:
+        from sim.engine.branches import blame
+
+        fix = "Use fewer opponents, bouts or dice; in a plug-in, keep counters small."
+        return blame(self.step, f"{why} {fix}")
+
     def _meets_a_new_foe(self, before: Any, after: Any) -> bool:
         return False
 
-    def _ruled_step(
-        self, roll: Roll, mode: Any, gauges: Gauges, rule: Callable[..., tuple[Outcome, int]]
-    ) -> Step:
-        """A step in which `rule(side, outcome, damage)` has the last word on a hit."""
+    def _ruled_step(self, roll: Roll, mode: Any, gauges: Gauges, word: LastWord) -> Step:
+        """A step in which house rules have the last word on a hit."""
         step = self.step(roll, mode, gauges)
         effect = roll._reveal(step.effect)
         if effect.outcome is not None and effect.outcome >= Outcome.STOPPED:
-            outcome, damage = rule(effect.by, effect.outcome, effect.damage)
+            outcome, damage, word.remembered = word.judge(effect.by)(roll, *effect[1:3])
             if outcome == Outcome.DEFLECTED:
                 effect = Effect(effect.by, outcome)
             elif damage != effect.damage:

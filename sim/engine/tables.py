@@ -7,6 +7,7 @@ can reach gets either an ending or its list of ways forward.
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -17,7 +18,7 @@ import numpy as np
 from sim import limits
 from sim.engine import tally
 from sim.engine.branches import Spread, blame, branches, spread
-from sim.engine.game import HEALTH, NOTHING, Game, Gauges, Step
+from sim.engine.game import HEALTH, NOTHING, Game, Gauge, Gauges, Step
 from sim.engine.tally import Array
 
 Bands = tuple[int, ...]
@@ -49,9 +50,9 @@ class Way(NamedTuple):
 
 
 class Tables:
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, gauges: Sequence[Gauge] | None = None) -> None:
         self.game = game
-        self.gauges = tuple(game.gauges())
+        self.gauges = tuple(gauges or game.gauges())
         self._names = tuple(gauge.name for gauge in self.gauges)
         if not set(HEALTH) <= set(self._names):
             raise blame(game.gauges, "must declare a gauge named HEALTH[side] for each side.")
@@ -65,7 +66,7 @@ class Tables:
         self._modes: list[Any] = [_OPENING]
         self._mode_ids: dict[Any, int] = {_OPENING: 0}
         self._spread_ids: dict[Spread, int] = {}
-        self._known: dict[int, list[tuple[list[tuple[int, int]], tuple[Way, ...]]]] = {}
+        self._known: dict[int, dict[tuple[int, ...], dict[Bands, tuple[Way, ...]]]] = {}
 
         self._steps = 0
         self.effects: list[Effects] = []
@@ -108,19 +109,17 @@ class Tables:
                     leads_to.add(-1 if ends_round else places[situation])
             many_steps = self._steps > limits.BRANCHES
             if len(situations) > limits.SITUATIONS or rows > limits.OUTCOMES or many_steps:
-                raise blame(
-                    self.game.step,
+                raise self.game._too_large(
                     f"has too many states: the limits are {limits.SITUATIONS:,} situations, "
-                    f"{limits.BRANCHES:,} branches and {limits.OUTCOMES:,} outcomes. Use fewer "
-                    "opponents, bouts or dice; in a plug-in, keep counters small.",
+                    f"{limits.BRANCHES:,} branches and {limits.OUTCOMES:,} outcomes."
                 )
 
     def _ways(self, mode: int, bands: Bands) -> tuple[Way, ...]:
         # A step that never looked at a gauge is the same in every band of it.
-        known = self._known.setdefault(mode, [])
-        for read, ways in known:
-            if all(bands[gauge] == band for gauge, band in read):
-                return ways
+        known = self._known.setdefault(mode, {})
+        for read, by_bands in known.items():
+            if found := by_bands.get(tuple([bands[gauge] for gauge in read])):
+                return found
         self._view._read.clear()
         if mode:
             steps = branches(self.game.step, self._modes[mode], self._view)
@@ -133,7 +132,8 @@ class Tables:
             Way(p, self._mode_id(step.mode), step.ends_round, self._effects_id(step), dice)
             for step, p, dice in steps
         )
-        known.append(([(gauge, bands[gauge]) for gauge in self._view._read], ways))
+        read = tuple(sorted(self._view._read))
+        known.setdefault(read, {})[tuple([bands[gauge] for gauge in read])] = ways
         return ways
 
     def _mode_id(self, mode: Any) -> int:

@@ -49,9 +49,12 @@ class Formula(Rule):
         if hit is None:
             return Attack(None)
         outcome, damage = ruling(*hit[:2]) if hit.outcome >= Outcome.STOPPED else hit[:2]
-        values = exact(Fraction(damage, self.scale)), outcome == Outcome.DEFLECTED
-        rest = _given(rest, (RULED_DAMAGE, RULED_OUT), values)
-        if isinstance(roll, RealDice):
+        if rest.facts:
+            values = exact(Fraction(damage, self.scale)), outcome == Outcome.DEFLECTED
+            rest = _given(rest, (RULED_DAMAGE, RULED_OUT), values)
+        if rest.kind == terms.CONST:
+            follow_up, *changes = sound(rest.data)
+        elif isinstance(roll, RealDice):
             follow_up, *changes = Formula(rest).throw(roll, ())
         else:
             chances, dice = _checked(rest)

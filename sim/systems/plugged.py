@@ -14,7 +14,8 @@ from sim.engine.guard import guarded
 from sim.engine.identity import identity
 from sim.systems.base import Fighter, Impossible, System
 from sim.systems.house import HouseRule
-from sim.systems.house_duel import HouseRuled, Kits
+from sim.systems.house_duel import HouseRuled
+from sim.systems.house_judge import Kits
 from sim.systems.keys import Keys, key
 
 
