@@ -42,11 +42,11 @@ def work(tables: Tables, max_rounds: int) -> float:
 
 def _size(tables: Tables) -> tuple[int, float]:
     """The numbers that the matrices would hold, and the multiplications in one round."""
-    axes = _axes(tables)
+    axes, values = _axes(tables), _values(tables)
     states, products, longest = 0, 0.0, 0
     for situation in tables.order:
         bands = tables.situations[situation][1]
-        rows, columns = (prod(_width(tables, g, bands[g]) for g in axis) for axis in axes)
+        rows, columns = (prod(len(values[g][bands[g]]) for g in axis) for axis in axes)
         states += rows * columns
         longest = max(longest, rows, columns)
         modes = len({way.mode for way in tables.ways[situation]})
@@ -120,8 +120,24 @@ def _axes(tables: Tables) -> list[list[int]]:
     return [[g for g, gauge in enumerate(tables.gauges) if gauge.side == side] for side in range(2)]
 
 
-def _width(tables: Tables, gauge: int, band: int) -> int:
-    return tables.tops[gauge][band] - tables.bottoms[gauge][band] + 1
+def _values(tables: Tables) -> list[list[Array]]:
+    """[gauge][band]: the values that it can take. If every blow is a multiple of 7, few can be."""
+    change = np.concatenate([effects.change for effects in tables.effects])
+    reset = np.concatenate([effects.reset for effects in tables.effects])
+    found = []
+    for gauge, tops, moves, resets in zip(
+        tables.gauges, tables.tops, change.T, reset.T, strict=True
+    ):
+        bounds = np.array([gauge.floor, gauge.ceiling])
+        left = bounds[[moves.max() > 0, moves.min() < 0]]  # those that it can move on from
+        starts = np.concatenate([left, resets[resets != KEPT].clip(*bounds)])
+        unit = int(np.gcd.reduce(np.concatenate([moves, starts - gauge.start])))
+        lowest = gauge.floor + (gauge.start - gauge.floor) % (unit or 1)
+        values = np.union1d(
+            np.arange(lowest, gauge.ceiling, unit) if unit else [gauge.start], bounds
+        )
+        found.append(np.split(values, values.searchsorted(tops[:-1], "right")))
+    return found
 
 
 class _Solver:
@@ -129,7 +145,7 @@ class _Solver:
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
-        self.axes = _axes(tables)
+        self.axes, self.values = _axes(tables), _values(tables)
         self.short = [gauge._short() for gauge in tables.gauges]
         self._states: dict[tuple[int, Bands], Array] = {}
         self._terms: dict[object, list[tuple[Bands, Array | None, Array | None]]] = {}
@@ -137,10 +153,8 @@ class _Solver:
     def states(self, side: int, bands: Bands) -> Array:
         """[gauge, state]: the values of one side's gauges within its own bands."""
         if (side, bands) not in self._states:
-            own = list(zip(self.axes[side], bands, strict=True))
-            grid = np.indices([_width(self.tables, g, band) for g, band in own])
-            bottoms = np.array([[self.tables.bottoms[g][band]] for g, band in own])
-            self._states[side, bands] = grid.reshape(len(own), -1) + bottoms
+            own = [self.values[g][band] for g, band in zip(self.axes[side], bands, strict=True)]
+            self._states[side, bands] = np.reshape(np.meshgrid(*own, indexing="ij"), (len(own), -1))
         return self._states[side, bands]
 
     def own(self, side: int, bands: Bands) -> Bands:
@@ -235,14 +249,14 @@ class _Solver:
         count = before.shape[1]
         code = place = np.zeros((1, 1), np.intp)
         for values, g in zip(before, axis, strict=True):
-            tops, bottoms = np.array(tables.tops[g]), np.array(tables.bottoms[g])
+            widths = np.array([len(band) for band in self.values[g]])
             after = np.where(
                 reset[:, g, None] == KEPT, values + change[:, g, None], reset[:, g, None]
             )
-            after = np.minimum(np.maximum(after, bottoms[0]), tops[-1])
-            band = tops.searchsorted(after)
-            code = code * len(tops) + band
-            place = place * (tops - bottoms + 1)[band] + after - bottoms[band]
+            rank = np.concatenate(self.values[g])[:-1].searchsorted(after)  # within its bounds
+            band = widths.cumsum().searchsorted(rank, "right")
+            code = code * len(widths) + band
+            place = place * widths[band] + rank - (widths.cumsum() - widths)[band]
         weights = np.repeat(chance, count).reshape(code.shape)
         shifts: list[Shift] = []
         for reached in np.bincount(code.ravel()).nonzero()[0]:

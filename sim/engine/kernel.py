@@ -21,6 +21,7 @@ from sim.engine.tally import BATCHES, Array, Tally
 ABREAST = 1 << 15  # duels in play at once: their arrays stay in the processor's cache
 _STALEMATES_PLAYED = 512
 _DENSE_INDEX = 1 << 20
+_ZERO = np.array(0)
 _FEW = 1000  # below this many duels, the number of NumPy calls costs more than their length
 
 
@@ -28,7 +29,7 @@ class Kernel:
     def __init__(self, moves: Moves) -> None:
         self.moves = moves
         tables = moves.tables
-        self.endings = np.array(tables.endings)
+        self.endings = np.array(tables.endings, np.int8)
         self.bands = np.array([bands for _, bands in tables.situations])
         # A situation's key is its mode and bands, read as the digits of one number.
         self.digits, stride = [], 1
@@ -52,10 +53,28 @@ class Kernel:
             field, direction, edges = watches[0]
             base = edges - direction * field.full - gauge.floor
             self.bases.append(base[moves.source] if moves.returns else base[0])
-        self.no_rounds = moves.rounds.full - moves.max_rounds + 1
-        self.round_base = moves.ends_round + self.no_rounds
+        self.spans = [np.array(gauge.ceiling - gauge.floor) for gauge in tables.gauges]
+        no_rounds = moves.rounds.full - moves.max_rounds + 1
+        self.round_base = moves.ends_round + no_rounds
+        # By situation: a duel's words, if every gauge were at its floor and no round were fought.
+        row = np.maximum(moves.row_of[:-1], 0)
+        self.at_floor = [np.zeros(len(row), np.int64) for _ in moves.packer.guards]
+        self.at_floor[0] += row << moves.packer.situation_shift
+        self.at_floor[moves.rounds.word] += no_rounds << moves.rounds.shift
+        for gauge, watches in zip(tables.gauges, moves.watches, strict=True):
+            for field, direction, edges in watches:
+                count = field.full - direction * (edges[row] - gauge.floor)
+                self.at_floor[field.word] += count << field.shift
+        # Whether each milestone is yet to come: before each step, and in each situation.
+        self.milestones: list[tuple[str, Array, Array]] = []
+        for gauge, bands in zip(tables.gauges, self.bands.T, strict=True):
+            if gauge.milestone:
+                short = np.array(gauge._short())[bands]
+                self.milestones.append((gauge.milestone, short[moves.live][moves.source], short))
         zero = np.zeros(1, np.int64)
-        self.opening = self.pack(zero, [zero + gauge.start for gauge in tables.gauges], zero, zero)
+        self.opening = self.pack(
+            zero, [zero + g.start - g.floor for g in tables.gauges], zero, None
+        )
 
     def sample(self, seed: Sequence[int], duels: int, chunk: int = 0) -> Tally:
         """Play one of the chunks of a run of `duels`."""
@@ -80,17 +99,17 @@ class Kernel:
             return self.by_key[self.keys.searchsorted(key)]
         return self.index.take(key, mode="wrap")
 
-    def pack(self, row: Array, values: Sequence[Array], rounds: Array, batch: Array) -> list[Array]:
-        moves = self.moves
-        words = [np.zeros(len(row), np.int64) for _ in moves.packer.guards]
-        words[0] += (row << moves.packer.situation_shift) + batch
-        words[moves.rounds.word] += (rounds + self.no_rounds) << moves.rounds.shift
-        for watches, value in zip(moves.watches, values, strict=True):
-            for field, direction, edges in watches:
-                room = edges.take(row, mode="wrap") - value
-                words[field.word] += (
-                    field.full - room if direction > 0 else field.full + room
-                ) << field.shift
+    def pack(
+        self, situation: Array, heights: Sequence[Array], rounds: Array, batch: Array | None
+    ) -> list[Array]:
+        words = [word.take(situation, mode="wrap") for word in self.at_floor]
+        if batch is not None:
+            words[0] += batch
+        words[self.moves.rounds.word] += rounds << self.moves.rounds.shift
+        for watches, height in zip(self.moves.watches, heights, strict=True):
+            for field, direction, _ in watches:
+                word = words[field.word]
+                (np.add if direction > 0 else np.subtract)(word, height << field.shift, out=word)
         return words
 
 
@@ -208,45 +227,46 @@ class _Run:
         for g, gauge in enumerate(tables.gauges):
             field, direction, _ = moves.watches[g][0]
             base = kernel.bases[g].take(step, mode="wrap") if moves.returns else kernel.bases[g]
-            height = base + field.read(words) if direction > 0 else base - field.read(words)
+            height = field.read(words)
+            (np.add if direction > 0 else np.subtract)(base, height, out=height)
             if moves.reset is not None:
                 reset = moves.reset[step, g]
                 height = np.where(reset == KEPT, height, reset - gauge.floor)
-            key += kernel.digits[g].take(height, mode="clip")
-            heights.append(height.clip(0, gauge.ceiling - gauge.floor) if moves.returns else height)
+            if moves.returns:  # without its branches, a take is much faster
+                height.clip(_ZERO, kernel.spans[g], out=height)
+            key += kernel.digits[g].take(height, mode="wrap" if moves.returns else "clip")
+            heights.append(height)
         situation = kernel.situation(key)
-        ending = kernel.endings.take(situation, mode="wrap")
-        round_ = moves.rounds.read(words) - kernel.round_base.take(step, mode="wrap")  # from 0
-        for g, gauge in enumerate(tables.gauges):
-            if gauge.milestone:
-                is_first = np.array(gauge._short())[kernel.bands[:, g]]
-                left = is_first[moves.live].take(moves.source.take(step)) > is_first.take(situation)
-                self.milestones[gauge.milestone] += (np.count_nonzero(left), (round_ + 1) @ left)
+        round_ = moves.rounds.read(words)
+        round_ -= kernel.round_base.take(step, mode="wrap")  # from 0
+        for name, before, after in kernel.milestones:
+            left = before.take(step, mode="wrap") > after.take(situation, mode="wrap")
+            self.milestones[name] += (np.count_nonzero(left), (round_ + 1) @ left)
 
         back: list[Array] = []
-        batch = words[0] & (BATCHES - 1) if self.lanes > 1 or moves.returns else words[0]
-        going = (ending == GOES_ON).nonzero()[0]
-        if len(going):
-            rounds = round_[going] + moves.ends_round[step[going]]
-            timed_out = rounds == moves.max_rounds
-            if timed_out.any():
-                ending[going[timed_out]] = tally.STALEMATE
-                going, rounds = going[~timed_out], rounds[~timed_out]
-        if len(going):
-            values = [h[going] + g.floor for h, g in zip(heights, tables.gauges, strict=True)]
-            back = kernel.pack(moves.row_of[situation[going]], values, rounds, batch[going])
-            over = (ending != GOES_ON).nonzero()[0]
-            ending, round_, batch = ending[over], round_[over], batch[over]
-            heights = [height[over] for height in heights]
+        batch = words[0] & self.batch_mask if self.lanes > 1 else None
+        ending = kernel.endings.take(situation, mode="wrap")
+        goes_on = ending == GOES_ON
+        if goes_on.any():
+            rounds = round_ + moves.ends_round.take(step, mode="wrap")
+            if rounds.max() >= moves.max_rounds:
+                ending[goes_on & (rounds >= moves.max_rounds)] = tally.STALEMATE
+                goes_on = ending == GOES_ON
+            going, over = goes_on.nonzero()[0], (~goes_on).nonzero()[0]
+            packed = kernel.pack(situation, heights, rounds, batch)
+            back = [word.take(going, mode="wrap") for word in packed] if len(going) else []
+            ending, round_ = ending.take(over), round_.take(over)
+            batch = None if batch is None else batch.take(over)
+            for g in tables.health:
+                heights[g] = heights[g].take(over)
 
-        np.add.at(self.ends, ending * moves.max_rounds + round_, 1)
-        if self.lanes > 1:
-            np.add.at(self.rounds, batch, round_ + 1)
-        else:
+        np.add.at(self.ends, ending.astype(np.intp) * moves.max_rounds + round_, 1)
+        if batch is None:
             self.rounds += round_.sum() + len(round_)
-        winner = ending.astype(np.uint8) >> 1
+        else:
+            np.add.at(self.rounds, batch, round_ + 1)
         for side, g in enumerate(tables.health):
-            won = winner == side
+            won = ending >> 1 == side
             floors = np.count_nonzero(won) * tables.gauges[g].floor
             self.health_left[side] += np.maximum(heights[g], 0).dot(won.astype(np.int64)) + floors
         return back

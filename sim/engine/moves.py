@@ -15,7 +15,8 @@ from sim.engine.packing import Field, Packer
 from sim.engine.tables import GOES_ON, KEPT, Tables, with_one_blows
 from sim.engine.tally import Array
 
-_LONGEST = 6  # steps in a move
+_LONGEST = 8  # steps in a move
+_CACHED_SLOTS = 1 << 18  # more would make longer moves, but fall out of the processor's cache
 _MOST_SLOTS = 1 << 22
 
 
@@ -41,7 +42,7 @@ class Moves:
         self.returns |= max(rises) > 0  # from a gauge that has risen to its maximum
         # Tables cost time to build, so a small job gets small ones.
         rows, widest = len(self.live), int(np.bincount(self.source).max())
-        slots = min(max(duels * 4, 16 * widest * rows), _MOST_SLOTS) // rows
+        slots = min(max(min(duels * 4, _CACHED_SLOTS), 16 * widest * rows), _MOST_SLOTS) // rows
         self.bits = max(min(slots.bit_length() - 1, 16), widest.bit_length() + 1)
         if self.bits > 16 or rows << self.bits > 16 * _MOST_SLOTS:
             raise blame(tables.game.step, "has too many outcomes to draw from. Use fewer dice.")

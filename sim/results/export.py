@@ -10,6 +10,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -38,20 +39,26 @@ def to_csv(frame: pd.DataFrame, for_spreadsheet: bool = False) -> str:
             return value if not for_spreadsheet and _MAGIC_ITEM.fullmatch(value) else f"'{value}"
         return value
 
-    columns = plain_columns(frame)
-    for name, values in columns.items():
-        if frame[name].dtype.kind == "f":
-            # Most cells of a sweep repeat another's numbers, and printing a float is slow.
-            printed = {value: "" if value is None else repr(value) for value in set(values)}
-            columns[name] = list(map(printed.__getitem__, values))
-        elif frame[name].dtype.kind not in "iub":
-            texts = {value: as_text(value) for value in set(values) if isinstance(value, str)}
-            columns[name] = [texts.get(value, value) for value in values]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(as_text, columns))
-    writer.writerows(zip(*columns.values(), strict=True))
-    return text.getvalue()
+    def field(value: Any) -> str:
+        if not isinstance(value, str):
+            return "" if value is None else str(value)
+        line = io.StringIO()
+        csv.writer(line).writerow([as_text(value), ""])
+        return line.getvalue().removesuffix(",\r\n")
+
+    # Most cells of a sweep repeat another's numbers, and printing a float is slow.
+    columns = []
+    for name, column in frame.items():
+        if column.dtype == object:  # its 1, 1.0 and True are not alike
+            values = plain_columns(column.to_frame())[str(name)]
+            texts = {value: field(value) for value in values if isinstance(value, str)}
+            fields = [texts[value] if isinstance(value, str) else field(value) for value in values]
+        else:
+            places, distinct = column.factorize()
+            printed = [*map(repr if column.dtype.kind == "f" else field, distinct.tolist()), ""]
+            fields = np.array(printed, object)[places].tolist()
+        columns.append([field(name), *fields])
+    return "".join([(",".join(row) or '""') + "\n" for row in zip(*columns, strict=True)])
 
 
 def to_json(frame: pd.DataFrame) -> str:

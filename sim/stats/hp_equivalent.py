@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
-from math import isnan, nan
-from typing import NamedTuple
+from functools import cache
+from itertools import count
+from math import ceil, exp, floor, isnan, log, nan
+from typing import Any, NamedTuple
 
 from sim import limits
 from sim.engine.battle import Battle
@@ -21,9 +23,16 @@ _TOO_SURE = 0.005  # a score this near 0 or 1 hardly moves with hit points
 _MOST_TIMES = 16
 _MOSTLY = 0.5
 _CLOSE_MARGINS = 4  # between scores this close, a straight line errs far less than the sample does
+_USUAL_SLOPE = 3.0  # of a score's log odds against the log of hit points: only a first guess
+_GUESSES = 6  # after these, the search doubles and halves
 BY_THE_LIMIT = "stalemates: hp_equivalent depends on max_rounds"
 _ONLY_THE_LIMIT = "most duels are stalemates, so hp_equivalent would only measure the round limit"
 _TOO_FLAT = "too few duels to tell an hp_equivalent from noise"
+
+
+class Score(NamedTuple):
+    value: float
+    stalemate: float
 
 
 class Found(NamedTuple):
@@ -45,42 +54,40 @@ class Wanted(NamedTuple):
 def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends, str]]:
     """For each, the hit points and their interval, with any note.
 
-    Each end of the interval has a search of its own. The searches go in step, sharing their runs.
+    The searches go in step, sharing their runs.
     """
     searches = {
-        (row, goal): _search(bare.fighters[side].health(), goal, (high - low) / 2)
-        for row, (bare, side, (score, low, high), _) in enumerate(wanted)
-        for goal in (score, low, high)
-        if _TOO_SURE < score < 1 - _TOO_SURE
+        row: _searches(bare.fighters[side].health(), scores)
+        for row, (bare, side, scores, _) in enumerate(wanted)
+        if _TOO_SURE < scores[0] < 1 - _TOO_SURE
     }
     duels: dict[Game | Battle, int] = {}
     which = [(duels.setdefault(bare.game, len(duels)), side) for bare, side, _, _ in wanted]
-    scores: dict[Trial, float] = {}
-    stalled: dict[Trial, float] = {}
-    found: dict[tuple[int, float], Found] = {}
-    asked = {key: (which[key[0]], next(search)) for key, search in searches.items()}
-    failed: set[int] = set()  # rows that will be empty, whatever their other searches find
+    # Equal fighters are made one object, so that their sheet is read once at each hit points.
+    twins: dict[str, Any] = {}
+    fighters = [bare.fighters[side] for bare, side, _, _ in wanted]
+    fighters = [twin if (twin := twins.setdefault(repr(f), f)) == f else f for f in fighters]
+    with_health = cache(lambda place, health: fighters[place].with_health(health))
+    places = {id(fighter): place for place, fighter in enumerate(fighters)}
+
+    tried: dict[Trial, Score] = {}
+    found: dict[int, list[Found]] = {}
+    asked = {row: (which[row], next(search)) for row, search in searches.items()}
     while asked:
-        new = {trial: wanted[row] for (row, _), trial in asked.items() if trial not in scores}
+        new = {trial: row for row, trial in asked.items() if trial not in tried}
         games = [
-            bare.with_fighter(side, bare.fighters[side].with_health(health)).game
-            for (_, health), (bare, side, _, _) in new.items()
+            wanted[row].bare.with_fighter(side, with_health(places[id(fighters[row])], health)).game
+            for ((_, side), health), row in new.items()
         ]
         for trial, (*both, stalemate) in zip(new, _scores(games, runner), strict=True):
-            scores[trial], stalled[trial] = both[new[trial].side], stalemate
-        for key, trial in list(asked.items()):
+            tried[trial] = Score(both[trial[0][1]], stalemate)
+        for row, trial in list(asked.items()):
             try:
-                asked[key] = trial[0], searches[key].send(scores[trial])
+                asked[row] = trial[0], searches[row].send(tried[trial])
             except StopIteration as done:
-                extra, why = done.value
-                found[key] = Found(extra, why, stalled[asked.pop(key)])
-                if isnan(extra):
-                    failed.add(key[0])
-        asked = {key: trial for key, trial in asked.items() if key[0] not in failed}
-    return [
-        _answer([found.get((row, goal), _NO_SLOPE) for goal in one.scores], one)
-        for row, one in enumerate(wanted)
-    ]
+                found[row] = done.value
+                del asked[row]
+    return [_answer(found.get(row, [_NO_SLOPE] * 3), one) for row, one in enumerate(wanted)]
 
 
 def _answer(found: Sequence[Found], wanted: Wanted) -> tuple[Ends, str]:
@@ -109,33 +116,70 @@ def _scores(games: list[Game | Battle], runner: Runner) -> list[tuple[float, flo
     return list(zip(found.score(0).value, found.score(1).value, found.stalemate(), strict=True))
 
 
-def _search(health: int, goal: float, margin: float) -> Generator[int, float, tuple[float, str]]:
+def _searches(health: int, goals: Ends) -> Generator[int, Score, list[Found]]:
     """Yields hit points to try, and is sent the score with each."""
-    low = high = health
-    at_low = at_high = yield health
-    if abs(at_low - goal) < 1e-12:
-        return 0.0, ""
-    while at_high < goal:
-        if high >= min(_MOST_TIMES * health, limits.HIT_POINTS):
-            return nan, f"{high - health} more hit points would not match this armor"
-        low, at_low, high = high, at_high, min(2 * high, limits.HIT_POINTS)
-        at_high = yield high
-    while at_low > goal:
-        if low == 1:
-            return nan, "the bare fighter scores better even with 1 hit point"
-        high, at_high, low = low, at_low, low // 2
-        at_low = yield low
-    # A sampled score cannot tell close hit points apart, so that search stops sooner.
-    while high - low > 1 and not isnan(at_high):
-        if high - low <= low // 8 and at_high - at_low < _CLOSE_MARGINS * margin:
-            break
-        middle = (low + high) // 2
-        if (score := (yield middle)) < goal:
-            low, at_low = middle, score
+    known = {health: (yield health)}
+    found = []
+    for goal in goals:
+        found.append((yield from _search(known, health, goal, (goals[2] - goals[1]) / 2)))
+    return found
+
+
+def _search(
+    known: dict[int, Score], health: int, goal: float, margin: float
+) -> Generator[int, Score, Found]:
+    """Close in on the goal from both sides. What is `known` is used first, and added to."""
+    if abs(known[health].value - goal) < 1e-12:
+        return Found(0.0, "", known[health].stalemate)
+    most = max(min(_MOST_TIMES * health, limits.HIT_POINTS), health)
+    low, high, last, before = 0, most + 1, health, health  # no end is found yet
+    for tries in count():
+        score, stalemate = known[last]
+        if isnan(score):
+            return Found(nan, "hp_equivalent is too large to solve exactly")
+        low, high = (last, high) if score < goal else (low, last)
+        if low == most:
+            return Found(
+                nan, f"{most - health} more hit points would not match this armor", stalemate
+            )
+        if high == 1:
+            return Found(nan, "the bare fighter scores better even with 1 hit point", stalemate)
+        if low and high <= most:
+            rise = known[high].value - known[low].value
+            # A sampled score cannot tell close hit points apart, so that search stops sooner.
+            if high - low == 1 or (high - low <= low // 8 and rise < _CLOSE_MARGINS * margin):
+                break
+            before = low + high - last
+        guess, reach = _guess(known, last, before, goal, margin)
+        if inside := [hp for hp in known if low < hp < high]:
+            aim = min(inside, key=lambda hp: abs(hp - guess))
+        elif tries >= _GUESSES:
+            aim = 2 * low if high > most else (low + high) // 2
+        elif not low or (high <= most and guess - low > high - guess):
+            aim = max(floor(guess - reach), high // 2)
         else:
-            high, at_high = middle, score
-    if isnan(at_high):
-        return nan, "hp_equivalent is too large to solve exactly"
-    if at_high - at_low < 1e-9:
-        return nan, "nearly all duels are draws, so hit points do not move the score"
-    return low - health + (high - low) * (goal - at_low) / (at_high - at_low), ""
+            aim = min(ceil(guess + reach), 2 * low)
+        before, last = last, min(max(aim, low + 1), high - 1)
+        if last not in known:
+            known[last] = yield last
+    if rise < 1e-9:
+        why = "nearly all duels are draws, so hit points do not move the score"
+        return Found(nan, why, stalemate)
+    return Found(low - health + (high - low) * (goal - known[low].value) / rise, "", stalemate)
+
+
+def _guess(
+    known: dict[int, Score], one: int, other: int, goal: float, margin: float
+) -> tuple[float, float]:
+    """Where the line through two scores meets the goal, and how far past that to try."""
+    at_one, at_other = _log_odds(known[one].value), _log_odds(known[other].value)
+    slope = _USUAL_SLOPE if one == other else max((at_one - at_other) / log(one / other), 0.1)
+    guess = one * exp(min((_log_odds(goal) - at_one) / slope, 3))
+    per_hit_point = slope * max(goal * (1 - goal), _TOO_SURE) / guess
+    close = min(guess / 8 - 1, (_CLOSE_MARGINS - 1) * margin / per_hit_point)
+    return guess, max(close - 1, 0) / 2
+
+
+def _log_odds(score: float) -> float:
+    score = min(max(score, 1e-4), 1 - 1e-4)
+    return log(score / (1 - score))
