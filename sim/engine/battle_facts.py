@@ -66,7 +66,7 @@ class Column:
         return self._codes[value]
 
     def digits(self, kept: Array) -> Array:
-        return self._bands.take(kept - self._low, mode="clip") if self.is_gauge else kept
+        return self._bands.take(kept.astype(np.intp) - self._low, mode="clip") if self.is_gauge else kept
 
     def value(self, kind: int, digit: int) -> Any:
         if not self.is_gauge:
@@ -171,7 +171,7 @@ class Lookup:
             self._start_again()
         self._roots = grown(self._roots, most)
         found = self._walk(roots, digits)
-        if found.min(initial=1) == 0:
+        if np.count_nonzero(found) < len(found):
             new = (found == 0).nonzero()[0]
             paths = [each.take(new) for each in (roots, *digits)]
             for root, *path in set(zip(*(each.tolist() for each in paths), strict=True)):

@@ -1,7 +1,8 @@
 """Many fights of one battle at once: who stands, in what state, and whom they would pick.
 
-A fighter in one fight is a cell, `fight * size + member`. A side in one fight is a team,
-`2 * fight + side`. One fight more than are played is never fought, and its first cell is nobody.
+A fighter in one fight is a cell, `fight * size + member`. A side in one fight is a team, and goes
+by its first cell. One fight more than are played is never fought, and its first cell is nobody.
+Arrays are as narrow as they can be, since most of the time goes on fetching from them.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from sim import limits
 from sim.engine import combat
 from sim.engine.battle import ENGAGED, FOCUS, RANDOM, Battle
 from sim.engine.battle_facts import Column, Source
@@ -47,8 +49,13 @@ class Roster:
             )
             for column in facts.columns
         }
+        gauges = [column for column in facts.columns if column.is_gauge]
+        self.largest = max(abs(value) for column in gauges for value in column.values)
         # Below this nobody is surely standing, and above it everyone is, if hit points decide.
         self.alarm = max(NEVER if m.own.out_at is None else m.own.out_at for m in members)
+        self.hp_decides = {m.own.out_at for m in members} == {self.alarm} and all(
+            source == (ME, facts.hp) for source in tables.condition.sources
+        )
         self.heals = np.array([m.own.heal.uses if m.own.heal else 0 for m in members])
         self.ends_round = np.array([bool(m.own.round_end) for m in members])
         self.needed_at = np.full((len(facts.kinds), self.size), -NEVER)  # [healer's kind, member]
@@ -62,14 +69,20 @@ class Roster:
         ]
         self.ways = list(dict.fromkeys(ways))
 
-        def each_cell(values: Sequence[int]) -> Array:
-            return np.tile(np.array(values, np.min_scalar_type(max(values))), fights + 1)
+        def each_cell(values: Any) -> Array:
+            return np.tile(np.array(values, _narrow(np.abs(values).max())), fights + 1)
 
         self.kind, self.own_kind = each_cell(kinds), each_cell([m.kind for m in members])
         self.way = each_cell([self.ways.index(way) for way in ways])
-        firsts = np.arange(fights + 1, dtype=np.int32)[:, None]
-        self.team = (2 * firsts + self.side.astype(np.int32)).ravel()
-        self.first = (firsts * self.size + [0, self.split]).ravel()  # [team]: its first cell
+        self.cell_side = each_cell(self.side)
+        self.to_team = each_cell(self.split * self.side - np.arange(self.size))
+        self.to_foes = each_cell(self.split * (1 - self.side) - np.arange(self.size))
+        openings = [tables.opening(kind) for kind in kinds]
+        self.opening = each_cell(openings) if all(openings) else None
+
+
+def _narrow(most: int) -> Any:
+    return np.min_scalar_type(-1 - int(most))
 
 
 class Field:
@@ -79,30 +92,34 @@ class Field:
         self.size, self.fights = roster.size, len(batch)
         fights, cells = self.fights + 1, (self.fights + 1) * self.size
         self.nobody = self.fights * self.size
+        self._reach = max(limits.STATE_VALUES * len(tables.kinds), roster.largest)
+        wide, member = _narrow(self._reach), _narrow(self.size)
         self.state = {
-            column: np.tile(starts.astype(np.int32), fights)
-            for column, starts in roster.starts.items()
+            column: np.tile(starts.astype(wide), fights) for column, starts in roster.starts.items()
         }
-        self.dealt, self.gained = np.zeros((2, cells), np.int32)  # gained: hit points, not by blows
+        self.dealt, self.gained = np.zeros((2, cells), wide)  # gained: hit points, not by blows
         self.condition = np.zeros(cells, np.int8)
         self.raised = np.zeros(cells, bool)
         self.up = np.tile(roster.here[0], fights)  # standing, in a wave that is being fought
         self.up[self.nobody :] = False
-        self.engaged = np.full(cells, self.nobody, np.int32)
+        self.engaged = np.zeros(cells, member)  # how many cells further on their target is
         self.heals = np.tile(roster.heals, fights) if roster.heals.any() else None
         self.wave, self.round = np.zeros(fights, np.intp), np.ones(fights, np.intp)
         self.tied = np.zeros(fights, bool)  # several are taking their turns at once
-        # Those who can be picked, listed from their team's first cell on; and where each is.
-        self.line = np.arange(cells, dtype=np.int32)
+        # Each team's list of those who can be picked, and where each is in it: both count from the
+        # team's first cell.
+        self.line = -roster.to_team[:cells].astype(member)
         self.spot = self.line.copy()
-        self.standing = np.tile([roster.split, roster.here[0].sum() - roster.split], fights)
+        self.standing = np.zeros(cells, member)  # by team
+        for span in roster.spans:
+            self.standing[span.start :: self.size] = roster.here[0, span].sum()
         self.in_front, self.pickable = self.standing, self.up
         self.behind = np.zeros(cells, bool)
         self.emptied: list[Array] = []  # fights in which a side may be out
         self.flipped: list[Array] | None = None  # cells that fell or rose, if anyone asks
-        self.shift = np.zeros(2 * BATCHES, np.int64)  # hit points of the standing, not by blows
+        self.shift = np.zeros(2 * BATCHES)  # in the hit points of the standing, not by blows
         self.crowd_matters = any(fact in tables.condition.sources for fact in _CROWD)
-        self._reach = 0
+        self._felled: list[Array] = []
         if tables.facts.ranked:
             self.in_front, self.pickable = self.standing.copy(), self.up.copy()
             self.form_up(np.arange(self.fights))
@@ -122,11 +139,12 @@ class Field:
         return self.roster.here.take(self.wave.take(fights), axis=0)
 
     def make_room(self, amount: int) -> None:
-        """Before a cell's numbers move by so much. Narrow ones are faster, while they are safe."""
+        """Before a cell's numbers move by so much."""
         self._reach += amount
-        if self._reach > 1 << 30 and self.dealt.dtype == np.int32:
-            self.state = {column: kept.astype(np.int64) for column, kept in self.state.items()}
-            self.dealt, self.gained = self.dealt.astype(np.int64), self.gained.astype(np.int64)
+        if self._reach >> 8 * self.dealt.itemsize - 1:
+            wide = _narrow(min(self._reach, NEVER))
+            self.state = {column: kept.astype(wide) for column, kept in self.state.items()}
+            self.dealt, self.gained = self.dealt.astype(wide), self.gained.astype(wide)
 
     def start_again(self, fights: Array, column: Column, side: slice = slice(None)) -> None:
         self.by_fight(self.state[column])[fights, side] = self.roster.starts[column][side]
@@ -143,11 +161,11 @@ class Field:
         if source == combat.BEHIND:
             return self.behind.take(me).view(np.uint8)
         if source == combat.ALLIES:
-            return self.standing.take(self.roster.team.take(me)) - self.up.take(me)
+            return self.standing.take(me + self.roster.to_team.take(me)) - self.up.take(me)
         return self.enemies(me)
 
     def enemies(self, cells: Array) -> Array:
-        return self.standing.take(self.roster.team.take(cells) ^ 1)
+        return self.standing.take(cells + self.roster.to_foes.take(cells))
 
     def goes_on(self, cells: Array) -> Array:
         """Whether each may go on with their turn."""
@@ -158,20 +176,23 @@ class Field:
         return able
 
     def undecided(self, fights: Array) -> Array:
-        a, b = self.standing.take(2 * fights), self.standing.take(2 * fights + 1)
-        return (a * b > 0) | self.tied.take(fights)
+        return self.stands(fights, A) & self.stands(fights, B) | self.tied.take(fights)
+
+    def stands(self, fights: Array, side: int) -> Array:
+        return self.standing.take(fights * self.size + self.roster.spans[side].start) > 0
 
     # Hit points and who stands
 
     def set_hp(self, cells: Array, hp: Array) -> None:
+        self.catch_up()
         gain = hp - self.hp.take(cells)
         self.hp[cells] = hp
         self.gained[cells] += gain
         self._shift(cells, gain * (self.condition.take(cells) == 0))
 
     def _shift(self, cells: Array, amounts: Array) -> None:
-        team = self.roster.team.take(cells)
-        np.add.at(self.shift, 2 * self.batch.take(team >> 1) + (team & 1), amounts.astype(np.int64))
+        own = self.roster.cell_side.take(cells) + 2 * self.batch.take(cells // self.size)
+        self.shift += np.bincount(own, amounts, len(self.shift))
 
     def _condition(self, cells: Array) -> Array:
         lookup, kinds = self.tables.condition, self.roster.kind.take(cells)
@@ -180,23 +201,39 @@ class Field:
 
     def check(self, cells: Array, one_a_team: bool = False) -> None:
         """Put out those of these who should be, and then whoever their fall brings down."""
+        self.catch_up()
         while len(cells):
             now, was = self._condition(cells), self.condition.take(cells)
             self.condition[cells] = np.maximum(now, was)
             fallen = cells.take(where((now > 0) & (was == 0)))
             if not len(fallen):
                 return
-            self.up[fallen] = False
             self._shift(fallen, -self.hp.take(fallen))
-            if self.flipped is not None:
-                self.flipped.append(fallen)
-            if one_a_team and not self.tables.facts.ranked:
-                self._close_up(fallen)
-            else:
-                self.form_up(np.unique(fallen // self.size))
+            self._drop(fallen, one_a_team)
             if not self.crowd_matters:
                 return
             cells, one_a_team = self.everyone(np.unique(fallen // self.size)), False
+
+    def fell(self, cells: Array) -> None:
+        """A quicker `check`, for one a team who are sure to be out. The rest waits till it must."""
+        self._felled.append(cells)
+        self._drop(cells, one_a_team=True)
+
+    def catch_up(self) -> None:
+        """Before `condition` or `shift` is read, or the hit points of the fallen change."""
+        if self._felled:
+            cells, self._felled = np.concatenate(self._felled), []
+            self.condition[cells] = self._condition(cells)
+            self._shift(cells, -self.hp.take(cells))
+
+    def _drop(self, fallen: Array, one_a_team: bool) -> None:
+        self.up[fallen] = False
+        if self.flipped is not None:
+            self.flipped.append(fallen)
+        if one_a_team and not self.tables.facts.ranked:
+            self._close_up(fallen)
+        else:
+            self.form_up(np.unique(fallen // self.size))
 
     def everyone(self, fights: Array) -> Array:
         """The cells of those of these fights that go on."""
@@ -216,18 +253,18 @@ class Field:
 
     def _close_up(self, fallen: Array) -> None:
         """The last in each line takes the place of the one who fell."""
-        team = self.roster.team.take(fallen).astype(np.intp)
+        team = fallen + self.roster.to_team.take(fallen)
         self.standing[team] = left = self.standing.take(team) - 1
-        last, spot = self.line.take(self.roster.first.take(team) + left), self.spot.take(fallen)
-        self.line[spot], self.spot[last] = last, spot
+        last, spot = self.line.take(team + left), self.spot.take(fallen)
+        self.line[team + spot], self.spot[team + last] = last, spot
         if len(out := where(left == 0)):
-            self.emptied.append(team.take(out) >> 1)
+            self.emptied.append(team.take(out) // self.size)
 
     def form_up(self, fights: Array) -> None:
         """List anew who stands and who is in front, in fights that are all different."""
         roster = self.roster
-        for side, span in enumerate(roster.spans):
-            team, front = 2 * fights + side, self.by_fight(self.up)[fights, span]
+        for span in roster.spans:
+            team, front = fights * self.size + span.start, self.by_fight(self.up)[fights, span]
             before = np.cumsum(front, axis=1, dtype=np.int32)
             self.standing[team] = before[:, -1]
             self.emptied.append(fights[before[:, -1] == 0])
@@ -238,9 +275,8 @@ class Field:
                 self.by_fight(self.pickable)[fights, span] = front
                 self.in_front[team] = front.sum(axis=1)
             at, member = front.nonzero()
-            first = roster.first.take(team).take(at)
-            cells, spots = first + member, first + before[at, member]
-            self.line[spots], self.spot[cells] = cells, spots
+            team, spot = team.take(at), before[at, member]
+            self.line[team + spot], self.spot[team + member] = member, spot
 
     # Targets
 
@@ -257,12 +293,14 @@ class Field:
 
     def _pick(self, cells: Array, how: str, among: int) -> Array:
         if how == RANDOM:
-            return self._anyone(cells).astype(np.intp)
+            return self._anyone(cells)
         if how == ENGAGED:
-            targets = self.engaged.take(cells).astype(np.intp)
-            if len(free := where(~self.pickable.take(targets))):
+            gap = self.engaged.take(cells)
+            targets = cells + gap
+            if len(free := where(self.pickable.take(targets) <= (gap == 0))):
                 cells = cells.take(free)
-                targets[free] = self.engaged[cells] = self._anyone(cells)
+                targets[free] = picked = self._anyone(cells)
+                self.engaged[cells] = (picked - cells).astype(gap.dtype)
             return targets
         fights, span = cells // self.size, self.roster.spans[among]
         front = self.by_fight(self.pickable)[fights, span]
@@ -275,8 +313,8 @@ class Field:
         return targets
 
     def _anyone(self, cells: Array) -> Array:
-        team = (self.roster.team.take(cells) ^ 1).astype(np.intp)
-        return self.line.take(self.roster.first.take(team) + self.below(self.in_front.take(team)))
+        team = cells + self.roster.to_foes.take(cells)
+        return team + self.line.take(team + self.below(self.in_front.take(team)))
 
     def below(self, counts: Array) -> Array:
         """A whole number at random under each."""
@@ -294,6 +332,7 @@ class Field:
     def patients(self, cells: Array) -> tuple[Array, Array]:
         """The places among these of the healers who have someone to heal, and whom."""
         assert self.heals is not None
+        self.catch_up()
         healers = where(self.heals.take(cells))
         cells = cells.take(healers)
         fights, members = np.divmod(cells, self.size)
@@ -318,6 +357,7 @@ class Field:
         )
         cells = self.cells_of(fights, up & (roster.side != B))
         members = cells % self.size
+        self.make_room(roster.regained.max())
         rested = self.hp.take(cells) + roster.regained.take(members)
         self.set_hp(cells, np.minimum(rested, roster.max_hp.take(members)))
         self.form_up(fights)

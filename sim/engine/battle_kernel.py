@@ -15,6 +15,7 @@ from sim.engine.battle_score import Score
 from sim.engine.battle_tables import Step, Tables
 from sim.engine.chunks import chunks, share_of, stream
 from sim.engine.combat import ME
+from sim.engine.game import A
 from sim.engine.tally import BATCHES, Array
 
 _FIGHTS, _CELLS = 1 << 15, 1 << 21  # in a block, at most
@@ -79,9 +80,10 @@ class _Block:
         field = self.field
         if field.emptied:
             fights = np.concatenate(field.emptied)
-            waiting = fights[field.tied.take(fights)]
-            field.emptied = [waiting] if len(waiting) else []
-            fights = fights[~field.undecided(fights)]
+            field.emptied = []
+            if self.order.together:
+                field.emptied = [fights[field.tied.take(fights)]]
+                fights = fights[~field.undecided(fights)]
             self.fighting[fights], self.last[fights] = False, self.round
             field.by_fight(field.up)[fights] = False
 
@@ -89,7 +91,7 @@ class _Block:
         """Those of these fights in which a new wave has come."""
         field, last, fresh = self.field, len(self.battle.waves) - 1, fights[:0]
         while last and len(fights := fights[~self.fighting.take(fights)]):
-            fights = fights[(field.standing.take(2 * fights) > 0) & (field.wave[fights] < last)]
+            fights = fights[field.stands(fights, A) & (field.wave[fights] < last)]
             self.fighting[fights] = True
             field.next_wave(fights)
             field.check(field.everyone(fights))
@@ -115,14 +117,33 @@ class _Block:
 
     # A turn
 
-    def turn(self, me: Array) -> None:
-        field, tables, began = self.field, self.tables, me
-        stopped = self.order.together  # whether some may be unable to go on
-        if stopped and not (opposed := field.enemies(me) > 0).all():
-            target = field.first_enemy(me)
+    def turn(self, cells: Array) -> None:
+        field, tables = self.field, self.tables
+        me, target, swing = self.begin_turn(cells)
+        while len(me):
+            self.area(me, target, swing)
+            if not tables.swings.most[of.THEN]:
+                break
+            swing = tables.swings.fields[of.THEN].take(swing)
+            me, swing = _those(swing > 0, me, swing)
+            me, swing = _those(field.goes_on(me), me, swing)
+            target = field.pick(me)
+        for column in self.passing:
+            field.start_again(cells // field.size, column)
+        if self.passing and any((ME, one) in tables.condition.sources for one in self.passing):
+            field.check(field.everyone(cells // field.size))
+
+    def begin_turn(self, me: Array) -> tuple[Array, Array, Array]:
+        """Those who go on to attack, their targets, and their first swings."""
+        field, tables = self.field, self.tables
+        stopped = self.order.together and not field.enemies(me).all()  # some may be
+        if stopped:
+            target, opposed = field.first_enemy(me), field.enemies(me) > 0
             target[opposed] = field.pick(me[opposed])
         else:
             target = field.pick(me)
+        if self.roster.opening is not None and not stopped:
+            return me, target, self.roster.opening.take(me)
         what, healers, patients = self.roster.kind.take(me), me[:0], me[:0]
         if field.heals is not None:
             healers, patients = field.patients(me)
@@ -135,22 +156,11 @@ class _Block:
         if len(healers):
             self.heal(me.take(healers), patients)
         swing = tables.rows.fields[of.VALUE].take(rows)
-        if stopped or not swing.all():
+        if stopped or np.count_nonzero(swing) < len(swing):
             me, target, swing = _those((swing > 0) & field.goes_on(me), me, target, swing)
             if len(lost := where(~field.up.take(target))):
                 target[lost] = field.pick(me.take(lost))
-        while len(me):
-            self.area(me, target, swing)
-            if not tables.swings.most[of.THEN]:
-                break
-            swing = tables.swings.fields[of.THEN].take(swing)
-            me, swing = _those(swing > 0, me, swing)
-            me, swing = _those(field.goes_on(me), me, swing)
-            target = field.pick(me)
-        for column in self.passing:
-            field.start_again(began // field.size, column)
-        if any((ME, column) in tables.condition.sources for column in self.passing):
-            field.check(field.everyone(began // field.size))
+        return me, target, swing
 
     def heal(self, me: Array, patient: Array) -> None:
         field, tables = self.field, self.tables
@@ -213,7 +223,10 @@ class _Block:
         field.hp[target] = hp = field.hp.take(target) - damage
         if self.roster.alarm < of.NEVER:
             target = target.take(where(hp <= self.roster.alarm))
-        self.check([*changed, target])
+        if changed or not self.roster.hp_decides:
+            self.check([*changed, target])
+        elif len(target):
+            field.fell(target)
         return rows
 
     # What the rules read and change
@@ -244,7 +257,7 @@ class _Block:
             if not column.is_gauge:
                 field.state[column][cells] = tables.edits.fields[of.AMOUNT].take(edits)
                 continue
-            field.make_room(tables.edits.most[of.AMOUNT])
+            field.make_room(tables.edits.most[of.AMOUNT] + self.roster.largest)
             adds, amount, least, most, past = tables.edits.fields.take(edits, axis=1)
             was = field.state[column].take(cells)
             now = np.clip(was * adds + amount, least, most)
@@ -256,7 +269,7 @@ class _Block:
         return changed
 
     def reach(self, milestone: str, cells: Array) -> None:
-        fights, side = np.divmod(self.roster.team.take(cells), 2)
+        fights, side = cells // self.field.size, self.roster.cell_side.take(cells)
         for own in np.unique(side):
             reached, some = self.reached[f"{milestone}_{'ab'[own]}"], fights[side == own]
             reached[some[reached.take(some) == 0]] = self.round

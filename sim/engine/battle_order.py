@@ -109,7 +109,7 @@ class Order:
                 keys += random_bits(field.bits, len(keys), _LOT_BITS)
             keys <<= member_bits
         else:
-            keys = (roster.team.take(rolling) & 1 != first).astype(np.int64) << member_bits
+            keys = (roster.cell_side.take(rolling) != first).astype(np.int64) << member_bits
         keys = spread(keys, NEVER)
         keys += np.arange(size)
         keys.sort(axis=1)

@@ -33,6 +33,7 @@ class Score:
         np.add.at(self.drawn, rows, 1)
 
     def end_round(self, field: Field, round_: int) -> None:
+        field.catch_up()
         drawn = self.drawn.reshape(-1, self.width)
         rows = drawn.any(axis=1).nonzero()[0]
         events = (self.tables.events[:, rows] @ drawn[rows]).T.astype(float)

@@ -159,6 +159,14 @@ class Tables:
         """[event, row]: what a row adds to the tally."""
         return self._events[:, : len(self.rows.things)]
 
+    def opening(self, kind: int) -> int:
+        """The first swing of that kind's turns, if it is all that they ever give. Else 0."""
+        turns = {self.kinds[kind].against[at].turn for at, _ in enumerate(self.facts.enemies(kind))}
+        if len(turns) > 1 or not self.turn.certain or self.kinds[kind].heal:
+            return 0
+        row = self.turn.lookup.find(np.array([kind * self.foes]), (kind + 1) * self.foes, ())[0]
+        return 0 if self.rows.fields[EDITS:, row].any() else int(self.rows.fields[VALUE, row])
+
     def ranks(self) -> Array:
         """For each row of an initiative, how many higher values there are."""
         numbers = self.numbers.things
