@@ -87,7 +87,7 @@ def _narrow(most: int) -> Any:
 
 class Field:
     def __init__(self, roster: Roster, tables: Tables, batch: Array, bits: np.random.PCG64) -> None:
-        """`batch` is each fight's."""
+        """`batch` is each fight's, in rising order."""
         self.roster, self.tables, self.batch, self.bits = roster, tables, batch, bits
         self.size, self.fights = roster.size, len(batch)
         fights, cells = self.fights + 1, (self.fights + 1) * self.size
@@ -117,7 +117,7 @@ class Field:
         self.behind = np.zeros(cells, bool)
         self.emptied: list[Array] = []  # fights in which a side may be out
         self.flipped: list[Array] | None = None  # cells that fell or rose, if anyone asks
-        self.shift = np.zeros(2 * BATCHES)  # in the hit points of the standing, not by blows
+        self.shift = np.zeros((BATCHES, 2))  # in the hit points of the standing, not by blows
         self.crowd_matters = any(fact in tables.condition.sources for fact in _CROWD)
         self._felled: list[Array] = []
         if tables.facts.ranked:
@@ -191,8 +191,13 @@ class Field:
         self._shift(cells, gain * (self.condition.take(cells) == 0))
 
     def _shift(self, cells: Array, amounts: Array) -> None:
-        own = self.roster.cell_side.take(cells) + 2 * self.batch.take(cells // self.size)
-        self.shift += np.bincount(own, amounts, len(self.shift))
+        side = self.roster.cell_side.take(cells)
+        if (batch := self.batch[0]) == self.batch[-1]:
+            of_b = (amounts * side).sum()
+            self.shift[batch] += amounts.sum() - of_b, of_b
+        else:
+            own = side + 2 * self.batch.take(cells // self.size)
+            self.shift += np.bincount(own, amounts, self.shift.size).reshape(-1, 2)
 
     def _condition(self, cells: Array) -> Array:
         lookup, kinds = self.tables.condition, self.roster.kind.take(cells)

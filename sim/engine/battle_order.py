@@ -37,17 +37,22 @@ class Order:
     def keep(self, live: Array, fresh: Array) -> None:
         """Start a round of the `live` fights. The `fresh` among them roll initiative."""
         if len(live) < 0.7 * len(self.fights) or len(fresh) == len(live) < len(self.fights):
-            kept = self.fights.searchsorted(live)
+            kept = self._among(live)
             self.fights, self.cells = live, self.cells.take(kept, axis=1)
             if self.together:
                 self.joined = self.joined.take(kept, axis=1)
         if len(fresh):
-            at = slice(None) if len(fresh) == len(self.fights) else self.fights.searchsorted(fresh)
+            at = slice(None) if len(fresh) == len(self.fights) else self._among(fresh)
             cells, joined = self._roll(fresh)
             self.cells[:, at] = cells.T
             if self.together:
                 self.joined[1:-1, at] = joined.T
                 self.field.flipped = []
+
+    def _among(self, fights: Array) -> Array:
+        some = np.zeros(self.field.fights, bool)
+        some[fights] = True
+        return where(some.take(self.fights))
 
     def acting(self, place: int) -> Array:
         field, cells = self.field, self.cells[place].astype(np.intp)
@@ -121,10 +126,9 @@ class Order:
             order[keys >= NEVER] = field.nobody
             joined &= keys[:, 1:] < NEVER
         if first is None and not self.together:  # a lot counts as a die
-            lots = np.bincount(
-                field.batch.take(fights.take(where(joined.ravel()) // joined.shape[1]))
-            )
-            self.score.counts.events[: len(lots), tally.DICE] += lots
+            ends = field.batch.take(fights).searchsorted(range(1, tally.BATCHES))
+            lots = [np.count_nonzero(some) for some in np.split(joined, ends)]
+            self.score.counts.events[:, tally.DICE] += lots
         return order, joined
 
 

@@ -40,7 +40,7 @@ class Score:
         events[:, tally.DICE] /= DIE
         self.counts.events[self.batches] += events
         self.counts.health[self.batches, :, round_] -= events[:, _SUFFERED]
-        self.counts.health[:, :, round_] += field.shift.reshape(-1, 2)
+        self.counts.health[:, :, round_] += field.shift
         drawn[rows] = field.shift[:] = 0
 
     def end_block(self, field: Field, rounds: Array, reached: dict[str, Array]) -> None:

@@ -1,0 +1,79 @@
+"""Group fights: against C, and how they grow with the sides and the number of fights."""
+
+from __future__ import annotations
+
+import io
+import time
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from benchmarks.bench import Bench, Row
+from benchmarks.timing import in_turns, process
+from sim import Scenario
+from sim.engine import tally
+from sim.engine.battle_kernel import BattleKernel
+
+_FIGHTS = 10**7
+_GUARD = {"hp": 45, "bab": 5, "str": 18, "weapon": "longsword", "armor": "half-plate"}
+_RAIDER = {"hp": 30, "bab": 3, "str": 16, "weapon": "greataxe", "armor": "studded leather"}
+
+
+def _fight(guards: int = 4, raiders: int = 6) -> Scenario:
+    """By default the same fight as group.c."""
+    return Scenario(
+        variants={"base": {"flat_footed": False}},
+        fighters={"guard": _GUARD | {"shield": "heavy steel shield"}, "raider": _RAIDER},
+        groups={
+            "guards": {"members": {"guard": guards}},
+            "raiders": {"members": {"raider": raiders}},
+        },
+        matchups=[{"a": "guards", "b": "raiders"}],
+    )
+
+
+def _nanoseconds_an_attack(scenario: Scenario, fights: int) -> float:
+    battle, started = scenario._plan().cells[0].game, time.process_time()
+    events = BattleKernel(battle, 100, fights).sample((0,), fights, 0).events
+    attacks = sum(events[:, side : side + tally.DAMAGE].sum() for side in (0, tally.PER_SIDE))
+    return (time.process_time() - started) / attacks * 1e9
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    ours, fewer, horde, c = in_turns(
+        bench.run(_fight(), "--duels", _FIGHTS),
+        bench.run(_fight(), "--duels", _FIGHTS // 10),
+        bench.run(_fight(4, 40), "--duels", 10_000),
+        partial(process, bench.c("group"), _FIGHTS),
+    )
+    found = pd.read_csv(io.StringIO(ours.output)).iloc[0]
+    wins, rounds, _ = (int(word) / _FIGHTS for word in c.output.split())
+    assert abs(found.win_a - wins) < 1e-3 and abs(found.rounds_mean - rounds) < 5e-3
+    yield Row(
+        "group fight, 4 against 6, 10 million, whole process / C",
+        f"{_FIGHTS / ours.cpu / 1e6:.3g} and {_FIGHTS / c.cpu / 1e6:.3g} million fights/s",
+        c.cpu / ours.cpu,
+        1,
+    )
+    yield Row(
+        "its memory / that of 1 million fights",
+        f"{ours.megabytes:.0f} and {fewer.megabytes:.0f} MB",
+        ours.megabytes / fewer.megabytes,
+        1.2,
+        at_most=True,
+    )
+    yield Row(
+        "10,000 fights of 4 against 40 / 1 million of 4 against 6, whole process",
+        f"{horde.cpu:.3g} and {fewer.cpu:.3g} s",
+        horde.cpu / fewer.cpu,
+    )
+    large = _nanoseconds_an_attack(_fight(200, 200), 10_000)
+    small = _nanoseconds_an_attack(_fight(), 10_000)
+    yield Row(
+        "an attack in 10,000 fights of 200 a side / of 4 against 6",
+        f"{large:.0f} and {small:.0f} ns",
+        large / small,
+        2,
+        at_most=True,
+    )
