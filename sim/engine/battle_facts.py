@@ -66,7 +66,11 @@ class Column:
         return self._codes[value]
 
     def digits(self, kept: Array) -> Array:
-        return self._bands.take(kept.astype(np.intp) - self._low, mode="clip") if self.is_gauge else kept
+        return (
+            self._bands.take(kept.astype(np.intp) - self._low, mode="clip")
+            if self.is_gauge
+            else kept
+        )
 
     def value(self, kind: int, digit: int) -> Any:
         if not self.is_gauge:

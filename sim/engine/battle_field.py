@@ -16,7 +16,7 @@ from sim import limits
 from sim.engine import combat
 from sim.engine.battle import ENGAGED, FOCUS, RANDOM, Battle
 from sim.engine.battle_facts import Column, Source
-from sim.engine.battle_tables import NEVER, Tables
+from sim.engine.battle_tables import NEVER, Step, Tables
 from sim.engine.combat import ME, Condition, Fact
 from sim.engine.game import A, B
 from sim.engine.tally import BATCHES, Array
@@ -148,6 +148,13 @@ class Field:
 
     def start_again(self, fights: Array, column: Column, side: slice = slice(None)) -> None:
         self.by_fight(self.state[column])[fights, side] = self.roster.starts[column][side]
+
+    def draw(self, step: Step, roots: Array, me: Array, target: Array) -> Array:
+        """The row that each one's step gives."""
+        tables = self.tables
+        most = max(2 * len(tables.kinds), len(tables.swings.things)) * tables.foes
+        found = step.lookup.find(roots, most, self.digits(step.lookup.sources, me, target))
+        return found if step.certain else tables.chances.draw(found, self.bits)
 
     def digits(self, sources: Sequence[Source], me: Array, target: Array) -> list[Array]:
         return [self._digits(source, me, target) for source in sources]

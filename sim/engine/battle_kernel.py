@@ -12,7 +12,7 @@ from sim.engine.battle import Battle, BattleTally
 from sim.engine.battle_field import Field, Roster, where
 from sim.engine.battle_order import Order
 from sim.engine.battle_score import Score
-from sim.engine.battle_tables import Step, Tables
+from sim.engine.battle_tables import Tables
 from sim.engine.chunks import chunks, share_of, stream
 from sim.engine.combat import ME
 from sim.engine.game import A
@@ -43,7 +43,7 @@ class _Block:
     def __init__(self, battle: Battle, field: Field, score: Score) -> None:
         self.battle, self.field, self.score = battle, field, score
         self.tables, self.roster = field.tables, field.roster
-        self.order = Order(battle.fight, field, score, self.draw)
+        self.order = Order(battle.fight, field, score)
         self.round = 0
         self.fighting = np.ones(field.fights, bool)  # else this wave is decided
         self.last = np.zeros(field.fights, np.intp)  # the round in which it was
@@ -104,7 +104,7 @@ class _Block:
         fights, changed = fights[self.fighting.take(fights)], []
         if roster.ends_round.any():
             cells = field.cells_of(fights, field.by_fight(field.up)[fights] & roster.ends_round)
-            rows = self.draw(self.tables.round_end, roster.kind.take(cells), cells, cells)
+            rows = field.draw(self.tables.round_end, roster.kind.take(cells), cells, cells)
             self.score.count(field, rows, cells)
             changed = self.edit(rows, cells, cells)
         if fight.rounds[0] > 1:
@@ -149,7 +149,7 @@ class _Block:
             healers, patients = field.patients(me)
             what = what.astype(np.intp)
             what[healers] += len(tables.kinds)
-        rows = self.draw(tables.turn, self.root(what, target), me, target)
+        rows = field.draw(tables.turn, self.root(what, target), me, target)
         if not tables.turn.certain:
             self.score.count(field, rows, me)
         stopped |= self.check(self.edit(rows, me, target))
@@ -214,7 +214,7 @@ class _Block:
         field, tables = self.field, self.tables
         if not len(me):
             return me
-        rows = self.draw(tables.attack, self.root(swing, target), me, target)
+        rows = field.draw(tables.attack, self.root(swing, target), me, target)
         self.score.count(field, rows, me)
         changed = self.edit(rows, me, target)
         field.make_room(tables.rows.most[of.DAMAGE])
@@ -235,12 +235,6 @@ class _Block:
         if self.tables.foes == 1:
             return what
         return what.astype(np.intp) * self.tables.foes + self.roster.own_kind.take(target)
-
-    def draw(self, step: Step, roots: Array, me: Array, target: Array) -> Array:
-        tables = self.tables
-        most = max(2 * len(tables.kinds), len(tables.swings.things)) * tables.foes
-        found = step.lookup.find(roots, most, self.field.digits(step.lookup.sources, me, target))
-        return found if step.certain else tables.chances.draw(found, self.field.bits)
 
     def edit(self, rows: Array, me: Array, target: Array) -> list[Array]:
         """Make these rows' changes. The cells that they may have put out."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
 from sim.engine import tally
@@ -19,10 +17,8 @@ _LOT_BITS = 32
 class Order:
     """Whose turn it is at each place of a round, in each fight that goes on."""
 
-    def __init__(
-        self, fight: Fight, field: Field, score: Score, draw: Callable[..., Array]
-    ) -> None:
-        self.fight, self.field, self.score, self.draw = fight, field, score, draw
+    def __init__(self, fight: Fight, field: Field, score: Score) -> None:
+        self.fight, self.field, self.score = fight, field, score
         self.together = fight.together and fight.first is None
         self.places = int(field.roster.here.sum(axis=1).max())
         self.fights = np.arange(field.fights)
@@ -95,7 +91,7 @@ class Order:
             return full
 
         def thrown(step: Step) -> Array:
-            return self.draw(step, roster.kind.take(rolling), rolling, rolling)
+            return field.draw(step, roster.kind.take(rolling), rolling, rolling)
 
         # A key is a rank, then a lot, then the member; the lowest goes first.
         member_bits = size.bit_length()

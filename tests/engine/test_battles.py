@@ -1,5 +1,6 @@
 """The group kernel, against duels, arithmetic and real dice."""
 
+import gc
 import tomllib
 
 import numpy as np
@@ -337,6 +338,16 @@ def test_a_chunk_does_not_depend_on_what_its_worker_played_before():
     assert first.fights.tolist() == [0] * 5 + [fights / 16] + [0] * 10
     for name, counts in vars(first).items():
         np.testing.assert_equal(getattr(second, name), counts)
+
+
+def test_a_block_of_fights_is_freed_without_the_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        sample(game(EVERYTHING, PARTY), 2)
+        assert not any(isinstance(one, battle_field.Field) for one in gc.get_objects())
+    finally:
+        gc.enable()
 
 
 def test_chunks_add_up_alike_on_any_number_of_workers():
