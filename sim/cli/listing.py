@@ -82,7 +82,8 @@ def _print_entry(what: str, row: dict[str, Any]) -> None:
         f"{row['table'] + ': ' if what == 'keys' else ''}{row['key']} = {row['default']}{others}",
         "    ",
     )
-    say(f"    {row['meaning']}" + f" [{row['source']}]" * bool(row["source"]), "    ")
+    if about := (row["meaning"] + f" [{row['source']}]" * bool(row["source"])).strip():
+        say(f"    {about}", "    ")
 
 
 def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:

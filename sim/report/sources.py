@@ -10,9 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.errors import Problem, SimError
+from sim.input import toml
+from sim.input.text import read_text
 from sim.plots._words import plain
 from sim.results.results import Results
 from sim.scenario.scenario import Scenario, Source, as_scenario
+from sim.scenario.settings import is_rulebook
 
 CARD = ".sim-report.json"  # marks a report's folder, and holds its line in the index
 SAVED = "results.json"  # marks a folder of saved results
@@ -70,7 +73,15 @@ def _scenarios_in(top: Path) -> list[Path]:
             for name in names
             if name.lower().endswith(".toml") and name[0] != "." and name != "pyproject.toml"
         ]
-    return sorted(found, key=lambda file: (len(file.parts), file.parts))
+    scenarios = (file for file in found if not _is_rulebook(file))
+    return sorted(scenarios, key=lambda file: (len(file.parts), file.parts))
+
+
+def _is_rulebook(file: Path) -> bool:
+    try:
+        return is_rulebook(toml.parse(read_text(file), str(file)))
+    except SimError:
+        return False  # the fault is reported when it is loaded
 
 
 def _entry(source: Source | Results, allow_plugins: bool) -> Entry:

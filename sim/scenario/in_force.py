@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from sim import systems
 from sim.errors import Problem, SimError, suggest
 from sim.rulebook.book import Book, Line, history
 from sim.scenario.scenario import Scenario
@@ -30,10 +31,14 @@ def lines_in_force(scenario: Scenario, variant: str | None = None) -> list[LineI
     the user's own rulebook lays over a shipped one.
     """
     problems, data = scenario._problems(), scenario._data
+    named = data.get("system", "d20")
+    is_a_word = isinstance(named, str) and not named.casefold().endswith(".toml")
+    is_no_book = is_a_word and fold(named) not in map(fold, systems.books())
+    if is_no_book and (data.get("plugins") or fold(named) in systems.names()):
+        fix = "is written in Python, so it has no lines. `sim list systems` has the others."
+        raise SimError(f"the {named} system {fix}")
     system = read_system(data, scenario._folder, (), problems)
-    if system._fights is None:
-        fix = f"{system.name} is written in Python, so it has no lines. See its keys with: "
-        raise SimError(f"{fix}sim list rules --system {system.name}")
+    assert system._fights
     written = named_tables(data.get("variants", {}), ("variants",), problems) or {"base": {}}
     chosen = next((one for one in written if fold(one) == fold(variant or one)), None)
     if chosen is None:

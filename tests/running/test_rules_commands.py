@@ -10,6 +10,7 @@ from jsonschema import Draft7Validator
 
 from sim import Scenario, SimError, run, systems
 from sim.cli import cli
+from sim.report.sources import gather
 
 BOOK = """
 title = "Coin toss"
@@ -153,3 +154,9 @@ def test_the_schemas_know_a_rulebook():
     shipped = json.loads(sim("schema"))
     assert Draft7Validator(shipped).is_valid(scenario)
     assert "soak" in shipped["definitions"]["d20.attack"]["properties"]
+
+
+def test_a_folder_of_scenarios_may_hold_their_rulebook(tmp_path):
+    sim("new", "--system", "coin.toml")
+    entries, problems = gather([tmp_path], allow_plugins=False)
+    assert [entry.name for entry in entries] == ["scenario"] and not problems
