@@ -1,4 +1,4 @@
-"""Every example in the README and the manual runs, and every link leads somewhere."""
+"""Every example in the README and the manual runs and prints what the page shows; links hold."""
 
 import doctest
 import re
@@ -10,7 +10,10 @@ import matplotlib
 import pytest
 from helpers import ROOT
 
-from sim import cli
+from sim import SimError, cli
+from sim.rulebook.book import SECTIONS
+from sim.rulebook.check import CROWD, RESULTS, WORDS
+from sim.systems.declared import PARTS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
@@ -24,19 +27,39 @@ def name(page):
 def test_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     matplotlib.use("agg")
-    names = {}
+    names, printed = {}, ""
     for language, text in BLOCK.findall(page.read_text("utf-8")):
         if file := re.match(r"# ([\w-]+\.(?:toml|csv|py|txt))\n", text):
             (tmp_path / file[1]).write_text(text[file.end() :], "utf-8")
         elif language == "python":
             exec(compile(text, str(page), "exec"), names)
+            printed = capsys.readouterr().out
         elif language == "sh":
-            for line in text.replace("\\\n", " ").splitlines():
-                if line.startswith("sim "):
-                    run(line, capsys)
+            lines = text.replace("\\\n", " ").splitlines()
+            printed = "".join(run(line, capsys) for line in lines if line.startswith("sim "))
+        elif language == "text":
+            assert not unprinted(text, printed), printed
+
+
+def unprinted(shown, printed):
+    """The first part of a text block that the block before it did not print; `...` skips."""
+    rest = f" {' '.join(printed.split())} "
+    for part in re.split(r"(?m)^\s*\.\.\.$", shown):
+        _, found, rest = rest.partition(f" {' '.join(part.split())} ".replace("  ", " "))
+        if not found:
+            return part
+        rest = f" {rest}"
+    return ""
+
+
+def test_a_page_that_shows_another_figure_is_noticed():
+    printed = "ogre wins  13.5%\ntroll wins 86.5%\n"
+    assert not unprinted("ogre wins 13.5%\n...\n86.5%\n", printed)
+    assert unprinted("3.5%", printed) and unprinted("troll\n...\nogre", printed)
 
 
 def run(line, capsys):
+    """What a command prints. One that should fail ends with a comment like `# exits 2`."""
     words = shlex.split(line, comments=True)[1:]
     redirect = next((word for word in words if word in (">", ">>")), None)
     capsys.readouterr()
@@ -46,10 +69,24 @@ def run(line, capsys):
         )
     except SystemExit as stop:
         status = stop.code
-    assert (status or 0) == line.endswith("# exits 1"), line
+    except SimError as fault:
+        print(fault)
+        status = cli.BAD_INPUT
+    printed, expected = capsys.readouterr().out, re.search(r"# exits (\d)$", line)
+    assert (status or 0) == (int(expected[1]) if expected else 0), f"{line}\n{printed}"
     if redirect:
         with open(words[-1], "a" if redirect == ">>" else "w", encoding="utf-8") as file:  # noqa: PTH123
-            file.write(capsys.readouterr().out)
+            file.write(printed)
+    return printed
+
+
+def test_the_manual_has_every_word_of_the_rulebooks_and_all_of_the_gallery():
+    reference = (ROOT / "docs" / "reference" / "rulebooks.md").read_text("utf-8")
+    words = {*WORDS, *CROWD, *PARTS, *SECTIONS, *(line for own in RESULTS.values() for line in own)}
+    assert not words - set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", reference))))
+    how_to = (ROOT / "docs" / "how-to" / "house-rules.md").read_text("utf-8")
+    gallery = (ROOT / "scenarios" / "gallery").glob("*.toml")
+    assert not [file.stem for file in gallery if f"| `{file.stem}` |" not in how_to]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
