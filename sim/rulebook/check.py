@@ -69,6 +69,8 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
         fix = 'the rulebook has no damage line. Under [attack], write damage = "weapon.dice".'
         problem = near.place._replace(message=idle[near]) if near else place._replace(message=fix)
         checker.problems[problem] = None
+    for line, circle in checker.circles.items():
+        checker.wrong(line, circle)
     if checker.problems:
         raise SimError(*checker.problems)
     return {line.place: warning for line, warning in idle.items()}
@@ -96,6 +98,7 @@ class _Checker:
         self.problems: dict[Problem, None] = {}
         self.done: set[tuple[Line, str]] = set()
         self.open: list[Line] = []
+        self.circles: dict[Line, str] = {}  # the shortest that each line is blamed for
         self.states: set[str] = set()  # that are read
         self.doubts: dict[Line, str] = {}
 
@@ -139,7 +142,8 @@ class _Checker:
             circle = [*self.open[self.open.index(line) :], line]
             blamed = next((one for one in circle if one in self.book.own), line)
             fix = "Break it" + "; `usual` is a line as it stood before" * (len(circle) == 2)
-            self.wrong(blamed, f"{' reads '.join(one.name for one in circle)}: a circle. {fix}.")
+            found = f"{' reads '.join(one.name for one in circle)}: a circle. {fix}."
+            self.circles[blamed] = min(self.circles.get(blamed, found), found, key=len)
         elif len(self.open) > _LONGEST_CHAIN:
             fix = f"reads a chain of more than {_LONGEST_CHAIN} lines. Join some of them."
             raise SimError(self.open[0].place._replace(message=fix))
