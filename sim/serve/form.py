@@ -8,10 +8,13 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Callable, Collection, Mapping, MutableMapping, Sequence
+from contextlib import suppress
 from itertools import count, groupby
 from typing import Any
 
 import tomlkit
+from tomlkit import items
+from tomlkit.exceptions import TOMLKitError
 
 from sim.errors import SimError
 from sim.input import toml
@@ -56,9 +59,10 @@ def changed(text: str, name: str, change: Callable[[Table], None]) -> str:
         change(document)
         written = tomlkit.dumps(document)
         again = tomllib.loads(written)
-        if tomllib.loads(spaced := _spaced(written, text)) == again:
-            written = spaced
-    except (ValueError, TypeError, LookupError, AttributeError, tomlkit.exceptions.TOMLKitError):
+        with suppress(ValueError):  # a text of many lines may hold what looks like a table
+            if tomllib.loads(spaced := _spaced(written, text)) == again:
+                written = spaced
+    except (ValueError, TypeError, LookupError, AttributeError, TOMLKitError):
         raise SimError(_BY_HAND) from None
     if again != data or list(_table(again, "variants")) != list(_table(data, "variants")):
         raise SimError(_BY_HAND)
@@ -66,12 +70,18 @@ def changed(text: str, name: str, change: Callable[[Table], None]) -> str:
 
 
 def _spaced(text: str, before: str) -> str:
-    """With one empty line above each table that is new or was moved."""
+    """With one empty line above each new table, and comments still above their own tables."""
+    # To tomlkit, they are the end of the table before.
+    for comments, header in re.findall(r"\n\n((?:#.*\n)+)(\[.*)", before):
+        if comments + header not in text and f"\n{header}" in text:
+            text = text.replace(f"\n{comments}", "\n", 1)
+            text = text.replace(f"\n{header}", f"\n{comments}{header}", 1)
 
     def gap(found: re.Match[str]) -> str:
         return found[0] if found[0] + found[2] in before else f"{found[1]}\n\n"
 
-    return re.sub(r"(?m)^([^#\n].*)\n+(?=(\[.*))", gap, text)
+    text = text if "\n\n\n" in before else re.sub(r"\n{3,}", "\n\n", text)
+    return re.sub(r"(?m)^([^#\n].*)\n+(?=((?:#.*\n)*\[.*))", gap, text)
 
 
 def fresh(system: str, a: str, b: str) -> str:
@@ -94,6 +104,10 @@ def set_key(data: Table, path: Sequence[str], typed: str | None) -> None:
     table.pop(key, None)
     if len(above) > 2 and not table:
         set_key(data, above, None)
+    elif (
+        len(above) == 2 and not table and isinstance(table, items.Table) and table.is_super_table()
+    ):
+        _table(data, above[0])[above[1]] = tomlkit.table(False)  # it had no header of its own
 
 
 def add_variant(data: Table, name: str, path: Sequence[str], typed: str | None) -> None:
@@ -133,6 +147,7 @@ def set_side(data: Table, side: str, members: Members, together: bool) -> None:
     was = matchup.get(key)
     group = _name(groups, was) if isinstance(was, str) else None
     mentions = sum(fold(word) == fold(group) for word in _words(_matchups(data))) if group else 0
+    tactics = {k: v for k, v in _table(groups, group or "").items() if tidy_key(k) != "members"}
     if mentions > 1:
         group = None  # another side uses it, and must not change with this one
     names = [name for name, _ in members]
@@ -141,6 +156,7 @@ def set_side(data: Table, side: str, members: Members, together: bool) -> None:
         group = group or unused(f"party {side.upper()}", groups)
         listed = [name for name, number in members for _ in range(min(int(number), 1000))]
         table = _made(data, ("groups", group))
+        table.update({k: v for k, v in tactics.items() if k not in table})
         repeated = len(set(names)) < len(names)
         table[_name(table, "members") or "members"] = (
             listed if plain or repeated else _inline(dict(members), table)
@@ -150,7 +166,7 @@ def set_side(data: Table, side: str, members: Members, together: bool) -> None:
     matchup[key] = (
         names[0] if len(names) == 1 else names if plain else _inline(dict(members), matchup)
     )
-    if group and len(groups[group]) == 1:  # nothing but its members is lost
+    if group and not tactics:
         del groups[group]
         if not groups:
             data.pop(_name(data, "groups") or "", None)
@@ -227,7 +243,7 @@ def _table(table: Mapping[str, Any], key: str) -> Table:
 def _made(table: Table, path: Sequence[str]) -> Table:
     for depth, key in enumerate(path, 1):
         if _name(table, key) is None:
-            in_line = isinstance(table, tomlkit.items.InlineTable)
+            in_line = isinstance(table, items.InlineTable)
             plain = type(table) is dict or in_line
             table[key] = {} if plain else tomlkit.table(is_super_table=depth < len(path))
         table = _get(table, key)

@@ -7,6 +7,7 @@ between runs because loading the libraries takes longer than an answer may.
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -63,11 +64,12 @@ class Worker:
         self._kill()
 
     def _start(self) -> None:
-        # Without -P, a file of the user's folder could stand in for a library, and be run.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "sim.serve.jobs", self._module],
+            [sys.executable, "-m", "sim.serve.jobs", self._module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            # Or a file in the user's folder could stand in for a library, and be run.
+            env=os.environ | {"PYTHONSAFEPATH": "1"},
             start_new_session=True,  # Ctrl-C is the server's business
         )
         self._events: SimpleQueue[Event] = SimpleQueue()
