@@ -107,7 +107,7 @@ def give_systems(
 ) -> None:
     """Give each variant the system with its lines, and check every book. Raises SimError."""
     idle: dict[Problem, str] = {}
-    checked = set()
+    checked: set[rulebooks.Fights | None] = set()
     for variant in variants:
         if plain._fights is None:
             for layer in variant.layers:

@@ -7,6 +7,8 @@ from math import ceil, comb
 import pytest
 from helpers import damage, exact, mean
 
+import sim
+
 approx = pytest.approx
 
 
@@ -117,3 +119,22 @@ def test_armor_ablates_only_where_it_is_pierced():
     # Only two blows to the body deal 1 and then 3; on the limbs they deal 1 and then 2.
     assert opening(a, b, "hit-locations").win_a == approx(0.5 * 0.5)
     assert opening(a, b, "hit-locations", {"ablation": 0}).win_a == 0
+
+
+@pytest.mark.parametrize(
+    "system", ["sure-hit", "trait-die", "success-pool", "roll-under", "hit-locations"]
+)
+def test_only_reach_strikes_from_behind(system):
+    lines = {"hit": "true", "deflected": "false", "damage": "50 if behind else 0"}
+    scenario = sim.Scenario(
+        system=system,
+        max_rounds=1,
+        rulebook={"attack": lines},
+        fighters={"plain": {"hp": 2}, "spearman": {"hp": 2, "weapon": "spear"}},
+        groups={
+            "short": {"members": ["spearman", "plain"], "front": 1},
+            "long": {"members": ["plain", "spearman"], "front": 1},
+        },
+        matchups=[{"a": ["short", "long"], "b": "plain", "first": "a"}],
+    )
+    assert list(sim.run(scenario, duels=20).summary.win_a) == [0, 1]
