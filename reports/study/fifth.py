@@ -71,8 +71,8 @@ def _more(ratio: float) -> str:
 def _by_tier(tiers: dict[int, dict[str, pd.DataFrame]]) -> Section:
     figure, axes = drawing.canvas(
         "Is plate better or worse if it stops damage instead of hits?",
-        "Each mark is a creature's turn against plate and shield, as a share of what it deals under "
-        "Armor Class. Below the dotted line, the wearer is better off. Exact.",
+        "Each mark is a creature's turn against plate and shield, as a share of what it deals "
+        "under Armor Class. Below the dotted line, the wearer is better off. Exact.",
         2.7,
         panels=len(tiers),
         sharey=True,
@@ -99,8 +99,8 @@ def _by_tier(tiers: dict[int, dict[str, pd.DataFrame]]) -> Section:
             drawing.save(figure, "5e-tiers", "Damage through plate, by challenge rating"),
             f"Of these {len(ratios)} creatures, the {ratios.idxmin()} fares worst under Protection "
             f"({change(ratios.min())}) and the {ratios.idxmax()} best ({change(ratios.max())}). "
-            "Monsters' natural armor becomes reduction too, so the table also has what a greatsword "
-            "fighter deals to them. Each figure is the median change in a turn's damage.",
+            "Monsters' natural armor becomes reduction too, so the table also has what a "
+            "greatsword fighter deals to them. Each is the median change in a turn's damage.",
             table(
                 ["creatures", "fighter's level"]
                 + [f"{way}, {NAMES[m]}" for way in ("taken", "dealt") for m in MODELS[1:]],
@@ -135,8 +135,8 @@ def _blows() -> Section:
     return Section(
         "One big blow or many small ones",
         f"Against plate and shield, 12d6 in one blow deals {_more(ratios[one])} under Protection, "
-        f"and in twelve blows {_more(ratios[many])}. Averaged over the tiers, the {ranked[0]} deals "
-        f"{_more(by_class[ranked[0]])} and the {ranked[-1]} {_more(by_class[ranked[-1]])}.",
+        f"and in twelve blows {_more(ratios[many])}. Averaged over the tiers, the {ranked[0]} "
+        f"deals {_more(by_class[ranked[0]])} and the {ranked[-1]} {_more(by_class[ranked[-1]])}.",
         blocks(
             "The mean damage of a turn, with every attack at +7:",
             table(
@@ -163,11 +163,11 @@ def _power_attack(tiers: dict[int, dict[str, pd.DataFrame]]) -> Section:
     return Section(
         "The -5/+10 attack",
         f"Always taking -5 to hit for +10 damage pays against {pays['ac']} of {len(every)} "
-        f"creatures under Armor Class, and against {pays['protection']} under Protection. Its median "
-        f"effect on damage goes from {change(every['ac'].median())} to "
+        f"creatures under Armor Class, and against {pays['protection']} under Protection. Its "
+        f"median effect on damage goes from {change(every['ac'].median())} to "
         f"{change(every['protection'].median())}.",
         blocks(
-            "The median change in a greatsword fighter's turn, against the creatures of their tier:",
+            "The median change in a greatsword fighter's turn, against their tier's creatures:",
             table(
                 ["level", *(NAMES[model] for model in MODELS)],
                 [

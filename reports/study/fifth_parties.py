@@ -56,7 +56,7 @@ def _fights(level: int) -> pd.DataFrame:
 
 
 def measure() -> pd.DataFrame:
-    """A row for each encounter and setting, with its `length` and `harm` as multiples of today's."""
+    """A row for each encounter and setting, with `length` and `harm` as multiples of today's."""
     frame = pd.concat(map(_fights, TIERS), ignore_index=True)
     today = pick(frame, variant="ac").set_index(["level", "b"])
     today = today.loc[list(zip(frame["level"], frame["b"], strict=True))].reset_index()
@@ -138,9 +138,9 @@ def _encounters(frame: pd.DataFrame) -> Section:
 def _plot(frame: pd.DataFrame, ranked: pd.DataFrame) -> str:
     figure, axes = drawing.canvas(
         "Which setting keeps 5e's fights as they are today?",
-        f"Each mark is one of a party's {ranked['count'].max()} encounters, with level 3 at the top "
-        f"of its row and 18 at the bottom. The shaded band is within {share(SAME)} of Armor Class. "
-        "Lengths have 95% intervals.",
+        f"Each mark is one of a party's {ranked['count'].max()} encounters, with level 3 at the "
+        f"top of its row and 18 at the bottom. The shaded band is within {share(SAME)} of Armor "
+        "Class. Lengths have 95% intervals.",
         3.4,
         panels=2,
         grid="x",
@@ -172,8 +172,8 @@ def _settings(frame: pd.DataFrame) -> Section:
     tied = [NAMES[name] for name in _closest(ranked)[1:]]
     return Section(
         "Which setting keeps fights as long as today?",
-        f"Of the {len(ranked)} tried, the closest is {NAMES[ranked.index[0]]}: it changes a fight's "
-        f"length by {share(best['length'], 1)} on average, and keeps {best['kept']:.0f} of "
+        f"Of the {len(ranked)} tried, the closest is {NAMES[ranked.index[0]]}: it changes a "
+        f"fight's length by {share(best['length'], 1)} on average, and keeps {best['kept']:.0f} of "
         f"{best['count']:.0f} encounters within {share(SAME)}."
         + f" Within the noise of it: {series(tied)}."
         * bool(tied)

@@ -42,7 +42,6 @@ class Armed(booked.Fighter):
         guessed: tuple[str, ...]
 
     classes: ClassVar[tuple[str, ...]]
-    build: ClassVar[Callable[[str, int], dict[str, Any]]]  # the keys of a class at a level
     slots: ClassVar[Mapping[str, str]] = {
         "weapon": "weapons",
         "off_hand": "weapons",
@@ -81,6 +80,11 @@ class Armed(booked.Fighter):
         if self.off_hand and (self.off_hand.ranged or self.off_hand.needs_both_hands):
             raise Impossible("off_hand", "the off hand takes a light or one-handed melee weapon.")
         return self
+
+    @staticmethod
+    def build(name: str, level: int) -> dict[str, Any]:
+        """The keys of a class at a level."""
+        raise NotImplementedError
 
     @classmethod
     def from_name(cls, name: str) -> Raw | None:

@@ -166,6 +166,7 @@ def test_rules_and_foes(keys, foe, rules, expected):
         ({"con": 16, "unarmored_defense": "con", "shield": "shield"}, 15),
         ({"wis": 16, "unarmored_defense": "wis", "shield": "shield"}, 12),
         ({"ac": 15}, 15),
+        ({"ac": 16, "armor": {"extends": "plate", "bonus": 6}}, 16),
         ({"ac": 9, "dex": 14}, 9),
         ({"ac": 21, "armor": "plate", "style": "defense"}, 21),
     ],

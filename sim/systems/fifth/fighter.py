@@ -147,6 +147,9 @@ class Fighter(Kit, Armed):
         for printed in ("ac", "attacks"):
             if printed in child and f"{printed}_for" not in child:
                 built = cls.expand(keys)
+                for slot in ("armor", "shield"):  # a table is not the catalogue's piece of its name
+                    if isinstance(built.get(slot), Mapping):
+                        built[slot] = {**built[slot], "name": ""}
                 keys[f"{printed}_for"] = {
                     k.name: built[k.name] for k in Kit._keys() if k.name in built
                 }

@@ -42,7 +42,8 @@ def read_routine(written: Any, armory: Armory) -> Routine:
     if not isinstance(tables, list | tuple) or len(tables) > MOST_ATTACKS:
         raise ValueError(f"must be printed actions, or up to {MOST_ATTACKS} tables like {_TABLE}.")
     if tables and all(isinstance(part, str) for part in tables):
-        from sim.systems.fifth.actions import EXAMPLE, read_text
+        from sim.systems.fifth.actions import read_text
+        from sim.systems.fifth.attack_line import EXAMPLE
 
         tables, special, left_out = read_text("\n".join(tables))
         tables += [special] if special else []

@@ -85,7 +85,7 @@ class Fighter(fighter.Fighter):
         weapon, bonus, then = printed.weapon, printed.use.bonus, self.attacks_for or self
         usual = ("dex", "str") if weapon.ranged and not weapon.thrown else ("str", "dex")
         fitting = (a for a in usual if modifier(then.scores[a]) + then.proficiency == bonus)
-        ability = weapon.ability or (
+        ability: str = weapon.ability or (
             "cha" if weapon.category == "spell" else next(fitting, usual[0])
         )
         magic = Weapon.read_name(weapon.name)[1].get("enhancement", then.weapon_magic)
