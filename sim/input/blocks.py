@@ -54,6 +54,7 @@ _RATED = re.compile(r"(.*?)[ ,;:(]*(?:CR|Challenge Rating):? ?[\d/]+(?![\d/]* \(
 _BELOW_NAME = re.compile(
     r"((xp|source|init|initiative|senses|speed|size|type|size/type|alignment|aura|languages|cr|"
     r"challenge rating)\b.*|defenses?|(fe)?male .*|.* [a-z]+ \d+|\W*|"
+    rf"({_TYPES}) ?(\(.*\) ?)?, (any|un|neutral|lawful|chaotic).*|"
     r"(always |usually |often )?([lnc][gne]|n))",
     re.IGNORECASE,
 )
@@ -159,7 +160,9 @@ def _without_tactics(lines: list[Line]) -> list[Line]:
     kept: list[Line] = []
     start = None
     for line in lines:
-        if (heading := line.text.casefold()) == "tactics":
+        if (heading := line.text.casefold()) == "tactics" or (
+            heading == "base statistics" and start is None
+        ):
             start = len(kept)
         elif heading == "statistics" and start is not None:
             if not any(other.text.casefold() == "offense" for other in kept[start:]):

@@ -15,7 +15,7 @@ NUMBER = r"\(?[+-]? ?\d"
 SIGNED = r"[+-] ?\d"
 _ABILITY = (
     r"(?:s ?tr(?:ength)?|d ?ex(?:terity)?|c ?on(?:stitution)?|i ?nt(?:elligence)?|w ?is(?:dom)?"
-    r"|c ?ha(?:risma)?)(?![a-z])"
+    r"|c ?ha(?:risma)?)(?:(?![a-z])|(?=dex|con|int|wis|cha))"
 )
 _SCORE = r"(\d{1,3}(?![\dd])|-+(?!\d))(?:\s?\([^()]{0,20}\)|\s{0,3}[+-]\d+){0,2}[\s,;]{0,6}"
 # One name and its score, or a row of names above a row of scores.
@@ -109,7 +109,8 @@ class Labels:
 
 
 def joined(text: str) -> str:
-    """Text without the line ends that a page's width put in it."""
+    """Text without the line ends that a page's width put in it, or a page's number."""
+    text = re.sub(r"([).,]|\band|\bor)\n+\d{1,3}(?=\n|$)", r"\1", text)
     text = re.sub(r"(?<=[a-z])(?<!two)(?<!\d..)-\n+(?=[a-z])(?!footed|light|like|hand)", "", text)
     return " ".join(re.sub(r"(?<=\w[-/])\n+", "", text).split())
 

@@ -15,14 +15,15 @@ _FRONT_MATTER = re.compile(r"\A\s*---\n(?=[a-z_]+:)(?s:.{0,5000}?)\n---$", re.MU
 _MARKUP = re.compile(
     r"!\[[^][]*\]\([^()]*\)|\[edit[^][]*\]|<!--[^<>]*-->|</?[a-z][^<>]*>|\\(page|column)\b"
     r"|^\s*(\{\{|```|~~~)\S*|\}\}|::|\\|(?<!/)\*+|(?<![^\W_])_+|_+(?![^\W_])|`"
-    r"|^[\s>]*(#+|[-•·] (?=\D))|^[\s>]*>"
+    r"|^[\s>]*(#+|[-•·] (?=\D))|^[\s>]*>|={2,}|\x1b\[[0-9;]*m"
 )
 _LINK = re.compile(r"\[\[(?:[^][|]*\|)?([^][]*)\]\]|\[([^][]*)\]\([^()\s]*[/#][^()]*\)")
 _RULE = re.compile(r"[-=:|\s]*(--|==|:)[-=:|\s]*")
 # A web page's headings lose their line ends: "Perception +7DefenseAC 21".
 _RUN_IN = re.compile(
     r"(Defense(?=AC)|Offense(?=Sp)|Tactics(?=[A-Z])|Statistics(?=Str)|Ecology(?=Env)"
-    r"|(?:Special Abilities|Description)(?=[A-Z])|\b(?:DEFENSE|OFFENSE|TACTICS|STATISTICS)\b)"
+    r"|(?:Special Abilities|Description)(?=[A-Z])"
+    r"|\b(?:DEFENSE|OFFENSE|TACTICS|(?:BASE )?STATISTICS)\b)"
 )
 _TABLE_ROW = re.compile(r"(hit dice|armou?r class|ac|hp|hit points):?", re.IGNORECASE)
 

@@ -119,6 +119,7 @@ WAYS = {
     ),
     "Markdown": lambda text: "## " + re.sub(r"(?m)(?<=\n)([A-Z][\w/]+)\b", r"> - **\1**", text),
     "a web table": lambda text: text.replace(": ", ":\t"),
+    "a page's end": lambda text: text.replace("5) and ", "5) and\n\n12\n\n"),
     "labels above": lambda text: re.sub(": (?!CR)", ":\n", text),
 }
 
@@ -167,6 +168,12 @@ def test_a_mistake_names_its_line_and_spares_the_other_blocks(desk):
     assert "b.txt:11: Torn Hulk: skipped: attacks: cannot read the damage" in result.stderr
     named = {"roster": "b.txt", "matchups": {"a": "torn hulk", "b": "orc"}}
     assert "line 11 of b.txt, which was skipped" in desk.refusal(named)
+
+
+def test_base_statistics_and_a_lost_line_end_add_no_attack():
+    odd = PATHFINDER.replace("TACTICS", "BASE STATISTICS").replace(" and bite", " orbite")
+    (hulk,) = read_pasted(odd).fighters.values()
+    assert hulk == HULK | {"attacks": HULK["attacks"].replace(" and ", " or ")}
 
 
 def test_what_is_not_read_is_said():

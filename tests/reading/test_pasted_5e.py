@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import textwrap
 
 import pytest
@@ -103,6 +104,12 @@ LAYOUTS = {
     "a column of scores": OLD.replace(ROW, COLUMN),
     "no headings": OLD.replace("Actions\n", "", 1),
     "Markdown": MARKDOWN,
+    "titles above": re.sub(r"(?m)^([A-Z][\w ()–]+)\. (?=The|Melee)", r"\1\n", NEW),
+    "run together": OLD.replace(
+        ROW, "STRDEXCONINTWISCHA\n18 (+4)12 (+1)16 (+3)8 (-1)10 (+0)14 (+2)"
+    ),
+    "a page's end": OLD.replace("Iron Rod.", "\n132\nBESTIARY\n\nIron Rod."),
+    "a wiki": OLD.replace("Cinder Reeve", "== Cinder Reeve ==").replace("XP)", "XP)\nDescription"),
 }
 
 
@@ -146,8 +153,9 @@ def test_a_sheet_takes_the_printed_wording(desk):
             desk.sim("import", file)
 
 
-def test_a_sheet_of_totals():
-    sheet = "Name;CR;AC;HP;Attacks;To hit;Damage\nTick;1/8;13;7;2;4;5 (1d6+2) piercing\n"
+@pytest.mark.parametrize("rating", ["1/8", "0,125", "1/8 (25 XP)"])
+def test_a_sheet_of_totals(rating):
+    sheet = f"Name;CR;AC;HP;Attacks;To hit;Damage\nTick;{rating};13;7;2;4;5 (1d6+2) piercing\n"
     tick = read_pasted(sheet, sim.systems.load("5e")).fighters["Tick"]
     attack = {"name": "attack", "bonus": 4, "damage": "1d6+2", "type": "piercing", "count": 2}
     assert (tick["challenge"], tick["attacks"]) == (0.125, [attack | {"from_behind": 0}])
@@ -171,3 +179,5 @@ def test_an_unreadable_multiattack_is_refused_at_its_line():
     heads = OLD.replace("three attacks: one with its horns and two with its iron rod", "some noise")
     with pytest.raises(sim.SimError, match="text:18: Cinder Reeve: actions: cannot read the Multi"):
         read_pasted(heads)
+    with pytest.raises(sim.SimError, match="text:19: Cinder Reeve: Multiattack: is not among"):
+        read_pasted(OLD.replace("Multiattack.", "name: Multiattack, desc:"))

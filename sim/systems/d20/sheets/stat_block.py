@@ -68,7 +68,8 @@ def _read(row: Row, armory: Armory) -> dict[str, Any]:
     if line:
         keys["attacks"] = line
     elif printed and not {"weapon", "extends", "class"} & set(keys):
-        raise ValueError('has no attack. Give it one, like "bite +4 (1d6+2)".')
+        label = "Melee " * row.sheet.pasted
+        raise ValueError(f'has no attack. Give it one, like "{label}bite +4 (1d6+2)".')
     if printed or any(column in row.cells for column in AC_COLUMNS):
         read_armor_class(row, keys, armory)
     _initiative(row, keys, printed)

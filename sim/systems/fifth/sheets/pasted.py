@@ -33,7 +33,9 @@ LABELS = Labels(
     }
 )
 _SECTIONS = {
-    "traits": "traits",
+    **dict.fromkeys(
+        ("traits", "special traits", "special abilities", "special features"), "traits"
+    ),
     "actions": "actions",
     "bonus actions": "bonus_actions",
     "reactions": "reactions",
@@ -50,7 +52,7 @@ _SECTION = re.compile(
 )
 _ENTRY = re.compile(
     rf"(?:^|(?<=XP\) )|(?<=\+\d\) )){_TITLE}(?:\.\s+[A-Z+]|: [A-Z+])"
-    r"|^[^.:\n]{1,40}[.:] (?i:melee|ranged|\+\d+ to hit)",
+    r"|^[^.:\n]{1,40}[.:]\s(?i:melee|ranged|\+\d+ to hit)",
     re.MULTILINE,
 )
 _ACTION = re.compile(
@@ -58,11 +60,12 @@ _ACTION = re.compile(
     re.MULTILINE,
 )
 _OPEN_END = re.compile(r"(,|\b(of|with|uses?|using|casts?|or|and|the|its|an?|to|one|two))$")
+_BARE_TITLE = re.compile(rf"(?:\A|(?<=\.\n))({_TITLE})(?=\n(?:The|Melee|Ranged|If|While|Each) )")
+_ATTACK = re.compile(rf"{_TITLE}(?:\.\s(?:Melee|Ranged)\s|\s\((?:Recharge|\d/Day))")
+_RUNNING_HEAD = re.compile(r"(?<=[a-z]{3}\.\n)([A-Z\d :]+\n){1,3}(?=[A-Z])")
 _SPELL_LIST = re.compile(r"(?i)(at will|/day|each|slots?)\)?:")
 # An attack or a magic trait starts a paragraph even where the one before has lost its full stop.
-_UNSTOPPED = re.compile(
-    rf"(\s(?!with)[a-z]{{4,}})\s(?={_TITLE}\.\s(?:Melee|Ranged)\s|Magic\s\w+\.\s)"
-)
+_UNSTOPPED = re.compile(rf"(\s(?!with)[a-z]{{4,}})\s(?={_ATTACK.pattern}|Magic\s\w+\.\s)")
 
 
 def read_block(block: Block, row: Row) -> None:
@@ -86,10 +89,17 @@ def read_block(block: Block, row: Row) -> None:
     marks.sort(key=lambda mark: mark[1])
     ends = [*(mark[1] for mark in marks[1:]), len(block.text)]
     for (column, at, after), end in zip(marks, ends, strict=True):
+        column = column or ("" if "actions" in row.cells else "traits")
         if column and not (column == "actions" and column in row.cells):
             put(row, block, Entry(column, "", _paragraphs(block.text[after:end]), at), "\n")
     if "actions" in row.lines:
         row.lines["attacks"] = row.lines["actions"]
+        stray = re.search(r"(?i)\bmultiattack\b", block.text)
+        if stray and not re.search(r"(?im)(^|\. )multiattack", row.cells["actions"]):
+            row.lines["Multiattack"] = block.line_at(stray.start())
+            row.faults.append(
+                'Multiattack: is not among its actions. Start one with "Multiattack."'
+            )
 
 
 def _body(block: Block) -> int:
@@ -103,12 +113,16 @@ def _body(block: Block) -> int:
 
 def _paragraphs(text: str) -> str:
     """The text with a line for each trait or action."""
-    text = _UNSTOPPED.sub(r"\1.\n", re.sub(r"\n+", "\n", text.strip()))
+    text = _BARE_TITLE.sub(r"\1.", re.sub(r"\n+", "\n", text.strip()))
+    text = _UNSTOPPED.sub(r"\1.\n", _RUNNING_HEAD.sub("", text))
     start, paragraphs = 0, []
     for found in re.finditer(r"\n", text):
         before = text[max(start, found.start() - 500) : found.start()]
         listed = _SPELL_LIST.search(before) and not _OPEN_END.search(before)
-        if (before.endswith((".", ":", ")")) or listed) and _ENTRY.match(text, found.end()):
+        # A page's number or running head may stand before an attack.
+        attack = _ATTACK.match(text, found.end()) and not re.search(r"\. [A-Z]\w*$", before)
+        ended = before.endswith((".", ":", ")")) or listed or attack
+        if ended and _ENTRY.match(text, found.end()):
             paragraphs.append(text[start : found.start()])
             start = found.end()
     return "\n".join(map(joined, [*paragraphs, text[start:]]))

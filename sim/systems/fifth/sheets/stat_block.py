@@ -90,11 +90,11 @@ def _spread(row: Row) -> None:
     rating = plain(cells.get("challenge", ""))
     if found := re.search(r"\bpb (\+[0-9]+)", rating):
         cells.setdefault("proficiency", found[1])
-    if found := re.fullmatch(r"(1/[248]|[0-9]{1,2}(?:\.[0-9]+)?)( ?[(,;].*| or .*)?", rating):
-        challenge = Fraction(found[1])
-        cells["challenge"] = f"{float(challenge):g}" if "/" in found[1] else found[1]
-        if "/" in found[1] and row.sheet.decimal != ".":
-            cells["challenge"] += "0"  # so that 0.125 is not taken for thousands
+    if found := re.fullmatch(
+        r"(1/[248]|[0-9]{1,2}(?:[.,][0-9]+)?)( ?\(.*|[,;] .*| or .*)?", rating
+    ):
+        challenge = Fraction(found[1].replace(",", "."))
+        cells["challenge"] = f"{float(challenge):.4f}"  # not three places, which may be thousands
         if challenge > 4:
             cells.setdefault("proficiency", str(2 + (challenge - 1) // 4))
 
