@@ -11,8 +11,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import floor
+from math import floor, prod
 from typing import Any
+
+import numpy as np
 
 from sim import limits
 from sim.dice import Dice, mean_throws
@@ -42,6 +44,7 @@ from sim.rulebook.values import NUMBERS, OPERATIONS, Wrong, exact, number
 Odds = tuple[dict[Any, float], float]  # each value's chance, and the mean number of dice thrown
 Throw = Callable[[str, Dice], int]
 _TOO_MANY = "can turn out in too many ways to work out. Roll fewer or smaller dice."
+_FEW_WAYS = 400  # up to this many, a sum is as quick to work out die by die
 _RECENT: deque[Term] = deque(maxlen=30_000)  # kept alive, and their odds with them
 
 
@@ -159,6 +162,10 @@ class _Search:
     def worked_out(self, term: Term) -> Odds:
         if term.kind == LATER and (first := term.args[0]).kind == CONST:
             return {first.data if terms.is_fault(first) else (first.data, term.args[1]): 1.0}, 0.0
+        if term.kind == SUM and not term.shared and len(term.args) > 1:
+            parts = list(zip(term.data[1], map(self.odds, term.args), strict=True))
+            if added := self.added(term.data[0], parts, term):
+                return added
         pivot = _pivot(term)
         if pivot.kind == REPEAT and pivot.args[0].kind == CONST:
             if pivot.rolls != terms.bit(pivot.data[0]):
@@ -186,6 +193,26 @@ class _Search:
                 found[result] = found.get(result, 0.0) + chance * share
         return found, dice
 
+    def added(self, flat: Any, parts: list[tuple[Any, Odds]], term: Term) -> Odds | None:
+        """A large sum of independent whole numbers, each times a factor. None for any other."""
+        if prod(len(chances) for _, (chances, _) in parts) <= _FEW_WAYS:
+            return None
+        numbers = (one for factor, (chances, _) in parts for one in (flat, factor, *chances))
+        if not all(isinstance(one, int) for one in numbers):
+            return None
+        spans = [abs(factor) * (max(chances) - min(chances)) for factor, (chances, _) in parts]
+        if sum(spans) > limits.BLOW:
+            return None
+        found = np.ones(1)
+        for factor, (chances, _) in parts:
+            values = np.array([factor * one for one in chances], object)
+            lowest = values.min()
+            own = np.bincount((values - lowest).astype(int), list(chances.values()))
+            self.spend(len(found) * len(own) // 500 + len(own), term)
+            found, flat = np.convolve(found, own), flat + lowest
+        totals = {flat + at: chance for at, chance in enumerate(found.tolist()) if chance}
+        return totals, sum(dice for _, (_, dice) in parts)
+
     def repeated(self, term: Term) -> Odds:
         times, body, how = term.args[0].data, term.args[1], term.data[1]
         flat, factors = body.data if body.kind == SUM else (0, (1,))
@@ -198,6 +225,8 @@ class _Search:
         for result in each:
             if type(result) not in NUMBERS:
                 return {call("number", [const(result)], term.place).data: 1.0}, dice
+        if how == SUM and (added := self.added(0, [(1, (each, dice))] * times, term)):
+            return added
         found, combine = each, _COMBINE[how]
         for _ in range(times - 1):
             self.spend(2 * len(found) * len(each), term)

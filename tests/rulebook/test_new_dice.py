@@ -93,3 +93,18 @@ def test_wherever_dice_are_written(tmp_path, dice, average):
     sheet = tmp_path / "roster.csv"
     sheet.write_text(f"name,hp,ac,attacks\nbrute,9,10,slam +50 melee ({dice})\n")
     assert dealt("brute", roster=str(sheet)) == approx(0.95 * average)
+
+
+def test_large_sums_are_worked_out():
+    def total(faces):
+        return 200 + 3 * faces[0] - 2 * faces[1] + faces[2]
+
+    assert of_formula("200 + 3 * d12 - 2 * d12 + d12") == approx(counted(3, 12, total))
+    giant = SURE | {"weapon": {"damage": "100d10", "critical": "x4"}}
+    victim = {"hp": 900, "weapon": "club"}
+    assert mean(damage(giant, victim, max_rounds=1)) == approx(550 * 0.95 * (1 + 3 / 20))
+    riders = {
+        "hp": 9,
+        "attacks": "slam +50 melee (10d12 plus 10d6 fire plus 10d6 cold plus 8d8 acid)",
+    }
+    assert mean(damage(riders, DUMMY, max_rounds=1)) == approx(0.95 * (65 + 35 + 35 + 36))
