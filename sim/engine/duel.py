@@ -87,7 +87,7 @@ class Duel(Game):
 
     @property
     def reserve(self) -> tuple[int, int]:  # type: ignore[override]
-        return self._referee.where.reserve
+        return _reserve(self.fight)
 
     @cached_property
     def _referee(self) -> Referee:
@@ -148,7 +148,7 @@ class Referee:
         self.fight, self.count, self.in_turn = fight, count, count * bouts > 1
         self.sides: tuple[Combatant, Combatant] = (fight.sides[A][0], fight.sides[B][0])
         self.tactics = [own.against[0] for own in self.sides]
-        reserve = tuple(-(own.out_at or 0) for own in self.sides)
+        reserve = _reserve(fight)
         self.gauges: list[Gauge] = []
         self.kept: list[tuple[int, combat.State]] = []
         self.homes: dict[tuple[int, str], str | int] = {}
@@ -162,7 +162,7 @@ class Referee:
                 else:
                     self.gauges.append(self._gauge(side, state, reserve[side]))
                     self.homes[side, state.name] = self.gauges[-1].name
-        self.where = Homes(tuple(self.homes.items()), (reserve[A], reserve[B]))
+        self.where = Homes(tuple(self.homes.items()), reserve)
         self.starts = tuple(state.start for _, state in self.kept)
         self.passing = [at for at, (_, state) in enumerate(self.kept) if state.lasts == "turn"]
         self.numbered = [
@@ -447,6 +447,10 @@ class Referee:
             if len(self.seen[at]) > limits.STATE_VALUES:
                 raise RuleError(self.fight.places.blame(self.kept[at][1].name, combat.GROWS))
         return mode._replace(state=_set(mode.state, sets))
+
+
+def _reserve(fight: Fight) -> tuple[int, int]:
+    return -(fight.sides[A][0].out_at or 0), -(fight.sides[B][0].out_at or 0)
 
 
 def _under_way(mode: Mode) -> bool:

@@ -40,7 +40,7 @@ def to_csv(frame: pd.DataFrame, for_spreadsheet: bool = False) -> str:
         return value
 
     def field(value: Any) -> str:
-        if not isinstance(value, str):
+        if value is None or isinstance(value, int | float):
             return "" if value is None else str(value)
         line = io.StringIO()
         csv.writer(line).writerow([as_text(value), ""])
