@@ -136,7 +136,7 @@ class RaceKernel:
         self.size = min(max(duels.bit_length(), 10), 19)
         a, b = race.wounds
         self.falls = (
-            _falls(a, race.order.openings, min(self.size, 16)),
+            _falls(a, race.order.openings, min(self.size + 1, 16)),
             _falls(b, None, min(self.size - 1, 16)),
         )
         self.survivors: Lottery | None = None
@@ -157,6 +157,7 @@ class RaceKernel:
                 chances[own, :standing] = flat[source, :standing]
                 values[own, :standing] = wounds.columns.taken[:standing]
             steps = min(race.typical, race.rounds) * race.order.width * len(race.openings)
+            # Between the time to fill more slots and that of the draws which a slot cannot settle.
             bits = (self.size + width.bit_length() + 6 - int(steps).bit_length()) // 2 - 1
             bits = min(bits, 14, 24 - len(race.victims).bit_length())
             self.survivors = Lottery(chances, values, bits)

@@ -12,7 +12,7 @@ from sim.engine.tally import Array
 
 STANDING, HEALTH_LEFT, DOWN, DEAD = range(4)  # the readings
 MOST_KEPT = 1 << 22  # chances in `Wounds.after`
-_SMALL = 1 << 15  # of those, in wounds that are remembered for other duels
+_SMALL = 1 << 14  # of those, in wounds that are remembered for other duels
 _DENSE = 160  # standing columns: up to here a blow is quickest as a matrix
 _MOST_COLUMNS = 600  # where other gauges tell columns apart
 
@@ -190,5 +190,5 @@ class Side:
         return make(self.steps, self.loop, self.columns, count)
 
 
-_columns = lru_cache(maxsize=128)(Columns)
-_remembered = lru_cache(maxsize=128)(Wounds)
+_columns = lru_cache(maxsize=256)(Columns)
+_remembered = lru_cache(maxsize=256)(Wounds)

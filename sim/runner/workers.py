@@ -27,8 +27,10 @@ _PARCEL = 0.15  # seconds of work sent at a time
 
 def _guess(task: Task) -> float:
     """Seconds that a plain duel's task takes on a slow core."""
-    each = 1.5e-7 * (len(task.game.members) if isinstance(task.game, Battle) else 1)
-    return 0.004 + (task.duels / chunks_of(task.game, task.duels) * each if task.duels else 0.004)
+    least, each = 0.001, 2e-8
+    if isinstance(task.game, Battle):
+        least, each = 0.004, 1.5e-7 * len(task.game.members)
+    return least + (task.duels or 0) / chunks_of(task.game, task.duels) * each
 
 
 def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> Iterator[Tally]:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -126,6 +127,84 @@ def test_both_can_fall_together():
     shares = np.array([1 / 4, 0, 1 / 4, 0, 1 / 2, 0])
     assert Prepared(Mutual(0, 2), 9, False).solve().ends.sum(axis=1) == approx(shares)
     assert sample(Mutual(0, 2), 40_000).ends.sum(axis=1) / 40_000 == approx(shares, abs=0.01)
+
+
+@dataclass(frozen=True)
+class Tides(LongShot):
+    """B loses 6 or heals 4 on a coin, up to a maximum."""
+
+    def gauges(self):
+        return [Gauge(HEALTH[A], A, 1), Gauge(HEALTH[B], B, 8, maximum=self.hp)]
+
+    def step(self, roll, mode, gauges):
+        healed = Effect(changes=((HEALTH[B], 4),))
+        return Step(None, hit(A, 6) if roll.dice(1, 2) == 1 else healed, ends_round=True)
+
+
+@pytest.mark.parametrize("most", [8, 11, 13, 14])
+def test_a_maximum_may_take_a_gauge_off_its_even_values(most):
+    chances, falls = {8: 1.0}, []
+    for _ in range(9):
+        after = Counter()
+        for hp, chance in chances.items():
+            after[max(hp - 6, 0)] += chance / 2
+            after[min(hp + 4, most)] += chance / 2
+        falls.append(after.pop(0, 0))
+        chances = after
+    assert Prepared(Tides(0, most), 9, False).solve().ends[tally.A_WINS] == approx(falls)
+
+
+@dataclass(frozen=True)
+class ThreeOpenings(LongShot):
+    """A d3 says how hard A strikes all duel long. B always strikes back for 1."""
+
+    def start(self, roll):
+        return roll.dice(1, 3), A
+
+    def step(self, roll, mode, gauges):
+        might, side = mode
+        return Step((might, 1 - side), hit(side, might if side == A else 1), ends_round=side == B)
+
+
+@pytest.mark.parametrize("duels", [1, 5, 16, 40_003, 1_100_001])
+def test_every_duel_is_counted_up_to_its_last_blow(duels):
+    found = as_a_race(ThreeOpenings(0, 6), duels)
+    wins = np.pad(found.ends[tally.A_WINS], (0, 6))
+    by_three, by_two, by_one = wins[[1, 2, 5]]
+    assert by_three + by_two + by_one == duels
+    assert wins[[1, 2, 5]] == approx(duels / 3, abs=2 * duels**0.5)
+    events, struck_back = found.events.sum(axis=0), by_three + 2 * by_two + 5 * by_one
+    assert events[tally.DAMAGE] == 6 * duels
+    assert events[tally.PER_SIDE + tally.DAMAGE] == struck_back
+    assert found.health_left.tolist() == [6 * duels - struck_back, 0]
+
+
+def test_a_cell_is_the_same_whatever_ran_before_it(tmp_path):
+    """These share an outline, but one of them can strike only every other round."""
+    (tmp_path / "book.toml").write_text(
+        """
+        state.winded = false
+        keys.fighter.tires = false
+        [attack]
+        damage = "0 if winded else d6"
+        me.winded = "not winded if tires else true"
+        """
+    )
+
+    def run(*tires):
+        (file := tmp_path / "duel.toml").write_text(
+            f"""
+            system = "book.toml"
+            fighters.one.hp = 5
+            matchups = [{{ a = "one", b = "one" }}]
+            sweep."a.tires" = [{", ".join(tires)}]
+            """
+        )
+        command = [sys.executable, "-m", "sim", "run", file, "--format", "csv"]
+        return subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[1:]
+
+    first, second = run("true", "false")
+    assert run("false", "true") == [second, first]
 
 
 def test_branches_merge_like_results_and_count_dice():
