@@ -227,7 +227,7 @@ def test_the_narration_shows_each_roll_and_subtraction():
     pick = {"weapon": {"extends": "war pick", "piercing": 10, "bludgeoning": "none"}, "skill": 20}
     scenario = duel(pick, "knight", system="layered", matchup={"first": "a"})
     told = sim.run(scenario, duels=1).narrate()
-    assert "A attacks with war pick at +20 (skill +20)" in told
-    assert "Block 15 (8, Str +4, half Rea +1, heavy armor +1, shield +1); Evasion is 8" in told
-    assert "DR 3 (plate 3) - armor piercing 2 = 1: 10 less 10% = 9" in told
-    assert "B: 40 -> 31 hp" in told
+    first = told.partition("B attacks")[0]
+    for part in ("A attacks B with war pick", "bonus: 20", "defense: 15", "dr: 3", "reduction: 10"):
+        assert part in first
+    assert "damage: 9" in first and "B: 40 -> 31 hp" in first

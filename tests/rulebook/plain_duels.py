@@ -248,7 +248,8 @@ class PlainDuel:
                 how = (who, stood, (*kept, ("number", number)), min(number, len(sheet["weapon"])))
                 going = spread(going, lambda one, share, how=how: self.attack(one, share, *how))
             for after, share in going.items():
-                yield (self.renewed(after, ["turn"]), stood), share
+                goes_on = stood or not self.is_over(after)
+                yield (self.renewed(after, ["turn"]) if goes_on else after, stood), share
 
     def attack(self, world, chance, who, stood, lines, place, followed=None):
         """`place` is the weapon's, from 1. `followed` is the target of the attack before."""

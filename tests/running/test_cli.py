@@ -84,10 +84,10 @@ def test_help_loads_no_heavy_library():
 def test_a_duel_shows_sums_that_add_up():
     rules = ["--armor-model", "protection", "--penetration=universal", "--spillover"]
     told = cli("duel", "ogre", "fighter 5", *rules, "--seed", 3).stdout
-    rolls = re.findall(r"d20 (\d+) ([+-]\d+) = (-?\d+)", told)
-    blows = re.findall(r"(\d+) - Protection (\d+).* = (\d+) through", told)
-    assert len(rolls) > 4 and all(
-        int(face) + int(bonus) == int(total) for face, bonus, total in rolls
+    sums = re.findall(r"(?:bonus|defense): (-?\d+) \((.*)\)", told)
+    blows = re.findall(r"blow: .*?(\d+)\n +soak: (\d+).*\n +damage: (\d+)", told)
+    assert len(sums) > 4 and all(
+        sum(map(int, re.findall(r"-?\d+", parts))) == int(total) for total, parts in sums
     )
     assert blows and all(max(int(hit) - int(armor), 0) == int(left) for hit, armor, left in blows)
     assert "The odds" in told
