@@ -52,14 +52,14 @@ class Side:
         return self._with(one if bare is None else bare for bare, one in stripped)
 
     def armor_facts(self) -> dict[str, Any]:
-        """Every armor's name, the price of them all, and whatever else they have in common."""
+        """What their armors have in common, and the price of them all."""
         own = {name: f.armor_facts() for name, f in self.fighters.items() if f.bare() is not None}
         worn = [own[kind] for kind in self.kinds() if kind in own]
         facts = {
             key: fact for key, fact in worn[0].items() if all(w.get(key) == fact for w in worn)
         }
         if "armor" in worn[0]:
-            facts["armor"] = ", ".join(dict.fromkeys(one["armor"] for one in worn))
+            facts = {"armor": "mixed"} | facts
         if all(prices := [one.get("price_gp") for one in worn]):
             facts["price_gp"] = sum(filter(None, prices))
         return facts
