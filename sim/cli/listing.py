@@ -90,6 +90,7 @@ def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
     from sim import systems
     from sim.input import toml
     from sim.scenario import examples
+    from sim.scenario.groups import GroupKeys
     from sim.systems.armory import Armory
     from sim.systems.keys import shown
     from sim.systems.reference import key_rows
@@ -99,6 +100,7 @@ def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
         yield from key_rows(system.rules)
     elif what == "keys":
         tables = {"fighter": system.fighter, "matchup": system.matchup}
+        tables |= {"group": GroupKeys} if system._fights else {}
         for table, model in (
             tables | {name: shelf.item for name, shelf in system.shelves.items()}
         ).items():

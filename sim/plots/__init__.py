@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from sim.plots._blows import attack_outcomes, damage
     from sim.plots._comparisons import along, armor_value, differences
     from sim.plots._grids import heat_map, round_robin
+    from sim.plots._groups import encounter_size, hit_points, who_drops
     from sim.plots._lengths import fight_length, survival
 
 __all__ = [
@@ -19,10 +20,13 @@ __all__ = [
     "attack_outcomes",
     "damage",
     "differences",
+    "encounter_size",
     "fight_length",
     "heat_map",
+    "hit_points",
     "round_robin",
     "survival",
+    "who_drops",
 ]
 
 
@@ -31,7 +35,8 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'sim.plots' has no attribute {name!r}")
     homes = (
-        import_module(f"sim.plots._{home}") for home in ("blows", "comparisons", "grids", "lengths")
+        import_module(f"sim.plots._{home}")
+        for home in ("blows", "comparisons", "grids", "groups", "lengths")
     )
     return next(vars(home)[name] for home in homes if name in vars(home))
 

@@ -77,6 +77,15 @@ def variant_key(cells: Cells, variant: str, text: str = "", **changes: Any) -> K
     return Line2D([], [], markersize=5, **style(cells, variant) | changes), text or variant
 
 
+def plain_axes(ax: Axes, grid: str = "y") -> Axes:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(GREY)
+    ax.tick_params(color=GREY, labelsize=9)
+    ax.set_axisbelow(True)
+    ax.grid(axis="x" if grid == "x" else "y", color=FAINT, linewidth=0.8)
+    return ax
+
+
 class Canvas:
     """A new figure with `height` inches for its axes, or the caller's own axes."""
 
@@ -95,13 +104,7 @@ class Canvas:
         self.figure: Figure = figure.figure  # the whole figure, if that was a subfigure
 
     def axes(self, grid: str = "y") -> Axes:
-        (ax,) = self.panels(1, 1)
-        ax.spines[["top", "right"]].set_visible(False)
-        ax.spines[["left", "bottom"]].set_color(GREY)
-        ax.tick_params(color=GREY, labelsize=9)
-        ax.set_axisbelow(True)
-        ax.grid(axis="x" if grid == "x" else "y", color=FAINT, linewidth=0.8)
-        return ax
+        return plain_axes(self.panels(1, 1)[0], grid)
 
     def panels(self, count: int, across: int) -> list[Axes]:
         down = ceil(count / across)

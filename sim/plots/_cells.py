@@ -17,7 +17,9 @@ from sim.stats.selection import NoMatch, required
 from sim.systems.base import STAND_IN
 
 Where = Mapping[str, Any] | None
+NO_GROUPS = 'no group fights in these cells. Add [groups.NAME], or a side like b = "4 orc".'
 _EMPTY = {
+    "members": NO_GROUPS,
     "armor": "nobody wears armor in these cells. Give a fighter some, or pick other cells.",
     "differences": "there is nothing to compare with the baseline. Add or pick a second variant.",
 }
@@ -35,6 +37,7 @@ class Cells:
         quick = table == "armor" and not stat.startswith("hp_equivalent")
         self.frame = self._whole = results._worn() if quick else results._frame(table)
         self.keys = [*self.labels, *(k for k in ("wearer", "armor") if k in self.frame)]
+        self.keys += ["side", "member", "fighter"] * (table == "members")
         self.picked: list[str] = []
         if not isinstance(where, Mapping | None):
             fix = 'must be a dictionary. Write it like where={"variant": "base"}.'
@@ -102,6 +105,14 @@ class Cells:
 
     def numeric(self, key: str) -> bool:
         return self.frame[key].dtype.kind in "if"
+
+    def sizes(self) -> list[str]:
+        """The sweep keys that say how many of a fighter are in a group."""
+        return [
+            key
+            for key in self.varying()
+            if key.split(".")[1:2] == ["members"] and self.numeric(key)
+        ]
 
     def swept(self, gear: str) -> str | None:
         """The sweep key, if any, that changes a fighter's "weapon" or "armor"."""

@@ -95,7 +95,7 @@ def differences(
     for key in keys:
         cells.require(key, "by")
     what = described(stat).axis.partition(" (")[0]
-    unit = "percentage points" if is_share(stat) else "rounds"
+    unit = "percentage points" if is_share(stat) else "rounds" if "round" in stat else "members"
     question = f"What is the change in {what} from “{plain(cells.facts['variants'][0])}”?"
     words = Stat("", question, f"change in {what} ({unit})", 0)
     return _rows(cells, stat, words, [key for key in keys if key != "variant"], ax)

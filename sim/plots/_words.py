@@ -17,7 +17,7 @@ def key_name(key: str, a: str = "A", b: str = "B") -> str:
     if not rest:
         return f"side {key.upper()}" if side else plain(key)
     if side and rest.startswith("members."):
-        return f"the number of {what.removeprefix('members ')}"
+        return f"the {what.removeprefix('members ')} count"
     whose = f"{side}'s " if side else "both sides' " * (owner == "both")
     return whose + what
 

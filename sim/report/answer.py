@@ -21,6 +21,7 @@ from sim.stats.display import counted
 from sim.stats.unbeaten import roles
 
 _ABOUT_WINS = re.compile(r"\b(wins?|winning|beats?|loses?|odds)\b", re.IGNORECASE)
+_ABOUT_WORTH = re.compile(r"\barmou?r\b.*\bworth\b", re.IGNORECASE)
 
 
 class Plot(NamedTuple):
@@ -94,15 +95,15 @@ def _named_in_title(figures: Figures) -> tuple[str, str] | None:
 def _of_variants(figures: Figures) -> list[Sentence]:
     """Who wins, if the title asks or that changes most. Otherwise, how deadly fights become."""
     length = _length(figures)
-    wins, wipes = (say.against_baseline(figures, stat) for stat in ("win_a", "wipe_a"))
+    if figures.groups and (found := _of_a_party(figures)):
+        return [*found, length]
+    wins = say.against_baseline(figures, "win_a")
 
     def armor() -> Sentence | None:
         return say.against_baseline(figures.with_armor(), "endurance")
 
     if not wins:
         return list(filter(None, (length, say.standings(figures, figures.variants[-1]) or armor())))
-    if wipes:
-        return [wipes, length]
     keys, others = figures.choices(), figures.variants[1:]
     swings = {
         key: largest(say.depending_on(figures, name, key, "win_a") for name in others)
@@ -116,6 +117,21 @@ def _of_variants(figures: Figures) -> list[Sentence]:
     if start := largest(say.thresholds(figures, key) for key in numeric):
         return [start, largest(swings[key] for key in keys if key != start.key) or wins]
     return [wins, largest(swings.values()) or length]
+
+
+def _of_a_party(figures: Figures) -> list[Sentence]:
+    """Wipes, after armor's worth if the title asks. Either may turn on the encounter."""
+    found = []
+    for stat in ("endurance",) * bool(_ABOUT_WORTH.search(figures.results.title)) + ("wipe_a",):
+        own = figures.with_armor() if stat == "endurance" else figures
+        swings = (
+            say.depending_on(own, name, key, stat)
+            for key in own.choices()
+            if not own.numeric(key)
+            for name in own.variants[1:]
+        )
+        found.append(largest(swings) or say.against_baseline(own, stat))
+    return list(filter(None, found))
 
 
 def _length(figures: Figures) -> Sentence:
@@ -189,4 +205,4 @@ def _plot(figures: Figures, lead: Sentence) -> Plot:
         )
     if stat == "rounds_mean" and key == "variant":
         return Plot("fight_length")
-    return Plot("along", {"stat": "win_a" if stat == "wipe_a" else stat, "x": key})
+    return Plot("along", {"stat": stat, "x": key})

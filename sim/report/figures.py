@@ -23,7 +23,15 @@ from sim.stats.intervals import wilson
 SMALL_SHARE, SMALL_RATIO = 0.02, 0.05
 FEWEST_DUELS = 100  # with fewer, the far tails of an interval cannot be trusted
 MATCHUP = "matchup"  # a key for A and B together
-_OF_FIGHTS = ("rounds_mean", "win_a", "win_score", "wipe_a", "first_round_kill", "stalemate")
+_OF_FIGHTS = (
+    "rounds_mean",
+    "win_a",
+    "win_score",
+    "wipe_a",
+    "any_down_a",
+    "first_round_kill",
+    "stalemate",
+)
 
 
 class Verdict(Enum):
@@ -109,7 +117,7 @@ class Figures:
             spot = [shared[key] for key in fights.labels[1:]]
             shared = shared[~shared["round_limited"].groupby(spot, dropna=False).transform("any")]
         self.comparable = len(shared) > 0 and (self.facts["duels"] or FEWEST_DUELS) >= FEWEST_DUELS
-        fights.frame = _with_shares(shared if len(shared) else fights.frame, self.groups)
+        fights.frame = _with_shares(shared if len(shared) else fights.frame)
         self.worn: Cells | None = None
         self.endless = False  # whether armor's worth leaves out cases that nobody can finish
         self._where, self._has_armor = where, False
@@ -121,7 +129,7 @@ class Figures:
             columns = [part for key in keys for part in ("ab" if key == MATCHUP else [key])]
             stats = [stat for stat in _OF_FIGHTS if stat in self.fights.frame]
             if self.mirrored and not {"a", "b"} & set(keys):
-                stats = [stat for stat in stats if not stat.startswith(("win_", "wipe_"))]
+                stats = [stat for stat in stats if not stat.startswith(("win_", "wipe_", "any_"))]
             rows: dict[Any, Row] = {}
             for name, mean in _named(self.fights.mean(columns, *stats), keys):
                 cut = mean["stalemate"] * self.facts["max_rounds"] / mean["rounds_mean"]
@@ -204,11 +212,9 @@ class Figures:
         return self
 
 
-def _with_shares(frame: pd.DataFrame, groups: bool) -> pd.DataFrame:
+def _with_shares(frame: pd.DataFrame) -> pd.DataFrame:
     """With the shares that the summary implies, and intervals for those that lack one."""
     shares = {"stalemate": frame["stalemate"]}
-    if groups:
-        shares["wipe_a"] = (frame["win_b"] + frame["draw"] - frame["stalemate"]).clip(0, 1)
     shares["win_score"] = (1 + frame["win_a"] - frame["win_b"]) / 2
     columns: dict[str, Any] = {}
     for stat, share in shares.items():

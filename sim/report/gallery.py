@@ -99,6 +99,11 @@ def _suited(results: Results) -> Iterator[tuple[str, Plot]]:
     def along(stat: str, key: str) -> Plot:
         return Plot("along", {"stat": stat, "x": key})
 
+    if results._has_groups:
+        for place, key in enumerate(cells.sizes()[:_MOST_SWEEPS], 1):
+            yield f"encounter-size-{place}", Plot("encounter_size", {"x": key})
+        yield "who-drops", Plot("who_drops")
+        yield "hit-points", Plot("hit_points")
     robins = [v for v in variants if is_round_robin(Cells(results, "summary", {"variant": v}))]
     for place, variant in enumerate(robins[:_MOST_ROUND_ROBINS], 1):
         yield f"round-robin-{place}", Plot("round_robin", {"where": {"variant": variant}})

@@ -15,6 +15,7 @@ _COLUMNS = {
     "rounds_mean": ("rounds a fight", "the mean length; a shorter fight is a deadlier one"),
     "win_a": ("{} wins", ""),
     "wipe_a": ("{} wiped out", ""),
+    "any_down_a": ("one of {} drops", ""),
     "first_round_kill": ("sudden deaths", "fights that end in round 1"),
     "stalemate": ("stalemates", ""),
     "endurance": ("armor's worth", "how many times as long its wearer lasts as with bare skin"),

@@ -10,7 +10,7 @@ import pandas as pd
 from sim.plots._words import key_name
 from sim.results.results import Results
 from sim.stats import unbeaten
-from sim.stats.display import FLAGS, HEADINGS, figure, label, number, readable, with_margin
+from sim.stats.display import FLAGS, HEADINGS, figure, label, leading, number, readable, with_margin
 
 FIRST_ROWS = 25  # written as HTML, for print and for readers without scripts
 _MAIN_BYTES, _OTHER_BYTES = 750_000, 150_000  # of one table's data; a page stays under 5 MB
@@ -45,9 +45,15 @@ def tables(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
             "opponents, against wearing none; a draw scores half a win."
         )
         yield _table("unbeaten", "Unbeaten armor", about, *_unbeaten(results.unbeaten, labels))
+    cost = "how many drop" if results._has_groups else "how hard each side hits"
     baseline = results._about["variants"][0]
     for name, title, about in (
-        ("summary", "Every set-up", "Who wins, how soon, and how hard each side hits."),
+        ("summary", "Every set-up", f"Who wins, how soon, and {cost}."),
+        (
+            "members",
+            "Who drops",
+            "Each member of each group fight. Hit points and damage are means for one fight.",
+        ),
         (
             "differences",
             "Changes from the baseline",
@@ -62,9 +68,9 @@ def tables(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
     ):
         if len(frame := results.table(name)):
             text = readable(frame, name, labels)
-            if frame["notes"].any():
+            if "notes" in frame and frame["notes"].any():
                 text["notes"] = frame["notes"].tolist()
-            yield _table(name, title, about, text, list(HEADINGS[name].values()))
+            yield _table(name, title, about, text, list(leading(frame, name).values()))
 
 
 def _table(name: str, title: str, about: str, text: pd.DataFrame, figures: Sequence[Any]) -> Table:

@@ -73,16 +73,22 @@ def test_everything_is_saved_and_every_figure_has_an_interval(skirmish, tmp_path
         assert {name for name in figures if f"{name}_low" not in table} <= {"duels", "max_hp"}
 
 
-def test_how_many_make_it_even(skirmish):
-    # Each rat falls to one blow, so n rats deal (n - 1) + (n - 2) + ... and the fifth makes it 10.
-    found = sim.tune(skirmish("knight", duels=1000), "b.members.rat", (1, 6), "hp_left_a=4")
-    assert found["b.members.rat"].tolist() == [4]
+def test_how_many_make_it_even():
+    scenario = sim.Scenario(matchups=[{"a": "fighter 2, rogue 2", "b": "orc"}], duels=1000)
+    swept = sim.run(scenario.vary(sweep={"b.members.orc": [2, 3, 4, 5]})).summary
+    nearest = swept["b.members.orc"][(swept.win_a - 0.6).abs().idxmin()]
+    assert 2 < nearest < 5
+    found = sim.tune(scenario, "b.members.orc", (1, 6), "win_a=0.6")
+    assert found["b.members.orc"].tolist() == [nearest]
+
+
+def test_targets_reach_members_and_duels(skirmish):
     targets = [
         {"stat": "any_down_a", "max": 0.5},
         {"table": "members", "stat": "hp_left", "where": {"member": "knight"}, "min": 8},
     ]
     checked = sim.check(skirmish(["party", "page"], "rat", expect=targets))
-    assert checked.verdict.tolist() == ["met"] * 3
+    assert checked.verdict.tolist() == ["met", "missed", "met"]  # alone, the page drops
 
 
 def test_a_point_is_given_to_every_member(skirmish):

@@ -81,7 +81,7 @@ def test_a_sweep_reaches_every_member_or_one(skirmish):
         ({"groups": {"ogre": {"members": ["rat"]}}}, "is a fighter's name too"),
         ({"sweep": {"b.members.rat": [limits.MEMBERS + 1]}}, "past the limit"),
         ({"sweep": {"b.members.rat": [0]}}, "leaves a side with nobody"),
-        ({"b": "ratz"}, 'Did you mean "rats"'),
+        ({"b": "prty"}, 'Did you mean "party"'),
         ({"matchup": {"waves": ["rats"]}}, "takes the place of b"),
         ({"matchup": {"count": 2}}, "count: is for duels"),
     ],
@@ -94,7 +94,7 @@ def test_mistakes(skirmish, changes, said):
 def test_what_cannot_play_groups_says_so_at_once():
     from sim.rules import house_rule
 
-    @house_rule
+    @house_rule("changes nothing")
     def gentle(hit):
         return hit
 
