@@ -88,13 +88,20 @@ class Cells:
             raise SimError(Problem(why, "where" if self.picked else "", self.facts["file"]))
 
     def _pick_wearer(self) -> None:
-        """Where a sweep tries armor or weapons on one side, that side's armor is the question."""
+        """Where a sweep tries armor or weapons on one side, that side's armor is the question.
+
+        Otherwise, in a group fight, it is the party's.
+        """
         if not {"wearer", "armor"} & set(self.picked) and (
             self._changing("armor") or self._changing("weapon")
         ):
             defender = "b" if self.attacker() == "a" else "a"
             if defender in self.values("wearer"):
                 self.pick("wearer", defender)
+        elif (
+            self.results._has_groups and "a" in self.values("wearer") and "armor" not in self.picked
+        ):
+            self.pick("wearer", "a")
 
     def values(self, key: str) -> list[Any]:
         return self.frame[key].unique().tolist()
@@ -153,7 +160,7 @@ class Cells:
             f"{key_name(key)}: {listed(self.values(key))}"
             for key in self.keys
             if key not in shown and (key in self.picked or len(self.values(key)) == 1)
-            if key not in ("a", "b", "variant")
+            if key not in ("a", "b", "variant", "side")
             and not (key == "armor" and self.swept("armor") and key not in self.picked)
         ]
         over = [

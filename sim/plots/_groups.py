@@ -52,7 +52,7 @@ def encounter_size(
     means, variants = cells.mean(["variant", x], "wipe_a", "any_down_a"), cells.values("variant")
     across = min(len(variants), 2 if paper() == PHONE or len(variants) == 4 else 3)
     down = ceil(len(variants) / across)
-    canvas = Canvas(ax, 3.4 if across == 1 else 0.5 + 1.9 * down)
+    canvas = Canvas(ax, 3.4 if across == 1 else 2.3 * down)
     for place, panel in enumerate(canvas.panels(len(variants), across)):
         own = means[means["variant"] == variants[place]].sort_values(x)
         sizes = own[x].to_numpy(float)
@@ -68,12 +68,11 @@ def encounter_size(
         panel.tick_params(labelleft=place % across == 0)
         if len(cells.facts["variants"]) > 1:
             name = wrapped(variants[place], canvas.width / across - 0.5, 9.5, 2)
-            panel.set_title(name, size=9.5, loc="left", parse_math=False)
+            panel.set_title(name, size=9.5, weight="bold", parse_math=False)
         if place % across == 0:
             panel.set_ylabel("% of fights", size=9.5)
-        if place + across >= len(variants):
-            name = wrapped(key_name(x), canvas.width / across - 0.3, 9.5, 2)
-            panel.set_xlabel(name, size=9.5, parse_math=False)
+        name = wrapped(key_name(x), canvas.width / across - 0.3, 9.5, 1)
+        panel.set_xlabel(name, size=9.5, parse_math=False)
     return canvas.finish(
         f"What becomes of A, by {key_name(x)}?",
         cells.scope(["variant", x]),
@@ -92,7 +91,11 @@ def who_drops(
     key = "member" if len(cells.values("member")) <= _MOST_MEMBERS else "fighter"
     by = ["side", key] if len(cells.values("side")) > 1 else [key]
     cells.keys.remove("fighter" if key == "member" else "member")
-    return _rows(cells, stat, described(stat), by, ax)
+    words = described(stat)
+    if key in by[:1]:
+        whose = f"Who of {cells.values('side')[0].upper()}"
+        words = words._replace(question=words.question.replace("Who", whose, 1))
+    return _rows(cells, stat, words, by, ax)
 
 
 def hit_points(results: Results, *, where: Where = None, ax: Axes | None = None) -> Figure:

@@ -65,6 +65,10 @@ def _lead(figures: Figures) -> _Lead:
             return _Lead(found, figures, key)
         scope = f"With {quoted(value)} as {figures.key_name(key)}."
         return _Lead(found, Figures(figures.results, {key: value}), scope=scope)
+    sizes = (key for key in figures.fights.sizes() if key.startswith("b."))
+    if (size := next(sizes, None)) and (points := say.breaking_points(figures, size)):
+        more = _of_variants(figures) if several else _of_a_sweep(figures.with_armor())
+        return _Lead([points, more[0]], figures, "variant" if several else size)
     if several:
         return _Lead(_of_variants(figures), figures)
     found = _of_a_sweep(figures.with_armor())

@@ -7,7 +7,17 @@ from typing import Any, NamedTuple
 
 from sim.plots._words import listed, plain
 from sim.report.figures import FEWEST_DUELS, MATCHUP, Figures, Row
-from sim.report.sentences import LESS, MORE, SAME, WORDS, is_flattered, judged, quoted, said
+from sim.report.sentences import (
+    LESS,
+    MORE,
+    SAME,
+    WORDS,
+    is_flattered,
+    judged,
+    quoted,
+    said,
+    words_for,
+)
 from sim.systems.base import STAND_IN
 
 _MOST_CHOICES = 8
@@ -40,6 +50,9 @@ def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
     """By variant, or, where there is only one, by the values of `key`."""
     rows = _rows(figures.with_armor(), key)
     stats = [stat for stat in _COLUMNS if any(stat in row for row in rows.values())]
+    if figures.groups:  # their own columns need the room
+        stalls = any(row["stalemate"].value for row in rows.values())
+        stats = [s for s in stats if s != "first_round_kill" and (stalls or s != "stalemate")]
     names, scopes = {name: plain(name) for name in rows}, [scope]
     if key == figures.fights.swept("armor") and key in (unbeaten := figures.results.unbeaten):
         names |= {name: f"{names[name]} ★" for name in unbeaten[key] if name in names}
@@ -67,7 +80,7 @@ def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
     notes = [
         f"{heading.capitalize()}: {meaning}."
         for stat, heading in zip(stats, headings, strict=True)
-        if (meaning := _COLUMNS[stat][1])
+        if (meaning := _COLUMNS[stat][1]) and not (figures.groups and stat == "rounds_mean")
     ]
     if "endurance" in stats and figures.worn:
         sides = [f"{figures.side(side)}'s" for side in figures.worn.values("wearer")]
@@ -75,7 +88,10 @@ def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:
     return Scorecard(
         [figures.key_name(key), *headings],
         [
-            (names[name], [_score(row, base if compared else {}, stat, among) for stat in stats])
+            (
+                names[name],
+                [_score(figures, row, base if compared else {}, stat, among) for stat in stats],
+            )
             for name, row in rows.items()
         ],
         " ".join(filter(None, scopes)),
@@ -88,14 +104,14 @@ def _rows(figures: Figures, key: str) -> dict[Any, Row]:
     return figures.by(key) if key == "variant" else figures.within(figures.variants[0], key)
 
 
-def _score(row: Row, base: Row, stat: str, among: int) -> Score:
+def _score(figures: Figures, row: Row, base: Row, stat: str, among: int) -> Score:
     if stat not in row:
         return Score("")
     text = f"{'≥' * row[stat].at_least}{row[stat].text}{'×' * (stat == 'endurance')}"
     verdict = judged(row, base, stat, among) if stat in base and row is not base else SAME
     if verdict not in (MORE, LESS):
         return Score(text)
-    word = WORDS[stat].of(verdict).removesuffix(" often").removeprefix("worth ")
+    word = words_for(figures, stat).of(verdict).removesuffix(" often").removeprefix("worth ")
     return Score(text, word, verdict.value)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 from math import hypot
 from typing import Any, NamedTuple
 
@@ -64,6 +65,19 @@ class Sentence(NamedTuple):
     key: str = "variant"  # what it compares
 
 
+def words_for(figures: Figures, stat: str) -> Words:
+    """For a party a short fight is as often an easy one, so it is not called deadly."""
+    if figures.groups and stat == "rounds_mean":
+        plainly = {
+            "more": "longer",
+            "less": "shorter",
+            "same": "about as long",
+            "least": "shortest",
+        }
+        return WORDS[stat]._replace(**plainly)  # type: ignore[arg-type]
+    return WORDS[stat]
+
+
 def quoted(name: Any) -> str:
     return f"“{plain(name)}”"
 
@@ -103,7 +117,7 @@ def is_flattered(row: Row, base: Row, among: int) -> bool:
 
 def against_baseline(figures: Figures, stat: str) -> Sentence | None:
     """What the variants do to one figure. Of many variants, it names the two ends."""
-    rows, baseline, words = figures.by("variant"), figures.variants[0], WORDS[stat]
+    rows, baseline, words = figures.by("variant"), figures.variants[0], words_for(figures, stat)
     own = column(rows, stat)
     if baseline not in own or len(own) < 2:
         return None
@@ -138,7 +152,7 @@ def against_baseline(figures: Figures, stat: str) -> Sentence | None:
 
 def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | None:
     """The two ends of a sweep or a field, under one variant, if they differ."""
-    rows, words = figures.within(variant, key), WORDS[stat]
+    rows, words = figures.within(variant, key), words_for(figures, stat)
     own = column(rows, stat)
     if len(own) < 2:
         return None
@@ -168,7 +182,7 @@ def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | No
 def depending_on(figures: Figures, variant: str, key: str, stat: str) -> Sentence | None:
     """How a variant's effect differs along a sweep, if it surely does."""
     before, after = (figures.within(name, key) for name in (figures.variants[0], variant))
-    old, new, words = column(before, stat), column(after, stat), WORDS[stat]
+    old, new, words = column(before, stat), column(after, stat), words_for(figures, stat)
     among = len(new) ** 2 * len(figures.variants)
     verdicts = {at: judged(after[at], before[at], stat, among) for at in new if at in old}
     changes = {at: new[at].change_from(old[at]) for at in verdicts if verdicts[at] is not UNCLEAR}
@@ -231,6 +245,29 @@ def thresholds(figures: Figures, key: str) -> Sentence | None:
     clauses += [f"under {quoted(name)} once it reaches {at}" for name, (at, _) in others]
     text = f"{figures.side()} starts to win {WORDS['win_a'].of(way)} {listed(clauses)}"
     return Sentence(sentence(text), size, "win_a", key)
+
+
+def breaking_points(figures: Figures, key: str) -> Sentence | None:
+    """How large an encounter side A can take, under each variant."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for variant in figures.variants:
+        wipes = column(figures.within(variant, key), "wipe_a")
+        rare, even = (Figure("wipe_a", share, 0) for share in (0.05, 0.5))
+        among = len(wipes) * len(figures.variants)
+        safe = [*takewhile(lambda at: rare.exceeds(wipes[at], among), wipes)]  # noqa: B023
+        lost = [*takewhile(lambda at: wipes[at].exceeds(even, among), reversed(wipes))]  # noqa: B023
+        clauses = [f"in under 5% of fights up to {at}" for at in safe[-1:]]
+        clauses += [f"in most fights from {at}" for at in lost[-1:]]
+        if not clauses:
+            return None
+        alike.setdefault(tuple(clauses), []).append(quoted(variant))
+    parts = [
+        " and ".join(clauses) + f" under {listed(names)}" * (len(alike) > 1)
+        for clauses, names in alike.items()
+    ]
+    every = ", under every variant" * (len(alike) == 1 < len(figures.variants))
+    text = f"as {figures.key_name(key)} grows, {figures.side()} is wiped out {'; '.join(parts)}"
+    return Sentence(sentence(text + every), 0, "wipe_a", key) if len(parts) <= 3 else None
 
 
 def against_rivals(figures: Figures, key: str, value: Any) -> Sentence:
