@@ -15,6 +15,7 @@ from reports.study import (
     duels,
     fifth,
     foes,
+    groups,
     headline,
     layered,
     main_page,
@@ -27,6 +28,7 @@ from reports.study.running import AS_WRITTEN, LEVELS, REPORTS
 from reports.study.words import page
 
 SHORTER = {
+    "groups": groups.write,
     "5e": fifth.write,
     "d100": d100.write,
     "layered": layered.write,

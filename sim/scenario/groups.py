@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -174,7 +175,7 @@ def swept(
         if name != "members":
             if inner:
                 fighters.problems.add(where, f"{name} has no keys inside it. End the key there.")
-            keys = fighters.problems.validate(GroupKeys, {name: value}, lambda _, at=where: at)
+            keys = fighters.problems.validate(GroupKeys, {name: value}, partial(_at, where))
             if keys is None or inner:
                 return ()
             waves = [wave._replace(**{name: getattr(keys, name)}) for wave in waves]
@@ -195,6 +196,10 @@ def swept(
     if not (waves := [wave for wave in waves if wave.members]):
         raise Impossible("members", "that leaves a side with nobody. Start from 1.")
     return tuple(waves)
+
+
+def _at(where: KeyPath, _: KeyPath) -> KeyPath:
+    return where
 
 
 def _holds(group: Group, who: str) -> bool:

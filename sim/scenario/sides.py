@@ -97,5 +97,5 @@ def game_of(
         return system.game(a, b, rules, matchup)
     one, other, fights = Side.of("a", a), Side.of("b", b), system._fights
     assert fights
-    kinds = [*one.fighters.values()], [*other.fighters.values()]
+    kinds: tuple[list[Any], list[Any]] = [*one.fighters.values()], [*other.fighters.values()]
     return fights.battle(*kinds, one.in_play()[0], other.in_play(), rules, matchup)

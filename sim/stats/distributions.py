@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import cache
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from numpy.polynomial.polynomial import polyadd
 
 from sim.engine import tally
 from sim.engine.damage import damage_chances
@@ -65,7 +64,9 @@ def damage(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.
         for side in range(2):
             for per in range(2):
                 own = [of_duel(game, side)[per] * share for game, share in duels]
-                chances = own[0] if len(own) == 1 else reduce(polyadd, own)
+                chances = np.zeros(max(map(len, own)))
+                for part in own:
+                    chances[: len(part)] += part
                 amounts = np.union1d(chances.nonzero()[0], [0])
                 at_least = np.minimum(chances[::-1].cumsum()[::-1], 1)
                 at_least[0] = 1

@@ -35,7 +35,7 @@ def sweep():
         variants=VARIANTS,
         weapons={RUSSIAN: {"extends": "greatsword"}},
         fighters={"$a^$": SOLDIER, "_b": SOLDIER},
-        matchups=[{"a": {"$a^$": 3, "_b": 1}, "b": ["$a^$", "_b"]}],
+        matchups=[{"a": {"$a^$": 3.0, "_b": 1}, "b": ["$a^$", "_b"]}],
         sweep={
             "a.weapon": ["dagger", RUSSIAN],
             "b.armor": ["full plate", "none", "leather"],

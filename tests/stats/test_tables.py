@@ -102,7 +102,7 @@ def test_a_variant_that_changes_nothing_differs_by_exactly_nothing():
 def test_by_weights_the_field_and_counts_shared_duels_once():
     field = sim.Scenario(
         fighters={"twin": {"extends": "orc"}},
-        matchups=[{"a": "gnoll", "b": {"orc": 1, "twin": 2, "goblin": 1}}],
+        matchups=[{"a": "gnoll", "b": {"orc": 1.0, "twin": 2, "goblin": 1}}],
     )
     results = sim.run(field)
     rows, mean = results.summary, results.table(by="variant").iloc[0]

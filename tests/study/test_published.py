@@ -10,7 +10,8 @@ import sim
 
 REPORTS = Path(__file__).parents[2] / "reports"
 PAGES = [
-    REPORTS / f"{name}.md" for name in ("README", "5e", "d100", "layered", "systems", "headline")
+    REPORTS / f"{name}.md"
+    for name in ("README", "groups", "5e", "d100", "layered", "systems", "headline")
 ]
 
 
