@@ -231,7 +231,8 @@ class Game(ABC):
         step = self.step(roll, mode, gauges)
         effect = roll._reveal(step.effect)
         if effect.outcome is not None and effect.outcome >= Outcome.STOPPED:
-            outcome, damage, word.remembered = word.judge(effect.by)(roll, *effect[1:3])
+            judge = word.judge(effect.by)
+            outcome, damage, word.remembered = judge(roll, effect.outcome, effect.damage)
             if outcome == Outcome.DEFLECTED:
                 effect = Effect(effect.by, outcome)
             elif damage != effect.damage:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from math import isfinite
@@ -25,6 +25,10 @@ TIES = ("lots", "together")
 _TOP = (*TEXTS, "extends", "format", "scale", "simplifications", "told", "keys")
 _LASTS = ("fight", "bout", "turn")
 _STATE = ("start", "about", "least", "most", "lasts", "shared", "typical", "milestone", "past")
+_COLUMNS = (  # of the summary, for each side
+    "win", "missed", "deflected", "stopped", "wounded", "critical", "one_blow", "dead", "hp_left",
+    "damage_per_attack", "damage_per_round", "down_mean", "any_down", "any_dead",
+)  # fmt: skip
 _NAMES = "A name is letters, digits and _, and is not dice or a word of the formulas. Rename it."
 
 
@@ -132,7 +136,8 @@ class Book:
         draft = _Draft(self, layer)
         for written, value in layer.table.items():
             draft.section(tidy_key(written), value)
-        if sum(map(len, (*draft.lines.values(), *draft.keys.values()))) > limits.LINES:
+        tables: list[Sized] = [*draft.lines.values(), *draft.keys.values()]
+        if sum(map(len, tables)) > limits.LINES:
             draft.wrong((), f"is past the limit of {limits.LINES:,} lines and keys. Use fewer.")
         if draft.problems:
             raise SimError(*draft.problems)
@@ -293,6 +298,8 @@ class _Draft:
                 self.wrong((*path, key), "must be true or false.")
             elif key == "milestone" and not is_name(str(value)):
                 self.wrong((*path, key), f"names a column. {_NAMES}")
+            elif key == "milestone" and tidy_key(value) in _COLUMNS:
+                self.wrong((*path, key), f"would hide the column {value}_a. Rename it.")
             elif key in StateKind._fields:
                 kind = kind._replace(**{key: value})
             elif key == "typical":

@@ -51,9 +51,9 @@ def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Probl
         return own.get(wanted) or systems.load(wanted)
     if lines:
         rulebook = rulebook.under(Layer(lines, problems.within(("rulebook",))))
-    rounds = data.get("max_rounds")
-    known = type(rounds) is int and 1 <= rounds <= limits.ROUNDS
-    return rulebook.system(rounds if known else limits.ROUNDS if rounds else Settings().max_rounds)  # type: ignore[arg-type]
+    rounds = data.get("max_rounds", Settings().max_rounds)
+    is_plain = type(rounds) is int and 1 <= rounds <= limits.ROUNDS  # else it is read later
+    return rulebook.system(rounds if is_plain else limits.ROUNDS)
 
 
 def pasted_system(rosters: Sequence[str], folder: Path = Path()) -> str:

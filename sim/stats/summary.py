@@ -13,7 +13,8 @@ from sim.engine.game import Outcome
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats import groups
-from sim.stats.measures import Estimate, Measures
+from sim.stats.intervals import Estimate
+from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
 
 SIDES = ((0, "a"), (1, "b"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from sim.dice import Dice
@@ -68,10 +69,9 @@ class Pages:
         return Table(self.defaults[shelf] | own | extra, present=item is not None)
 
 
+@lru_cache(maxsize=256)
 def _names(model: type[Keys]) -> list[tuple[str, str]]:
-    if "_named" not in vars(model):
-        model._named = [(one.name, one.attribute) for one in model._keys()]  # type: ignore[attr-defined]
-    return vars(model)["_named"]
+    return [(one.name, one.attribute) for one in model._keys()]
 
 
 class Fighter(base.Fighter):
@@ -109,10 +109,10 @@ class PlainFighter(Fighter):
 
     def armor_facts(self) -> dict[str, Any]:
         pieces: Any = self.armor if isinstance(self.armor, tuple) else (self.armor,)
-        facts = {"armor": " + ".join(piece.name or "own armor" for piece in pieces)}
-        prices = [getattr(piece, "price", None) for piece in pieces]
+        facts: dict[str, Any] = {"armor": " + ".join(piece.name or "own armor" for piece in pieces)}
+        prices: list[Any] = [getattr(piece, "price", None) for piece in pieces]
         priced = all(isinstance(price, int | float) for price in prices)
-        return facts | ({"price_gp": sum(prices) or None} if priced else {})  # type: ignore[arg-type]
+        return facts | ({"price_gp": sum(prices) or None} if priced else {})
 
     def boosts(self, points: int) -> dict[str, Self]:
         numbers = {

@@ -30,6 +30,7 @@ PARTS = (
     "default", "about", "choices", "least", "most", "whole", "source", "assumption",
     "alternatives", "needs", "when", "gear",
 )  # fmt: skip
+_COUNTS = {"hp": 1, "targets": 1, "uses": 0}  # the engine reads these; each with its least
 _TEXTS, _TRUTHS = ("about", "source", "when", "gear"), ("whole", "assumption")
 
 
@@ -50,7 +51,7 @@ def with_keys(
     known = {one.name: one.attribute for one in base._keys()}
     for name, (written, place) in declared.items():
         taken = keyword.iskeyword(name) or hasattr(base, name) or name.startswith("model_")
-        attribute = known.get(name) or f"key_{name}" * taken or name
+        attribute = known.get(name) or (f"key_{name}" if taken else name)
         try:
             fields[attribute] = _field(name, parts_of(written), base, known.get(name), holds)
         except ValidationError as fault:
@@ -67,11 +68,16 @@ def _field(
     name: str, parts: Mapping[str, Any], base: type[Keys], own: str | None, holds: Any
 ) -> Any:
     _check(parts)
+    if own and name in _COUNTS and (name != "hp" or parts.keys() & {"least", "most"}):
+        parts = {"least": _COUNTS[name], **parts, "whole": True}
+    is_slot = name in getattr(base, "slots", ()) and "gear" not in parts
+    if is_slot and parts.get("default") not in ("none", []):
+        raise ValueError("holds gear, so it has no default. Give it to each fighter instead.")
     default, least, most = parts.get("default", ...), parts.get("least"), parts.get("most")
     kind = _kind(parts)
     if name == "hp" and not parts.keys() & {"least", "most"}:
         kind = HitPoints
-    elif own and "gear" not in parts and name not in ("targets", "uses"):
+    elif own and "gear" not in parts and name not in _COUNTS:
         old = base.model_fields[own]  # a new default for a key that the system reads
         kind = Annotated[old.annotation, *old.metadata] if old.metadata else old.annotation
     if "gear" in parts:

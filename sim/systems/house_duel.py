@@ -100,7 +100,7 @@ class HouseRuled(Game):
         game, (_, changes, marks) = self._game(mode.changes), mode
         is_real = isinstance(roll, RealDice)
 
-        def judge(by: int) -> Judge:
+        def judge(by: int) -> Any:
             seen = [is_real or (by, side) in self.kits.watched for side in (A, B)]
             health = tuple(
                 hit_points(game, side, gauges._value(HEALTH[side])) if seen[side] else None

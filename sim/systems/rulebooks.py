@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from sim import limits, systems
 from sim.engine.battle import Battle, Group
@@ -20,22 +18,18 @@ from sim.input import toml
 from sim.input.spelling import fold, tidy_key
 from sim.input.text import read_text
 from sim.rulebook import steps, terms
-from sim.rulebook.book import CATALOGUES, SECTIONS, Book, Layer
-from sim.rulebook.check import Known, check
+from sim.rulebook.book import Book, Layer
+from sim.rulebook.check import check
 from sim.rulebook.compile import Refused, Setup
 from sim.rulebook.sheet import Sheet
 from sim.rulebook.terms import sound
-from sim.rulebook.values import Table
 from sim.systems import booked
-from sim.systems.armory import Armory, GearKind
 from sim.systems.base import Impossible, System
-from sim.systems.booked import Fighter, Pages, Reader
-from sim.systems.declared import parts_of, with_keys
-from sim.systems.keys import Keys, Raw, tidied
+from sim.systems.book_models import MOST_SHEETS, Models, catalogue
+from sim.systems.booked import Fighter, Reader
+from sim.systems.keys import Keys, Raw
 
 Place = Callable[[toml.KeyPath], Problem]
-_NOT_KEYS = {"variant": (*SECTIONS, *CATALOGUES), "matchup": ("a", "b", "weight", "waves", "rest")}
-_MOST_SHEETS = 4096
 _ROUNDS = 100
 
 
@@ -103,7 +97,7 @@ class Rulebook:
         return replace(self, book=self.book.under(layer))
 
     def system(self, max_rounds: int = _ROUNDS) -> System:
-        """Raises SimError if its keys are wrong. Its lines are checked by `System.amended`."""
+        """Raises SimError if its keys are wrong. Its lines are checked by `Fights.check`."""
         book, models = self.book, self.models
         reader, fights = self.reader, Fights(self, book, max_rounds)
         return System(
@@ -115,7 +109,7 @@ class Rulebook:
             book.title,
             book.credit,
             models.shelves,
-            {**reader.creatures, **_catalogue(book, "fighters")},
+            {**reader.creatures, **catalogue(book, "fighters")},
             book.simplifications,
             reader.describe and partial(_described, reader.describe, fights.ask),
             reader.layouts,
@@ -123,97 +117,12 @@ class Rulebook:
         )
 
     @cached_property
-    def models(self) -> _Models:
-        return _Models(self.book, self.reader)
+    def models(self) -> Models:
+        return Models(self.book, self.reader)
 
 
 def _described(describe: Callable[..., Any], ask: booked.Ask, shelf: str, item: Any) -> Any:
     return describe(shelf, item, ask)
-
-
-def _catalogue(book: Book, section: str) -> dict[str, Raw]:
-    return {name: tidied(item.keys) for name, item in book.catalogue[section].items()}
-
-
-class Rules(Keys):
-    _also: ClassVar[tuple[str, ...]] = SECTIONS[:-1]  # what else a misspelt key may have meant
-
-
-class _Models:
-    """The keys of a book's scenarios."""
-
-    def __init__(self, book: Book, reader: Reader) -> None:
-        self.book, self.reader = book, reader
-        for table, taken in _NOT_KEYS.items():
-            for name in book.keys[table].keys() & set(taken):
-                fix = f'"{name}" means something else in a {table}. Rename it.'
-                raise SimError(book.keys[table][name].place._replace(message=fix))
-        self.rules = with_keys(Rules, book.keys["variant"], self.holds)
-        self.matchup = with_keys(booked.Matchup, book.keys["matchup"], self.holds)
-        self.fighter = with_keys(reader.fighter, book.keys["fighter"], self.holds)
-        gear = {name: parts_of(one.keys).get("gear") for name, one in book.keys["fighter"].items()}
-        if any(gear.values()):
-            self.fighter.slots = {**self.fighter.slots, **{k: v for k, v in gear.items() if v}}
-        self.shelves = dict(reader.shelves)
-        for name, table in (("weapons", "weapon"), ("armor", "armor")):
-            item = with_keys(self.shelves[name].item, book.keys[table], self.holds)
-            self.shelves[name] = GearKind(
-                item, {**self.shelves[name].catalogue, **_catalogue(book, name)}
-            )
-        self.pages = Pages(self.shelves)
-        self.sheets: dict[int, tuple[Keys, dict[str, Any]]] = {}
-
-    def written(self, keys: Keys) -> dict[str, Any]:
-        """A fighter, a variant or a matchup, as formulas read it."""
-        if (found := self.sheets.get(id(keys))) is None:
-            if len(self.sheets) > _MOST_SHEETS:
-                self.sheets = {}
-            values = keys.sheet(self.pages) if isinstance(keys, Fighter) else self.pages.keys(keys)
-            if isinstance(keys, booked.Matchup):
-                values = {name: values[name] for name in self.book.keys["matchup"]}
-            found = self.sheets[id(keys)] = keys, values
-        return found[1]
-
-    def holds(self, formula: str, rules: Keys) -> bool:
-        place = Problem("", "when", self.book.title)
-        book = self.book.under(Layer({"derived": {"holds": formula}}, lambda _: place))
-        own = {k.name: self.pages.value(getattr(rules, k.attribute)) for k in self.rules._keys()}
-        return bool(sound(Sheet(book, own, {"hp": 1}).before.read("holds").data))
-
-    def fighter_of(self, keys: Raw) -> Fighter:
-        model = self.fighter
-        return model.model_validate(
-            model.expand(model.inherit({}, keys)), context=Armory(self.shelves)
-        )
-
-    @cached_property
-    def known(self) -> Known:
-        model, example = self.fighter, self.reader.example
-        required = {one.attribute: None for one in model._keys() if one.default is ...}
-        try:
-            plain = self.reader.fighter
-            given = plain.model_validate(example, context=Armory(self.shelves)) if example else None
-        except ValidationError as fault:
-            raise SimError(
-                Problem(str(fault.errors()[0]["msg"]), "weapons", self.book.title)
-            ) from None
-        sheet = model.model_construct(**required | (vars(given) if given else {})).sheet(self.pages)
-        items = {name: sheet[name] for name in (*model.slots, "weapon")}
-        names = {
-            name: tuple(items[name]) if isinstance(items.get(name), Table) else None
-            for name in sheet
-        }
-        tables = {"": (self.rules, self.matchup, model)} | {
-            f"{slot}.": (self.shelves[shelf].item,) for slot, shelf in model.slots.items()
-        }
-        choices = {
-            f"{prefix}{one.name}": one.choices
-            for prefix, models in tables.items()
-            for own in models
-            for one in own._keys()
-            if one.choices and isinstance(one.choices[0], str)
-        }
-        return Known((*self.book.keys["variant"], *self.book.keys["matchup"]), names, choices)
 
 
 class Fights:
@@ -242,7 +151,7 @@ class Fights:
     def sheet(self, fighter: Fighter, rules: Keys, matchup: Keys) -> Sheet:
         key = id(fighter), id(rules), id(matchup)
         if (found := self._sheets.get(key)) is None:
-            if len(self._sheets) > _MOST_SHEETS:
+            if len(self._sheets) > MOST_SHEETS:
                 self._sheets = {}
             written = self.rulebook.models.written
             sheet = Sheet(self.book, written(rules) | written(matchup), written(fighter))

@@ -15,6 +15,10 @@ def changing(start, formula, damage):
     return {"state": {"x": start}} | attack(damage, me={"x": formula})
 
 
+def declaring(table, **keys):
+    return {"keys": {table: keys}} | attack()
+
+
 def chain(first, step, count):
     """Lines l0 to l<count>, each made from the one before."""
     return {"l0": first} | {f"l{n + 1}": step.replace("@", f"l{n}") for n in range(count)}
@@ -73,6 +77,10 @@ FAULTS = {
     "follow up": (attack(follow_up="[weapon]"), "follow_up", "must be one of the fighter's"),
     "rolled out": ({"fight": {"out": "d2 == 1"}} | attack(), "out", "cannot roll dice. Roll in"),
     "ties": ({"fight": {"ties": "togther"}} | attack(), "ties", 'Did you mean "together"'),
+    "milestone": (changing({"start": 0, "milestone": "win"}, "x + 1", "1"), "milestone", "win_a"),
+    "when": (declaring("variant", x={"default": 0, "when": "y"}), "[keys.variant.x", 'for "y"'),
+    "default gear": (declaring("fighter", weapon="sword"), "weapon", "holds gear"),
+    "uses": (declaring("weapon", uses="1d4"), "uses", "default does not fit"),
     "misspelt damage": ({"attack": {"damge": "d6"}}, "damge", 'Did you mean "damage"'),
 }
 
