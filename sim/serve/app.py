@@ -80,6 +80,10 @@ def make_app(folder: Folder, first: dict[str, str], work: Work) -> Flask:
         problems = [problem._asdict() for problem in fault.problems]
         return {"problems": problems}, 409 if isinstance(fault, Changed) else 422
 
+    @app.errorhandler(RecursionError)
+    def too_deep(fault: RecursionError) -> tuple[dict[str, Any], int]:
+        return refused(SimError("The scenario is nested too deeply. Flatten it."))
+
     @app.errorhandler(ValidationError)
     def malformed(fault: ValidationError) -> tuple[dict[str, Any], int]:
         error = fault.errors()[0]
@@ -172,7 +176,7 @@ def serving(
 
         def work(function: str, asked: Asked) -> Generator[Event, None, None]:
             ours = {"folder": folder.root, "scratch": scratch, "allow_plugins": allow_plugins}
-            return workers[function].ask(Job(function=function, **dict(asked) | ours))
+            return workers[function].ask(Job.model_validate(dict(asked, function=function) | ours))
 
         app, port = make_app(folder, first, work), listener.getsockname()[1]
         with make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno()) as server:

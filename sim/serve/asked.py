@@ -27,7 +27,7 @@ class Asked(BaseModel):
     path: list[str] = Field([], max_length=8)  # to a key
     typed: str | None = None
     side: Literal["a", "b"] = "a"
-    members: list[tuple[str, int]] = Field([], max_length=1000)
+    members: list[tuple[str, int | float]] = Field([], max_length=1000)
     together: bool = True
 
 

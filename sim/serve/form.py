@@ -10,6 +10,7 @@ import tomllib
 from collections.abc import Callable, Collection, Mapping, MutableMapping, Sequence
 from contextlib import suppress
 from itertools import count, groupby
+from math import inf
 from typing import Any
 
 import tomlkit
@@ -22,7 +23,7 @@ from sim.input.spelling import fold, is_printable, tidy_key
 from sim.rulebook.book import SECTIONS
 
 Table = MutableMapping[str, Any]
-Members = Sequence[tuple[str, int]]  # each with their number in a party, or else their weight
+Members = Sequence[tuple[str, float]]  # each with their number in a party, or else their weight
 
 BASELINE = "as printed"
 _BY_HAND = "The form cannot make this change to text that is laid out this way. Type it instead."
@@ -154,7 +155,7 @@ def set_side(data: Table, side: str, members: Members, together: bool) -> None:
     plain = all(number == 1 for _, number in members)
     if together and members and not (plain and len(names) == 1):
         group = group or unused(f"party {side.upper()}", groups)
-        listed = [name for name, number in members for _ in range(min(int(number), 1000))]
+        listed = [name for name, number in members for _ in range(int(min(number, 1000)))]
         table = _made(data, ("groups", group))
         table.update({k: v for k, v in tactics.items() if k not in table})
         repeated = len(set(names)) < len(names)
@@ -178,7 +179,10 @@ def _side(data: Table, written: Any) -> dict[str, Any]:
     if together and (group := _name(groups, written)):
         written = _get(_table(groups, group), "members")
     if isinstance(written, Mapping):
-        members = [[name, n if type(n) is int else 1] for name, n in written.items()]
+        members = [
+            [name, n if type(n) in (int, float) and abs(n) < inf else 1]
+            for name, n in written.items()
+        ]
     else:
         names = written if isinstance(written, list) else [written] * bool(written)
         members = [[name, len(list(run))] for name, run in groupby(map(str, names))]

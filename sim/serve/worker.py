@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Generator
 from contextlib import suppress
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Any
@@ -68,8 +69,7 @@ class Worker:
             [sys.executable, "-m", "sim.serve.jobs", self._module],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            # Or a file in the user's folder could stand in for a library, and be run.
-            env=os.environ | {"PYTHONSAFEPATH": "1"},
+            env=_environment(),
             start_new_session=True,  # Ctrl-C is the server's business
         )
         self._events: SimpleQueue[Event] = SimpleQueue()
@@ -114,6 +114,14 @@ class Worker:
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.close()
+
+
+def _environment() -> dict[str, str]:
+    """The current folder is off the path, or a file there could pose as a library, and be run."""
+    root = Path(__file__).parents[2]
+    checkout = [str(root)] * (root / "pyproject.toml").exists()  # which may not be installed
+    path = os.pathsep.join(filter(None, (*checkout, os.environ.get("PYTHONPATH"))))
+    return os.environ | {"PYTHONSAFEPATH": "1", "PYTHONPATH": path}
 
 
 def _listen(process: subprocess.Popen[bytes], events: SimpleQueue[Event]) -> None:

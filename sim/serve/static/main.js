@@ -18,7 +18,9 @@ let timer, changes = Promise.resolve();
 const bench = {
   outline: null, unreadable: false, catalogue: null,
   scenario: () => ({ name: file.name, text: editor.text(), exact: $("exact").checked }),
-  choices: async () => bench.catalogue ??= await ask("choices", bench.scenario()),
+  // After a mistake, the last catalogue still serves.
+  choices: async () => bench.catalogue = await ask("choices", bench.scenario())
+    .catch(fault => bench.catalogue ?? Promise.reject(fault)),
 
   // One at a time, each on the text that the last one left. `body` may be a function of the outline.
   change: (what, body, then) => changes = changes.then(async () => {
@@ -71,12 +73,12 @@ async function refresh(signal) {
   run(scenario);
   const found = await outline;
   if (signal.aborted) return;
+  if (found && found.system !== bench.outline?.system) bench.catalogue = null;
   bench.unreadable = !found;
   bench.outline = found ?? bench.outline;
   showForm(bench);
   loadBook(bench);
-  // After a mistake, the last catalogue still serves.
-  bench.catalogue = await ask("choices", scenario, { signal }).catch(() => bench.catalogue);
+  bench.catalogue ??= await ask("choices", scenario, { signal }).catch(() => null);
   if (!signal.aborted) showForm(bench);
 }
 
@@ -196,3 +198,4 @@ $("undo").onclick = () => {
 $("text").readOnly = true;
 load(await first().catch(fault => { failed(fault); return unsaved("my-rule", ""); }));
 $("text").readOnly = false;
+addEventListener("pagehide", keep);  // another tab may have kept its own since

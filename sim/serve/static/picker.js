@@ -49,7 +49,8 @@ export const paste = (title, about, read) => show(title, close => {
   const box = h("textarea", { "aria-label": title, rows: 12, autofocus: true, spellcheck: "false" });
   const faults = h("div", { role: "alert" });
   const done = () => read(box.value).then(close, ({ problems }) => fill(faults,
-    problems.map(({ line, message }) => h("p", { class: "caution" }, line && `Line ${line}: `, message))));
+    problems.map(({ line, key, message }) =>
+      h("p", { class: "caution" }, `${key || "This text"}${line ? ` (line ${line})` : ""}: ${message}`))));
   return [h("p", { class: "small" }, about), box, faults, button("Read it", done)];
 });
 
