@@ -94,8 +94,14 @@ class Problems:
 def explain(fault: ValidationError, model: type[BaseModel]) -> Iterator[tuple[KeyPath, str]]:
     """Each of pydantic's errors as a path and a sentence."""
     details = fault.errors()
+    internal = (
+        {k.name for k in model._keys() if k.about.internal} if issubclass(model, Keys) else ()
+    )
+    own = {(d["loc"], d["msg"]) for d in details}
     for detail in details:
         path = tuple(detail["loc"])
+        if path and path[0] in internal and (path[1:], detail["msg"]) in own:
+            continue  # in an internal copy of a key that is reported itself
         if detail["type"] == "missing":
             # A misspelt key is one mistake, not two.
             typos = (d["loc"] for d in details if d["type"] == "extra_forbidden")
@@ -113,7 +119,8 @@ def _sentence(detail: ErrorDetails, model: type[BaseModel]) -> str:
     if kind in ("value_error", "assertion_error"):
         return str(context["error"])
     if kind == "literal_error":
-        return f"{value} is not a choice here. Write one of {context['expected']}."
+        choices = context["expected"].replace("False, True", "false, true")
+        return f"{value} is not a choice here. Write one of {choices}."
     if kind in ("greater_than_equal", "greater_than"):
         least = f"at least {context['ge']:,}" if "ge" in context else f"above {context['gt']:,}"
         return f"{value} is too small. It must be {least}."

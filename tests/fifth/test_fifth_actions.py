@@ -117,3 +117,10 @@ def test_printed_and_short_routines_fight_alike():
 def test_mistakes_are_named(keys, message):
     with pytest.raises(sim.SimError, match=message):
         sim.run(duel({"hp": 5} | keys, "orc", {}, "5e"), duels=1)
+
+
+def test_a_mistake_beside_a_printed_figure_is_named_once():
+    keys = {"hp": 5, "ac": 15, "armor": "plaet", "attacks": BITE}
+    with pytest.raises(sim.SimError) as caught:
+        sim.run(duel(keys, "orc", {}, "5e"), duels=1)
+    assert str(caught.value).count("plaet") == 1

@@ -303,6 +303,13 @@ def test_action_surge_doubles_the_first_turn_only():
     assert [wins_within(2, surging, DUMMY | {"hp": hp}) for hp in (30, 31)] == [1, 0]
 
 
+def test_action_surge_stays_spent_from_one_bout_to_the_next():
+    row = exact(
+        fixed(10, action_surges=1), DUMMY | {"hp": 20}, {}, "5e", {"first": "a", "bouts": 2}
+    )
+    assert row.rounds_mean == approx(1 + 2)
+
+
 def test_ki_runs_out():
     monk = {"hp": 1, "weapon": "unarmed strike", "martial_arts": 1, "ki": 1, "attack_bonus": 50}
     assert wins_within(2, monk, DUMMY | {"hp": 5}) == approx(0.95**5)

@@ -24,6 +24,11 @@ TRAITS = (
     *("blood frenzy", "undead fortitude", "undead", "fiend"),
 )
 
+_SHORT = {
+    name: name[:3]
+    for name in ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
+}
+
 
 def _read_attacks(written: Any, info: ValidationInfo) -> Routine | None:
     assert isinstance(info.context, Armory)
@@ -33,7 +38,7 @@ def _read_attacks(written: Any, info: ValidationInfo) -> Routine | None:
 def _by_ability(written: Any) -> Any:
     if not isinstance(written, Mapping):
         raise ValueError("must be a table, like { dex = 4, con = 6 }.")
-    return {choose(str(name)[:3], ABILITIES): bonus for name, bonus in written.items()}
+    return {choose(_SHORT.get(name, name), ABILITIES): bonus for name, bonus in written.items()}
 
 
 def _score(name: str, meaning: str) -> Any:
