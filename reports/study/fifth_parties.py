@@ -51,7 +51,9 @@ def _fights(level: int) -> pd.DataFrame:
     )
     results = sim.run(scenario, duels=FIGHTS, **HOW)
     members = results.members.query("side == 'a'")
-    taken = members.groupby(["variant", "b"], observed=True)["damage_taken"].sum()
+    # The members' margins are added up, which can only overstate the party's.
+    members = members.assign(taken_margin=members["damage_taken_high"] - members["damage_taken"])
+    taken = members.groupby(["variant", "b"], observed=True)[["damage_taken", "taken_margin"]].sum()
     return results.summary.join(taken, on=["variant", "b"]).assign(level=level)
 
 
@@ -121,7 +123,8 @@ def _encounters(frame: pd.DataFrame) -> Section:
         f"and over {share(SAME)} lower in {(own['harm'] < 1 - SAME).sum()}.",
         blocks(
             f"The party is a {series(PARTY)}, in one rank, so that any of them may be attacked. "
-            "Each figure is under Armor Class, then Protection.",
+            "Each figure is under Armor Class, then Protection. Damage taken is good to within "
+            f"{share((frame['taken_margin'] / frame['damage_taken']).max())} of itself at worst.",
             table(
                 ["level", "foes", "rounds", "damage taken", "party wins"],
                 [
