@@ -40,7 +40,8 @@ class _Swing(NamedTuple):
 class _Odds(NamedTuple):
     harm: Harm
     sequel: Any
-    effects: tuple[tuple[Effect, float], ...]  # if any of them moves a gauge besides health
+    effects: tuple[tuple[Effect, float], ...]
+    moved: frozenset[str]  # the gauges that those change, besides by damage
 
 
 def from_duel(duel: Duel) -> FixedOrder | None:
@@ -153,10 +154,10 @@ class _Walk(Referee):
         harms, rules, shifting = [], [], set()
         for swing in self.swings:
             rule = sides[swing.side].against[0].attacks[swing.place] if swing.place >= 0 else None
-            harm, sequel, effects = self.odds(rule, swing)
+            harm, sequel, _, moved = self.odds(rule, swing)
             if sequel != swing.sequel:
                 return None
-            if effects:
+            if moved:
                 shifting.add(harm.victim)
             harms.append(harm)
             rules.append(rule)
@@ -186,23 +187,20 @@ class _Walk(Referee):
     def by_state(self, victim: int, swings: list[tuple[Rule, _Swing]]) -> list[Harm]:
         """Their harms, in each state that they can bring the victim's other gauges to."""
         gauges = [g for g in self.gauges if g.side == victim and g.name not in HEALTH]
-        bounds = {
-            g.name: (at, g.floor, g.ceiling) for at, g in enumerate(gauges) if not g.milestone
-        }
+        places = {gauge.name: at for at, gauge in enumerate(gauges) if not gauge.milestone}
+        floors, ceilings = [g.floor for g in gauges], [g.ceiling for g in gauges]
         tops = [gauge.tops() for gauge in gauges]
         states = [tuple(gauge.start for gauge in gauges)]
         numbers = {states[0]: 0}
 
         def after(state: tuple[int, ...], effect: Effect) -> int:
             values = list(state)
-            for adds, changes in ((True, effect.changes), (False, effect.resets)):
-                for name, amount in changes:
-                    if name not in bounds:
-                        raise _NotFixed
-                    values[bounds[name][0]] = amount + adds * values[bounds[name][0]]
-            for at, least, most in bounds.values():
-                values[at] = min(max(values[at], least), most)
-            if (reached := tuple(values)) not in numbers:
+            for name, amount in effect.changes:
+                values[places[name]] += amount
+            for name, amount in effect.resets:
+                values[places[name]] = amount
+            reached = tuple(map(min, map(max, values, floors), ceilings))
+            if reached not in numbers:
                 numbers[reached] = len(states)
                 states.append(reached)
             return numbers[reached]
@@ -219,8 +217,8 @@ class _Walk(Referee):
                     read.get(self.gauge_of(fact, swing.side), value)
                     for fact, value in zip(rule.reads, swing.values, strict=True)
                 )
-                harm, sequel, effects = self.odds(rule, swing._replace(values=values))
-                if sequel != swing.sequel:
+                harm, sequel, effects, moved = self.odds(rule, swing._replace(values=values))
+                if sequel != swing.sequel or not moved.issubset(places):
                     raise _NotFixed
                 moves = [(after(state, e), e.damage, p) for e, p in effects] or [
                     (here, damage, p) for damage, p in enumerate(array("d", harm.chances)) if p
@@ -269,8 +267,10 @@ def _odds(
     if len(sequels) > 1:
         raise _NotFixed
     events[own + tally.DAMAGE], events[tally.DICE] = mean, dice + more_dice
+    moved = frozenset(name for effect, _ in effects for name, _ in effect.changes + effect.resets)
     return _Odds(
         Harm(1 - side, array("d", chances).tobytes(), mean, array("d", events).tobytes()),
         sequels.pop() if rule else None,
-        tuple(effects) if any(effect.changes or effect.resets for effect, _ in effects) else (),
+        tuple(effects) if moved else (),
+        moved,
     )

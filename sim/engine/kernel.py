@@ -197,26 +197,26 @@ class _Run:
     def back_up(self, words: list[Array], move: Array) -> Array:
         """Undo the steps after the first that crossed a threshold; return that step."""
         moves = self.moves
-        if not moves.has_runs:
-            return move
-        self.count(move, words[0], -1)
-        place, tried, trying = None, words, move
-        while True:
-            # Before its first step no duel had crossed, so this stops there at the latest.
-            tried = [
-                word - delta.take(trying, mode="wrap")
-                for word, delta in zip(tried, moves.last_delta, strict=True)
-            ]
-            still = self.crossed(tried).nonzero()[0]
-            if not len(still):
-                break
-            place = still if place is None else place.take(still, mode="wrap")
-            trying = moves.shorter.take(trying.take(still, mode="wrap"), mode="wrap")
-            tried = [word.take(still, mode="wrap") for word in tried]
-            move[place] = trying
-            for word, earlier in zip(words, tried, strict=True):
-                word[place] = earlier
-        self.count(move, words[0], 1)
+        if moves.has_runs:
+            late = words[moves.rounds.word] & (1 << moves.rounds.shift + moves.rounds.bits)
+            place = (moves.moved_earlier.take(move, mode="wrap") | late.astype(bool)).nonzero()[0]
+            tried, trying = [word.take(place) for word in words], move.take(place)
+            batch = tried[0]
+            self.count(trying, batch, -1)
+            suspects = place
+            while len(place):
+                # Before its first step no duel had crossed, so this stops there at the latest.
+                tried = [
+                    word - delta.take(trying, mode="wrap")
+                    for word, delta in zip(tried, moves.last_delta, strict=True)
+                ]
+                still = self.crossed(tried).nonzero()[0]
+                place, trying = place.take(still), moves.shorter.take(trying.take(still))
+                tried = [word.take(still) for word in tried]
+                move[place] = trying
+                for word, earlier in zip(words, tried, strict=True):
+                    word[place] = earlier
+            self.count(move.take(suspects), batch, 1)
         return moves.last.take(move, mode="wrap")
 
     def settle(self, words: list[Array], step: Array) -> list[Array]:

@@ -15,7 +15,7 @@ from sim.engine.packing import Field, Packer
 from sim.engine.tables import GOES_ON, KEPT, Tables, with_one_blows
 from sim.engine.tally import Array
 
-_LONGEST = 8  # steps in a move
+_LONGEST = 10  # steps in a move
 _CACHED_SLOTS = 1 << 18  # more would make longer moves, but fall out of the processor's cache
 _MOST_SLOTS = 1 << 22
 
@@ -115,7 +115,8 @@ class Moves:
         firsts = sizes.cumsum() - sizes
         last = np.arange(len(self.source))
         source, chance, delta, events = self.source, self.chance, self.delta, self.events
-        levels = [(last, last, source, chance, events, *delta)]
+        moving, earlier = self.change.any(axis=1), np.zeros(len(last), bool)
+        levels = [(last, last, source, chance, earlier, events, *delta)]
         grown, start = [], 0
         for _ in range(longest - 1):
             chosen = ((chance >= least_chance) & ~self.halts[last]).nonzero()[0]
@@ -126,13 +127,15 @@ class Moves:
             grown.append(chosen + start)
             shorter = parent + start
             start += len(last)
+            earlier = (earlier | moving[last])[parent]
             last, source = following, source[parent]
             chance = chance[parent] * self.chance[last]
             delta = [d[parent] + step[last] for d, step in zip(delta, self.delta, strict=True)]
             events = events.take(parent, axis=0) + self.events.take(last, axis=0)
-            levels.append((last, shorter, source, chance, events, *delta))
+            levels.append((last, shorter, source, chance, earlier, events, *delta))
         levels.append(tuple(np.zeros_like(column[:1]) for column in levels[0]))
-        self.last, self.shorter, source, chance, self.events, *self.delta = (
+        # `moved_earlier`: a step before the move's last changes a gauge.
+        self.last, self.shorter, source, chance, self.moved_earlier, self.events, *self.delta = (
             np.concatenate(column) for column in zip(*levels, strict=True)
         )
         self.idle = len(self.last) - 1  # a move that does nothing, so that its duel draws again
