@@ -54,10 +54,9 @@ class Models:
             self.shelves[name] = GearKind(
                 item, {**self.shelves[name].catalogue, **catalogue(book, name)}
             )
-        for table in book.keys.values():
-            for written, place in table.values():
-                if fix := self.unknown_condition(parts_of(written)):
-                    raise SimError(place._replace(message=fix))
+        for written, place in (one for keys in book.keys.values() for one in keys.values()):
+            if fault := self.unknown_condition(parts_of(written)):
+                raise SimError(place._replace(message=fault))
         self.pages = Pages(self.shelves)
         self.sheets: dict[int, tuple[Keys, dict[str, Any]]] = {}
 

@@ -1,11 +1,12 @@
 """Random and awkward rulebooks, against a solver that keeps every number and merges nothing."""
 
 import pytest
-from helpers import duel
+from helpers import duel, exact
 from plain_duels import PlainDuel
 from random_books import Writer
 
 import sim
+from sim.rules import house_rule
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim.SimWarning")
 ROUNDS = 3
@@ -91,6 +92,21 @@ def test_a_mob_that_acts_together_is_sent_to_groups_if_attacks_would_carry_over(
         summary(book, {"hp": 9}, {"hp": 1}, {"count": 2})
 
 
-@pytest.mark.parametrize("seed", range(2, 4))
+# Most other seeds are too large for the plain solver to be quick, or are refused by design.
+@pytest.mark.parametrize("seed", [4, 5, 6, 8, 12, 15, 18, 20, 24, 25, 27, 32, 36, 37, 40, 42])
 def test_random_rules(seed):
     check(*random_duel(seed))
+
+
+@house_rule("it changes nothing")
+def idle(roll, blow, _):
+    return blow
+
+
+@pytest.mark.parametrize("seed", [4, 5, 6, 8])
+def test_an_idle_house_rule_changes_nothing(seed):
+    book, a, b, matchup = random_duel(seed)
+    top = {"rulebook": book, "max_rounds": ROUNDS, "plugins": [idle]}
+    plain, ruled = (exact(a, b, {"idle": on}, "blank", matchup, **top) for on in (False, True))
+    figures = ["win_a", "win_b", "rounds_mean", "damage_per_round_a", "damage_per_round_b"]
+    assert list(ruled[figures]) == pytest.approx(list(plain[figures]))
