@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _MOST_SHOWN = 30
 
@@ -46,6 +46,13 @@ class TooLargeError(SimError):
 
 class SimWarning(UserWarning):
     """Input that runs, but probably does not do what its author meant."""
+
+
+def blame(rule: Callable[..., Any], fault: str) -> RuleError:
+    """An error that names a rule and its file."""
+    code = getattr(rule, "__code__", None)
+    file, line = (code.co_filename, code.co_firstlineno) if code else ("", None)
+    return RuleError(Problem(fault, f"rule {getattr(rule, '__qualname__', rule)}", file, line))
 
 
 def suggest(word: object, choices: Iterable[object]) -> str:

@@ -11,7 +11,7 @@ from sim import limits
 from sim.dice import Dice, mean_throws
 from sim.engine.game import Effect
 from sim.engine.roll import Roll
-from sim.errors import Problem, RuleError
+from sim.errors import blame
 
 T = TypeVar("T")
 Branch = tuple[Any, float, float]  # a result, its chance, and the mean number of dice it took
@@ -97,13 +97,6 @@ def branches(rule: Callable[..., Any], *args: Any) -> Branches:
 def spread(effect: Effect | Spread) -> Spread:
     """A step's effect as a spread, whether or not it was left to chance."""
     return effect if isinstance(effect, Spread) else _memory.certain(effect)
-
-
-def blame(rule: Callable[..., Any], fault: str) -> RuleError:
-    """An error that names a rule and its file."""
-    code = getattr(rule, "__code__", None)
-    file, line = (code.co_filename, code.co_firstlineno) if code else ("", None)
-    return RuleError(Problem(fault, f"rule {getattr(rule, '__qualname__', rule)}", file, line))
 
 
 def forget() -> None:

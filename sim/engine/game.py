@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from sim.errors import blame
+
 if TYPE_CHECKING:
     from sim.engine.roll import Roll
 
@@ -218,8 +220,6 @@ class Game(ABC):
         return self
 
     def _too_large(self, why: str) -> Exception:
-        from sim.engine.branches import blame
-
         fix = "Use fewer opponents, bouts or dice; in a plug-in, keep counters small."
         return blame(self.step, f"{why} {fix}")
 

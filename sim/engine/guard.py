@@ -21,7 +21,7 @@ from sim import limits
 from sim.engine import branches
 from sim.engine.game import Game
 from sim.engine.tables import Tables
-from sim.errors import Problem, RuleError, SimError
+from sim.errors import Problem, RuleError, SimError, blame
 
 _PACKAGE = Path(__file__).parent.parent
 _LIBRARIES = (
@@ -147,7 +147,7 @@ def guarded_tables(game: Game) -> Tables:
         branches.forget()
         if _contents(tables) != _contents(Tables(game)):
             suspect = _suspect(game, of_own_dice=True)
-            raise _fault(suspect, _OWN_DICE) if suspect else branches.blame(game.step, _OWN_DICE)
+            raise _fault(suspect, _OWN_DICE) if suspect else blame(game.step, _OWN_DICE)
     return tables
 
 

@@ -10,10 +10,10 @@ from __future__ import annotations
 import numpy as np
 
 from sim.engine import tally
-from sim.engine.branches import blame
 from sim.engine.packing import Field, Packer
 from sim.engine.tables import GOES_ON, KEPT, Tables, with_one_blows
 from sim.engine.tally import Array
+from sim.errors import blame
 
 _LONGEST = 10  # steps in a move
 _CACHED_SLOTS = 1 << 18  # more would make longer moves, but fall out of the processor's cache

@@ -17,9 +17,10 @@ import numpy as np
 
 from sim import limits
 from sim.engine import tally
-from sim.engine.branches import Spread, blame, branches, spread
+from sim.engine.branches import Spread, branches, spread
 from sim.engine.game import HEALTH, NOTHING, Game, Gauge, Gauges, Step
 from sim.engine.tally import Array
+from sim.errors import blame
 
 Bands = tuple[int, ...]
 Edges = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # each gauge's bottoms and tops

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from sim import limits
 from sim.errors import Problem, SimError
 from sim.input.cells import UNSAVED_FORMULA, Kind, decimal_mark, is_blank, spoiled
+from sim.input.grid import Grid, Line
 from sim.input.rows import Row, Sheet
-from sim.input.sheets import Grid, Line
 from sim.input.spelling import is_printable, quoted, tidy_key
 
 _NAME_HEADINGS = (

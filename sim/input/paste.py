@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sim.input.sheets import clean
+from sim.input.grid import clean
 
 _SIGNS = str.maketrans({**dict.fromkeys("−–—‒‑‐⏤", "-"), "⁄": "/", "’": "'"})
 _FRONT_MATTER = re.compile(r"\A\s*---\n(?=[a-z_]+:)(?s:.{0,5000}?)\n---$", re.MULTILINE)

@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from sim import limits
 from sim.errors import Problem, SimError
 from sim.input.cells import UNSAVED_FORMULA
-from sim.input.sheets import Grid, Line, clean, too_long
+from sim.input.grid import Grid, Line, clean, too_long
 
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
 # A library that cannot calculate stores 0 for every formula, and leaves this request.

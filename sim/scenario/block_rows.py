@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from sim import limits
 from sim.input.blocks import GAMES, Block
 from sim.input.cells import Kind
+from sim.input.grid import Grid
 from sim.input.rows import Row, Sheet
-from sim.input.sheets import Grid
 from sim.input.spelling import is_printable
 from sim.systems.sheets import BlockReader
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from sim.errors import Problem, SimError
 from sim.input import toml
 from sim.input.blocks import find_blocks
+from sim.input.grid import Grid
 from sim.input.headings import Headings, read_sheet
 from sim.input.notices import by_row, unused_columns
 from sim.input.rows import Row, Sheet
-from sim.input.sheets import Grid
 from sim.input.toml import dotted
 from sim.scenario.block_rows import note_5e_wording, read_blocks
 from sim.scenario.fighters import Fighters

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, cast
 
-from sim.engine.branches import blame, branches
+from sim.engine.branches import branches
 from sim.engine.game import HEALTH, A, B, Game, Outcome, hit
 from sim.engine.roll import Roll
+from sim.errors import blame
 from sim.systems.base import Fighter
 from sim.systems.house import Blow, Changes, HouseRule
 from sim.systems.keys import Keys

@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic import create_model
 
-from sim.engine.branches import blame
 from sim.engine.game import Game
 from sim.engine.guard import guarded
 from sim.engine.identity import identity
+from sim.errors import blame
 from sim.systems.base import Fighter, Impossible, System
 from sim.systems.house import HouseRule
 from sim.systems.house_duel import HouseRuled

@@ -35,7 +35,7 @@ class Wound(NamedTuple):
     place: Words  # the armor that it meets
 
 
-class Blow(IntEnum):
+class Landing(IntEnum):
     FUMBLED = 0
     MISSED = 1
     DEFENDED = 2
@@ -50,14 +50,14 @@ def read_attack(face: int, value: int, testing: Testing) -> tuple[Result, int]:
 
 def roll_attack(
     roll: Roll, attack: Value, defense: Value | None, opening: bool, testing: Testing
-) -> Blow:
+) -> Landing:
     """`defense` is None if the target has none left; `opening`, if a fumble has exposed them."""
     outcome, lead = roll.test(100, read_attack, attack.total, testing)
     roll.say(tell.attack_test, attack.total, outcome, opening)
     if outcome == Result.FUMBLE:
-        return Blow.FUMBLED
+        return Landing.FUMBLED
     if outcome == Result.FAILURE:
-        return Blow.MISSED
+        return Landing.MISSED
 
     exceptional = outcome == Result.EXCEPTIONAL or opening
     if defense is None:
@@ -68,8 +68,8 @@ def roll_attack(
         stopped = roll.test(100, passes, defense.total, testing.natural)
         roll.say(tell.defense_test, defense, stopped)
         if stopped:
-            return Blow.DEFENDED
-    return Blow.CRITICAL if exceptional else Blow.LANDED
+            return Landing.DEFENDED
+    return Landing.CRITICAL if exceptional else Landing.LANDED
 
 
 def multiplier(wound: Wound, critical: bool, charging: bool) -> int:

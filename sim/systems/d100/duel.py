@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from sim.engine.game import HEALTH, A, B, Effect, Ending, Game, Gauge, Gauges, Outcome, Step
 from sim.engine.roll import Roll
 from sim.systems.d100 import narration as tell
-from sim.systems.d100.attack import Blow, Testing, deal, roll_attack
+from sim.systems.d100.attack import Landing, Testing, deal, roll_attack
 from sim.systems.d100.combatant import ALWAYS, MANEUVERS, Action, Actions, Combatant, without
 from sim.systems.d100.initiative import Order, roll_order, seized_by
 from sim.systems.d100.percentile import Value
@@ -138,7 +138,7 @@ class Duel(Game):
 
         left = _with(mode.left, actor, without(mode.left[actor], (action,)))
         paying = [(actor, feint)]
-        if guard and blow >= Blow.DEFENDED:  # a defense is spent only on an attack that passed
+        if guard and blow >= Landing.DEFENDED:  # a defense is spent only on an attack that passed
             roll.say(tell.cost, roll.name(target), guard.costs)
             left = _with(left, target, without(left[target], guard.costs))
             paying.append((target, counter))
@@ -148,22 +148,22 @@ class Duel(Game):
                 roll.say("  {} pays combat points for {}", roll.name(side), paid.name)
                 spent += ((MANEUVERS[side], -1),)
 
-        if blow >= Blow.LANDED:
-            critical, charging = blow == Blow.CRITICAL, action == Action.CHARGE
+        if blow >= Landing.LANDED:
+            critical, charging = blow == Landing.CRITICAL, action == Action.CHARGE
             effect = roll.effect(deal, strike.wound, critical, charging, spent)
         else:
-            outcome = Outcome.DEFLECTED if blow == Blow.DEFENDED else Outcome.MISSED
+            outcome = Outcome.DEFLECTED if blow == Landing.DEFENDED else Outcome.MISSED
             effect = Effect(actor, outcome, changes=spent)
         return self.remember(mode._replace(left=left), actor, blow), effect
 
-    def remember(self, mode: Mode, actor: int, blow: Blow) -> Mode:
+    def remember(self, mode: Mode, actor: int, blow: Landing) -> Mode:
         """Note what the blow means for later: an opening used or given, a claim to act first."""
-        if blow >= Blow.LANDED and (self.sides[A].seizes or self.sides[B].seizes):
+        if blow >= Landing.LANDED and (self.sides[A].seizes or self.sides[B].seizes):
             mode = mode._replace(landed=_with(mode.landed, actor, True))
         if self.fumble_opens_round:
-            fumbled = mode.fumbled[actor] or blow == Blow.FUMBLED
+            fumbled = mode.fumbled[actor] or blow == Landing.FUMBLED
             return mode._replace(fumbled=_with(mode.fumbled, actor, fumbled))
-        exposed = mode.exposed[actor] or blow == Blow.FUMBLED
+        exposed = mode.exposed[actor] or blow == Landing.FUMBLED
         return mode._replace(exposed=_with(NEITHER, actor, exposed))
 
     def end_round(self, mode: Mode, order: Order) -> Mode:
