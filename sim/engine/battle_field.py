@@ -353,7 +353,7 @@ class Field:
         hurt &= self.by_fight(self.condition).take(fights, axis=0) < Condition.DEAD
         hurt &= self.here(fights)
         hurt[np.arange(len(cells)), members] &= self.up.take(cells)
-        busy = where(hurt.any(axis=1))
+        busy = np.flatnonzero(hurt.any(axis=1))
         shares = np.where(hurt[busy], hp[busy] / self.roster.max_hp, np.inf)
         return healers.take(busy), fights.take(busy) * self.size + shares.argmin(axis=1)
 

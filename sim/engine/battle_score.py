@@ -35,7 +35,7 @@ class Score:
     def end_round(self, field: Field, round_: int) -> None:
         field.catch_up()
         drawn = self.drawn.reshape(-1, self.width)
-        rows = drawn.any(axis=1).nonzero()[0]
+        rows = np.flatnonzero(drawn.any(axis=1))
         events = (self.tables.events[:, rows] @ drawn[rows]).T.astype(float)
         events[:, tally.DICE] /= DIE
         self.counts.events[self.batches] += events

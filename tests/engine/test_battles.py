@@ -1,6 +1,7 @@
 """The group kernel, against duels, arithmetic and real dice."""
 
 import gc
+import random
 import tomllib
 
 import numpy as np
@@ -33,9 +34,9 @@ def game(*texts, **top):
     return scenario(*texts, **top)._plan().cells[0].game
 
 
-def both_ways(*texts, rounds=12):
+def both_ways(*texts, rounds=12, **top):
     """The tally of a fight without chance, which the kernel and real dice must agree on."""
-    one = game(*texts)
+    one = game(*texts, **top)
     sampled = BattleKernel(one, rounds, 1).sample((0,), 1, 0)
     played = battle_play.play(one, rounds, 1)
     for name in ("ends", "events", "health_left", "down", "dead", "members", "health"):
@@ -264,19 +265,67 @@ knight = { hp = 12, skill = 1, armor = { points = 12 }, weapon = [{ rends = true
 priest = { hp = 8, heal = { amount = "d6+2", uses = 2, below = 0.4 } }
 mage = { hp = 6, weapon = [{ targets = 3, uses = 1, reach = true }, { reach = true }] }
 troll = { hp = 11, regrows = 1, weapon = { dice = "d4", targets = 2 } }
-runt = { hp = 3, nerve = 1 }
+runt = { hp = 5, skill = 1, nerve = 1 }
 shaman = { hp = 4, heal = { amount = "d4", uses = 1, below = 0.5 } }
 """
 PARTY = """
 [groups]
 party = { members = ["knight", "priest", "mage"], front = 2, targeting = "weakest" }
 runts = { members = { runt = 3, shaman = 1 }, targeting = "random" }
-trolls = { members = ["troll", "runt"], front = 1 }
+trolls = { members = ["troll", "runt", "troll"], front = 2 }
 [[matchups]]
 a = "party"
 waves = ["runts", "trolls"]
 rest = 0.25
 """
+
+
+WITHOUT_DICE = """
+system = "blank"
+[rulebook]
+keys.fighter = { speed = 0, regrows = 0, nerve = 0 }
+keys.weapon = { dice = 1, reach = false, rends = false }
+fight.initiative = "speed + (hp > 6)"
+fight.ties = "together"
+fight.dead = "hp <= -4"
+attack.made = "weapon.reach or not behind"
+attack.damage = "weapon.dice + (allies > enemies) + marks + (round % 2) + number - target.wary"
+attack.follow_up = "weapon if weapon.rends else none"
+attack.me.marks = "1"
+turn.me.wary = "true"
+turn.me.hp = "hp - (regrows < 0)"
+round_end.me.hp = "hp + regrows"
+state = { wary = { start = false, lasts = "bout" }, marks = { start = 0, lasts = "turn" } }
+"""
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_fights_without_chance_go_alike_blow_for_blow(seed):
+    pick = random.Random(seed).choice
+
+    def fighter():
+        weapon = {"dice": pick(range(3)), "reach": pick([True, False]), "rends": not pick(range(4))}
+        heal = {"amount": pick([3, 9]), "uses": pick([1, 3]), "below": 0.5}
+        return {
+            "hp": pick(range(4, 30)),
+            "speed": pick(range(3)),
+            "regrows": pick([0, 0, 1, -1]),
+            "nerve": pick([0, 0, 0, 1]),
+            "weapon": [weapon] * pick([1, 2]),
+        } | pick([{}, {"heal": heal}])
+
+    def group(size):
+        members = [pick("wxyz") for _ in range(size)]
+        return {"members": members, "targeting": pick(["focus", "weakest"]), "front": pick([2, 9])}
+
+    out = pick(["hp <= 0", "hp <= 0 or allies < nerve"])
+    both_ways(
+        WITHOUT_DICE,
+        f'fight.out = "{out}"\nfight.each_round = {pick(["true", "false"])}',
+        fighters={name: fighter() for name in "wxyz"},
+        groups={"party": group(5), "few": group(2), "more": group(4)},
+        matchups=[{"a": "party", "waves": ["few", "more"], "rest": 0.2}],
+    )
 
 
 def test_ranks_healing_areas_and_waves_agree_with_real_dice():
