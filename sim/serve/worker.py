@@ -24,7 +24,7 @@ from sim.serve.asked import Job
 
 Event = dict[str, Any]  # the last of a job has "done" or "problems"
 
-_BEAT = 0.02  # seconds; only by writing to a page do we learn that it no longer listens
+_BEAT = 0.03  # seconds; only by writing to a page do we learn that it no longer listens
 _GRACE = 2.0  # seconds that a job has to stop by itself
 _DIED = "The run ended abruptly, perhaps for want of memory. Try a smaller scenario."
 

@@ -27,17 +27,25 @@ b = ["dwarf", "goblin", "hobgoblin"]
 BLOCK = "Orc\nAC 13 (+3 armor), touch 10, flat-footed 13\nhp 9\nMelee bite +2 (1d4)"
 
 
+@pytest.fixture(scope="module")
+def window(browser):
+    """One for all the tests, with a tab that keeps it open: a new one is slow."""
+    context = browser.new_context()
+    context.set_default_timeout(PATIENCE)
+    context.new_page()
+    return context
+
+
 @pytest.fixture
-def visit(browser, bench):
+def visit(window, bench):
     """Opens the page, and fails the test if it errs or reaches for any other address."""
     expect.set_options(timeout=PATIENCE)
-    context, faults = browser.new_context(), []
-    context.set_default_timeout(PATIENCE)
-    context.on("weberror", lambda fault: faults.append(fault.error))
-    context.on("request", lambda one: bench.address in one.url or faults.append(one.url))
+    faults = []
 
     def opened(size=DESKTOP, plots=False):
-        page = context.new_page()
+        page = window.new_page()
+        page.on("pageerror", lambda fault: faults.append(fault))
+        page.on("request", lambda one: bench.address in one.url or faults.append(one.url))
         page.set_viewport_size(size)
         # Drawing is most of the work, so only the answer's plot is drawn, and only if wanted.
         page.route(
@@ -53,7 +61,10 @@ def visit(browser, bench):
         return page
 
     yield opened
-    context.close()
+    for page in window.pages[1:]:
+        page.goto(f"{bench.address}report.css")
+        page.evaluate("localStorage.clear()")
+        page.close()
     assert not faults
 
 
@@ -132,11 +143,11 @@ def test_mistakes_long_runs_and_markup(visit):
 
     endless = SIX.replace("500", "2_000_000_000")
     page.locator("#text").fill(endless)
-    expect(page.locator("#progress")).to_have_attribute("value", re.compile(r"\d"))
+    expect(page.locator("#progress")).to_be_visible()
     press(page, "Stop")
     expect(page.locator("#status")).to_contain_text("Stopped")
     press(page, "Run again")
-    expect(page.locator("#progress")).to_have_attribute("value", re.compile(r"\d"))
+    expect(page.locator("#progress")).to_be_visible()
 
     write(page, SIX.replace("soak", f'"{MARKUP}"'))  # which has to stop that run
     for part in ("#answer", "#scorecard", "#which", "#mirror"):
@@ -153,8 +164,9 @@ def test_a_newcomer_needs_only_the_keyboard(visit):
             page.get_by_role("button", name=name).or_(page.get_by_label(name, exact=True)).first
         )
         expect(wanted).to_be_visible()
+        control = wanted.element_handle()
         for _ in range(40):
-            if wanted.evaluate("control => control === document.activeElement"):
+            if control.evaluate("control => control === document.activeElement"):
                 return page.keyboard.press("Enter")
             page.keyboard.press(key)
         pytest.fail(f"{key} never reaches {name}")
@@ -167,6 +179,10 @@ def test_a_newcomer_needs_only_the_keyboard(visit):
     page.keyboard.insert_text(BLOCK)
     reach("Read it")
     settled(page, "members")
+    reach("Edit rogue 2", "Shift+Tab")
+    search(page, "hp")
+    page.get_by_role("dialog").get_by_role("textbox", name="rogue 2: hp").press_sequentially("7\n")
+    settled(page, "hp = 7")
     reach("Compare a rule")
     search(page, "armor model protection")
     settled(page, "armor_model")
@@ -182,6 +198,7 @@ def test_a_newcomer_needs_only_the_keyboard(visit):
     assert data["variants"]["new natural"]["attack"] == {"natural": "2d20kh1"}
     # The catalogue has an orc too, who must not be replaced.
     assert data["groups"][data["matchups"][0]["a"]]["members"] == ["rogue 2", "pasted Orc"]
+    assert data["fighters"]["rogue 2"] == {"extends": "rogue 2", "hp": 7}
     assert data["fighters"]["pasted Orc"]["hp"] == 9
 
 
@@ -197,9 +214,9 @@ def test_saving_and_reloading_lose_nothing(visit, bench):
 
     file.write_text(f"# theirs\n{SIX}")
     write(page, f"# mine\n{SIX}")
-    page.close()
-    page = visit()
-    assert settled(page) == f"# mine\n{SIX}"
+    page.evaluate("sessionStorage.clear(); Storage.prototype.setItem = () => {}")  # as a new tab
+    page.reload()
+    assert settled(page, "# mine") == f"# mine\n{SIX}"
     press(page, "Save")
     expect(page.locator("#notice")).to_contain_text("changed on disk")
     assert file.read_text() == f"# theirs\n{SIX}"

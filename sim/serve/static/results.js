@@ -23,9 +23,10 @@ async function watched(doing, what, body, more = {}) {
   const job = {}, bar = $("progress");
   const show = () => {
     const slow = [...jobs].findLast(one => one.doing);
-    bar.hidden = $("stop").hidden = !slow;
+    $("stop").hidden = !slow;
+    bar.hidden = !slow?.share;
     $("status").textContent = slow?.doing ?? state;
-    if (slow?.share < 1) bar.value = slow.share; else bar.removeAttribute("value");
+    bar.value = slow?.share ?? 0;
   };
   const timer = setTimeout(() => { job.doing = doing; show(); }, SLOW);
   jobs.add(job);
