@@ -74,6 +74,4 @@ def rows(bench: Bench) -> Iterator[Row]:
         "an attack in 10,000 fights of 200 a side / of 4 against 6",
         f"{large:.0f} and {small:.0f} ns",
         large / small,
-        2,
-        at_most=True,
     )

@@ -175,7 +175,7 @@ class Lookup:
             self._start_again()
         self._roots = grown(self._roots, most)
         found = self._walk(roots, digits)
-        if np.count_nonzero(found) < len(found):
+        if len(found) and not found[found.argmin()]:
             new = (found == 0).nonzero()[0]
             paths = [each.take(new) for each in (roots, *digits)]
             for root, *path in set(zip(*(each.tolist() for each in paths), strict=True)):

@@ -60,7 +60,7 @@ class _Block:
             self.decide()
         self.next_waves(live)
         fresh = live
-        while len(live := live[self.fighting.take(live)]) and self.round < self.score.max_rounds:
+        while len(live := where(self.fighting)) and self.round < self.score.max_rounds:
             self.round += 1
             self.order.keep(live, live if fight.each_round else fresh[self.fighting.take(fresh)])
             for place in range(self.order.places):
@@ -68,7 +68,7 @@ class _Block:
                     self.turn(cells)
                 self.order.passed(place)
                 self.decide()
-            self.end_round(live)
+            self.end_round()
             self.score.end_round(field, self.round)
             fresh = self.next_waves(live)
         self.last[live] = self.round
@@ -99,9 +99,9 @@ class _Block:
             fresh = np.union1d(fresh, fights)
         return fresh
 
-    def end_round(self, fights: Array) -> None:
+    def end_round(self) -> None:
         field, roster, fight = self.field, self.roster, self.battle.fight
-        fights, changed = fights[self.fighting.take(fights)], []
+        fights, changed = where(self.fighting), []
         if roster.ends_round.any():
             cells = field.cells_of(fights, field.by_fight(field.up)[fights] & roster.ends_round)
             rows = field.draw(self.tables.round_end, roster.kind.take(cells), cells, cells)

@@ -32,7 +32,7 @@ class Order:
 
     def keep(self, live: Array, fresh: Array) -> None:
         """Start a round of the `live` fights. The `fresh` among them roll initiative."""
-        if len(live) < 0.7 * len(self.fights) or len(fresh) == len(live) < len(self.fights):
+        if len(live) < 0.8 * len(self.fights) or len(fresh) == len(live) < len(self.fights):
             kept = self._among(live)
             self.fights, self.cells = live, self.cells.take(kept, axis=1)
             if self.together:
@@ -99,7 +99,8 @@ class Order:
             rows, breaks = thrown(tables.initiative), thrown(tables.tiebreak)
             self.score.count(field, rows, rolling)
             ranks = tables.ranks()
-            keys = (ranks * len(tables.numbers.things)).take(rows) + ranks.take(breaks)
+            keys = (ranks * len(tables.numbers.things)).take(rows)
+            keys += ranks.take(breaks)
             if len(tables.numbers.things) ** 2 << _LOT_BITS + member_bits > NEVER:
                 keys = np.unique(keys, return_inverse=True)[1]
             if not tables.tiebreak.certain:

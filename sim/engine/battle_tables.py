@@ -97,8 +97,9 @@ class Chances:
     def draw(self, tables: Array, bits: np.random.PCG64) -> Array:
         """A row from each of these tables. The array is used up."""
         tables += random_bits(bits, len(tables), 16) >> (16 - _SLOT_BITS)
-        rows = self._slots.take(tables).astype(np.intp)
-        if len(rest := (rows == 0).nonzero()[0]):
+        rows = self._slots.take(tables)
+        rest, rows = (rows == 0).nonzero()[0], rows.astype(np.intp)
+        if len(rest):
             fine = tables.take(rest) >> _SLOT_BITS << _FINE_BITS
             fine += (bits.random_raw(len(rest)) >> (64 - _FINE_BITS)).view(np.int64)
             ends, found = self._fine[:, : self._size]
