@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
 
 from sim.engine.tally import Array
 
 _FINE = 40  # bits in a whole draw
+_WHOLE = float(1 << _FINE)
+
+
+@cache
+def operand(value: int, dtype: str = "i8") -> Array:
+    """NumPy takes an array of the right type as an operand faster than it takes a Python number."""
+    return np.array(value, dtype)
+
+
+@lru_cache(maxsize=256)
+def _row_starts(rows: int) -> Array:
+    return np.arange(0, rows << _FINE, 1 << _FINE)[:, None]
 
 
 class Lottery:
@@ -16,32 +29,34 @@ class Lottery:
 
     def __init__(self, chances: Array, values: Array, bits: int) -> None:
         """Both are [row, value]. A row's chances need not add up to 1. Values are unsigned."""
-        self.bits, self.rest = bits, _FINE - bits
-        sums = chances.cumsum(axis=1)
-        sums *= (1 << _FINE) / np.maximum(sums[:, -1:], 1e-200)
-        sums[:, -1] = 1 << _FINE
+        self.bits, self.rest = operand(bits, "u4"), operand(_FINE - bits)
+        self.mask, self.unused = operand((1 << bits) - 1, "u2"), operand(64 - _FINE + bits, "u8")
+        self.shared = operand((1 << 8 * values.itemsize) - 1, values.dtype.str)
+        sums = np.add.accumulate(chances, axis=1)
+        sums *= _WHOLE / np.maximum(sums[:, -1:], 1e-200)
+        sums[:, -1] = _WHOLE
         # Rounded, so that the last bits of a matrix product cannot move a value to another slot.
         edges = np.rint(sums, out=sums).astype(np.int64)
-        edges += np.arange(0, len(edges) << _FINE, 1 << _FINE)[:, None]
-        self.edges, self.values = edges.reshape(-1), values.reshape(-1)
-        within, past = self.edges >> self.rest, (self.edges + ((1 << self.rest) - 1)) >> self.rest
-        slots = past.copy()
-        slots[1:] -= past[:-1]
+        edges += _row_starts(len(edges))
+        self.edges, self.values = edges.ravel(), values.ravel()
+        within = self.edges >> self.rest
+        slots = within.copy()
+        slots[1:] -= within[:-1]
         self.guide = self.values.repeat(slots)
-        self.shared = np.array(-1).astype(values.dtype)
-        self.guide[within[within != past]] = self.shared
+        self.guide[within.compress(within << self.rest != self.edges)] = self.shared
 
     def draw(self, raw: Callable[[int], Array], count: int, rows: Array | None = None) -> Array:
         """`raw` gives random words of 64 bits. `rows` says which row each draw is from."""
-        slots: Array = raw((count + 3) // 4).astype("<u8", copy=False).view("<u2")[:count]
-        if self.bits < 16:
-            slots &= (1 << self.bits) - 1
+        noise = raw((count + 3) // 4).astype("<u8", copy=False).view("<u2")[:count]
+        noise &= self.mask
         if rows is not None:
-            slots = slots + (rows << self.bits)
+            noise = noise.astype(np.uint32)
+            noise += rows << self.bits
+        slots = noise.astype(np.int64)
         drawn = self.guide.take(slots, mode="wrap")
         unsure = (drawn == self.shared).nonzero()[0]
         if len(unsure):
-            fine = (raw(len(unsure)) >> 64 - self.rest).view(np.int64)
-            fine += slots.take(unsure).astype(np.int64) << self.rest
+            fine = slots.take(unsure) << self.rest
+            fine += (raw(len(unsure)) >> self.unused).view(np.int64)
             drawn[unsure] = self.values.take(self.edges.searchsorted(fine, "right"))
         return drawn

@@ -18,7 +18,7 @@ import numpy as np
 from sim.engine import tally
 from sim.engine.chunks import chunks, share_of, stream
 from sim.engine.fixed_order import FixedOrder
-from sim.engine.lottery import Lottery
+from sim.engine.lottery import Lottery, operand
 from sim.engine.tally import BATCHES, Array, Tally
 from sim.engine.wounds import DEAD, DOWN, HEALTH_LEFT, MOST_KEPT, STANDING, Side, TooWide, Wounds
 
@@ -26,6 +26,10 @@ _NEGLIGIBLE = 1e-15
 _SLOWER_THAN_A_PRODUCT = 10  # a convolution, for each multiplication
 _EACH = 2048  # duels of each batch at a time
 _DAMAGE_BITS = 16
+_TO_ENDING, _TO_ROW, _DAMAGE = (
+    operand(n, "u4") for n in (_DAMAGE_BITS, _DAMAGE_BITS + 1, (1 << _DAMAGE_BITS) - 1)
+)
+_TO_EACH_SIDE = np.array([[0.0, 1, 1, -1], [1, 0, -1, 1]])  # from the four sums of `sample`
 _DEALT = [(1 - victim) * tally.PER_SIDE + tally.DAMAGE for victim in range(2)]
 
 
@@ -119,7 +123,7 @@ def _unrolled(
     struck[-1], rows[-1] = 0, tally.STALEMATE
     round_ = np.minimum(steps // width, rounds - 1)
     places = rows * rounds + round_[:, None, None]
-    return struck.ravel(), places.ravel(), (round_ + 1).repeat(len(victims[0]))
+    return struck.ravel().astype(bool), places.ravel(), (round_ + 1).repeat(len(victims[0]))
 
 
 class RaceKernel:
@@ -148,14 +152,10 @@ class RaceKernel:
             race = self.race
             rows = self.reached = min(max(row + 1, 2 * self.reached), len(race.victims))
             width = max(side.columns.standing for side in race.sides)
-            chances, values = np.zeros((rows, width)), np.zeros((rows, width), np.uint16)
-            for side, wounds in enumerate(race.wounds):
-                standing, flat = wounds.columns.standing, wounds.after.reshape(-1, wounds.width)
-                own = (race.victims[:rows] != side).nonzero()[0]
-                # A stalemate's wounds are those after the last step.
-                source = own - len(race.openings) * (own >= len(flat)) if rows > len(flat) else own
-                chances[own, :standing] = flat[source, :standing]
-                values[own, :standing] = wounds.columns.taken[:standing]
+            a, b = (_standing(wounds, width) for wounds in race.wounds)
+            b_struck = race.victims[:rows, None]
+            chances = np.where(b_struck, a[0][:rows], b[0][:rows])
+            values = np.where(b_struck, a[1], b[1])
             steps = min(race.typical, race.rounds) * race.order.width * len(race.openings)
             # Between the time to fill more slots and that of the draws which a slot cannot settle.
             bits = (self.size + width.bit_length() + 6 - int(steps).bit_length()) // 2 - 1
@@ -167,8 +167,7 @@ class RaceKernel:
         """Play one of the chunks of a run of `duels`."""
         race, count, raw = self.race, share_of(duels, chunk), stream(seed, chunk).random_raw
         ended = np.zeros(BATCHES * self.endings, np.int64)
-        damage = np.zeros((4, BATCHES), np.int64)  # to losers and winners: in all, and if A lost
-        lanes = np.arange(0, len(ended), self.endings)[:, None]
+        damage = np.zeros((4, BATCHES))  # to losers and winners: in all, and if A lost
         stalemates, unearned = self.endings // 2 - len(race.openings), 0
         whole, spare = divmod(count, BATCHES)
         blocks = [(BATCHES, min(_EACH, whole - at)) for at in range(0, whole, _EACH)]
@@ -176,26 +175,26 @@ class RaceKernel:
             a = self.falls[0].draw(raw, batches * each)
             opening = None
             if len(race.openings) > 1:
-                opening = a >> _DAMAGE_BITS + 1
-                opening &= len(race.openings) - 1
+                opening = a >> _TO_ROW
+                opening &= operand(len(race.openings) - 1, "u4")
             b = self.falls[1].draw(raw, len(a), opening)
-            first = np.minimum(a, b)
-            ending = first >> _DAMAGE_BITS
-            row = ending >> 1
-            latest = int(row.max())
             taken = np.empty((4, len(a)), np.uint32)
-            np.bitwise_and(first, (1 << _DAMAGE_BITS) - 1, out=taken[0])
+            first = np.minimum(a, b, out=taken[0])
+            ending, row = first >> _TO_ENDING, first >> _TO_ROW
+            first &= _DAMAGE
+            latest = int(np.maximum.reduce(row))
             taken[1] = self.wounds_up_to(latest).draw(raw, len(a), row)
-            np.multiply(taken[:2], (a < b).astype(np.uint32), out=taken[2:])
-            damage[:, :batches] += taken.reshape(4, batches, each).sum(axis=2, dtype=np.uint32)
-            np.add.at(ended, (ending.reshape(batches, each) + lanes[:batches]).ravel(), 1)
+            a_lost = (a < b).astype(np.uint32)
+            np.multiply(first, a_lost, out=taken[2])
+            np.multiply(taken[1], a_lost, out=taken[3])
+            damage[:, :batches] += np.add.reduce(taken.reshape(4, batches, each), 2, np.uint32)
+            ending += _batch_starts(batches, each, self.endings)
+            np.add.at(ended, ending.astype(np.intp), 1)
             if latest >= stalemates:
                 unearned += int(taken[1].sum(where=row >= stalemates, dtype=np.int64))
 
         ends, events = race.counted(ended.reshape(BATCHES, -1).astype(float))
-        losers, winners, a_as_loser, b_as_winner = damage
-        events[:, _DEALT[0]] = a_as_loser + winners - b_as_winner
-        events[:, _DEALT[1]] = b_as_winner + losers - a_as_loser
+        events[:, _DEALT[0]], events[:, _DEALT[1]] = _TO_EACH_SIDE.dot(damage)
         if chunks(duels) > 1:
             events, own = np.zeros_like(events), events.sum(axis=0)
             events[chunk % BATCHES] = own
@@ -205,6 +204,24 @@ class RaceKernel:
             for side, lost in enumerate((to_winners - to_b, to_b - unearned))
         ]
         return Tally(count, ends, events, np.array(left), race.no_milestones())
+
+
+@lru_cache(maxsize=16)
+def _batch_starts(batches: int, each: int, endings: int) -> Array:
+    return np.arange(0, batches * endings, endings, np.uint32).repeat(each)
+
+
+def _standing(wounds: Wounds, width: int) -> tuple[Array, Array]:
+    """By step and opening, the chances of each total of damage with which the side still stands."""
+    if width not in wounds.memory:
+        after, standing = wounds.after, wounds.columns.standing
+        chances = np.zeros((len(after) + 1, after.shape[1], width))
+        chances[:-1, :, :standing] = after[:, :, :standing]
+        chances[-1] = chances[-2]  # in a stalemate
+        values = np.zeros(width, np.uint16)
+        values[:standing] = wounds.columns.taken[:standing]
+        wounds.memory[width] = chances.reshape(-1, width), values
+    return cast(tuple[Array, Array], wounds.memory[width])
 
 
 def _falls(wounds: Wounds, openings: tuple[float, ...] | None, bits: int) -> Lottery:

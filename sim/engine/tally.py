@@ -55,4 +55,5 @@ class Tally:
 
 def trimmed(ends: Array) -> Array:
     """`ends` without the rounds that no duel reached."""
-    return ends[:, : int(np.flatnonzero(ends.sum(axis=0)).max(initial=0)) + 1].copy()
+    reached = np.add.reduce(ends).nonzero()[0]
+    return ends[:, : reached[-1] + 1 if len(reached) else 1].copy()

@@ -101,7 +101,6 @@ class Wounds:
         self.columns, self.steps, self.loop, self.count = columns, steps, loop, count
         self.memory: dict[object, object] = {}  # for whoever draws from these chances
         openings, width = len(steps[0]), len(columns.taken)
-        self.width = width
         self.events = np.zeros((count, openings, tally.EVENTS))
         kept = bool(columns.states) or count * openings * width <= MOST_KEPT
         self.after = np.zeros((count * kept, openings, width))
