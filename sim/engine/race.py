@@ -141,7 +141,7 @@ class RaceKernel:
         a, b = race.wounds
         self.falls = (
             _falls(a, race.order.openings, min(self.size + 1, 16)),
-            _falls(b, None, min(self.size - 1, 16)),
+            _falls(b, None, min(self.size - 1, 15)),
         )
         self.survivors: Lottery | None = None
         self.reached = 0
@@ -159,7 +159,7 @@ class RaceKernel:
             steps = min(race.typical, race.rounds) * race.order.width * len(race.openings)
             # Between the time to fill more slots and that of the draws which a slot cannot settle.
             bits = (self.size + width.bit_length() + 6 - int(steps).bit_length()) // 2 - 1
-            bits = min(bits, 14, 24 - len(race.victims).bit_length())
+            bits = min(max(bits, 4), 14, 24 - len(race.victims).bit_length())
             self.survivors = Lottery(chances, values, bits)
         return self.survivors
 
@@ -208,7 +208,7 @@ class RaceKernel:
 
 @lru_cache(maxsize=16)
 def _batch_starts(batches: int, each: int, endings: int) -> Array:
-    return np.arange(0, batches * endings, endings, np.uint32).repeat(each)
+    return np.arange(0, batches * endings, endings, dtype=np.uint32).repeat(each)
 
 
 def _standing(wounds: Wounds, width: int) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from sim.engine.tally import Array
 STANDING, HEALTH_LEFT, DOWN, DEAD = range(4)  # the readings
 MOST_KEPT = 1 << 22  # chances in `Wounds.after`
 _SMALL = 1 << 14  # of those, in wounds that are remembered for other duels
-_DENSE = 160  # standing columns: up to here a blow is quickest as a matrix
+_DENSE = 1 << 15  # chances: up to this many, a blow is quickest as a matrix
 _MOST_COLUMNS = 600  # where other gauges tell columns apart
 
 Steps = tuple[tuple[Harm, ...], ...]
@@ -29,7 +29,6 @@ class Columns:
     def __init__(self, harms: frozenset[Harm], health: Health) -> None:
         self.states: list[tuple[int, int]] = []  # of the other gauges, and the damage taken
         self.blows = {harm: np.frombuffer(harm.chances) for harm in harms}
-        self.matrices: dict[Harm, Array] = {}
         if any(harm.by_state for harm in harms):
             self._explore(harms, health.down)
         else:
@@ -62,24 +61,21 @@ class Columns:
 
     def matrix(self, harm: Harm) -> Array:
         """[standing column, column]"""
-        if harm not in self.matrices:
-            rows, width = self.standing, len(self.taken)
-            if harm.by_state:
-                place = {state: at for at, state in enumerate(self.states)}
-                fall = {taken: at for at, taken in enumerate(self.taken.tolist()) if at >= rows}
-                cells, chances = [], []
-                for row, (state, taken) in enumerate(self.states):
-                    for to, damage, chance in harm.by_state[state]:
-                        total = taken + damage
-                        cells.append(row * width + (fall.get(total) or place[to, total]))
-                        chances.append(chance)
-                flat = np.bincount(cells, chances, rows * width)
-            else:
-                # Rows one longer than the matrix's put each blow one column further along.
-                flat = np.zeros((rows, width + 1))
-                flat[:, : len(self.blows[harm])] = self.blows[harm]
-            self.matrices[harm] = flat.reshape(-1)[: rows * width].reshape(rows, width)
-        return self.matrices[harm]
+        rows, width = self.standing, len(self.taken)
+        if not harm.by_state:
+            # Rows one longer than the matrix's put each blow one column further along.
+            longer = np.zeros((rows, width + 1))
+            longer[:, : len(self.blows[harm])] = self.blows[harm]
+            return longer.ravel()[: rows * width].reshape(rows, width)
+        place = {state: at for at, state in enumerate(self.states)}
+        fall = {taken: at for at, taken in enumerate(self.taken.tolist()) if at >= rows}
+        cells, chances = [], []
+        for row, (state, taken) in enumerate(self.states):
+            for to, damage, chance in harm.by_state[state]:
+                total = taken + damage
+                cells.append(row * width + (fall.get(total) or place[to, total]))
+                chances.append(chance)
+        return np.bincount(cells, chances, rows * width).reshape(rows, width)
 
     def mean_events(self, harm: Harm, before: Array) -> Array:
         """Of a step whose victim still stands, with these chances of each column."""
@@ -104,12 +100,13 @@ class Wounds:
         self.events = np.zeros((count, openings, tally.EVENTS))
         kept = bool(columns.states) or count * openings * width <= MOST_KEPT
         self.after = np.zeros((count * kept, openings, width))
-        if kept and (columns.states or columns.standing <= _DENSE):
+        if kept and (columns.states or columns.standing * width <= _DENSE):
+            self._matrices = {harm: columns.matrix(harm) for harm in columns.blows if _hurts(harm)}
             self._powers: dict[tuple[Harm, ...], list[Array]] = {}
             for opening, harms in enumerate(zip(*steps, strict=True)):
                 self._by_matrices(harms, self.after[:, opening], self.events[:, opening])
             self.readings = self.after.reshape(-1, width).dot(columns.readers).reshape(count, -1, 4)
-            del self._powers
+            del self._matrices, self._powers
         else:
             self.readings = np.zeros((count, openings, 4))
             for opening, harms in enumerate(zip(*steps, strict=True)):
@@ -130,7 +127,7 @@ class Wounds:
             if harm is not NO_HARM:
                 events[at] = columns.mean_events(harm, now)
             if _hurts(harm):
-                after[at] = struck = now.dot(columns.matrix(harm))
+                after[at] = struck = now.dot(self._matrices[harm])
                 now = struck[..., :standing]
             else:
                 after[at, :standing] = now
@@ -141,7 +138,7 @@ class Wounds:
         starts = np.empty((count, len(first)))
         starts[: 1 if blows else count] = first
         if blows not in self._powers:
-            squares = [self.columns.matrix(harm)[:, : len(first)] for harm in blows]
+            squares = [self._matrices[harm][:, : len(first)] for harm in blows]
             self._powers[blows] = [reduce(np.dot, squares)] if blows else []
         powers = self._powers[blows]
         for doubling in range((count - 1).bit_length() if blows else 0):
