@@ -71,7 +71,7 @@ def worth(armor: pd.DataFrame, method: str) -> Section:
         ax.plot(own["endurance"], names, marker, color=colour, label=f"against the {foe}")
         for name, (_, one) in zip(names, own.iterrows(), strict=True):
             if one["endurance_lower_bound"]:
-                ax.annotate("or more ", (one["endurance"] * 0.94, name), ha="right", va="center")
+                ax.annotate("at least ", (one["endurance"] * 0.94, name), ha="right", va="center")
     ax.axvline(1, color=drawing.GREY, linewidth=0.9)
     ax.set(xscale="log", xlabel="endurance (× as long as bare), log scale")
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
@@ -140,7 +140,7 @@ def crowds(scenario: sim.Scenario) -> Section:
         sharey=True,
     )
     looks = {"no penetration": "#59626b", "penetration": "#009e73", "spillover": "#cc79a7"}
-    needed = {}
+    needed, rows = {}, []
     for place, (rules, name) in enumerate(_NAMES.items()):
         own, ax = pick(summary, variant=rules), axes[place // len(looks)]
         label, colour = list(looks.items())[place % len(looks)]
@@ -153,6 +153,7 @@ def crowds(scenario: sim.Scenario) -> Section:
             if Figure.of(one, "wipe_a").less(Figure(0.5)).sign() > 0
         ]
         needed[name] = str(min(most)) if most else f"over {max(_CROWDS)}"
+        rows.append([name, needed[name], share(own["stalemate"].max())])
     axes[0].set(ylabel="party wiped out", ylim=(-0.02, 1.02))
     axes[0].yaxis.set_major_formatter(PercentFormatter(1))
     drawing.legend(figure, axes[0])
@@ -163,7 +164,7 @@ def crowds(scenario: sim.Scenario) -> Section:
         f"and {needed['Protection, penetration']} under Protection with penetration.",
         blocks(
             drawing.save(figure, "groups-crowds", "The chance of a wipe by the number of goblins"),
-            table(["rule", "goblins needed"], needed.items()),
+            table(["rule", "goblins needed", "most stalemates at any size"], rows),
         ),
     )
 

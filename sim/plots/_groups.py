@@ -116,9 +116,11 @@ def hit_points(results: Results, *, where: Where = None, ax: Axes | None = None)
             panel.plot(rounds, left, markersize=4, markevery=every, linewidth=1.5, **look)
         plain_axes(panel).set_ylim(0, 1.02)
         marks.number_axis(panel.yaxis, stat)
-        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         panel.set_xlabel("after round", size=9.5)
-        panel.set_ylabel(f"{side.upper()}'s hit points left", size=9.5)
+        panel.set_title(f"side {side.upper()}", size=9.5, weight="bold")
+        panel.tick_params(labelleft=(leftmost := side == "a" or across == 1))
+        panel.set_ylabel("hit points left" * leftmost, size=9.5)
     notes = [
         "A member who is out has none, and a fight that is over keeps its last figure.",
         cells.method("Bands are 95% intervals, often thinner than the lines."),

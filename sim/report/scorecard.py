@@ -25,7 +25,7 @@ _COLUMNS = {
     "rounds_mean": ("rounds a fight", "the mean length; a shorter fight is a deadlier one"),
     "win_a": ("{} wins", ""),
     "wipe_a": ("{} wiped out", ""),
-    "any_down_a": ("one of {} drops", ""),
+    "any_down_a": ("someone drops", "fights in which any of side A is out, if only until healed"),
     "first_round_kill": ("sudden deaths", "fights that end in round 1"),
     "stalemate": ("stalemates", ""),
     "endurance": ("armor's worth", "how many times as long its wearer lasts as with bare skin"),

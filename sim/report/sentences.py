@@ -42,7 +42,7 @@ WORDS = {
     ),
     "win_a": Words("{} wins", "{} of fights"),
     "wipe_a": Words("{} is wiped out", "{} of fights", weight=1.5),
-    "any_down_a": Words("one of {} drops", "{} of fights"),
+    "any_down_a": Words("someone in {} drops", "{} of fights"),
     "first_round_kill": Words("fights end in round 1", "{} of them"),
     "stalemate": Words("fights end in stalemate", "{} of them"),
     "endurance": Words(

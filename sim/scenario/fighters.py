@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -69,7 +70,7 @@ class Fighters:
             either = " or ".join(map(shown, found[:8]))
             self.problems.add(where, f"{shown(name)} may be {either}. Write the whole name.")
         elif not found:
-            names = [*self.written, *others, *self.system.creatures]
+            names = [*self.written, *others, *self.system.creatures, *self._classes(name)]
             fix = suggest(name, names) if names else "Add one under [fighters.NAME]."
             self.problems.add(where, f"there is no fighter {shown(name)}. {fix}")
         elif found[0] in self.skipped and found[0] not in self.written:
@@ -77,6 +78,14 @@ class Fighters:
         else:
             return found[0]
         return None
+
+    def _classes(self, typed: Any) -> list[str]:
+        """Each class that has a name of its own, at the level that was typed, if one was."""
+        level = re.search(r" ?[0-9]+$", str(typed))
+        classes = (
+            c for key in self.system.fighter._keys() if key.name == "class" for c in key.choices
+        )
+        return list(filter(self._stock, (f"{one}{level[0]}" for one in classes))) if level else []
 
     def _stock(self, name: str) -> Raw | None:
         """The keys of a fighter who comes with the system."""

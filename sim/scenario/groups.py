@@ -142,7 +142,7 @@ class Groups:
             if size <= limits.MEMBERS:
                 members += own * count
         if sound and not size:
-            fix = 'names nobody. Give a group members, like ["knight", "cleric"] or { orc = 4 }.'
+            fix = 'the group is empty. Give it members, like ["knight", "cleric"] or { orc = 4 }.'
             self.problems.add(where, fix)
         members = [
             (name, sum(count for _, count in row)) for name, row in groupby(members, lambda m: m[0])
@@ -157,10 +157,10 @@ class Groups:
     def fits(self, size: int, members: Sequence[tuple[str, int]], where: KeyPath) -> bool:
         kinds = len(dict(members))
         if size > limits.MEMBERS:
-            fix = f"makes {size:,} members, past the limit of {limits.MEMBERS} a side. Use fewer."
+            fix = f"{size:,} members are past the limit of {limits.MEMBERS} a side. Use fewer."
             self.problems.add(where, fix)
         elif kinds > limits.KINDS:
-            fix = f"has {kinds} kinds of fighter, past the limit of {limits.KINDS} a side."
+            fix = f"{kinds} kinds of fighter are past the limit of {limits.KINDS} a side."
             self.problems.add(where, f"{fix} Use copies of fewer.")
         return size <= limits.MEMBERS and kinds <= limits.KINDS
 

@@ -117,7 +117,7 @@ def _refuse_groups(
     mob = ", or set one fighter against several copies with count" * (
         "count" in system.matchup.model_fields
     )
-    problems.add(places[0], f"is a group fight, and {why}{mob}.")
+    problems.add(places[0], f"this is a group fight, and {why}{mob}.")
     problems.raise_any()
 
 

@@ -41,6 +41,8 @@ def test_a_class_and_level_is_a_name_everywhere():
     band = scenario._plan().cells[0].side(1).fighters
     assert [(f.character_class, f.level) for f in band.values()] == [("rogue", 3), ("fighter", 3)]
     assert band["bob"].hp == 99
+    with pytest.raises(sim.SimError, match='Did you mean "fighter 3"'):
+        against("figter 3, orc")._plan()
 
 
 def test_groups_nest(skirmish):
@@ -70,9 +72,9 @@ def test_a_sweep_reaches_every_member_or_one(skirmish):
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"groups": {"rats": {"members": []}}}, "groups.rats.members: names nobody"),
-        ({"groups": {"rats": {"members": {"rat": 0}}}}, "names nobody"),
-        ({"groups": {"mob": {}}}, "groups.mob.members: names nobody"),
+        ({"groups": {"rats": {"members": []}}}, "groups.rats.members: the group is empty"),
+        ({"groups": {"rats": {"members": {"rat": 0}}}}, "the group is empty"),
+        ({"groups": {"mob": {}}}, "groups.mob.members: the group is empty"),
         ({"groups": {"rats": {"members": {"rat": 1.5}}}}, "1.5 is not how many"),
         ({"groups": {"rats": {"members": ["rat", "orgre"]}}}, 'Did you mean "ogre"'),
         ({"groups": {"x": {"members": ["y"]}, "y": {"members": ["x"]}}}, "x holds y holds x"),
@@ -83,6 +85,7 @@ def test_a_sweep_reaches_every_member_or_one(skirmish):
         ({"sweep": {"b.members.rat": [0]}}, "leaves a side with nobody"),
         ({"b": "prty"}, 'Did you mean "party"'),
         ({"matchup": {"waves": ["rats"]}}, "takes the place of b"),
+        ({"sweep": {"a.targetting": ["focus"]}}, 'Did you mean "targeting"'),
         ({"matchup": {"count": 2}}, "count: is for duels"),
     ],
 )
