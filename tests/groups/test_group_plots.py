@@ -33,3 +33,11 @@ def test_who_drops_and_hit_points(by_size):
 def test_duels_have_no_such_plots(skirmish, plot):
     with pytest.raises(sim.SimError, match="no group fights"):
         getattr(sim.plots, plot)(sim.run(skirmish("knight", "rat")))
+
+
+def test_the_scorecard_shows_wipes(skirmish):
+    variants = {"plated": {}, "rusty": {"armor": {"plate": {"soak": 0}}}}
+    found = answer(sim.run(skirmish("knight", "4 rat", variants=variants, duels=400), jobs=1))
+    column = found.scorecard.headings.index("knight wiped out") - 1
+    assert [row[column][:2] for _, row in found.scorecard.rows] == [("0%", ""), ("100%", "more")]
+    assert found.sentences[0].startswith("Knight is wiped out more often under “rusty”")

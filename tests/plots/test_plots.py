@@ -47,6 +47,25 @@ def sweep():
 
 
 @pytest.fixture(scope="module")
+def groups():
+    scenario = sim.Scenario(
+        variants=VARIANTS,
+        fighters={"$a^$": SOLDIER, "_b": SOLDIER},
+        matchups=[{"a": "$a^$, 2 _b", "b": "$a^$"}],
+        sweep={"b.members.$a^$": [1, 3], "a.bab": [3, 1]},
+        duels=200,
+    )
+    return sim.run(scenario, jobs=1)
+
+
+@pytest.fixture
+def suited(request, name):
+    """Results that the plot of this name can draw."""
+    of_groups = name in ("encounter_size", "hit_points", "who_drops")
+    return request.getfixturevalue("groups" if of_groups else "sweep")
+
+
+@pytest.fixture(scope="module")
 def stalemate():
     """Under Protection nobody can be hurt: every duel is a draw, and toughness is infinite."""
     scenario = duel(SQUIRE, SQUIRE, {"armor_model": "protection"}, max_rounds=20)
@@ -66,9 +85,9 @@ def marks(ax):
 
 
 @pytest.mark.parametrize("name", plots.__all__)
-def test_odd_names_stay_text_inside_the_figure_and_pyplot_is_untouched(sweep, name):
+def test_odd_names_stay_text_inside_the_figure_and_pyplot_is_untouched(suited, name):
     before = plt.get_fignums(), dict(plt.rcParams)
-    figure = getattr(plots, name)(sweep)
+    figure = getattr(plots, name)(suited)
     svg = io.BytesIO()
     figure.savefig(svg, format="svg")  # "$x^$" would raise if it were read as mathematics
     ElementTree.fromstring(svg.getvalue())
@@ -80,10 +99,10 @@ def test_odd_names_stay_text_inside_the_figure_and_pyplot_is_untouched(sweep, na
 
 
 @pytest.mark.parametrize("name", plots.__all__)
-def test_draws_on_the_callers_axes(sweep, name):
+def test_draws_on_the_callers_axes(suited, name):
     figure = Figure(figsize=(14, 6))
     left, right = figure.subplots(1, 2)
-    assert getattr(plots, name)(sweep, ax=right) is figure
+    assert getattr(plots, name)(suited, ax=right) is figure
     assert right.get_title("left").endswith("?") and not left.has_data()
     assert tuple(figure.get_size_inches()) == (14, 6)
     figure.savefig(io.BytesIO(), format="png", dpi=40)

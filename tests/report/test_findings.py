@@ -248,18 +248,6 @@ def test_armor_is_not_worth_more_because_bare_skin_got_worse():
     assert "is worth more" not in text
 
 
-def test_groups_show_wipes():
-    results = sim.run(duel(BARE, BARE).vary(variants={"new": changed(hp=6)}), exact=True)
-    results._frames["summary"] = results._frame("summary").assign(
-        any_down_a=0.9, win_b=[0.1, 0.3], draw=0.15, stalemate=0.05
-    )
-    assert [row["A wiped out"][:2] for row in scores(results).values()] == [
-        ("20%", ""),
-        ("40%", "more"),
-    ]
-    assert answer(results).sentences[0].startswith("A is wiped out more often under “new”")
-
-
 @pytest.mark.parametrize("duels", [1, 2])
 def test_a_handful_of_duels_compares_nothing(duels):
     text = said(duel(SOLDIER, SOLDIER).vary(variants={"new": PROTECTION}), duels=duels)
