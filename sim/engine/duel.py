@@ -380,7 +380,7 @@ class Referee:
         if tactics.targets[place] > 1 and side == A and mode.foes > 1:
             raise self.needs_groups("", "an area attack cannot strike a mob")
         values = self.values(rule, side, mode, gauges)
-        if isinstance(roll, RealDice) or mode.rank:
+        if isinstance(roll, RealDice) or (mode.rank and (word or _changes_own(rule, values))):
             if word:
                 made, word.remembered = roll.part(_judged, rule, values, side, word.judge(side))
             else:
@@ -562,3 +562,8 @@ def _gathered(attacks: Iterable[Branch], side: int, counted: bool, where: Homes)
         spread = Spread(tuple((effect, chance / total, 0) for effect, chance, _ in effects))
         fork.append(((sets, follow_up, spread, *more), total, dice))
     return tuple(fork)
+
+
+@lru_cache(maxsize=16384)
+def _changes_own(rule: Rule, values: tuple[Any, ...]) -> bool:
+    return any(change.owner == ME for made in rule.odds(values)[0] for change in made.changes)

@@ -8,7 +8,7 @@ remainders are worked out once. A die is counted only if it would really be thro
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import floor, prod
@@ -43,6 +43,7 @@ from sim.rulebook.values import NUMBERS, OPERATIONS, Wrong, exact, number
 
 Odds = tuple[dict[Any, float], float]  # each value's chance, and the mean number of dice thrown
 Throw = Callable[[str, Dice], int]
+_APART = "apart"  # marks a head and its readers, taken out of a larger term
 _TOO_MANY = "can turn out in too many ways to work out. Roll fewer or smaller dice."
 _FEW_WAYS = 400  # up to this many, a sum is as quick to work out die by die
 _RECENT: deque[Term] = deque(maxlen=30_000)  # kept alive, and their odds with them
@@ -161,12 +162,14 @@ class _Search:
 
     def worked_out(self, term: Term) -> Odds:
         if term.kind == LATER and (first := term.args[0]).kind == CONST:
-            return {first.data if terms.is_fault(first) else (first.data, term.args[1]): 1.0}, 0.0
+            return {first.data if terms.is_fault(first) else (first.data, *term.args[1:]): 1.0}, 0.0
         if term.kind == SUM and not term.shared and len(term.args) > 1:
             parts = list(zip(term.data[1], map(self.odds, term.args), strict=True))
             if added := self.added(term.data[0], parts, term):
                 return added
         pivot = _pivot(term)
+        if term.data is not _APART and (head := _head(term, pivot)):
+            return self.after(head, term)
         if pivot.kind == REPEAT and pivot.args[0].kind == CONST:
             if pivot.rolls != terms.bit(pivot.data[0]):
                 once = {pivot: _once_more(pivot)}
@@ -183,9 +186,29 @@ class _Search:
         )
         if readers == (term,):
             return {seen[0]: chance for seen, chance in groups.items()}, dice
+        ways = ((map(const, seen), chance) for seen, chance in groups.items())
+        return self.mixed(term, pivot, readers, ways, dice)
+
+    def after(self, head: Term, term: Term) -> Odds:
+        """Throw the head's dice with only the parts that read them, and leave the rest alone."""
+        readers = _readers(term, head.rolls)
+        ways, dice = self.odds(terms.make(LATER, _APART, None, (head, *readers)))
+        if any(type(way) is Fault for way in ways):
+            return {next(way for way in ways if type(way) is Fault): 1.0}, dice
+        return self.mixed(term, head, readers, ((way[1:], p) for way, p in ways.items()), dice)
+
+    def mixed(
+        self,
+        term: Term,
+        pivot: Term,
+        readers: Sequence[Term],
+        ways: Iterable[tuple[Iterable[Term], float]],
+        dice: float,
+    ) -> Odds:
+        """`ways` has what the pivot's dice may leave of its readers, with the chance of each."""
         found: dict[Any, float] = {}
-        for seen, chance in groups.items():
-            known = dict(zip(readers, map(const, seen), strict=True))
+        for parts, chance in ways:
+            known = dict(zip(readers, parts, strict=True))
             rest, more = self.odds(replaced(term, known, pivot.rolls))
             self.spend(len(rest) + 20 * len(known), pivot)
             dice += chance * more
@@ -258,6 +281,15 @@ def _pivot(term: Term) -> Term:
             return part
 
 
+def _head(term: Term, pivot: Term) -> Term | None:
+    """A part that is worked out first, like whether an attack hits, if it has several dice."""
+    part = term
+    while part.rolls == term.rolls and part is not pivot:
+        part = next(arg for arg in part.args if arg.rolls)
+    worth_it = part.rolls not in (term.rolls, pivot.rolls) and part.rolls.bit_count() > 2
+    return part if worth_it else None
+
+
 def _hides_its_dice(part: Term, term: Term) -> bool:
     """Whether a term sees these dice only through this part, as when it names one line twice."""
     beside = terms.within([term], lambda one: one is not part and bool(one.rolls & part.rolls))
@@ -281,7 +313,7 @@ def _readers(term: Term, rolls: int) -> tuple[Term, ...]:
     found = []
 
     def is_mixed(part: Term) -> bool:
-        if part.rolls == rolls and not part.facts and part.kind != LATER:
+        if part.rolls and not part.rolls & ~rolls and not part.facts and part.kind != LATER:
             found.append(part)
             return False
         return bool(part.rolls & rolls)

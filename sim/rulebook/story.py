@@ -127,6 +127,7 @@ class Story(Scope):
             now = was + amount if adds else amount
             asked = name in self.book.told or not self.book.told or line in self.book.own
             if now != was and (self.section == "attack" or (now and asked)):
+                now = int(now) if type(was) is int and now is True else now
                 change = "" if now is True else f" {told(was)} -> {told(now)}"
                 rows.append(f"{who[owner == TARGET]}: {spaced(name)}{change}")
         return rows

@@ -25,7 +25,7 @@ from sim.rulebook.values import COMPARISONS, NUMBERS, OPERATIONS, Number, Wrong,
 CONST, FACT, ROLL, REPEAT, SUM = "const", "fact", "roll", "repeat", "sum"
 IF, AND, OR = "if", "and", "or"
 MEAN = "mean"  # of a term whose dice are not thrown
-LATER = "later"  # a term, and another that is left to be worked out afterwards
+LATER = "later"  # a term, and others that are left to be worked out afterwards
 HELD = "held"  # dice that are rolled anew wherever they are named
 _KEEP_WHOLE = {ROLL, REPEAT, SUM, IF, AND, OR, "min", "max", "*", "%", "abs"}
 TRUTHS = {*COMPARISONS, "in", "not", "any of", "all of"}
@@ -274,7 +274,7 @@ BUILDERS: dict[str, Callable[[Term, Sequence[Term]], Term]] = {
     IF: lambda term, args: either(args[0], args[1], args[2], term.place),
     AND: lambda term, args: joined(AND, args[0], args[1], term.place),
     OR: lambda term, args: joined(OR, args[0], args[1], term.place),
-    LATER: lambda term, args: make(LATER, None, term.place, args),
+    LATER: lambda term, args: make(LATER, term.data, term.place, args),
 }
 
 

@@ -8,12 +8,14 @@ import signal
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import fields
 from functools import cached_property, lru_cache
+from math import prod
 from typing import NamedTuple
 
 from sim import limits
 from sim.engine import exact
-from sim.engine.battle import NOT_EXACT, Battle
+from sim.engine.battle import NOT_EXACT, Battle, BattleTally, Group
 from sim.engine.battle_kernel import BattleKernel
 from sim.engine.chunks import chunks
 from sim.engine.duel import Duel
@@ -42,7 +44,20 @@ class Task(NamedTuple):
     foreign: bool = False  # it runs a user's code
 
 
+_MOST_BANDS = 8000  # of all a duel's gauges together, for tables of both sides at once
+
+
+def _sampled_as(game: Game | Battle) -> Game | Battle:
+    """Where rules tell many values apart, two groups of one need only the tables that come up."""
+    if isinstance(game, Duel) and game.count * game.bouts == 1:
+        states = (state for side in game.fight.sides for state in side[0].state)
+        if prod(len(state.thresholds or ()) + 1 for state in states) > _MOST_BANDS:
+            return Battle(game.fight, Group((0,)), (Group((0,)),))
+    return game
+
+
 def chunks_of(game: Game | Battle, duels: int | None) -> int:
+    game = _sampled_as(game) if duels else game
     return chunks(duels or 1, game.weight if isinstance(game, Battle) else 1)
 
 
@@ -94,14 +109,17 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
             done.append(Prepared(game, max_rounds, foreign).solve())
         else:
             kernel, key = _last.kernel(game, max_rounds, duels, foreign, run)
-            done.append(kernel.sample((seed, *key, stream), duels, chunk))
+            found = kernel.sample((seed, *key, stream), duels, chunk)
+            if isinstance(game, Duel) and isinstance(found, BattleTally):
+                found = Tally(*(getattr(found, field.name) for field in fields(Tally)))
+            done.append(found)
     return done
 
 
 def _kernel(
     game: Game | Battle, max_rounds: int, duels: int, foreign: bool, run: str
 ) -> tuple[Kernel | RaceKernel | BattleKernel, tuple[int, ...]]:
-    if isinstance(game, Battle):
+    if isinstance(game := _sampled_as(game), Battle):
         return BattleKernel(game, max_rounds, duels), spawn_key(game)
     return Prepared(game, max_rounds, foreign).kernel(duels), spawn_key(game)
 

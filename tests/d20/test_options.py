@@ -180,3 +180,16 @@ def test_too_large_for_the_exact_solver_names_the_sampled_way():
     scenario = duel(hero, hero, PROTECTION | {"wear": True, "shield_model": "deflect"})
     with pytest.raises(sim.SimError, match="Leave out --exact"):
         sim.run(scenario, exact=True)
+
+
+def test_large_pools_of_points_on_both_sides_are_sampled():
+    # Points that every blow meets first are so many more hit points.
+    def duel(hp, points):
+        armor = {"bonus": 3, "points": points}
+        fighter = {"hp": hp, "bab": 6, "weapon": {"damage": "6d6"}, "armor": armor}
+        return {"fighters": {"f": fighter}, "matchups": [{"a": "f", "b": "f", "first": "a"}]}
+
+    found = sim.run(duel(40, 100), jobs=1).summary.iloc[0]
+    exact = sim.run(duel(140, 0), exact=True).summary.iloc[0]
+    assert found.win_a == pytest.approx(exact.win_a, abs=0.02)
+    assert found.rounds_mean == pytest.approx(exact.rounds_mean, abs=0.06)
