@@ -82,8 +82,8 @@ def _axis(key: str, fighters: Fighters) -> Axis:
         return axis._replace(of_group=True)
     if path[1:] and len(meant := fighters.meant(path[0].replace("_", " "))) == 1:
         return axis._replace(path=axis.path[1:], member=meant[0])
-    if near := get_close_matches(path[0], GroupKeys.model_fields, 1, 0.8):
-        raise ValueError(f'unknown key. Did you mean "{near[0]}"?')
+    if alike := get_close_matches(path[0], GroupKeys.model_fields, 1, 0.8):
+        raise ValueError(f'unknown key. Did you mean "{alike[0]}"?')
     return axis
 
 
