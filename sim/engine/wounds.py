@@ -186,5 +186,5 @@ class Side:
         return make(self.steps, self.loop, self.columns, count)
 
 
-_columns = lru_cache(maxsize=256)(Columns)
-_remembered = lru_cache(maxsize=256)(Wounds)
+_columns = lru_cache(maxsize=1024)(Columns)
+_remembered = lru_cache(maxsize=64)(Wounds)

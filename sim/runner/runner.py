@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sim.engine.battle import NOT_EXACT, Battle
-from sim.engine.game import Game
+from sim.engine.duel import Duel
+from sim.engine.game import A, Game
 from sim.engine.tally import Tally
 from sim.errors import SimError, TooLargeError
 from sim.runner.precision import duels_needed, half_width
@@ -15,6 +16,14 @@ from sim.runner.workers import run_tasks
 
 _PILOT = 2000  # duels that decide how many a precision needs; they are not counted
 _CHEAP_WORK = 1e9  # multiplications in the exact solver: a few hundredths of a second
+
+
+def _kin_together(games: Iterable[Game | Battle]) -> list[Game | Battle]:
+    """Duels in which A fights alike run one after another, while their tables are at hand."""
+    kin: dict[object, list[Game | Battle]] = {}
+    for game in games:
+        kin.setdefault(game.fight.sides[A] if isinstance(game, Duel) else game, []).append(game)
+    return [game for own in kin.values() for game in own]
 
 
 @dataclass
@@ -38,7 +47,7 @@ class Runner:
         """A tally for each game; equal games share one."""
         places: dict[Game | Battle, int] = {}
         order = [places.setdefault(game, len(places)) for game in games]
-        new = [game for game in places if game not in self.done]
+        new = _kin_together(game for game in places if game not in self.done)
         try:
             if self.exact:
                 if any(isinstance(game, Battle) for game in new):
