@@ -20,7 +20,7 @@ from sim.engine.chunks import chunks, share_of, stream
 from sim.engine.fixed_order import FixedOrder
 from sim.engine.lottery import Lottery, operand
 from sim.engine.tally import BATCHES, Array, Tally
-from sim.engine.wounds import DEAD, DOWN, HEALTH_LEFT, MOST_KEPT, STANDING, Side, TooWide, Wounds
+from sim.engine.wounds import DEAD, DOWN, HEALTH_LEFT, MOST_KEPT, STANDING, Ordeal, TooWide, Wounds
 
 _NEGLIGIBLE = 1e-15
 _SLOWER_THAN_A_PRODUCT = 10  # a convolution, for each multiplication
@@ -42,7 +42,7 @@ class Race:
             steps = tuple(row + row[:1] * spare for row in order.steps)  # to fill whole bits
             order = order._replace(openings=order.openings + (0.0,) * spare, steps=steps)
         self.order, self.max_rounds = order, max_rounds
-        self.sides = Side(order, 0), Side(order, 1)
+        self.sides = Ordeal(order, 0), Ordeal(order, 1)
         self.openings = np.array(order.openings)
         dealt, lap = [1e-9, 1e-9], order.steps[order.loop :]
         for harm, *_ in lap:

@@ -168,7 +168,7 @@ def _hurts(harm: Harm) -> bool:
     return bool(harm.mean or harm.by_state)
 
 
-class Side:
+class Ordeal:
     """The steps of a duel as one side suffers them."""
 
     def __init__(self, order: FixedOrder, side: int) -> None:

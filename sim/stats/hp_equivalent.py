@@ -30,7 +30,7 @@ _ONLY_THE_LIMIT = "most duels are stalemates, so hp_equivalent would only measur
 _TOO_FLAT = "too few duels to tell an hp_equivalent from noise"
 
 
-class Score(NamedTuple):
+class Tried(NamedTuple):
     value: float
     stalemate: float
 
@@ -70,7 +70,7 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
     with_health = cache(lambda place, health: fighters[place].with_health(health))
     places = {id(fighter): place for place, fighter in enumerate(fighters)}
 
-    tried: dict[Trial, Score] = {}
+    tried: dict[Trial, Tried] = {}
     found: dict[int, list[Found]] = {}
     asked = {row: (which[row], next(search)) for row, search in searches.items()}
     while asked:
@@ -80,7 +80,7 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
             for ((_, side), health), row in new.items()
         ]
         for trial, (*both, stalemate) in zip(new, _scores(games, runner), strict=True):
-            tried[trial] = Score(both[trial[0][1]], stalemate)
+            tried[trial] = Tried(both[trial[0][1]], stalemate)
         for row, trial in list(asked.items()):
             try:
                 asked[row] = trial[0], searches[row].send(tried[trial])
@@ -116,7 +116,7 @@ def _scores(games: list[Game | Battle], runner: Runner) -> list[tuple[float, flo
     return list(zip(found.score(0).value, found.score(1).value, found.stalemate(), strict=True))
 
 
-def _searches(health: int, goals: Ends) -> Generator[int, Score, list[Found]]:
+def _searches(health: int, goals: Ends) -> Generator[int, Tried, list[Found]]:
     """Yields hit points to try, and is sent the score with each."""
     known = {health: (yield health)}
     found = []
@@ -126,8 +126,8 @@ def _searches(health: int, goals: Ends) -> Generator[int, Score, list[Found]]:
 
 
 def _search(
-    known: dict[int, Score], health: int, goal: float, margin: float
-) -> Generator[int, Score, Found]:
+    known: dict[int, Tried], health: int, goal: float, margin: float
+) -> Generator[int, Tried, Found]:
     """Close in on the goal from both sides. What is `known` is used first, and added to."""
     if abs(known[health].value - goal) < 1e-12:
         return Found(0.0, "", known[health].stalemate)
@@ -169,7 +169,7 @@ def _search(
 
 
 def _guess(
-    known: dict[int, Score], one: int, other: int, goal: float, margin: float
+    known: dict[int, Tried], one: int, other: int, goal: float, margin: float
 ) -> tuple[float, float]:
     """Where the line through two scores meets the goal, and how far past that to try."""
     at_one, at_other = _log_odds(known[one].value), _log_odds(known[other].value)
