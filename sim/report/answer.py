@@ -147,7 +147,8 @@ def _length(figures: Figures) -> Sentence:
         # One endless set-up can hide what happens in all the rest.
         rest = Figures(figures.results, stalemates=False)
         if rest.comparable and (other := say.against_baseline(rest, "rounds_mean")):
-            return other._replace(text=f"Where there are no stalemates, f{other.text[1:]}")
+            text = other.text[0].lower() + other.text[1:]
+            return other._replace(text=f"Where there are no stalemates, {text}")
     return found
 
 

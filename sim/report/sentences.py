@@ -12,6 +12,7 @@ from sim.report.figures import MATCHUP, Figure, Figures, Row, Verdict
 from sim.stats import noise
 
 MORE, LESS, SAME, UNCLEAR = Verdict
+_NOT_CLEAR = "it is not clear whether"
 
 
 class Words(NamedTuple):
@@ -22,7 +23,7 @@ class Words(NamedTuple):
     same: str = "about as often"
     most: str = "most often"
     least: str = "least often"
-    unclear: str = "not clearly more or less often"
+    unclear: str = "more or less often"  # after "it is not clear whether"
     weight: float = 1  # how much a change in it matters, beside as large a change in the others
 
     def of(self, verdict: Verdict) -> str:
@@ -38,7 +39,7 @@ WORDS = {
         "about as deadly",
         "longest",
         "deadliest",
-        "not clearly longer or shorter",
+        "longer or shorter",
     ),
     "win_a": Words("{} wins", "{} of fights"),
     "wipe_a": Words("{} is wiped out", "{} of fights", weight=1.5),
@@ -53,7 +54,7 @@ WORDS = {
         "worth about as much",
         "worth most",
         "worth least",
-        "not clearly worth more or less",
+        "worth more or less",
     ),
 }
 
@@ -124,7 +125,7 @@ def against_baseline(figures: Figures, stat: str) -> Sentence | None:
     base, among = own.pop(baseline), (len(rows) - 1) * len(WORDS)
     verdicts = {name: judged(rows[name], rows[baseline], stat, among) for name in own}
     moved = {name: own[name] for name in own if verdicts[name] in (MORE, LESS)}
-    groups: dict[str, list[str]] = {}
+    subject, groups = words.subject.format(figures.side()), dict[str, list[str]]()
     if len(own) > 2 and moved:
         for verdict in (LESS, MORE) if stat == "rounds_mean" else (MORE, LESS):
             if alike := {name: own[name] for name in moved if verdicts[name] is verdict}:
@@ -132,22 +133,26 @@ def against_baseline(figures: Figures, stat: str) -> Sentence | None:
                 utmost = words.most if verdict is MORE else words.least
                 groups[utmost if alone and len(alike) > 1 else words.of(verdict)] = [name]
     elif len(own) > 2:
-        verdict = SAME if set(verdicts.values()) == {SAME} else UNCLEAR
-        text = f"{words.of(verdict)} under every variant ({amount(base)} under {quoted(baseline)})"
-        return Sentence(sentence(f"{words.subject.format(figures.side())} {text}"), 0, stat)
+        text = f"{_NOT_CLEAR} {subject} {words.unclear} under any variant"
+        if set(verdicts.values()) == {SAME}:
+            text = f"{subject} {words.same} under every variant"
+        return Sentence(sentence(f"{text} ({amount(base)} under {quoted(baseline)})"), 0, stat)
     else:
-        for name in sorted(own, key=lambda name: name not in moved):
+        for name in sorted(own, key=lambda name: (name not in moved, verdicts[name] is UNCLEAR)):
             groups.setdefault(words.of(verdicts[name]), []).append(name)
     first = next(iter(groups.values()))[0]
     shown = {name: said(figure) for name, figure in own.items()}
     shown[first] = f"{amount(own[first])}, against {said(base)} under {quoted(baseline)}"
-    clauses = [
-        f"{word} under {listed(f'{quoted(name)} ({shown[name]})' for name in names)}"
+    cases = {
+        word: f"under {listed(f'{quoted(name)} ({shown[name]})' for name in names)}"
         for word, names in groups.items()
-    ]
+    }
+    text = f"{_NOT_CLEAR} {subject} {words.unclear} {(doubt := cases.pop(words.unclear, ''))}"
+    if cases:
+        text = f"{subject} {' and '.join(f'{word} {case}' for word, case in cases.items())}"
+        text += f", with no clear change {doubt}" * bool(doubt)
     size = max((_size(rows[name], rows[baseline], stat) for name in moved), default=0)
-    subject = words.subject.format(figures.side())
-    return Sentence(sentence(f"{subject} {' and '.join(clauses)}"), size, stat)
+    return Sentence(sentence(text), size, stat)
 
 
 def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | None:
@@ -328,6 +333,8 @@ def as_it_stands(figures: Figures, variant: str) -> list[Sentence]:
     ]
     if "endurance" in row:
         worth = f"armor keeps its wearer standing {said(row['endurance'])} times as long as bare"
+        if figures.worn and figures.worn.frame["wearer"].nunique() > 1:
+            worth = f"averaged over both sides, {worth}"
         found.append(Sentence(sentence(worth), 0, "endurance"))
     return found
 

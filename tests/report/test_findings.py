@@ -63,6 +63,18 @@ def test_no_change_is_about_the_same():
     assert "about as deadly under “same”" in text and "worth about as much under “same”" in text
 
 
+@pytest.mark.parametrize(("others", "where"), [(1, "under “0” ("), (3, "under any variant (")])
+def test_a_sample_too_small_to_tell_says_so(others, where):
+    even = {"matchups": [{"a": "2 orc", "b": "2 orc", "first": "a"}], "duels": 100}
+    text = said(even | {"variants": {name: {} for name in ("base", *"012"[:others])}})
+    assert f"It is not clear whether side A is wiped out more or less often {where}" in text
+
+
+def test_armors_worth_says_when_it_is_a_mean_of_both_sides():
+    assert "Averaged over both sides, armor" in said(duel(SOLDIER, SOLDIER), exact=True)
+    assert "Averaged" not in said(duel(SOLDIER, BARE), exact=True)
+
+
 def test_wins_and_sudden_deaths_lead_where_one_fighter_changes():
     variants = {"tough": changed(hp=16), "giant": changed(hp=30), "frail": changed(hp=3)}
     results = sim.run(duel(BARE, BARE).vary(variants=variants), exact=True)
@@ -245,7 +257,7 @@ def test_armor_is_not_worth_more_because_bare_skin_got_worse():
     assert (
         f"Bare skin got worse under “spill” (it lasts {worn.rounds_bare.spill:.1f} rounds" in text
     )
-    assert "is worth more" not in text
+    assert "It is not clear whether armor is worth more or less under “spill”" in text
 
 
 @pytest.mark.parametrize("duels", [1, 2])
