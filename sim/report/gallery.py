@@ -44,14 +44,17 @@ class Picture(NamedTuple):
     wide: bool  # too wide for a phone, so that it must scroll
 
 
-def draw(results: Results, lead: Plot, folder: Path) -> list[Picture]:
-    """Save each plot as SVG and PNG. The lead comes first."""
+def chosen(results: Results, lead: Plot) -> dict[str, Plot]:
+    """The plots to show, by the names of their files. The lead comes first."""
     suited = dict(_suited(results))
-    first = next((name for name, plot in suited.items() if plot == lead), "answer")
+    return {next((name for name in suited if suited[name] == lead), "answer"): lead} | suited
+
+
+def draw(results: Results, lead: Plot, folder: Path) -> list[Picture]:
+    """Save each plot as SVG and PNG."""
+    shown = chosen(results, lead)
     with warnings.catch_warnings(record=True) as caught:
-        pictures = [
-            picture(results, plot, name, folder) for name, plot in ({first: lead} | suited).items()
-        ]
+        pictures = [picture(results, plot, name, folder) for name, plot in shown.items()]
     for warning in caught:
         if "missing from font" in str(warning.message):
             boxes = "no font here has some letters of your names, so the PNG plots draw boxes."

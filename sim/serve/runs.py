@@ -16,7 +16,7 @@ from sim.report import gallery, tables
 from sim.report.answer import Plot, answer
 from sim.report.figures import Figures
 from sim.report.findings import fight_name, findings
-from sim.report.render import _templates
+from sim.report.render import templates
 from sim.report.site import write_report
 from sim.results import results as running
 from sim.results.export import write_csv
@@ -33,8 +33,8 @@ class _Run:
         self.answer = answer(self.results, self.figures)
 
     @cached_property
-    def other_plots(self) -> list[Plot]:
-        return [plot for _, plot in gallery._suited(self.results) if plot != self.answer.plot]
+    def plots(self) -> list[Plot]:
+        return list(gallery.chosen(self.results, self.answer.plot).values())
 
 
 _last: dict[tuple[str, str, bool], _Run] = {}  # the last good run, by its name, text and method
@@ -54,7 +54,7 @@ def run(job: Job) -> dict[str, Any]:
     results, facts, summary = ran.results, ran.results._about, ran.results.summary
     each = max(_MOST_ROWS // len(facts["variants"]), 1)
     first = summary.groupby("variant", sort=False).head(each)
-    macros: Any = _templates().get_template("scorecard.html").module
+    macros: Any = templates().get_template("scorecard.html").module
     size = counted(len(summary), "set-up")
     return {
         "title": results.title,
@@ -72,7 +72,7 @@ def run(job: Job) -> dict[str, Any]:
 def plot(job: Job) -> dict[str, Any] | None:
     """The answer's plot is at place 0. None is past the last."""
     ran = _ran(job)
-    plots = [ran.answer.plot, *(ran.other_plots if job.place else ())]
+    plots = ran.plots if job.place else [ran.answer.plot]
     if job.place >= len(plots):
         return None
     picture = gallery.picture(ran.results, plots[job.place])
