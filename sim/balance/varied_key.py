@@ -65,7 +65,10 @@ class VariedKey:
         self._first, self._step = Decimal(repr(low)), Decimal(1)
         for end in (low, high):
             self.at(cell, int(end) if end.is_integer() else end)
-        self.whole = not self._takes(cell, low + min(0.5, (high - low) / 2))
+        spans = low.is_integer() and high.is_integer() and high - low > 1
+        self.whole = (spans and self._starts_whole(cell)) or not self._takes(
+            cell, low + min(0.5, (high - low) / 2)
+        )
         if not self.whole:
             self._step = Decimal(10) ** (floor(log10(high - low)) - 2)
         self.last = int((Decimal(repr(high)) - self._first) / self._step)
@@ -73,6 +76,11 @@ class VariedKey:
     def value(self, point: int) -> int | float:
         value = self._first + point * self._step
         return int(value) if self.whole else float(value)
+
+    def _starts_whole(self, cell: Cell) -> bool:
+        """A book seldom says `whole`, but nobody prints a skill of 5.1."""
+        *_, (model, name) = keys_along(cell.system, self._axis.scope, self._axis.path)
+        return any(one.name == name and type(one.default) is int for one in model._keys())
 
     def _takes(self, cell: Cell, value: float) -> bool:
         try:

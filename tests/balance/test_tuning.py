@@ -121,6 +121,14 @@ def test_a_key_that_takes_fractions():
     assert found["a.weapon.price"][0] == 0.5
 
 
+@pytest.mark.parametrize(("between", "best"), [((0, 10), 6), ((5.5, 10), 5.5)])
+def test_a_books_key_that_starts_whole_stays_whole_unless_an_end_is_a_fraction(between, best):
+    book = {"keys": {"fighter": {"skill": 0}}, "attack": {"hit": "d20 + skill > 15", "damage": "1"}}
+    one_blow = duel({"hp": 9}, {"hp": 1}, None, book, {"first": "a"}, max_rounds=1)
+    found = sim.tune(one_blow, "a.skill", between, "win_a=0.55", exact=True)["a.skill"][0]
+    assert found == best  # either hits on 10 or more
+
+
 def test_the_search_climbs_a_peak_and_finds_both_crossings():
     def searched(goal):
         search = Search(1000, goal)
