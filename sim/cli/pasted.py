@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +17,9 @@ from sim.scenario.settings import BLOCK_SUFFIXES
 
 def with_blocks(base: Scenario, words: Sequence[str]) -> tuple[Scenario, tuple[str, ...]]:
     """The scenario with the fighter of each such file, and the words with its name instead."""
-    files = {word: Path(word) for word in words if _is_file(word)}
+    pieces = [_pieces(word) for word in words]
+    parts = [part for own in pieces for part in own]
+    files = {part: Path(part) for part in parts if _is_file(part)}
     if not files:
         return base, tuple(words)
     from sim.input.blocks import system_in
@@ -37,7 +41,7 @@ def with_blocks(base: Scenario, words: Sequence[str]) -> tuple[Scenario, tuple[s
             )
         keys = pasted.fighters[name]
         # In `sim duel my-ogre.txt ogre`, the second is still the catalogue's.
-        taken = [*words, *names.values(), *base._data.get("fighters", ())]
+        taken = [*parts, *names.values(), *base._data.get("fighters", ())]
         if any(Names([name]).meant(other) for other in taken):
             name = f"{name} ({path.name})"
         names[file] = name
@@ -45,7 +49,14 @@ def with_blocks(base: Scenario, words: Sequence[str]) -> tuple[Scenario, tuple[s
         for notice in pasted.notices:
             if notice.message.startswith("skipped"):  # the rest is shown with the result
                 warnings.warn(str(notice), SimWarning, stacklevel=2)
-    return base, tuple(names.get(word, word) for word in words)
+    return base, tuple("".join(names.get(part, part) for part in own) for own in pieces)
+
+
+def _pieces(word: str) -> list[str]:
+    """A side such as "2 hulk.txt, orc" as its names, and the counts and commas between them."""
+    if word.startswith("--") or os.path.lexists(word):
+        return [word]
+    return re.split(r"((?:^|\s*,)\s*(?:[0-9]+ +(?:[xX×] +)?)?)", word)
 
 
 def _is_file(word: str) -> bool:

@@ -54,7 +54,7 @@ def _scenario(source: str) -> Scenario:
     from sim.scenario.settings import is_rulebook
 
     path = Path(source)
-    if path.is_file():
+    if path.is_file() and path.suffix.casefold() == ".toml":
         if not is_rulebook(toml.parse(read_text(path), source)):
             return Scenario.load(source)
     elif path.suffix or source in examples.files() or os.path.lexists(path):

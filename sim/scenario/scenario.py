@@ -14,7 +14,14 @@ from sim.input.text import read_text
 from sim.scenario import examples
 from sim.scenario.plan import Plan, make_plan
 from sim.scenario.problems import Problems
-from sim.scenario.settings import SHEET_SUFFIXES, SHEETS, file_names, is_rulebook, tidy
+from sim.scenario.settings import (
+    BLOCK_SUFFIXES,
+    SHEET_SUFFIXES,
+    SHEETS,
+    file_names,
+    is_rulebook,
+    tidy,
+)
 from sim.scenario.system import commented_out, read_system, written_out
 
 if TYPE_CHECKING:
@@ -59,7 +66,21 @@ class Scenario:
         if path.suffix.casefold() in SHEET_SUFFIXES:
             fix = f'is a sheet, not a scenario. Name it in one, with roster = "{path.name}".'
             raise SimError(Problem(fix, file=str(path)))
-        return cls._of_text(read_text(path), str(path), path.absolute().parent, allow_plugins)
+        text = read_text(path)
+        try:
+            return cls._of_text(text, str(path), path.absolute().parent, allow_plugins)
+        except SimError:
+            if path.suffix.casefold() not in BLOCK_SUFFIXES:
+                raise
+            from sim.input.blocks import find_blocks  # slow to load
+
+            if not find_blocks(text, str(path)):
+                raise
+        fix = (
+            f'is a stat block, not a scenario. Fight it with `sim duel "{path}" ogre`, see its '
+            f'keys with `sim import "{path}"`, or name it in a scenario: roster = "{path.name}".'
+        )
+        raise SimError(Problem(fix, file=str(path)))
 
     @classmethod
     def _of_text(cls, text: str, file: str, folder: Path, allow_plugins: bool) -> Scenario:

@@ -42,6 +42,8 @@ def _gear_and_fighters(table: Any, path: KeyPath, system: System) -> Iterator[Us
             yield from (((*path, shelf_name, name, key), shelf.item, key) for key in keys)
     for name, keys in table.get("fighters", {}).items():
         for key, value in keys.items():
+            if key == "fortitude" and "attacks" in keys:
+                continue  # a stat block prints it, whatever the rules
             here = (*path, "fighters", name, key)
             yield here, system.fighter, key
             if key in system.fighter.slots and isinstance(value, Mapping):

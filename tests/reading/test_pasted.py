@@ -240,3 +240,25 @@ def test_a_plain_armor_class_is_what_an_attack_must_reach(keys, ac, said):
     }
     cell = sim.Scenario({"fighters": fighters, "matchups": {"a": "it", "b": "it"}})._plan().cells[0]
     assert said in " ".join(cell.fighters[0].remarks())
+
+
+def test_a_blocks_file_stands_in_a_group_like_a_name(desk):
+    desk.write("my hulk.txt", LABELLED)
+    by_file = desk.sim("fight", "ogre, my hulk.txt", "2 my hulk.txt, orc", "--duels", "200")
+    sides = ("ogre, Peat Hulk", "2 Peat Hulk, orc")
+    by_name = desk.sim("fight", *sides, "--file", "my hulk.txt", "--duels", "200")
+    assert by_file.stdout == by_name.stdout and "Peat Hulk (each of 2)" in by_file.stdout
+
+
+@pytest.mark.parametrize("command", ["run", "report", "rules"])
+def test_a_block_given_as_a_scenario_is_told_where_to_go(desk, command):
+    desk.write("b.txt", LABELLED)
+    with pytest.raises(sim.SimError, match=r"b.txt: is a stat block.*sim duel.*sim import"):
+        desk.sim(command, "b.txt")
+
+
+def test_an_imported_block_runs_without_a_warning_of_its_keys(desk):
+    desk.write("b.txt", LABELLED)
+    tables = desk.sim("import", "b.txt").stdout
+    desk.plan(f'matchups = {{ a = "peat hulk", b = "orc" }}\n{tables}')
+    assert "fortitude" in tables and "no effect" not in desk.warnings
