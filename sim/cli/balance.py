@@ -210,7 +210,9 @@ def sensitivity(
     elif figures:
         balance_findings.print_figures(found.figures)
     else:
-        balance_findings.print_findings(found)
+        balance_findings.print_findings(
+            found, any(cell.is_group_fight for cell in solver.plan.cells)
+        )
         balance_text.print_assumed(solver)
 
 

@@ -9,12 +9,13 @@ import pandas as pd
 from sim.balance.sensitivity import DEPENDS, EQUAL, HOLDS, Sensitivity
 from sim.cli.balance_text import Row, print_method, print_rows, starred
 from sim.cli.output import print_table, say
+from sim.cli.results_text import closer_look
 from sim.stats.display import counted, label, number, with_margin
 from sim.stats.noise import CLOSE
 
 _HEADINGS = {
     DEPENDS: "Depends on an assumption",
-    CLOSE: "Too close to call under some reading (try --exact, or more --duels)",
+    CLOSE: "Too close to call under some reading ({} would tell)",
     HOLDS: "Holds under every reading",
 }
 
@@ -26,7 +27,7 @@ def print_figures(figures: pd.DataFrame) -> None:
     print_method(figures, any(figures["round_limited"]))
 
 
-def print_findings(found: Sensitivity) -> None:
+def print_findings(found: Sensitivity, groups: bool) -> None:
     figures, findings = found.figures, found.findings
     readings = list(dict.fromkeys(figures["reading"]))[1:]
     if readings:
@@ -48,7 +49,7 @@ def print_findings(found: Sensitivity) -> None:
         rows = rows[~rows[[*by, "stat"]].assign(pair=pair).duplicated()]
         if len(rows):
             print()
-            say(f"{heading}:")
+            say(f"{heading.format(closer_look(groups))}:")
             for row in rows.to_dict("records"):
                 say(f"- {_sentence(row, by)}", "  ")
     print()

@@ -78,10 +78,10 @@ def _in_words(results: Results) -> Iterator[str]:
     if size > 1 and row["any_down_a"] > 0:
         yield f"On average {figure(row, 'down_mean_a')} of the {size} drop."
         yield from _who_drops_most(results)
-    yield (
-        f"A fight lasts {figure(row, 'rounds_mean').rstrip('*')} rounds on average, and nine in "
-        f"ten are over by round {row['rounds_p90']}."
-    )
+    length = "at least " * row["round_limited"] + figure(row, "rounds_mean").rstrip("*")
+    # Past one stalemate in ten, that round is only the limit.
+    over = f", and nine in ten are over by round {row['rounds_p90']}" * (row["stalemate"] <= 0.1)
+    yield f"A fight lasts {length} rounds on average{over}."
 
 
 def _who_drops_most(results: Results) -> Iterator[str]:

@@ -123,6 +123,11 @@ def print_assumptions(results: Results, most: int | None = 6) -> None:
         say(f"{left} more remarks on the fighters are in the report.")
 
 
+def closer_look(groups: bool) -> str:
+    """What settles a close call. A group fight cannot be solved exactly."""
+    return "more --duels" if groups else "--exact or more --duels"
+
+
 def _section(heading: str, frame: pd.DataFrame, table: str, labels: list[str]) -> str:
     """Print one table, and return its figures' text."""
     text = readable(frame, table, labels)
@@ -163,7 +168,8 @@ def _print_unbeaten(results: Results, most: int) -> None:
     print()
     if left < 0:
         say(f"For the other {-left:,}: --table unbeaten --all, or --format csv.")
-    flags = {"≥": FLAGS["≥"], "~": "another may beat it; --exact or more --duels will tell"}
+    doubt = f"another may beat it; {closer_look(results._has_groups)} will tell"
+    flags = {"≥": FLAGS["≥"], "~": doubt}
     said = [f"{flag} {meaning}" for flag, meaning in flags.items() if flag in printed]
     say(";  ".join(["Figures are means over the opponents, against bare skin", *said]), "  ")
     if results._frame("summary")["round_limited"].any():

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 STAND_IN = "stand-in"  # a remark with this word marks every row that the fighter is in
+STANDARD_BUILD = "the class's standard build and gear are assumptions"
 
 
 class Impossible(ValueError):

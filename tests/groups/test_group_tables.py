@@ -127,3 +127,19 @@ def test_sim_fight_answers_in_words():
     assert done.returncode == 0, done.stderr
     for words in ("The party wins", "wiped out in", "likeliest to drop is wizard 3", "stand-in"):
         assert words in said
+
+
+def test_sim_fight_does_not_call_a_stalemate_over():
+    flags = ("--attack.hit", "false", "--max-rounds", 3, "--duels", 100, "--system", "5e")
+    text = " ".join(cli("fight", "fighter 3, rogue 17", "ogre", *flags).stdout.split())
+    assert "lasts at least 3.00 rounds on average." in text
+    assert text.count("standard build") == 1
+    assert "Indomitable" not in text and "left out: Cunning Action, Thief's Reflexes." in text
+
+
+def test_no_hint_sends_a_group_fight_to_the_exact_solver(tmp_path):
+    file = tmp_path / "s.toml"
+    variants = "variants = { a = {}, b = { fighters.orc.defense_bonus = 1 } }"
+    file.write_text(f'{variants}\nmatchups = {{ a = "2 orc", b = "2 orc" }}\nduels = 100')
+    text = cli("sensitivity", file).stdout
+    assert "Too close to call" in text and "--exact" not in text

@@ -116,13 +116,16 @@ def test_a_cluster_does_the_work_whatever_its_threads(threads):
     from distributed import LocalCluster
 
     how = {"duels": 200, "allow_plugins": True}
+    party = {"matchups": [{"a": "fighter 3, cleric 3, wizard 3", "b": ["troll", "6 orc"]}]}
     settings = {"processes": False, "protocol": "tcp", "host": "127.0.0.1"}
     with LocalCluster(
         n_workers=1, threads_per_worker=threads, dashboard_address=None, **settings
     ) as cluster:
-        found = sim.run("splinter", cluster=cluster.scheduler_address, **how).summary
-        assert cluster.workers[0].state.executed_count > 0
-    assert found.equals(sim.run("splinter", jobs=1, **how).summary)
+        for scenario, table in (("splinter", "summary"), (party, "members")):
+            before = cluster.workers[0].state.executed_count
+            found = sim.run(scenario, cluster=cluster.scheduler_address, **how).table(table)
+            assert cluster.workers[0].state.executed_count > before
+            assert found.equals(sim.run(scenario, jobs=1, **how).table(table))
 
 
 @contextmanager

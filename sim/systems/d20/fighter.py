@@ -277,5 +277,5 @@ class Fighter(Armed):
         if spells := STAND_INS.get(self.character_class or ""):
             remarks.append(f"a {base.STAND_IN} with an assumed build, and no spell but {spells}")
         elif self.character_class:
-            remarks.append(f"the {self.character_class}'s standard build and gear are assumptions")
+            remarks.append(base.STANDARD_BUILD)
         return tuple(remarks)

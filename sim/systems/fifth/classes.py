@@ -10,19 +10,22 @@ from __future__ import annotations
 from typing import Any, Literal, get_args
 
 from sim.systems.armed import modifier
-from sim.systems.base import STAND_IN
+from sim.systems.base import STAND_IN, STANDARD_BUILD
 
 Class = Literal["barbarian", "rogue", "paladin", "ranger", "monk", "cleric", "wizard", "fighter"]
 CLASSES: tuple[str, ...] = get_args(Class)
-REMARKS = {
-    "fighter": "left out: Indomitable, Survivor",
-    "barbarian": "left out: Frenzy, Retaliation, Relentless Rage",
-    "rogue": "left out: Cunning Action, Thief's Reflexes, Stroke of Luck",
-    "paladin": "left out: spells, Lay on Hands, the oath, the aura's help to allies",
-    "ranger": "left out: spells but Hunter's Mark, the Hunter's features past Colossus Slayer",
-    "monk": "left out: Stunning Strike, Patient Defense, Deflect Missiles, the tradition",
-    "cleric": f"a {STAND_IN} for the class: one cantrip and one healing spell",
-    "wizard": f"a {STAND_IN} for the class: Mage Armor, one cantrip and one area spell",
+# What is left out, and the level at which the class gains it.
+_LEFT_OUT = {
+    "fighter": {"Indomitable": 9, "Survivor": 18},
+    "barbarian": {"Frenzy": 3, "Relentless Rage": 11, "Retaliation": 14},
+    "rogue": {"Cunning Action": 2, "Thief's Reflexes": 17, "Stroke of Luck": 20},
+    "paladin": {"Lay on Hands": 1, "spells": 2, "the oath": 3, "the aura's help to allies": 6},
+    "ranger": {"spells but Hunter's Mark": 2, "the Hunter's features past Colossus Slayer": 7},
+    "monk": {"Patient Defense": 2, "Deflect Missiles": 3, "the tradition": 3, "Stunning Strike": 5},
+}
+_STAND_INS = {
+    "cleric": "one cantrip and one healing spell",
+    "wizard": "Mage Armor, one cantrip and one area spell",
 }
 # The levels at which a paladin gains a spell slot of 1st to 5th level.
 _SLOTS = ((2, 2, 3, 5), (5, 5, 7), (9, 9, 11), (13, 15, 17), (17, 19))
@@ -30,6 +33,13 @@ _SLOTS = ((2, 2, 3, 5), (5, 5, 7), (9, 9, 11), (13, 15, 17), (17, 19))
 
 def standard_build(name: str, level: int) -> dict[str, Any]:
     return {"proficiency": 2 + (level - 1) // 4} | _BUILDS[name](level)
+
+
+def class_remarks(name: str, level: int) -> list[str]:
+    if name in _STAND_INS:
+        return [STANDARD_BUILD, f"a {STAND_IN} for the class: {_STAND_INS[name]}"]
+    missing = _gained(level, _LEFT_OUT[name])
+    return [STANDARD_BUILD, *[f"left out: {', '.join(missing)}"] * bool(missing)]
 
 
 def _reached(level: int, *levels: int) -> int:

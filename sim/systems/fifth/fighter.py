@@ -11,7 +11,7 @@ from pydantic_core.core_schema import ValidationInfo
 from sim.systems.armed import Armed
 from sim.systems.armory import Armory, gear, is_none
 from sim.systems.base import PutAway
-from sim.systems.fifth.classes import CLASSES, REMARKS, Class, standard_build
+from sim.systems.fifth.classes import CLASSES, Class, class_remarks, standard_build
 from sim.systems.fifth.gear import ABILITIES, PENETRATION, TYPES, Armor, Guards, Weapon
 from sim.systems.fifth.printed import Routine, read_routine
 from sim.systems.keys import Amount, Bonus, DiceKey, HitPoints, Keys, Raw, choose, key, some_of
@@ -185,8 +185,7 @@ class Fighter(Kit, Armed):
     def remarks(self) -> tuple[str, ...]:
         remarks = [*super().remarks()]
         if self.character_class:
-            build = f"the {self.character_class}'s standard build and gear are assumptions"
-            remarks += [build, REMARKS[self.character_class]]
+            remarks += class_remarks(self.character_class, self.level or 1)
         if "great weapon master" in self.feats:
             remarks.append("left out: Great Weapon Master's bonus attack")
         routine = self.attacks
