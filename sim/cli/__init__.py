@@ -79,7 +79,7 @@ def main() -> None:
     # Our matrices are small: threads only slow them, and would make sums depend on the core count.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them is slow
-    gc.set_threshold(50_000)  # a sweep makes many small objects, and hardly any garbage
+    gc.set_threshold(50_000, 100)  # a sweep makes many small objects, and hardly any garbage
     codecs.register_error("sim", _spell_out)
     sys.stdout = sys.stdout or io.TextIOWrapper(io.BytesIO())  # closed, as by `>&-`
     for stream in (sys.stdout, sys.stderr):

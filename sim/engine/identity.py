@@ -13,13 +13,13 @@ from sim.engine.game import Words
 
 
 def identity(value: Any) -> str:
-    if isinstance(value, Rule):
-        return f"{type(value).__qualname__}{str(value)!r}"
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         try:
             return _remembered(tuple(value))
         except TypeError:  # it cannot be hashed
             return _joined(value)
+    if isinstance(value, Rule):
+        return f"{type(value).__qualname__}{str(value)!r}"
     if value is None or isinstance(value, Words):
         return "_"
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):

@@ -18,12 +18,11 @@ from sim.rulebook.assemble import Against, Draft, assemble
 from sim.rulebook.book import Line
 from sim.rulebook.check import CROWD
 from sim.rulebook.fighters import opening, own_terms
-from sim.rulebook.reading import ROLLED
 from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import SETTLED, Actor, Named, Sheet, View
 from sim.rulebook.steps import TurnTerms, Write
 from sim.rulebook.telling import told_fight
-from sim.rulebook.terms import CONST, ZERO, Term, call, const
+from sim.rulebook.terms import CONST, ROLLED, ZERO, Term, call, const
 from sim.rulebook.values import Table, plain_value
 
 _NO_ATTACKS: Named = (("attacks", ZERO),)

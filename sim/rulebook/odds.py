@@ -20,6 +20,7 @@ from sim import limits
 from sim.dice import Dice, mean_throws
 from sim.errors import Problem
 from sim.rulebook import terms
+from sim.rulebook.columns import columns
 from sim.rulebook.terms import (
     AND,
     CONST,
@@ -292,8 +293,15 @@ def _head(term: Term, pivot: Term) -> Term | None:
 
 def _hides_its_dice(part: Term, term: Term) -> bool:
     """Whether a term sees these dice only through this part, as when it names one line twice."""
-    beside = terms.within([term], lambda one: one is not part and bool(one.rolls & part.rolls))
-    return not any(one.kind in (ROLL, REPEAT) for one in beside)
+    seen, stack, rolls = {part}, [term], part.rolls
+    while stack:
+        if (one := stack.pop()).kind in (ROLL, REPEAT):
+            return False
+        for arg in one.args:
+            if arg.rolls & rolls and arg not in seen:
+                seen.add(arg)
+                stack.append(arg)
+    return True
 
 
 def _once_more(term: Term) -> Term:
@@ -310,30 +318,35 @@ def _once_more(term: Term) -> Term:
 
 def _readers(term: Term, rolls: int) -> tuple[Term, ...]:
     """The largest parts that read these dice and nothing else."""
-    found = []
-
-    def is_mixed(part: Term) -> bool:
-        if part.rolls and not part.rolls & ~rolls and not part.facts and part.kind != LATER:
-            found.append(part)
-            return False
-        return bool(part.rolls & rolls)
-
-    for _ in terms.within([term], is_mixed):
-        pass
-    return tuple(dict.fromkeys(found))
+    found, seen, stack = [], set(), [term]
+    while stack:
+        if (part := stack.pop()).rolls & rolls and part not in seen:
+            seen.add(part)
+            if part.rolls & ~rolls or part.facts or part.kind == LATER:
+                stack += part.args[::-1]
+            else:
+                found.append(part)
+    return tuple(found)
 
 
 def _groups(readers: tuple[Term, ...], pivot: Term) -> dict[tuple[Any, ...], float]:
     groups: dict[tuple[Any, ...], float] = {}
-    name = _name(pivot) if pivot.kind in (ROLL, REPEAT) else None
-    for face, chance in _Search().odds(pivot)[0].items():
-        if type(face) is Fault:
-            seen = tuple(value(replaced(r, {pivot: const(face)}, pivot.rolls), {}) for r in readers)
-        else:
-            known = {pivot: face, name: face}
-            seen = tuple([value(reader, known) for reader in readers])
+    faces = _Search().odds(pivot)[0]
+    rows: Iterable[tuple[Any, ...]]
+    try:
+        rows = zip(*columns(readers, pivot, faces), strict=True)
+    except Wrong:  # perhaps only in a branch that those faces never take
+        rows = (_row(readers, pivot, face) for face in faces)
+    for seen, chance in zip(rows, faces.values(), strict=True):
         groups[seen] = groups.get(seen, 0.0) + chance
     return groups
+
+
+def _row(readers: tuple[Term, ...], pivot: Term, face: Any) -> tuple[Any, ...]:
+    if type(face) is Fault:
+        return tuple(value(replaced(r, {pivot: const(face)}, pivot.rolls), {}) for r in readers)
+    known = {pivot: face, _name(pivot) if pivot.kind in (ROLL, REPEAT) else None: face}
+    return tuple([value(reader, known) for reader in readers])
 
 
 _shared_groups = lru_cache(maxsize=8192)(_groups)

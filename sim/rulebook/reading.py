@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from sim import limits
 from sim.dice import Dice
-from sim.errors import Problem, RuleError
+from sim.errors import RuleError
 from sim.rulebook import lists, terms
 from sim.rulebook.book import Line
 from sim.rulebook.formula import Node
@@ -22,6 +22,7 @@ from sim.rulebook.terms import (
     OR,
     REPEAT,
     ROLL,
+    ROLLED,
     SUM,
     TRUE,
     ZERO,
@@ -36,7 +37,6 @@ from sim.rulebook.terms import (
 from sim.rulebook.values import Wrong
 
 Read = Callable[[Any], Any]  # a dotted name or a Line to its term; "name()" to its function
-ROLLED = Problem("rolled")  # the place of a fact that was rolled as the turn began
 _REPEATS = {"repeat": SUM, "highest": "max", "lowest": "min"}
 
 

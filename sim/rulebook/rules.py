@@ -18,15 +18,15 @@ from sim.rulebook.values import exact
 
 
 class Formula(Rule):
-    __slots__ = ("reads", "scale", "term")
+    __slots__ = ("_hash", "reads", "scale", "term")
 
     def __init__(self, term: Term, scale: int = 1) -> None:
-        self.term, self.scale = term, scale
+        self.term, self.scale, self._hash = term, scale, hash(term.digest)
         facts: list[Fact] = sorted(terms.names(term.facts))
         self.reads = tuple(fact for fact in facts if fact.owner != RULED_OUT.owner)
 
     def __hash__(self) -> int:
-        return hash(self.term.digest)
+        return self._hash
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Formula and self.term.digest == other.term.digest

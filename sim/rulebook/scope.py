@@ -7,7 +7,7 @@ has read of the two fighters. Lines that read only one of them are kept with tha
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from sim.engine.combat import TURN
 from sim.rulebook import lists, terms
@@ -72,11 +72,6 @@ class Step:
         return found
 
 
-class _Fork(NamedTuple):
-    name: Any
-    by_value: dict[Any, Any]
-
-
 class Scope:
     def __init__(
         self,
@@ -102,9 +97,7 @@ class Scope:
         assert self.target and self.step
         mine, theirs = (one.memory.setdefault(self.step, {}) for one in (self.actor, self.target))
         self.kept = (self.step.known, mine, theirs, {})
-        self.known |= self.step.known
-        self.known |= mine
-        self.known |= theirs
+        self.known = {**mine, **self.step.known, **theirs, **self.known}
         return self
 
     def supposing(self, lines: Mapping[str, Term]) -> Scope:
@@ -127,14 +120,13 @@ class Scope:
         if type(name) is Line:
             return self.work_out(name)
         if type(name) is str:
-            head, dot, rest = name.partition(".")
+            if name in self.lines and "." not in name:
+                deals = name == "damage" and self.section == "attack"
+                return self.dealt() if deals else self.work_out(self.lines[name])
+            head, _, rest = name.partition(".")
             if head in self.lines:
-                if dot:
-                    whole, _, key = name.rpartition(".")
-                    return key_of(self.read(whole), key)
-                if name == "damage" and self.section == "attack":
-                    return self.dealt()
-                return self.work_out(self.lines[name])
+                whole, _, key = name.rpartition(".")
+                return key_of(self.read(whole), key)
             if name[-1] == ")":
                 return self.book.lines["functions"][name[:-2]]
             if head in ("target", "^target"):
@@ -152,17 +144,22 @@ class Scope:
         return self.actor.read(name)
 
     def work_out(self, line: Line) -> Term:
-        read = self.read
         if line.weighs:
-            return read_line(line, read, self)
-        found = line.memory.get(None)
-        while type(found) is _Fork:
-            found = found[1].get(read(found[0]))
-        return found or _remember(line, read, self)
+            return read_line(line, self.read, self)
+        found, known = line.memory.get(None), self.known
+        while type(found) is tuple:  # a name that it reads, and what comes of each value
+            name, by_value = found
+            if seen := known.get(name):  # as `read` would, but quicker
+                self.whose |= seen[1]
+                found = by_value.get(seen[0])
+            else:
+                found = by_value.get(self.read(name))
+        return found or _remember(line, self.read, self)
 
     def result(self, name: str) -> Term:
         """A line that the engine reads."""
-        return _rolled(self.read(name), f"{self.section}.{name}")
+        term = self.read(name)
+        return terms.anew(term, f"{self.section}.{name}") if term.kind == terms.HELD else term
 
     def dealt(self) -> Term:
         """Other lines read `damage` as what comes off hit points."""
@@ -219,6 +216,6 @@ def _remember(line: Line, read: Read, scope: Scope) -> Term:
     memory, key = line.memory, None
     memory["size"] = memory.get("size", 0) + 1
     for name, value in seen.items():
-        memory, key = memory.setdefault(key, _Fork(name, {})).by_value, value
+        memory, key = memory.setdefault(key, (name, {}))[1], value
     memory[key] = term
     return term

@@ -13,7 +13,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from math import floor
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from sim import limits
 from sim.dice import Dice
@@ -31,6 +31,7 @@ _KEEP_WHOLE = {ROLL, REPEAT, SUM, IF, AND, OR, "min", "max", "*", "%", "abs"}
 TRUTHS = {*COMPARISONS, "in", "not", "any of", "all of"}
 MAKE_WHOLE = {*TRUTHS, "floor", "ceil", "//"}
 Place = Problem | None  # the line that a term comes from
+ROLLED = Problem("rolled")  # the place of a fact that was rolled as the turn began
 
 
 class Fault(NamedTuple):
@@ -99,7 +100,10 @@ class Term:
         return make, (self.kind, self.data, self.place, self.args)
 
 
-_TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+# Not a WeakValueDictionary, whose methods would take a third of the time of making a term.
+_TERMS: dict[Any, Callable[[], Term | None]] = {}
+_GONE: Callable[[], None] = type(None)
+_sweep_at = _FEW_TERMS = 50_000
 _NAMES: list[Any] = []  # of the dice and facts, by their bits
 _BITS: dict[Any, int] = {}
 _LOCK = threading.RLock()
@@ -128,14 +132,28 @@ def own_dice(term: Term, site: str) -> int:
 
 def make(kind: str, data: Any, place: Place, args: Sequence[Term] = ()) -> Term:
     key = (kind, type(data), data, place, *args)
-    term = _TERMS.get(key)
+    term = _TERMS.get(key, _GONE)()
     if term is None:
         term = Term(kind, data, place, tuple(args))
         if term.depth > limits.NESTING:
             return fault(TOO_DEEP, place)
         with _LOCK:
-            term = _TERMS.setdefault(key, term)
+            if twin := _TERMS.get(key, _GONE)():
+                return twin
+            _TERMS[key] = ref(term)
+            if len(_TERMS) > _sweep_at:
+                _sweep()
     return term
+
+
+def _sweep() -> None:
+    """Forget the terms that nothing holds. The newest go first, which lets go of their parts."""
+    global _sweep_at
+    keys = list(_TERMS)
+    while keys:
+        if _TERMS[key := keys.pop()]() is None:
+            del _TERMS[key]
+    _sweep_at = 2 * len(_TERMS) + _FEW_TERMS
 
 
 TOO_DEEP = (
@@ -166,6 +184,7 @@ def sound(result: Any) -> Any:
 TRUE, FALSE, NONE, ZERO = const(True), const(False), const(None), const(0)
 
 
+@lru_cache(maxsize=1024)
 def fact(name: Fact, place: Place = None) -> Term:
     return make(FACT, name, place)
 
@@ -287,17 +306,25 @@ def replaced(term: Term, new: dict[Term, Term], rolls: int = 0, facts: int = 0) 
     """The term with parts replaced, and folded again. Those parts read `rolls` or `facts`."""
     if not (term.rolls & rolls or term.facts & facts):
         return term
-    found = new.get(term)
-    if found is None:
-        kind, args = term.kind, term.args
-        first = replaced(args[0], new, rolls, facts)
-        if first.kind != CONST or kind not in (IF, AND, OR):
-            found = rebuilt(term, [first, *[replaced(arg, new, rolls, facts) for arg in args[1:]]])
-        elif type(first.data) is Fault or (kind != IF and bool(first.data) == (kind == OR)):
-            found = first
-        else:
-            found = replaced(args[2 if kind == IF and not first.data else 1], new, rolls, facts)
-        new[term] = found
+    return new.get(term) or _replaced(term, new, rolls, facts)
+
+
+def _replaced(term: Term, new: dict[Term, Term], rolls: int, facts: int) -> Term:
+    kind = term.kind
+    args: list[Term] = []
+    for arg in term.args:
+        if arg.rolls & rolls or arg.facts & facts:
+            arg = new.get(arg) or _replaced(arg, new, rolls, facts)
+        if not args and arg.kind == CONST and kind in (IF, AND, OR):
+            if type(arg.data) is not Fault and (kind == IF or bool(arg.data) != (kind == OR)):
+                taken = term.args[2 if kind == IF and not arg.data else 1]
+                arg = replaced(taken, new, rolls, facts)
+            new[term] = arg
+            return arg
+        args.append(arg)
+    # A term that is already made has nothing left to fold.
+    made = _TERMS.get((kind, type(term.data), term.data, term.place, *args), _GONE)()
+    new[term] = found = made or rebuilt(term, args)
     return found
 
 
@@ -314,16 +341,12 @@ def within(roots: Iterable[Term], enter: Callable[[Term], object]) -> Iterator[T
 
 def given(term: Term, values: Mapping[Fact, Any]) -> Term:
     """The term once these facts are known."""
-    facts = sum(map(bit, values))
-    if not term.facts & facts:
-        return term
-    new = {leaf: const(values[leaf.data]) for leaf in _leaves(term) if leaf.data in values}
-    return replaced(term, new, facts=facts)
-
-
-@lru_cache(maxsize=4096)
-def _leaves(term: Term) -> list[Term]:
-    return [part for part in within([term], lambda part: part.facts) if part.kind == FACT]
+    new = {
+        fact(name, place): const(value)
+        for name, value in values.items()
+        for place in (None, ROLLED)
+    }
+    return replaced(term, new, facts=sum(map(bit, values)))
 
 
 def each_roll(term: Term, change: Callable[[Term, list[Term]], Term]) -> Term:

@@ -54,7 +54,8 @@ class Table(Mapping[str, Any]):
         return (
             isinstance(other, Table)
             and self.present == other.present
-            and list(self.entries.items()) == list(other.entries.items())
+            and self.entries == other.entries
+            and list(self.entries) == list(other.entries)
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
