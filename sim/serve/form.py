@@ -26,6 +26,7 @@ Table = MutableMapping[str, Any]
 Members = Sequence[tuple[str, float]]  # each with their number in a party, or else their weight
 
 BASELINE = "as printed"
+_COUNTED = re.compile(r"([0-9]{1,3}) (?![x×] )([^,]+)(?<!s)(?<!men)")  # a plural is no name
 _BY_HAND = "The form cannot make this change to text that is laid out this way. Type it instead."
 
 
@@ -186,6 +187,9 @@ def _side(data: Table, written: Any) -> dict[str, Any]:
     else:
         names = written if isinstance(written, list) else [written] * bool(written)
         members = [[name, len(list(run))] for name, run in groupby(map(str, names))]
+    for member in members if together else ():
+        if (found := _COUNTED.fullmatch(member[0])) and member[0] not in _table(data, "fighters"):
+            member[:] = found[2], member[1] * int(found[1])
     return {"members": members, "together": together or len(members) < 2}
 
 

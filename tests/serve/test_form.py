@@ -44,6 +44,13 @@ def test_a_side_becomes_a_party_and_a_fighter_again():
     assert data == tomllib.loads(TEXT)
 
 
+def test_a_number_before_a_name_is_shown_as_its_copies():
+    text = TEXT.replace('"ogre"', '"2 fighter 3"').replace('["troll", "orc"]', '"them"')
+    sides = form.outline(text + '[groups.them]\nmembers = ["ogre", "4 orc"]', "")["sides"]
+    assert sides["a"]["members"] == [["fighter 3", 2]]
+    assert sides["b"]["members"] == [["ogre", 1], ["orc", 4]]
+
+
 def test_a_party_on_both_sides_changes_on_one():
     text = TEXT.replace('"ogre"', '"us"').replace('["troll", "orc"]', '"us"')
     text += '[groups.us]\nmembers = ["orc", "ogre"]\nfront = 1\n'
