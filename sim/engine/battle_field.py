@@ -37,6 +37,7 @@ class Roster:
         kinds = [m.kind + m.side * facts.split for m in members]
         self.size, self.split = len(members), len(battle.a.members)
         self.spans = slice(0, self.split), slice(self.split, self.size)
+        self.kinds = np.array(kinds)
         self.side = np.array([m.side for m in members])
         self.max_hp = np.array([m.max_hp for m in members])
         self.regained = np.array([battle.regained(m.max_hp) * (m.side == A) for m in members])
@@ -70,7 +71,7 @@ class Roster:
         self.ways = list(dict.fromkeys(ways))
 
         def each_cell(values: Any) -> Array:
-            return np.tile(np.array(values, _narrow(np.abs(values).max())), fights + 1)
+            return np.tile(np.array(values, narrow(np.abs(values).max())), fights + 1)
 
         self.kind, self.own_kind = each_cell(kinds), each_cell([m.kind for m in members])
         self.way = each_cell([self.ways.index(way) for way in ways])
@@ -81,7 +82,7 @@ class Roster:
         self.opening = each_cell(openings) if all(openings) else None
 
 
-def _narrow(most: int) -> Any:
+def narrow(most: int) -> Any:
     return np.min_scalar_type(-1 - int(most))
 
 
@@ -93,7 +94,7 @@ class Field:
         fights, cells = self.fights + 1, (self.fights + 1) * self.size
         self.nobody = self.fights * self.size
         self._reach = max(limits.STATE_VALUES * len(tables.kinds), roster.largest)
-        wide, member = _narrow(self._reach), _narrow(self.size)
+        wide, member = narrow(self._reach), narrow(self.size)
         self.state = {
             column: np.tile(starts.astype(wide), fights) for column, starts in roster.starts.items()
         }
@@ -119,6 +120,7 @@ class Field:
         self.flipped: list[Array] | None = None  # cells that fell or rose, if anyone asks
         self.shift = np.zeros((BATCHES, 2))  # in the hit points of the standing, not by blows
         self.crowd_matters = any(fact in tables.condition.sources for fact in _CROWD)
+        self._batches = None if batch[0] == batch[-1] else batch.repeat(self.size)
         self._felled: list[Array] = []
         if tables.facts.ranked:
             self.in_front, self.pickable = self.standing.copy(), self.up.copy()
@@ -135,6 +137,13 @@ class Field:
         """The cells of these fights where a [fight, member] mask is true."""
         return (fights[:, None] * self.size + np.arange(self.size))[mask]
 
+    def by_member(self, cells: Array) -> Array:
+        """[member, fight]"""
+        return np.ascontiguousarray(self.by_fight(cells)[:-1].T)
+
+    def batch_of(self, cells: Array) -> Array | int:
+        return int(self.batch[0]) if self._batches is None else self._batches.take(cells)
+
     def here(self, fights: Array) -> Array:
         return self.roster.here.take(self.wave.take(fights), axis=0)
 
@@ -142,7 +151,7 @@ class Field:
         """Before a cell's numbers move by so much."""
         self._reach += amount
         if self._reach >> 8 * self.dealt.itemsize - 1:
-            wide = _narrow(min(self._reach, NEVER))
+            wide = narrow(min(self._reach, NEVER))
             self.state = {column: kept.astype(wide) for column, kept in self.state.items()}
             self.dealt, self.gained = self.dealt.astype(wide), self.gained.astype(wide)
 
@@ -154,7 +163,7 @@ class Field:
         tables = self.tables
         most = max(2 * len(tables.kinds), len(tables.swings.things)) * tables.foes
         found = step.lookup.find(roots, most, self.digits(step.lookup.sources, me, target))
-        return found if step.certain else tables.chances.draw(found, self.bits)
+        return found if step.certain else tables.chances.draw(found, self.bits).astype(np.intp)
 
     def digits(self, sources: Sequence[Source], me: Array, target: Array) -> list[Array]:
         return [self._digits(source, me, target) for source in sources]
@@ -199,12 +208,11 @@ class Field:
 
     def _shift(self, cells: Array, amounts: Array) -> None:
         side = self.roster.cell_side.take(cells)
-        if (batch := self.batch[0]) == self.batch[-1]:
+        if isinstance(batch := self.batch_of(cells), int):
             of_b = (amounts * side).sum()
             self.shift[batch] += amounts.sum() - of_b, of_b
         else:
-            own = side + 2 * self.batch.take(cells // self.size)
-            self.shift += np.bincount(own, amounts, self.shift.size).reshape(-1, 2)
+            self.shift += np.bincount(side + 2 * batch, amounts, self.shift.size).reshape(-1, 2)
 
     def _condition(self, cells: Array) -> Array:
         lookup, kinds = self.tables.condition, self.roster.kind.take(cells)

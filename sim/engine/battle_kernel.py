@@ -1,4 +1,7 @@
-"""Sampling a battle: every fight of a block moves on by one place in its own order at a time."""
+"""Sampling a battle: every fight of a block moves on by one place in its own order at a time.
+
+This is the general way. A skirmish has a quicker one.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +11,12 @@ import numpy as np
 
 from sim.engine import battle_tables as of
 from sim.engine import combat
-from sim.engine.battle import Battle, BattleTally
+from sim.engine.battle import DEALT, Battle, BattleTally
 from sim.engine.battle_field import Field, Roster, where
 from sim.engine.battle_order import Order
-from sim.engine.battle_score import Score
+from sim.engine.battle_score import Ended, Score
+from sim.engine.battle_skirmish import SkirmishBlock
+from sim.engine.battle_skirmish_plan import as_skirmish
 from sim.engine.battle_tables import Tables
 from sim.engine.chunks import chunks, share_of, stream
 from sim.engine.combat import ME
@@ -19,6 +24,7 @@ from sim.engine.game import A
 from sim.engine.tally import BATCHES, Array
 
 _FIGHTS, _CELLS = 1 << 15, 1 << 21  # in a block, at most
+_SKIRMISHES = 1 << 17  # which take far less room
 
 
 class BattleKernel:
@@ -26,16 +32,21 @@ class BattleKernel:
         self.battle, self.max_rounds, self.tables = battle, max_rounds, Tables(battle)
         self.block = min(fights, _FIGHTS, _CELLS // len(battle.members))
         self.roster = Roster(battle, self.tables, self.block)
+        self.skirmish = as_skirmish(battle, self.tables, self.roster)
 
     def sample(self, seed: Sequence[int], fights: int, chunk: int) -> BattleTally:
         own, bits = share_of(fights, chunk, self.battle.weight), stream(seed, chunk)
-        whole = chunks(fights, self.battle.weight) == 1
-        score = Score(self.battle, self.tables, self.max_rounds, None if whole else chunk % BATCHES)
-        blocks = -(-own // self.block)
+        only = None if chunks(fights, self.battle.weight) == 1 else chunk % BATCHES
+        score = Score(self.battle, self.tables, self.roster, self.max_rounds, only)
+        blocks = -(-own // (_SKIRMISHES if self.skirmish else self.block))
         for block in range(blocks):
             numbers = np.arange(own * block // blocks, own * (block + 1) // blocks)
-            batch = numbers * BATCHES // own if whole else np.full(len(numbers), chunk % BATCHES)
-            _Block(self.battle, Field(self.roster, self.tables, batch, bits), score).play()
+            batch = numbers * BATCHES // own if only is None else np.full(len(numbers), only)
+            batch = batch.astype(np.int8)
+            if self.skirmish:
+                SkirmishBlock(self.skirmish, score, bits, batch).play()
+            else:
+                _Block(self.battle, Field(self.roster, self.tables, batch, bits), score).play()
         return score.tally()
 
 
@@ -69,11 +80,26 @@ class _Block:
                 self.order.passed(place)
                 self.decide()
             self.end_round()
-            self.score.end_round(field, self.round)
+            self.count_round(self.round)
             fresh = self.next_waves(live)
         self.last[live] = self.round
-        self.score.end_round(field, min(self.round + 1, self.score.max_rounds))
-        self.score.end_block(field, np.maximum(self.last, 1), self.reached)
+        self.count_round(min(self.round + 1, self.score.max_rounds))
+        self.count_fights()
+
+    def count_round(self, round_: int) -> None:
+        self.field.catch_up()
+        self.score.end_round(round_, self.field.shift)
+        self.field.shift[:] = 0
+
+    def count_fights(self) -> None:
+        field, rounds = self.field, np.maximum(self.last, 1)
+        always = map(field.by_member, (field.condition, field.hp))
+        more = (field.by_member(one) if one.any() else None for one in (field.gained, field.raised))
+        self.score.end_fights(Ended(field.batch, rounds, *always, *more))
+        dealt = self.score.by_batch(field.by_member(field.dealt), field.batch)
+        self.score.counts.members[..., DEALT] += dealt
+        for name, when in self.reached.items():
+            self.score.counts.milestones[name] += np.count_nonzero(when), when.sum()
 
     def decide(self) -> None:
         """Stop the fights in which a side is out, unless some are still acting together."""
@@ -105,7 +131,7 @@ class _Block:
         if roster.ends_round.any():
             cells = field.cells_of(fights, field.by_fight(field.up)[fights] & roster.ends_round)
             rows = field.draw(self.tables.round_end, roster.kind.take(cells), cells, cells)
-            self.score.count(field, rows, cells)
+            self.score.count(rows, field.batch_of(cells))
             changed = self.edit(rows, cells, cells)
         if fight.rounds[0] > 1:
             now = field.round.take(fights)
@@ -151,7 +177,7 @@ class _Block:
             what[healers] += len(tables.kinds)
         rows = field.draw(tables.turn, self.root(what, target), me, target)
         if not tables.turn.certain:
-            self.score.count(field, rows, me)
+            self.score.count(rows, field.batch_of(me))
         stopped |= self.check(self.edit(rows, me, target))
         if len(healers):
             self.heal(me.take(healers), patients)
@@ -168,7 +194,7 @@ class _Block:
         me, patient = _those(field.goes_on(me), me, patient)
         field.heals[me] -= 1
         rows = tables.chances.draw(tables.heals.take(self.roster.kind.take(me)), field.bits)
-        self.score.count(field, rows, me)
+        self.score.count(rows, field.batch_of(me))
         field.make_room(tables.rows.most[of.VALUE])
         hp = field.hp.take(patient)
         if self.battle.fight.raised_from_zero:
@@ -215,7 +241,7 @@ class _Block:
         if not len(me):
             return me
         rows = field.draw(tables.attack, self.root(swing, target), me, target)
-        self.score.count(field, rows, me)
+        self.score.count(rows, field.batch_of(me))
         changed = self.edit(rows, me, target)
         field.make_room(tables.rows.most[of.DAMAGE])
         damage = tables.rows.fields[of.DAMAGE].take(rows).astype(field.dealt.dtype)

@@ -1,17 +1,15 @@
-"""Initiative in many fights at once."""
+"""The order of turns in many fights at once."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from sim.engine import tally
 from sim.engine.battle_field import Field, where
+from sim.engine.battle_initiative import roll_initiative
 from sim.engine.battle_score import Score
-from sim.engine.battle_tables import NEVER, Step, random_bits
+from sim.engine.battle_tables import Step
 from sim.engine.combat import Fight
 from sim.engine.tally import Array
-
-_LOT_BITS = 32
 
 
 class Order:
@@ -40,9 +38,9 @@ class Order:
         if len(fresh):
             at = slice(None) if len(fresh) == len(self.fights) else self._among(fresh)
             cells, joined = self._roll(fresh)
-            self.cells[:, at] = cells.T
+            self.cells[:, at] = cells
             if self.together:
-                self.joined[1:-1, at] = joined.T
+                self.joined[1:-1, at] = joined
                 self.field.flipped = []
 
     def _among(self, fights: Array) -> Array:
@@ -73,64 +71,20 @@ class Order:
         self.field.flipped = []
 
     def _roll(self, fights: Array) -> tuple[Array, Array]:
-        """[fight, place]: the cells, and whether each but the first ties with the one before."""
-        field, roster, first = self.field, self.field.roster, self.fight.first
-        size, tables = field.size, field.tables
-        rolls = field.here(fights)
-        if self.fight.each_round and first is None:
-            rolls = field.by_fight(field.up).take(fights, axis=0)
-        everyone = rolls.all()
-        cells = fights[:, None] * size + np.arange(size)
-        rolling = cells.ravel() if everyone else cells[rolls]
+        """[place, fight]: the cells, and whether each but the first ties with the one before."""
+        field, rolls = self.field, self.field.here(fights).T
+        if self.fight.each_round and self.fight.first is None:
+            rolls = field.by_fight(field.up).take(fights, axis=0).T
+        everyone, firsts = rolls.all(), (fights * field.size).astype(np.int32)
 
-        def spread(values: Array, others: int) -> Array:
-            if everyone:
-                return values.reshape(cells.shape)
-            full = np.full(cells.shape, others)
-            full[rolls] = values
-            return full
+        def reading(step: Step) -> Array:
+            cells = (firsts + np.arange(field.size)[:, None])[rolls]
+            return field.draw(step, field.roster.kind.take(cells), cells, cells)
 
-        def thrown(step: Step) -> Array:
-            return field.draw(step, roster.kind.take(rolling), rolling, rolling)
-
-        # A key is a rank, then a lot, then the member; the lowest goes first.
-        member_bits = size.bit_length()
-        if first is None:
-            rows, breaks = thrown(tables.initiative), thrown(tables.tiebreak)
-            self.score.count(field, rows, rolling)
-            ranks = tables.ranks()
-            keys = (ranks * len(tables.numbers.things)).take(rows)
-            keys += ranks.take(breaks)
-            if len(tables.numbers.things) ** 2 << _LOT_BITS + member_bits > NEVER:
-                keys = np.unique(keys, return_inverse=True)[1]
-            if not tables.tiebreak.certain:
-                tie = _ties(spread(ranks.take(rows), -1))[rolls]
-                self.score.count(field, breaks[tie], rolling[tie])
-            keys <<= _LOT_BITS
-            if not self.together:
-                keys += random_bits(field.bits, len(keys), _LOT_BITS)
-            keys <<= member_bits
-        else:
-            keys = (roster.cell_side.take(rolling) != first).astype(np.int64) << member_bits
-        keys = spread(keys, NEVER)
-        keys += np.arange(size)
-        keys.sort(axis=1)
-        keys = keys[:, : self.places]
-        order = cells[:, :1] + (keys & (1 << member_bits) - 1)
-        rank = keys >> _LOT_BITS + member_bits
-        joined = rank[:, 1:] == rank[:, :-1]
+        members, joined = roll_initiative(
+            self.score, field.bits, field.batch.take(fights), None if everyone else rolls, reading
+        )
+        cells = firsts + members[: self.places]
         if not everyone:
-            order[keys >= NEVER] = field.nobody
-            joined &= keys[:, 1:] < NEVER
-        if first is None and not self.together:  # a lot counts as a die
-            ends = field.batch.take(fights).searchsorted(range(1, tally.BATCHES))
-            lots = [np.count_nonzero(some) for some in np.split(joined, ends)]
-            self.score.counts.events[:, tally.DICE] += lots
-        return order, joined
-
-
-def _ties(values: Array) -> Array:
-    """Whether each is equal to another of its row."""
-    keys = values + np.arange(len(values))[:, None] * (values.max() + 2)
-    _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts.take(inverse).reshape(values.shape) > 1
+            cells[np.arange(self.places)[:, None] >= rolls.sum(axis=0)] = field.nobody
+        return cells, joined[: self.places - 1]

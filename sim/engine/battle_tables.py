@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from sim import limits
 from sim.dice import mean_throws
@@ -19,8 +20,7 @@ from sim.engine.combat import ME, TARGET, Attack, Change, Fact, Rule, Turn
 from sim.engine.tally import Array
 from sim.errors import RuleError
 
-_SLOT_BITS, _FINE_BITS = 10, 44
-_SLOTS = 1 << _SLOT_BITS
+_FINE_BITS = 44
 DIE = 1 << 20  # mean dice are counted in such parts, since whole numbers add up alike in any order
 NEVER = 1 << 62
 
@@ -30,6 +30,9 @@ VALUE, DAMAGE, MADE, EDITS = range(4)
 # Of a swing: the turn's next, this one on further targets, their number, and whether it follows up.
 THEN, SPLASH, TARGETS, FOLLOWS = range(4)
 ADDS, AMOUNT, LEAST, MOST, PAST = range(5)  # of an edit
+
+
+Odds = tuple[tuple[int, ...], tuple[float, ...]]  # rows, and their chances
 
 
 class Swing(NamedTuple):
@@ -66,41 +69,46 @@ class Shelf:
 class Chances:
     """Tables to draw rows from. A table's whole slots come first; finer bits share out the rest."""
 
-    def __init__(self) -> None:
-        self._tables: dict[Hashable, int] = {}
-        self._slots = np.zeros(_SLOTS, np.int32)
+    def __init__(self, slot_bits: int = 10, row_type: DTypeLike = np.int32, idle: int = 0) -> None:
+        """Table 0 always gives `idle`."""
+        self.odds: dict[int, Odds] = {}  # by table
+        self._tables: dict[Odds, int] = {}
+        self._bits, self._slots = slot_bits, np.full(1 << slot_bits, idle, row_type)
         self._fine, self._size = np.zeros((2, 1), np.int64), 0  # upper ends, and their rows
 
     def table(self, rows: tuple[int, ...], chances: tuple[float, ...]) -> int:
-        """Where its slots start."""
+        """Where its slots start. No row is 0."""
         if (rows, chances) not in self._tables:
-            number = len(self._tables) + 1
+            number, slots = len(self._tables) + 1, 1 << self._bits
             if number > limits.SITUATIONS or self._size > limits.OUTCOMES:
                 raise RuleError(
                     f"this group fight needs more than {limits.SITUATIONS:,} tables of chances, or "
                     f"{limits.OUTCOMES:,} results. Let the rules tell fewer values apart, for "
                     "example by comparing hit points with a threshold."
                 )
-            shares = np.array(chances) * (_SLOTS / sum(chances))
+            shares = np.array(chances) * (slots / sum(chances))
             whole = np.repeat(rows, shares.astype(int))
-            self._slots = grown(self._slots, (number + 1) * _SLOTS)
-            self._slots[number * _SLOTS :][: len(whole)] = whole
-            if len(whole) < _SLOTS:
+            self._slots = grown(self._slots, (number + 1) * slots)
+            self._slots[number * slots :][: len(whole)] = whole
+            if len(whole) < slots:
                 ends = np.cumsum(shares % 1)
                 ends = (ends / ends[-1] * 2.0**_FINE_BITS).astype(np.int64) + (number << _FINE_BITS)
                 self._fine = grown(self._fine, self._size + len(rows))
                 self._fine[:, self._size : self._size + len(rows)] = ends, rows
                 self._size += len(rows)
-            self._tables[rows, chances] = number * _SLOTS
+            self._tables[rows, chances] = number * slots
+            self.odds[number * slots] = rows, chances
         return self._tables[rows, chances]
 
     def draw(self, tables: Array, bits: np.random.PCG64) -> Array:
         """A row from each of these tables. The array is used up."""
-        tables += random_bits(bits, len(tables), 16) >> (16 - _SLOT_BITS)
-        rows = self._slots.take(tables)
-        rest, rows = (rows == 0).nonzero()[0], rows.astype(np.intp)
-        if len(rest):
-            fine = tables.take(rest) >> _SLOT_BITS << _FINE_BITS
+        noise = random_bits(bits, len(tables), 16)
+        noise >>= 16 - self._bits
+        tables += noise
+        slots = tables.astype(np.intp, copy=False)
+        rows = self._slots.take(slots, mode="wrap")
+        if len(rest := (rows == 0).nonzero()[0]):
+            fine = slots.take(rest) >> self._bits << _FINE_BITS
             fine += (bits.random_raw(len(rest)) >> (64 - _FINE_BITS)).view(np.int64)
             ends, found = self._fine[:, : self._size]
             rows[rest] = found.take(ends.searchsorted(fine, "right"))
@@ -168,10 +176,22 @@ class Tables:
         row = self.turn.lookup.find(np.array([kind * self.foes]), (kind + 1) * self.foes, ())[0]
         return 0 if self.rows.fields[EDITS:, row].any() else int(self.rows.fields[VALUE, row])
 
+    def routine(self, kind: int) -> list[int]:
+        """The swings of a turn, for a kind that has an opening."""
+        swings = [self.opening(kind)]
+        while then := int(self.swings.fields[THEN, swings[-1]]):
+            swings.append(then)
+        return swings
+
+    def attack_odds(self, swing: int, foe: int) -> Odds:
+        """Of an attack that reads nothing."""
+        root = swing * self.foes + foe
+        return self.chances.odds[self.attack.lookup.find(np.array([root]), root + 1, ())[0]]
+
     def ranks(self) -> Array:
         """For each row of an initiative, how many higher values there are."""
         numbers = self.numbers.things
-        ranks = np.zeros(len(numbers), np.int64)
+        ranks = np.zeros(len(numbers), np.min_scalar_type(-len(numbers)))
         order = sorted(range(1, len(numbers)), key=numbers.__getitem__, reverse=True)
         ranks[order] = range(len(order))
         return ranks.take(self.rows.fields[VALUE], mode="clip")

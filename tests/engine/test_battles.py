@@ -376,11 +376,152 @@ def test_groups_of_one_agree_with_duels(text, a, b):
             assert group.milestones[name] == pytest.approx(sums, rel=0.1, abs=50)
 
 
+# Initiative
+
+
+@pytest.mark.parametrize("rats", [3, 20])
+def test_a_tie_for_initiative_goes_by_an_even_lot(rats):
+    found = sample(
+        game(
+            BLANK,
+            f"""
+            fight.initiative = "d2"
+            [fighters]
+            hero = {{ hp = 1, weapon = {{ dice = 1 }} }}
+            rat = {{ hp = 9, weapon = {{ dice = 1 }} }}
+            [groups.rats]
+            members = {{ rat = {rats} }}
+            [[matchups]]
+            a = "hero"
+            b = "rats"
+            """,
+        )
+    )
+    # Whoever is first of all strikes, and each is as likely to be.
+    assert each(found, DEALT)[0] == pytest.approx(1 / (rats + 1), abs=0.01)
+    assert each(found, DEALT)[1:] == pytest.approx([1 / rats] * rats, abs=0.012)
+
+
+# Skirmishes
+
+SKIRMISH = """
+system = "blank"
+max_rounds = 8
+[rulebook]
+keys.fighter = { speed = 0, hide = 0, skill = 0 }
+keys.weapon.dice = "d3"
+"""
+MELEE = """
+fight.initiative = "d3 + skill"
+fight.dead = "hp <= -2"
+attack.hit = "d6 + skill >= 2 + number"
+attack.damage = "max(weapon.dice - target.hide, 0)"
+[fighters]
+knight = { hp = 12, skill = 1, hide = 1, weapon = [{ dice = "d6" }, {}] }
+squire = { hp = 6, weapon = {} }
+troll = { hp = 11, hide = 2, weapon = [{ dice = "d4" }, {}, {}] }
+runt = { hp = 3, skill = 1, weapon = {} }
+"""
+
+
+def sides(a, b, ours="engaged", theirs="engaged", **matchup):
+    groups = {"us": {"members": a, "targeting": ours}, "them": {"members": b, "targeting": theirs}}
+    return {"groups": groups, "matchups": [{"a": "us", "b": "them", **matchup}]}
+
+
+def is_skirmish(*texts, **top):
+    return BattleKernel(game(*texts, **top), 1, 1).skirmish is not None
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_skirmishes_without_chance_go_alike_blow_for_blow(seed):
+    dice = random.Random(seed)
+    pick, size = dice.choice, dice.choice([2, 5, 11, 16])
+    unit, split = pick([1, 1, 14, 100]), pick(range(1, size))
+    fighters = {
+        f"number {speed}": {
+            "hp": pick(range(3, 10)) * unit + 1,
+            "speed": speed,
+            "hide": pick([0, 0, 1]),
+            "weapon": [{"dice": pick(range(10)) * unit} for _ in range(pick([1, 1, 1, 3]))],
+        }
+        for speed in dice.sample(range(size), size)
+    }
+    rules = f"""
+        fight = {{ initiative = "speed", out = "hp <= {pick([0, 2, -3])}", dead = "hp <= -5" }}
+        attack.damage = "max(weapon.dice - target.hide, 0)"
+        """
+    ways, first = (pick(["focus", "weakest"]) for _ in "ab"), pick([{}, {}, {"first": "b"}])
+    top = sides([*fighters][:split], [*fighters][split:], *ways, **first) | {"fighters": fighters}
+    assert is_skirmish(SKIRMISH, rules, **top)
+    both_ways(SKIRMISH, rules, rounds=pick([1, 12, 12]), **top)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        sides(["knight", "squire", "squire"], ["runt", "troll", "runt", "runt"]),
+        sides(["squire", "knight"], ["troll", "runt", "runt"], "random", "weakest"),
+        sides({"squire": 3}, {"runt": 5}, "engaged", "random"),
+    ],
+    ids=["mixed", "targeting", "copies"],
+)
+def test_skirmishes_agree_with_real_dice(top):
+    assert is_skirmish(SKIRMISH, MELEE, **top)
+    check_contract(scenario(SKIRMISH, MELEE, **top), duels=480)
+
+
+POSTS = """
+attack.damage = "weapon.dice"
+[fighters]
+hero = { hp = 5, weapon = [{ dice = 1 }, { dice = 1 }, { dice = 1 }] }
+post = { hp = 2, weapon = { dice = 0 } }
+"""
+
+
+@pytest.mark.parametrize("posts", [7, 15, 20])
+def test_a_target_is_picked_evenly_and_kept_from_turn_to_turn(posts):
+    one = game(SKIRMISH, POSTS, **sides(["hero"], {"post": posts}))
+    kernel = BattleKernel(one, 2, 40_000)
+    assert bool(kernel.skirmish) == (posts < 16)
+    found = kernel.sample((0,), 40_000, 0)
+    assert found.down[1, 3] == found.duels  # six blows, and none wasted
+    assert each(found, DOWN)[1:] == pytest.approx([3 / posts] * posts, abs=0.009)
+
+
+@pytest.mark.parametrize("theirs", ["engaged", "random"])
+def test_random_targeting_picks_anew_for_each_attack(theirs):
+    one = game(SKIRMISH, POSTS, **sides(["hero"], {"post": 5}, "random", theirs))
+    found = BattleKernel(one, 1, 40_000).sample((0,), 40_000, 0)
+    assert found.down[1, 0] / found.duels == pytest.approx(4 / 5 * 3 / 5, abs=0.01)
+
+
+def test_a_skirmish_keeps_a_chance_far_smaller_than_a_slot():
+    rare = POSTS.replace('"weapon.dice"', '"weapon.dice * (d100 + d100 + d5 == 3)"')
+    top = sides({"hero": 4}, {"post": 1}, first="a")
+    assert is_skirmish(SKIRMISH, rare, **top)
+    found = BattleKernel(game(SKIRMISH, rare, **top), 10, 40_000).sample((0,), 40_000, 0)
+    assert found.members[..., DEALT].sum() == pytest.approx(40_000 * 10 * 12 / 50_000, abs=36)
+
+
+def test_an_error_against_one_who_is_never_struck_is_no_error():
+    rules = """
+        attack.damage = "2 // (d2 - target.hide)"
+        [fighters]
+        hero = { hp = 99, weapon = {} }
+        ghost = { hp = 9, hide = 1, weapon = {} }
+        """
+    one = game(SKIRMISH, rules, **sides(["hero"], ["hero", "ghost"], "focus"))
+    assert each(sample(one), TAKEN) == pytest.approx([2 * 12 * 1.5, 12 * 1.5, 0], abs=0.1)
+
+
 # The runner
 
 
-def test_a_chunk_does_not_depend_on_what_its_worker_played_before():
-    one, fights = game(EVERYTHING, PARTY), 120_000
+@pytest.mark.parametrize("skirmish", [False, True])
+def test_a_chunk_does_not_depend_on_what_its_worker_played_before(skirmish):
+    top = sides({"knight": 2, "squire": 2}, {"troll": 1, "runt": 5})
+    one, fights = game(SKIRMISH, MELEE, **top) if skirmish else game(EVERYTHING, PARTY), 120_000
     fresh, used = (BattleKernel(one, 3, fights) for _ in range(2))
     used.sample((7,), 500, 0)
     first, second = (kernel.sample((1,), fights, 5) for kernel in (fresh, used))
@@ -399,9 +540,10 @@ def test_a_block_of_fights_is_freed_without_the_collector():
         gc.enable()
 
 
-def test_chunks_add_up_alike_on_any_number_of_workers():
+@pytest.mark.parametrize("rats", [8, 9], ids=["a skirmish", "too many for one"])
+def test_chunks_add_up_alike_on_any_number_of_workers(rats):
     fighters = "fighters.rat = { hp = 3, weapon = { dice = 'd3' } }"
-    top = {"groups": {"rats": {"members": {"rat": 8}}}, "matchups": [{"a": "rats", "b": "rats"}]}
+    top = {"groups": {"rats": {"members": {"rat": rats}}}, "matchups": [{"a": "rats", "b": "rats"}]}
     one = game(fighters, BLANK, **top)
     alone, shared = (sample(one, 70_000, jobs=jobs) for jobs in (1, 2))
     np.testing.assert_equal(vars(alone), vars(shared))
