@@ -222,8 +222,9 @@ class Referee:
 
     def condition(self, side: int, mode: Mode, gauges: Gauges) -> Condition:
         rule = self.sides[side].condition
-        values = self.values(rule, side, mode._replace(rank=0) if mode.rank else mode, gauges)
-        return max(condition_of(rule, values), Condition(mode.fallen[side]))
+        first = mode._replace(rank=0) if side == B and mode.rank else mode
+        found = condition_of(rule, self.values(rule, side, first, gauges))
+        return found or (Condition.DOWN if mode.fallen[side] else Condition.STANDING)
 
     def over(self, mode: Mode, gauges: Gauges) -> Ending | None:
         if mode.first == TOGETHER and _under_way(mode):

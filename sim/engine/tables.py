@@ -162,7 +162,7 @@ class Tables:
                 change[place[name]] += amount
             for name, value in effect.resets:
                 change[place[name]], reset[place[name]] = 0, value
-            if any(amount != int(amount) for amount in change) or effect.damage < 0:
+            if list(map(int, change)) != change or effect.damage < 0:
                 raise blame(self.game.step, "must deal whole damage of 0 or more. Round it.")
             event = [0.0] * tally.EVENTS
             if effect.outcome is not None:

@@ -19,7 +19,7 @@ import numpy as np
 from sim import limits
 from sim.dice import Dice, mean_throws
 from sim.errors import Problem
-from sim.rulebook import terms
+from sim.rulebook import grid, terms
 from sim.rulebook.columns import columns
 from sim.rulebook.terms import (
     AND,
@@ -47,6 +47,8 @@ Throw = Callable[[str, Dice], int]
 _APART = "apart"  # marks a head and its readers, taken out of a larger term
 _TOO_MANY = "can turn out in too many ways to work out. Roll fewer or smaller dice."
 _FEW_WAYS = 400  # up to this many, a sum is as quick to work out die by die
+_FEW_FACES = 100
+_GRID_WORK = 2000
 _RECENT: deque[Term] = deque(maxlen=30_000)  # kept alive, and their odds with them
 
 
@@ -182,36 +184,57 @@ class _Search:
         faces, dice = self.odds(pivot)
         readers = _readers(term, pivot.rolls)
         self.spend(5 * len(faces) * sum(reader.depth + 1 for reader in readers), pivot)
-        groups = (_shared_groups if len(faces) <= 100 and readers != (term,) else _groups)(
-            readers, pivot
-        )
+        is_shared = len(faces) <= _FEW_FACES and readers != (term,)
+        groups = (_shared_groups if is_shared else _groups)(readers, pivot)
         if readers == (term,):
             return {seen[0]: chance for seen, chance in groups.items()}, dice
-        ways = ((map(const, seen), chance) for seen, chance in groups.items())
-        return self.mixed(term, pivot, readers, ways, dice)
+        rests = (
+            (replaced(term, dict(zip(readers, map(const, seen), strict=True)), pivot.rolls), chance)
+            for seen, chance in groups.items()
+        )
+        return self.mixed(rests, dice, pivot, len(readers))
 
     def after(self, head: Term, term: Term) -> Odds:
         """Throw the head's dice with only the parts that read them, and leave the rest alone."""
         readers = _readers(term, head.rolls)
+        axes = self.axes(head, term)
+        if axes and (at_once := grid.ways_of(head, readers, axes)):
+            left = [(replaced(term, settled, head.rolls), p) for settled, p in at_once[0]]
+            # The grid does not know what is left of a reader whose dice the head did not all throw.
+            if not any(rest.rolls & head.rolls for rest, _ in left):
+                return self.mixed(left, at_once[1], head, len(readers))
         ways, dice = self.odds(terms.make(LATER, _APART, None, (head, *readers)))
         if any(type(way) is Fault for way in ways):
             return {next(way for way in ways if type(way) is Fault): 1.0}, dice
-        return self.mixed(term, head, readers, ((way[1:], p) for way, p in ways.items()), dice)
+        rests = (
+            (replaced(term, dict(zip(readers, way[1:], strict=True)), head.rolls), chance)
+            for way, chance in ways.items()
+        )
+        return self.mixed(rests, dice, head, len(readers))
+
+    def axes(self, head: Term, term: Term) -> list[grid.Axis]:
+        """One for each of the head's dice, or none unless they are few and plain."""
+        rolls = [part for part in terms.within([head], lambda p: p.rolls) if part.kind == ROLL]
+        bits = {roll.rolls for roll in rolls if roll.args[0].kind == CONST}
+        if sum(bits) != head.rolls or not len(bits) == len(rolls) <= grid.MOST_DICE:
+            return []
+        if any(len(self.odds(roll)[0]) > _FEW_FACES for roll in rolls):
+            return []
+        self.spend(_GRID_WORK, head)
+        parts = [_readers(term, roll.rolls) for roll in rolls]
+        return [
+            grid.Axis(own, _shared_groups(own, roll), self.odds(roll)[1])
+            for own, roll in zip(parts, rolls, strict=True)
+        ]
 
     def mixed(
-        self,
-        term: Term,
-        pivot: Term,
-        readers: Sequence[Term],
-        ways: Iterable[tuple[Iterable[Term], float]],
-        dice: float,
+        self, rests: Iterable[tuple[Term, float]], dice: float, pivot: Term, readers: int
     ) -> Odds:
-        """`ways` has what the pivot's dice may leave of its readers, with the chance of each."""
+        """`rests` is what the pivot's dice may leave of a term, with the chance of each."""
         found: dict[Any, float] = {}
-        for parts, chance in ways:
-            known = dict(zip(readers, parts, strict=True))
-            rest, more = self.odds(replaced(term, known, pivot.rolls))
-            self.spend(len(rest) + 20 * len(known), pivot)
+        for term, chance in rests:
+            rest, more = self.odds(term)
+            self.spend(len(rest) + 20 * readers, pivot)
             dice += chance * more
             for result, share in rest.items():
                 found[result] = found.get(result, 0.0) + chance * share

@@ -134,7 +134,7 @@ def _as_a_name(word: str) -> str:
 def _equal(left: Any, right: Any) -> bool:
     if right is None or left is None:
         other = left if right is None else right
-        return other in (None, "none") or (isinstance(other, Table) and not other.present)
+        return other in (None, "none") or (type(other) is Table and not other.present)
     if isinstance(left, str) and isinstance(right, str):
         return left == right or _as_a_name(left) == _as_a_name(right)
     if isinstance(left, str) != isinstance(right, str):

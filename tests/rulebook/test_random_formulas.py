@@ -30,6 +30,11 @@ SHAPES = [
     "sum(n * {} for n in [1, 2])", "len([n for n in range(3) if n < {}])", "max([{}, {}])",
     "sum({} for n in range(2) if {})", "[3, 5, 8][floor({}) % 3]",
 ]  # fmt: skip
+OPPOSED = [
+    "{} > {}", "{} + {n} >= {} + {}", "{} > {n}", "{} == {} or {} == 1", "not {} < {}",
+    "max({}, {}) - {}", "min({}, {n}) != {}", "{} // 2 >= {}", "{} / 2 < {}", "{} * {} > {n}",
+    "{} - 2 * {}", "{} > 1 and {}", "repeat(2, d2) > {}", "{} > 1 and 6 // ({} - 1) > {}",
+]  # fmt: skip
 LEAVES = ["0", "1", "2", "3", "true", "false", "skill", "idle", "hp", "d2", "d2", "d3", "d4"]
 LEAVES += ["2d2", "2d3kh1", "3d2kl2"]
 
@@ -48,6 +53,25 @@ def random_lines(seed):
     for name in ("first", "second", "result"):
         lines[name] = formula(random, list(lines), 1 + (name != "first"), ("twice({})",))
     return lines, functions
+
+
+def opposed_lines(seed):
+    """Several dice decide something, and a further roll reads what they showed."""
+    random, lines = Random(seed), {"swing": "d4", "guard": "d3", "luck": "d2"}
+    dice = list(lines)
+
+    def test():
+        one, other, third = random.sample(dice, 3)
+        return random.choice(OPPOSED).format(one, other, third, n=random.randint(0, 4))
+
+    lines["parry"] = f"guard + {random.randint(0, 2)} if {test()} else none"
+    lines["hit"] = f"({test()}) {random.choice(('and', 'or'))} ({test()})"
+    lines["turned"] = "parry != none and parry > swing"
+    lines["margin"] = test()
+    head = "(0 if turned else 1 + margin) if hit else 2"
+    yes, no = (formula(random, [*dice, "hit", "turned", "margin"], 1) for _ in range(2))
+    lines["result"] = f"d2 + {yes} if ({head}) == 1 else {no}"
+    return lines, {}
 
 
 def plainly(lines, functions):
@@ -70,8 +94,7 @@ def named(result):
     return result.problem.message[: len(FAULT)] if isinstance(result, Fault) else result
 
 
-def compare(seed):
-    lines, functions = random_lines(seed)
+def compare(lines, functions):
     expected, thrown = plainly(lines, functions)
     term, found = compiled(lines, functions), defaultdict(float)
     chances, dice = odds(term)
@@ -92,11 +115,12 @@ def compare(seed):
     assert (rolled, dice) == (pytest.approx(expected), pytest.approx(thrown)), (lines, functions)
 
 
-def test_values_and_dice_thrown_are_pythons():
+@pytest.mark.parametrize("written", [random_lines, opposed_lines])
+def test_values_and_dice_thrown_are_pythons(written):
     compared = 0
     for seed in range(200):
         try:
-            compare(seed)
+            compare(*written(seed))
         except TooManyWays:
             continue
         compared += 1
