@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from helpers import CASES, ROOT, duel
 
-from sim import systems
+from sim import Scenario, systems
 from sim.engine import kernel
 from sim.rules import check_contract
 
@@ -14,8 +14,10 @@ SHIPPED = sorted((ROOT / "scenarios").rglob("*.toml"))
 
 @pytest.mark.parametrize("file", [*SHIPPED, *sorted(CASES.glob("*.toml"))], ids=lambda f: f.stem)
 def test_scenario(file):
-    long_fights = "layered" in file.stem
-    check_contract(file, cells=1 if long_fights else 3, duels=300, allow_plugins=True)
+    scenario, cells = Scenario.load(file, allow_plugins=True), 1 if "layered" in file.stem else 3
+    if file.stem == "armor-against-numbers":  # real dice take minutes over the whole crowd
+        scenario, cells = scenario.vary(groups={"goblins": {"members": {"goblin": 6}}}), 2
+    check_contract(scenario, cells=cells, duels=300, allow_plugins=True)
 
 
 @pytest.mark.parametrize("name", [name for name in systems.names() if name != "blank"])

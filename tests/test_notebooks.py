@@ -5,6 +5,9 @@ import pytest
 from helpers import ROOT
 from nbclient import NotebookClient
 
+# Forty goblins are slow, and no figure is read here.
+CROWD = 'Scenario.load("armor-against-numbers")'
+SMALLER = '.vary(groups={"goblins": {"members": {"goblin": 6}}}, max_rounds=60)'
 # The explorer must also answer its widgets.
 TURN_A_KNOB = """
 before = picture.value
@@ -19,6 +22,8 @@ assert "Armor Class has none" in complaint.value
 @pytest.mark.parametrize("file", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda f: f.stem)
 def test_notebook(file, tmp_path):
     notebook = nbformat.read(file, as_version=4)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace(CROWD, CROWD + SMALLER)
     if "explorer" in file.stem:
         notebook.cells.append(nbformat.v4.new_code_cell(TURN_A_KNOB))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()

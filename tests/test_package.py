@@ -25,15 +25,15 @@ def test_the_public_names_are_these_and_all_exist():
         assert all(hasattr(module, name) for name in names.split())
 
 
-def test_a_wheel_built_from_the_source_package_runs_the_main_job(tmp_path):
+def test_a_wheel_built_from_the_source_package_reports_on_an_example_and_its_sheet(tmp_path):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-        assert "sim/py.typed" in wheel.namelist()
+        assert {"sim/py.typed", "sim/examples/armor-as-protection.toml"} <= set(wheel.namelist())
         assert any(name.endswith("licenses/LICENSE") for name in wheel.namelist())
     code = "import sim.cli; assert 'site' in sim.__file__.split(sim.cli.os.sep); sim.cli.main()"
-    command = [sys.executable, "-c", code, "report", "armor-as-protection", "--duels", "50"]
+    command = [sys.executable, "-c", code, "report", "own-monsters", "--duels", "50", "--jobs", "1"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run(command, check=True, cwd=tmp_path, env=environment)
-    assert (tmp_path / "out" / "armor-as-protection" / "index.html").stat().st_size > 10_000
+    assert (tmp_path / "out" / "own-monsters" / "index.html").stat().st_size > 10_000

@@ -30,7 +30,8 @@ def test_the_answer_and_the_scorecard_are_on_the_first_screen(file, tab, tmp_pat
     monkeypatch.setattr(gallery, "_suited", lambda results: [])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", sim.SimWarning)
-        results = sim.run(file, jobs=1, duels=400, allow_plugins=True)
+        duels = 100 if file.stem == "armor-against-numbers" else 400  # its crowd is slow
+        results = sim.run(file, jobs=1, duels=duels, allow_plugins=True)
         results._frames["armor"] = results._worn()
         page = sim.write_report(results, tmp_path)
     tab.goto(page.as_uri())
