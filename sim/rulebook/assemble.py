@@ -65,6 +65,8 @@ def assemble(draft: Draft, book: Book) -> Fight:
     found = [kind.with_state(own, places) for kind, own in zip(everyone, ruled, strict=True)]
     timed = [term for kind in everyone for term, _ in kind.rules if term.facts & bit(combat.ROUND)]
     readers = dict.fromkeys(one for term in timed for one in bands.readers(term, combat.ROUND))
+    for kind in everyone:
+        del kind.enemies  # a circle, which would wait for the garbage collector
     return draft.fight._replace(
         sides=(tuple(found[: draft.split]), tuple(found[draft.split :])),
         rounds=bands.cycle(tuple(readers), draft.max_rounds) if readers else (1, 1),

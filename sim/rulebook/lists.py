@@ -135,6 +135,8 @@ def numbered(term: Term, weapons: list[Table], first: int, place: Place, depth: 
 
     `depth` is 0 for one weapon or none, and 1 for a list of them.
     """
+    if term is NONE and not depth:
+        return term
     wrong = _NOT_A_ROUTINE if depth else _NOT_A_WEAPON
 
     def slot(value: Any, depth: int) -> Any:

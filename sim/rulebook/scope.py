@@ -39,11 +39,24 @@ class Names:
     def find(self, name: Any) -> Any:
         raise NotImplementedError
 
-    def signature(self, names: dict[Any, None]) -> tuple[Any, ...]:
-        found = self.memory.get(id(names))
-        if found is None or len(found[0]) != len(names):
-            found = self.memory[id(names)] = tuple(map(self.read, list(names))), names
-        return found[0]
+
+class Wanted:
+    """The names that a step has read of one of its fighters."""
+
+    def __init__(self) -> None:
+        self.names: dict[Any, None] = {}
+        self._signatures: dict[tuple[Any, ...], object] = {}
+
+    def signature(self, fighter: Names) -> object:
+        """One object for all the fighters who have the same values for them."""
+        count, found = fighter.memory.get(self, (-1, None))
+        if count != len(self.names):
+            if len(self._signatures) > _MOST_REMEMBERED:
+                self._signatures = {}
+            values = tuple(map(fighter.read, list(self.names)))
+            found = self._signatures.setdefault(values, object())
+            fighter.memory[self] = len(values), found
+        return found
 
 
 def key_of(item: Term, key: str) -> Term:
@@ -56,19 +69,18 @@ class Step:
     """What one kind of step has come to, for every pair of fighters so far."""
 
     def __init__(self) -> None:
-        self.mine: dict[Any, None] = {}  # the names that it has read
-        self.theirs: dict[Any, None] = {}
+        self.mine, self.theirs = Wanted(), Wanted()
         self.results: dict[Any, Any] = {}
         self.known: dict[Any, Any] = {}  # whatever reads neither fighter
 
     def result(self, actor: Names, target: Names, work: Callable[[], T]) -> T:
         """`work` must read the fighters through scopes that are given this step."""
-        found = self.results.get((actor.signature(self.mine), target.signature(self.theirs)))
+        found = self.results.get((self.mine.signature(actor), self.theirs.signature(target)))
         if found is None:
             found = work()
             if len(self.results) > _MOST_REMEMBERED:
                 self.results = {}
-            self.results[actor.signature(self.mine), target.signature(self.theirs)] = found
+            self.results[self.mine.signature(actor), self.theirs.signature(target)] = found
         return found
 
 
@@ -133,14 +145,14 @@ class Scope:
                 assert self.target
                 self.whose = _THEIRS
                 if self.step:
-                    self.step.theirs[rest] = None
+                    self.step.theirs.names[rest] = None
                 return self.target.read(rest)
             name = name.removeprefix("^")
             if name in self.book.settings:  # a Step is for one set of these
                 return self.actor.read(name)
         self.whose = _MINE
         if self.step:
-            self.step.mine[name] = None
+            self.step.mine.names[name] = None
         return self.actor.read(name)
 
     def work_out(self, line: Line) -> Term:

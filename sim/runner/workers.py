@@ -36,7 +36,8 @@ def _guess(task: Task) -> float:
 def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> Iterator[Tally]:
     """Each task's tally, in order. With `jobs` None, workers start only if they would gain."""
     run, done, pace = uuid4().hex, 0, 1.0
-    left = total = sum(map(_guess, tasks))
+    guesses = list(map(_guess, tasks))
+    left = total = sum(guesses)
     with progress.fighting(total) as advance:
         if not cluster and (jobs is None or jobs == 1 or len(tasks) == 1):
             alone, started = jobs == 1 or _cores() == 1, time.perf_counter()
@@ -44,8 +45,8 @@ def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> I
                 alone or left * pace < _WORTH_WORKERS or done + 1 == len(tasks)
             ):
                 yield from perform(tasks[done : done + 1], run)
-                left -= _guess(tasks[done])
-                advance(_guess(tasks[done]))
+                left -= guesses[done]
+                advance(guesses[done])
                 done += 1
                 if (spent := time.perf_counter() - started) > 0.3:
                     pace = spent / (total - left)
