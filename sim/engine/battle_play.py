@@ -181,7 +181,7 @@ class _Field:
             if one.own.round_end and not one.condition
         ]
         for one, turn in ending:
-            self.apply(turn.changes, one, one)
+            self.apply(turn.changes, one, one, "")
         self.round = self.fight.next_round(self.round)
         self.check()
 
@@ -193,7 +193,7 @@ class _Field:
         tactics, patient = me.own.against[target.kind], self.patient(me)
         turn: Turn = self.throw((patient and tactics.rest) or tactics.turn, me, target)
         self.memory = dict(turn.memory)
-        self.apply(turn.changes, me, target)
+        self.apply(turn.changes, me, target, "")
         self.check()
         if patient and self.goes_on(me):
             self.heal(me, patient)
@@ -277,7 +277,7 @@ class _Field:
 
     def blow(self, me: _Fighter, target: _Fighter, place: int) -> Attack:
         blow: Attack = self.throw(me.own.against[target.kind].attacks[place], me, target)
-        self.apply(blow.changes, me, target)
+        self.apply(blow.changes, me, target, "  ")
         self.set_hp(target, target.hp - blow.damage)
         me.dealt += blow.damage
         target.taken += blow.damage
@@ -306,12 +306,12 @@ class _Field:
         now = {combat.ROUND: self.round, combat.NUMBER: self.number, combat.SPLASH: self.splash}
         return now[fact]
 
-    def apply(self, changes: Sequence[Change], me: _Fighter, target: _Fighter) -> None:
+    def apply(self, changes: Sequence[Change], me: _Fighter, target: _Fighter, indent: str) -> None:
         for owner, name, adds, amount in changes:
             one = me if owner == ME else target
             state, value = one.declared[name], one.state[name] + amount if adds else amount
             if name == HP:
-                self.set_hp(one, value)
+                self.set_hp(one, value, indent)
                 continue
             if state.thresholds is not None:
                 value = min(max(value, state.least), state.most)
@@ -319,11 +319,11 @@ class _Field:
                 self.milestones.setdefault(f"{state.milestone[0]}_{'ab'[one.side]}", self.rounds)
             one.state[name] = value
 
-    def set_hp(self, one: _Fighter, hp: int) -> None:
+    def set_hp(self, one: _Fighter, hp: int, indent: str = "  ") -> None:
         was, now, scale = one.hp, min(hp, one.max_hp), self.fight.scale
         if now != was:
             one.state[HP] = now
-            self.roll.say("  {}: {:g} -> {:g} hp", one.name, was / scale, now / scale)
+            self.roll.say("{}{}: {:g} -> {:g} hp", indent, one.name, was / scale, now / scale)
 
     def condition(self, one: _Fighter) -> Condition:
         return Condition(self.throw(one.own.condition, one))

@@ -38,6 +38,7 @@ class _Table:
                 round_ += 1
                 if told is not None:
                     told.append(f"Round {round_}")
+            said = len(told or ())
             mode, effect, ends_round = game.step(roll, mode, view)
             side = effect.by * tally.PER_SIDE
             if effect.outcome is not None:
@@ -49,7 +50,7 @@ class _Table:
                 events[side + tally.DAMAGE] += effect.damage
                 after = moved(self.gauges, values, effect)
                 if told is not None:
-                    self.tell_health(values, after)
+                    self.tell_health(values, after, "  " * (len(told) > said))
                 values = view._values = [
                     min(max(v, lo), hi) for v, (lo, hi) in zip(after, self.bounds, strict=True)
                 ]
@@ -66,15 +67,13 @@ class _Table:
             self.health_left[ending.winner] += values[self.health[ending.winner]]
         return ending, round_
 
-    def tell_health(self, before: list[int], after: list[int]) -> None:
+    def tell_health(self, before: list[int], after: list[int], indent: str) -> None:
         for side, place in enumerate(self.health):
             reserve = self.game.reserve[side]
             was, now = before[place] - reserve, min(after[place], self.bounds[place][1]) - reserve
             if now != was:
-                scale = self.game.scale
-                self.roll.say(
-                    "  {}: {:g} -> {:g} hp", self.roll.name(side), was / scale, now / scale
-                )
+                name, scale = self.roll.name(side), self.game.scale
+                self.roll.say("{}{}: {:g} -> {:g} hp", indent, name, was / scale, now / scale)
 
 
 def play(game: Game, max_rounds: int, duels: int, seed: int = 0) -> Tally:
