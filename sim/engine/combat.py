@@ -1,7 +1,7 @@
 """What a rulebook gives the engine: fighters whose turns and attacks are rules of chance.
 
 A rule says what a step does. Whose turn it is, whom they attack and when the fight ends are the
-engine's business: `duel.py` for two fighters.
+engine's business: `referee.py` for two fighters.
 """
 
 from __future__ import annotations

@@ -13,9 +13,11 @@ from typing import Any, NamedTuple
 from sim.engine import tally
 from sim.engine.branches import Branches, branches
 from sim.engine.combat import HP, ME, TARGET, Attack, Combatant, Condition, Fact, Rule
-from sim.engine.duel import TOGETHER, Duel, Homes, Mode, Referee, applied, condition_of
+from sim.engine.duel import Duel
+from sim.engine.duel_rolls import TOGETHER, Homes, applied, condition_of
 from sim.engine.fixed_order import HARDEST, NO_HARM, FixedOrder, Harm, Health, laid_out
 from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Gauge, Gauges, Step
+from sim.engine.referee import Mode, Referee
 from sim.engine.roll import Roll
 from sim.errors import RuleError
 
