@@ -48,7 +48,8 @@ class Score:
         sums = np.zeros((BATCHES, *values.shape[:-1]), np.int64)
         edges = batch.searchsorted(np.arange(BATCHES + 1, dtype=batch.dtype))
         some = (edges[1:] > edges[:-1]).nonzero()[0]
-        sums[some] = np.add.reduceat(values, edges[some], axis=-1, dtype=np.int64).T
+        wide = np.int32 if len(batch) << 8 * values.itemsize < 1 << 31 else np.int64
+        sums[some] = np.add.reduceat(values, edges[some], axis=-1, dtype=wide).T
         return sums
 
     def count(self, rows: Array, batch: Array | int) -> None:

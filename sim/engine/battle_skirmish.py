@@ -20,6 +20,7 @@ from sim.engine.tally import BATCHES, Array
 
 _ZERO, _ONE = np.array(0, np.int8), np.array(1, np.uint16)  # quicker operands than numbers
 _COUNTERS = 1 << 14
+_THIN = 0.7  # fights that are over drop out once so small a share goes on
 
 
 class SkirmishBlock:
@@ -78,7 +79,7 @@ class SkirmishBlock:
             left = np.count_nonzero(going)
             if not left:
                 break
-            if left < 0.75 * len(going):
+            if left < _THIN * len(going):
                 self.drop(where(~going))
                 self.keep(where(going))
                 going = np.ones(left, bool)

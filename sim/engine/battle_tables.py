@@ -106,7 +106,7 @@ class Chances:
         noise >>= 16 - self._bits
         tables += noise
         slots = tables.astype(np.intp, copy=False)
-        rows = self._slots.take(slots, mode="wrap")
+        rows = self._slots.take(slots, mode="clip")
         if len(rest := (rows == 0).nonzero()[0]):
             fine = slots.take(rest) >> self._bits << _FINE_BITS
             fine += (bits.random_raw(len(rest)) >> (64 - _FINE_BITS)).view(np.int64)
