@@ -262,7 +262,7 @@ class Field:
 
     def revive(self, cells: Array) -> None:
         """Those of these who are down stand up, if nothing keeps them out."""
-        cells = cells[self.condition.take(cells) == Condition.DOWN]
+        cells = cells[self.condition.take(cells) == Condition.DOWN.value]
         self.condition[cells] = now = self._condition(cells)
         if len(risen := cells[now == 0]):
             self.up[risen] = self.raised[risen] = True
@@ -352,17 +352,20 @@ class Field:
     def patients(self, cells: Array) -> tuple[Array, Array]:
         """The places among these of the healers who have someone to heal, and whom."""
         assert self.heals is not None
+        healers = where(self.heals.take(cells) > 0)
+        if not len(healers):
+            return healers, healers
         self.catch_up()
-        healers = where(self.heals.take(cells))
         cells = cells.take(healers)
         fights, members = np.divmod(cells, self.size)
         hp = self.by_fight(self.hp).take(fights, axis=0)
         hurt = hp <= self.roster.needed_at.take(self.roster.kind.take(cells), axis=0)
-        hurt &= self.by_fight(self.condition).take(fights, axis=0) < Condition.DEAD
+        hurt &= self.by_fight(self.condition).take(fights, axis=0) < Condition.DEAD.value
         hurt &= self.here(fights)
         hurt[np.arange(len(cells)), members] &= self.up.take(cells)
         busy = np.flatnonzero(hurt.any(axis=1))
-        shares = np.where(hurt[busy], hp[busy] / self.roster.max_hp, np.inf)
+        hurt, hp = hurt.take(busy, axis=0), hp.take(busy, axis=0)
+        shares = np.where(hurt, hp / self.roster.max_hp, np.inf)
         return healers.take(busy), fights.take(busy) * self.size + shares.argmin(axis=1)
 
     def next_wave(self, fights: Array) -> None:

@@ -264,14 +264,18 @@ class _Block:
 
     def edit(self, rows: Array, me: Array, target: Array) -> list[Array]:
         """Make these rows' changes. The cells that they may have put out."""
-        field, tables, changed = self.field, self.tables, []
-        for at, (owner, column) in enumerate(tables.edited, of.EDITS):
+        field, tables = self.field, self.tables
+        changed: list[Array] = []
+        if not tables.rows.most[of.EDITED]:
+            return changed
+        rows, me, target = _those(tables.rows.fields[of.EDITED].take(rows) > 0, rows, me, target)
+        for at, (owner, column) in enumerate(tables.edited if len(rows) else (), of.EDITS):
             if not tables.rows.most[at]:
                 continue
             edits = tables.rows.fields[at].take(rows)
-            edits, cells = _those(edits > 0, edits, me if owner == ME else target)
-            if not len(cells):
+            if not np.count_nonzero(edits):
                 continue
+            edits, cells = _those(edits > 0, edits, me if owner == ME else target)
             if (ME, column) in tables.condition.sources:
                 changed.append(cells)
             if not column.is_gauge:

@@ -11,6 +11,7 @@ import numpy as np
 
 from sim.engine import battle as battles
 from sim.engine import tally
+from sim.engine.battle_counter import Counter
 from sim.engine.battle_field import where
 from sim.engine.battle_initiative import roll_initiative
 from sim.engine.battle_score import Ended, Score
@@ -19,7 +20,6 @@ from sim.engine.game import A, B
 from sim.engine.tally import BATCHES, Array
 
 _ZERO, _ONE = np.array(0, np.int8), np.array(1, np.uint16)  # quicker operands than numbers
-_COUNTERS = 1 << 14
 _THIN = 0.7  # fights that are over drop out once so small a share goes on
 
 
@@ -38,12 +38,12 @@ class SkirmishBlock:
         self.routines = plan.attacks.max() > 1
         if self.routines:
             self.spread_out()
-        # One who falls before they are first struck at is picked anew, so picking early is fair.
+        # Picking early changes no chance, since a target who has fallen by then is picked anew.
         self.target = plan.first_picks((self.actor >= self.roster.split).view(np.uint8), bits)
         self.table = plan.usual.take(self.attack)
         self.dealt = np.zeros(self.actor.shape, plan.sum_type)
-        self.sorts = _Counter(len(plan.events), score.width)
-        self.over: list[list[Array]] = []
+        self.sorts = Counter(len(plan.events), score.width)
+        self.over: list[list[Array]] = []  # what is counted of the fights that dropped out
         self.lay_out()
 
     def spread_out(self) -> None:
@@ -138,14 +138,13 @@ class SkirmishBlock:
         return blows
 
     def hp_left(self) -> Array:
-        """[side, fight]"""
+        """[side, fight], less 1 for each member. Only its changes are counted."""
         plan, spans = self.plan, self.roster.spans
         left = np.maximum(self.spare, np.full(self.spare.shape[1], -1, self.spare.dtype))
         sums = np.array([left[span].sum(axis=0, dtype=plan.sum_type) for span in spans])
-        if alarm := self.roster.alarm:
-            sums = sums + np.bitwise_count([self.up & side for side in plan.sides]) * np.int64(
-                alarm
-            )
+        if self.roster.alarm:
+            standing = np.bitwise_count([self.up & side for side in plan.sides])
+            sums = sums + standing * np.int64(self.roster.alarm)
         return sums
 
     def keep(self, fights: Array) -> None:
@@ -161,7 +160,7 @@ class SkirmishBlock:
     def count(self) -> None:
         score, size = self.score, self.roster.size
         over = [np.concatenate(each, axis=-1) for each in zip(*self.over, strict=True)]
-        if score.width > 1:
+        if score.width > 1:  # back in the order of their batches
             order = over[0].argsort(kind="stable")
             over = [each.take(order, axis=-1) for each in over]
         batch, rounds, spare, actor, dealt = over
@@ -169,39 +168,10 @@ class SkirmishBlock:
         sums = np.bincount(cells.ravel(), dealt.ravel(), BATCHES * size).reshape(BATCHES, size)
         score.counts.members[..., battles.DEALT] += sums
         for side, span in enumerate(self.roster.spans):
-            score.counts.events[:, side * tally.PER_SIDE + tally.DAMAGE] += sums[:, span].sum(
-                axis=1
-            )
+            column = side * tally.PER_SIDE + tally.DAMAGE
+            score.counts.events[:, column] += sums[:, span].sum(axis=1)
         score.add_events(self.sorts.totals() @ self.plan.events)
         below = np.maximum(-spare.astype(np.int32), 0)
         condition = np.array([*map(np.take, self.plan.conditions, below)])
         hp = spare.astype(self.plan.sum_type) + (self.roster.alarm + 1)
         score.end_fights(Ended(batch, rounds, condition, hp))
-
-
-class _Counter:
-    """Counts small numbers by batch. Several are counted at once, as the digits of one."""
-
-    def __init__(self, base: int, batches: int) -> None:
-        self.base, self.batches, self.digits = base, batches, 1
-        while batches * base ** (self.digits + 1) <= _COUNTERS:
-            self.digits += 1
-        self.seen = np.zeros(batches * base**self.digits, np.int64)
-
-    def add(self, rows: list[Array], batch: Array) -> None:
-        """A number that is short of digits has 0 for them."""
-        wide = np.min_scalar_type(len(self.seen))
-        for at in range(0, len(rows), self.digits):
-            first, *more = rows[at : at + self.digits]
-            number = first.astype(wide)
-            for row in more:
-                number *= self.base
-                number += row.astype(wide, copy=False)
-            if self.batches > 1:
-                number += batch.astype(wide) * (len(self.seen) // self.batches)
-            np.add.at(self.seen, number.astype(np.intp), 1)
-
-    def totals(self) -> Array:
-        """[batch, number]"""
-        shapes = [(self.batches, self.base**at, self.base, -1) for at in range(self.digits)]
-        return np.array([self.seen.reshape(shape).sum(axis=(1, 3)) for shape in shapes]).sum(axis=0)

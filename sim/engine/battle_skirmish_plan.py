@@ -47,7 +47,7 @@ def as_skirmish(battle: Battle, tables: Tables, roster: Roster) -> Skirmish | No
             for foe in battle.members
         ]
         rows, swings = tables.rows.most, tables.swings.most
-        if any(rows[of.EDITS :]) or swings[of.FOLLOWS] or swings[of.SPLASH]:
+        if rows[of.EDITED] or swings[of.FOLLOWS] or swings[of.SPLASH]:
             return None
         if max(rows[of.DAMAGE], roster.max_hp.max() - roster.alarm) > _POINTS:
             return None
@@ -96,7 +96,7 @@ class Skirmish:
             table[own, chances] = self.chances.table(tuple(blow[row] for row in own), chances)
         found = np.array([table[own] for own in odds]).reshape(-1, self.roster.size)
         self.tables = found.astype(np.min_scalar_type(found.max()))  # [attack, target]
-        self.usual = self.tables.max(axis=1)
+        self.usual = self.tables.max(axis=1)  # [attack], unless the target matters
         self.target_matters = any(len({*own} - {0}) > 1 for own in found.tolist())
 
     def _list_conditions(self, tables: Tables, hardest: int) -> None:

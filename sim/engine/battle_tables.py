@@ -25,8 +25,9 @@ DIE = 1 << 20  # mean dice are counted in such parts, since whole numbers add up
 NEVER = 1 << 62
 
 # A row is one result. Its VALUE is a turn's first swing, an attack's follow-up, a healer's roll, or
-# an initiative's place in `Tables.numbers`. After these come its edits, one for each of `edited`.
-VALUE, DAMAGE, MADE, EDITS = range(4)
+# an initiative's place in `Tables.numbers`. Last come its edits, one for each of `edited`, and
+# before them whether there are any.
+VALUE, DAMAGE, MADE, EDITED, EDITS = range(5)
 # Of a swing: the turn's next, this one on further targets, their number, and whether it follows up.
 THEN, SPLASH, TARGETS, FOLLOWS = range(4)
 ADDS, AMOUNT, LEAST, MOST, PAST = range(5)  # of an edit
@@ -174,7 +175,7 @@ class Tables:
         if len(turns) > 1 or not self.turn.certain or self.kinds[kind].heal:
             return 0
         row = self.turn.lookup.find(np.array([kind * self.foes]), (kind + 1) * self.foes, ())[0]
-        return 0 if self.rows.fields[EDITS:, row].any() else int(self.rows.fields[VALUE, row])
+        return 0 if self.rows.fields[EDITED, row] else int(self.rows.fields[VALUE, row])
 
     def routine(self, kind: int) -> list[int]:
         """The swings of a turn, for a kind that has an opening."""
@@ -305,7 +306,8 @@ class Tables:
         events: Sequence[tuple[int, int]] = (),
     ) -> int:
         events = (*events, (tally.DICE, round(dice * DIE)))
-        row = self.rows.number(((value, damage, made, *(edits or [0] * len(self.edited))), events))
+        fields = value, damage, made, any(edits), *(edits or [0] * len(self.edited))
+        row = self.rows.number((fields, events))
         self._events = grown(self._events, row + 1)
         for event, amount in events:
             self._events[event, row] = amount
