@@ -33,9 +33,13 @@ def _fight(guards: int = 4, raiders: int = 6) -> Scenario:
     )
 
 
-def _nanoseconds_an_attack(scenario: Scenario, fights: int) -> float:
+def _nanoseconds_an_attack(scenario: Scenario, fights: int, general: bool = True) -> float:
+    """In the first chunk of so many fights."""
     battle, started = scenario._plan().cells[0].game, time.process_time()
-    events = BattleKernel(battle, 100, fights).sample((0,), fights, 0).events
+    kernel = BattleKernel(battle, 100, fights)
+    if general:
+        kernel.skirmish = None
+    events = kernel.sample((0,), fights, 0).events
     attacks = sum(events[:, side : side + tally.DAMAGE].sum() for side in (0, tally.PER_SIDE))
     return (time.process_time() - started) / attacks * 1e9
 
@@ -71,7 +75,13 @@ def rows(bench: Bench) -> Iterator[Row]:
     large = _nanoseconds_an_attack(_fight(200, 200), 10_000)
     small = _nanoseconds_an_attack(_fight(), 10_000)
     yield Row(
-        "an attack in 10,000 fights of 200 a side / of 4 against 6",
+        "an attack in 10,000 fights of 200 a side / of 4 against 6, general kernel",
         f"{large:.0f} and {small:.0f} ns",
         large / small,
+    )
+    general, quick = (_nanoseconds_an_attack(_fight(), _FIGHTS, way) for way in (True, False))
+    yield Row(
+        "an attack in 10 million of 4 against 6, general kernel / as a skirmish",
+        f"{general:.0f} and {quick:.0f} ns",
+        general / quick,
     )
