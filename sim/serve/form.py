@@ -180,7 +180,7 @@ def _side(data: Table, written: Any) -> dict[str, Any]:
     if together and (group := _name(groups, written)):
         written = _get(_table(groups, group), "members")
     if isinstance(written, Mapping):
-        members = [
+        members: list[list[Any]] = [
             [name, n if type(n) in (int, float) and abs(n) < inf else 1]
             for name, n in written.items()
         ]

@@ -242,6 +242,7 @@ def test_a_plain_armor_class_is_what_an_attack_must_reach(keys, ac, said):
     assert said in " ".join(cell.fighters[0].remarks())
 
 
+@pytest.mark.filterwarnings("ignore::sim.SimWarning")
 def test_a_blocks_file_stands_in_a_group_like_a_name(desk):
     desk.write("my hulk.txt", LABELLED)
     by_file = desk.sim("fight", "ogre, my hulk.txt", "2 my hulk.txt, orc", "--duels", "200")
