@@ -166,7 +166,8 @@ class Results:
         return self._study.scenario.to_toml() if self._study else self._about["scenario"]
 
     def __repr__(self) -> str:
-        return f"<Results of {self.title!r}: {len(self._frame('summary')):,} cells, {self.method}>"
+        count = len(self._frame("summary"))
+        return f"<Results of {self.title!r}: {count:,} cell{'s' * (count != 1)}, {self.method}>"
 
     def _repr_html_(self) -> str:
         from sim.stats.display import readable
