@@ -7,8 +7,10 @@ from random import Random
 import pytest
 from plain_formulas import Step, TooManyWays, every_way
 
+from sim.dice import Dice
 from sim.engine.roll import RealDice
 from sim.errors import Problem
+from sim.rulebook import terms
 from sim.rulebook.book import Layer
 from sim.rulebook.formula import parse
 from sim.rulebook.odds import odds, value
@@ -145,3 +147,14 @@ def test_noise_is_parsed_or_refused():
             assert str(wrong).endswith(".")
             refused += 1
     assert 2500 < refused < 4900
+
+
+def test_a_formula_is_still_itself_after_many_others_are_forgotten():
+    held = compiled({"result": "max(d6 - skill, 0)"}, {})
+    die = terms.roll("any", terms.const(Dice.parse("d6")), None)
+    before = len(terms._TERMS)
+    for flat in range(1, 1001):
+        terms.total([(1, die)], None, flat)
+    terms._sweep()
+    assert len(terms._TERMS) <= before
+    assert terms.make(held.kind, held.data, held.place, held.args) is held
