@@ -59,7 +59,7 @@ def table(
     )
     values |= endurance.columns("endurance")
     # Where the armor hurts, cutting both runs short pulls the ratio up towards 1 instead.
-    hurts = lasting_bare.round_limited() & (endurance.value < 1)
+    hurts = lasting_bare.round_limited() & (endurance.value < 1 - 1e-9)  # not by rounding alone
     values["endurance_lower_bound"] = lasting.round_limited() & ~hurts
     values |= lasting.rounds_mean().columns("rounds_armored")
     values |= lasting_bare.rounds_mean().columns("rounds_bare")
