@@ -8,13 +8,11 @@ a figure that proves wrong is corrected alone, with the reason in the commit.
     shipped        the release's examples, whole or a seeded choice of their cells
     messages       scenarios that the release refused or warned about
 
-A file's first line names the columns of its rows. Cases marked "ci" always run, and
-`SIM_RELEASED=all pytest tests/released` runs the rest too. Pick some with `-k "d20 and wear"`.
+A file's first line names the columns of its rows. Pick some cases with `-k "d20 and wear"`.
 """
 
 import json
 import math
-import os
 import warnings
 from pathlib import Path
 
@@ -24,15 +22,13 @@ import pytest
 import sim
 
 HERE = Path(__file__).parent
-EVERYTHING = os.environ.get("SIM_RELEASED") == "all"
 
 
 def cases(*names):
     for name in names:
         columns, *lines = map(json.loads, (HERE / f"{name}.jsonl").read_text("utf-8").splitlines())
         for case in lines:
-            if EVERYTHING or case.get("ci"):
-                yield pytest.param(case, case.get("columns", columns), id=case["id"])
+            yield pytest.param(case, case.get("columns", columns), id=case["id"])
 
 
 def solve(keys):
