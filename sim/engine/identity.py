@@ -40,8 +40,7 @@ def identity(value: Any) -> str:
 
 
 def _joined(values: Iterable[Any]) -> str:
-    parts = [str(v) if type(v) is int else "_" if v is None else identity(v) for v in values]
-    return f"({','.join(parts)})"
+    return f"({','.join([str(v) if type(v) is int else identity(v) for v in values])})"
 
 
 # The games of a sweep share most of their parts.

@@ -11,8 +11,8 @@ from typing import Any
 from sim.dice import Dice
 from sim.engine.combat import Fact
 from sim.rulebook import terms
-from sim.rulebook.odds import value
 from sim.rulebook.terms import AND, CONST, FACT, IF, MEAN, OR, REPEAT, ROLL, SUM, Term, call, const
+from sim.rulebook.throwing import value
 from sim.rulebook.values import COMPARISONS, NUMBERS
 
 Bounds = tuple[float, float]

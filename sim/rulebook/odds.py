@@ -1,4 +1,4 @@
-"""A term's value with real dice, and the chance of each of its values.
+"""The chance of each of a term's values.
 
 The chances are found by taking the die that would be thrown first, grouping its faces by what the
 rest of the term makes of them, and folding each group in. What remains is a smaller term, and equal
@@ -8,10 +8,10 @@ remainders are worked out once. A die is counted only if it would really be thro
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import floor, prod
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,9 @@ from sim.errors import Problem
 from sim.rulebook import grid, terms
 from sim.rulebook.columns import columns
 from sim.rulebook.terms import (
-    AND,
     CONST,
-    FACT,
-    IF,
     LATER,
     MEAN,
-    OR,
     REPEAT,
     ROLL,
     SUM,
@@ -40,100 +36,16 @@ from sim.rulebook.terms import (
     replaced,
     total,
 )
-from sim.rulebook.values import NUMBERS, OPERATIONS, Wrong, exact, number
+from sim.rulebook.throwing import COMBINE, Failed, die_name, value
+from sim.rulebook.values import NUMBERS, Wrong, exact
 
 Odds = tuple[dict[Any, float], float]  # each value's chance, and the mean number of dice thrown
-Throw = Callable[[str, Dice], int]
 _APART = "apart"  # marks a head and its readers, taken out of a larger term
 _TOO_MANY = "can turn out in too many ways to work out. Roll fewer or smaller dice."
 _FEW_WAYS = 400  # up to this many, a sum is as quick to work out die by die
-_FEW_FACES = 100
-_GRID_WORK = 2000
+_FEW_FACES = 100  # up to this many, a die's groups are worth remembering
+_GRID_WORK = 2000  # what a grid counts towards the limit on work
 _RECENT: deque[Term] = deque(maxlen=30_000)  # kept alive, and their odds with them
-
-
-class _Failed(Exception):
-    """Carries a Fault up through `_value`."""
-
-
-def value(term: Term, known: dict[Any, Any], throw: Throw | None = None) -> Any:
-    """A term's value, or its Fault. `known` has the values of terms, and of dice by name."""
-    try:
-        return _value(term, known, throw)
-    except _Failed as failed:
-        return failed.args[0]
-
-
-def _value(term: Term, known: dict[Any, Any], throw: Any) -> Any:
-    kind, args = term.kind, term.args
-    found: Any
-    if kind == CONST:
-        if type(term.data) is Fault:
-            raise _Failed(term.data)
-        return term.data
-    if term in known:
-        return known[term]
-    try:
-        if kind == SUM:
-            found = term.data[0]
-            for factor, arg in zip(term.data[1], args):  # noqa: B905
-                found += factor * number(_value(arg, known, throw))
-            if type(found) is not int or abs(found) > limits.NUMBER:
-                found = exact(found)
-        elif kind == IF:
-            found = _value(args[1 if _value(args[0], known, throw) else 2], known, throw)
-        elif kind in OPERATIONS:
-            found = OPERATIONS[kind](*[_value(arg, known, throw) for arg in args])
-        elif kind in (AND, OR):
-            found = _value(args[0], known, throw)
-            if bool(found) == (kind == AND):
-                found = _value(args[1], known, throw)
-        else:
-            found = _thrown(term, known, throw)
-    except Wrong as wrong:
-        raise _Failed(terms.fault(str(wrong), term.place).data) from None
-    known[term] = found
-    return found
-
-
-def _thrown(term: Term, known: dict[Any, Any], throw: Throw) -> Any:
-    if term.kind == MEAN:
-        facts = {t.data: v for t, v in known.items() if isinstance(t, Term) and t.kind == FACT}
-        return _value(terms.given(term, facts), {}, None)
-    first = _value(term.args[0], known, throw)
-    if term.kind == LATER:
-        thrown = {
-            part: const(known[_name(part)])
-            for part in terms.within(term.args[1:], lambda part: part.rolls)
-            if part.kind in (ROLL, REPEAT) and _name(part) in known
-        }
-        return first, replaced(term.args[1], thrown, sum(terms.bit(_name(t)) for t in thrown))
-    name = _name(term)
-    if name in known:
-        return known[name]
-    if term.kind == ROLL:
-        known[name] = throw(name, first) if isinstance(first, Dice) else first
-        return known[name]
-    if (ready := terms.repeat(term.data, const(first), term.args[1], term.place)).kind == CONST:
-        return _value(ready, known, throw)
-    rolls, own = [], terms.own_dice(term.args[1], name)
-    for _ in range(floor(first)):
-        for stale in [
-            key
-            for key in known
-            if (key.rolls & own if isinstance(key, Term) else key.startswith(f"{name}/"))
-        ]:
-            del known[stale]
-        rolls.append(number(_value(term.args[1], known, throw)))
-    known[name] = _COMBINE[term.data[1]](rolls)
-    return known[name]
-
-
-def _name(term: Term) -> str:
-    return term.data if term.kind == ROLL else term.data[0]
-
-
-_COMBINE: dict[str, Callable[..., Any]] = {SUM: sum, "max": max, "min": min}
 
 
 def odds(term: Term) -> Odds:
@@ -142,7 +54,7 @@ def odds(term: Term) -> Odds:
         return _Search().odds(term)
     except RecursionError:
         return {terms.fault(_TOO_MANY, term.place).data: 1.0}, 0.0
-    except _Failed as failed:
+    except Failed as failed:
         return {failed.args[0]: 1.0}, 0.0
 
 
@@ -153,7 +65,7 @@ class _Search:
     def spend(self, work: int, term: Term) -> None:
         self.work += work
         if self.work > limits.FORMULA_WORK:
-            raise _Failed(Fault((term.place or Problem(""))._replace(message=_TOO_MANY)))
+            raise Failed(Fault((term.place or Problem(""))._replace(message=_TOO_MANY)))
 
     def odds(self, term: Term) -> Odds:
         if term.odds is None:
@@ -188,11 +100,8 @@ class _Search:
         groups = (_shared_groups if is_shared else _groups)(readers, pivot)
         if readers == (term,):
             return {seen[0]: chance for seen, chance in groups.items()}, dice
-        rests = (
-            (replaced(term, dict(zip(readers, map(const, seen), strict=True)), pivot.rolls), chance)
-            for seen, chance in groups.items()
-        )
-        return self.mixed(rests, dice, pivot, len(readers))
+        ways = ((map(const, seen), chance) for seen, chance in groups.items())
+        return self.mixed(_rests(term, pivot, readers, ways), dice, pivot, len(readers))
 
     def after(self, head: Term, term: Term) -> Odds:
         """Throw the head's dice with only the parts that read them, and leave the rest alone."""
@@ -206,10 +115,7 @@ class _Search:
         ways, dice = self.odds(terms.make(LATER, _APART, None, (head, *readers)))
         if any(type(way) is Fault for way in ways):
             return {next(way for way in ways if type(way) is Fault): 1.0}, dice
-        rests = (
-            (replaced(term, dict(zip(readers, way[1:], strict=True)), head.rolls), chance)
-            for way, chance in ways.items()
-        )
+        rests = _rests(term, head, readers, ((way[1:], p) for way, p in ways.items()))
         return self.mixed(rests, dice, head, len(readers))
 
     def axes(self, head: Term, term: Term) -> list[grid.Axis]:
@@ -274,7 +180,7 @@ class _Search:
                 return {call("number", [const(result)], term.place).data: 1.0}, dice
         if how == SUM and (added := self.added(0, [(1, (each, dice))] * times, term)):
             return added
-        found, combine = each, _COMBINE[how]
+        found, combine = each, COMBINE[how]
         for _ in range(times - 1):
             self.spend(2 * len(found) * len(each), term)
             before, found = found, {}
@@ -289,6 +195,14 @@ class _Search:
 @lru_cache(maxsize=4096)
 def _dice_odds(dice: Dice) -> Odds:
     return dict(dice.chances()), mean_throws(dice)
+
+
+def _rests(
+    term: Term, pivot: Term, readers: Sequence[Term], ways: Iterable[tuple[Iterable[Term], float]]
+) -> Iterator[tuple[Term, float]]:
+    """`ways` has what the pivot's dice may leave of its readers, with the chance of each."""
+    for parts, chance in ways:
+        yield replaced(term, dict(zip(readers, parts, strict=True)), pivot.rolls), chance
 
 
 def _pivot(term: Term) -> Term:
@@ -316,7 +230,7 @@ def _head(term: Term, pivot: Term) -> Term | None:
 
 def _hides_its_dice(part: Term, term: Term) -> bool:
     """Whether a term sees these dice only through this part, as when it names one line twice."""
-    seen, stack, rolls = {part}, [term], part.rolls
+    seen, stack, rolls = {part}, [term], part.rolls  # `terms.within` is too slow for a sweep
     while stack:
         if (one := stack.pop()).kind in (ROLL, REPEAT):
             return False
@@ -368,7 +282,7 @@ def _groups(readers: tuple[Term, ...], pivot: Term) -> dict[tuple[Any, ...], flo
 def _row(readers: tuple[Term, ...], pivot: Term, face: Any) -> tuple[Any, ...]:
     if type(face) is Fault:
         return tuple(value(replaced(r, {pivot: const(face)}, pivot.rolls), {}) for r in readers)
-    known = {pivot: face, _name(pivot) if pivot.kind in (ROLL, REPEAT) else None: face}
+    known = {pivot: face, die_name(pivot) if pivot.kind in (ROLL, REPEAT) else None: face}
     return tuple([value(reader, known) for reader in readers])
 
 

@@ -11,9 +11,10 @@ from sim.engine.combat import Attack, Fact, Rule, Ruling
 from sim.engine.game import Outcome
 from sim.engine.roll import RealDice
 from sim.rulebook import terms
-from sim.rulebook.odds import Odds, odds, value
+from sim.rulebook.odds import Odds, odds
 from sim.rulebook.steps import RULED_DAMAGE, RULED_OUT
 from sim.rulebook.terms import Term, sound
+from sim.rulebook.throwing import value
 from sim.rulebook.values import exact
 
 

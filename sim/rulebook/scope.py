@@ -170,15 +170,14 @@ class Scope:
 
     def result(self, name: str) -> Term:
         """A line that the engine reads."""
-        term = self.read(name)
-        return terms.anew(term, f"{self.section}.{name}") if term.kind == terms.HELD else term
+        return terms.rolled_at(self.read(name), f"{self.section}.{name}")
 
     def dealt(self) -> Term:
         """Other lines read `damage` as what comes off hit points."""
         scale = const(self.book.scale)
 
         def rounded(line: Line, raw: Term) -> Term:
-            return call("dealt", [_rolled(raw, line.site), scale], line.place)
+            return call("dealt", [terms.rolled_at(raw, line.site), scale], line.place)
 
         def if_it_lands() -> Term:
             line = self.lines["damage"]
@@ -203,10 +202,6 @@ class Scope:
         other = self.supposing(supposed)
         other.weighing = (*self.weighing, line)
         return mean("average", other.result(goal), line.place)
-
-
-def _rolled(term: Term, site: str) -> Term:
-    return terms.anew(term, site) if term.kind == terms.HELD else term
 
 
 def _lazily(test: Term, yes: Callable[[], Term], no: Callable[[], Term]) -> Term:

@@ -122,7 +122,7 @@ def writes(scope: Scope) -> tuple[Write, ...]:
         term, before = scope.read(line), scope.read(f"^{line.name}")
         if term is before:
             continue
-        term = terms.anew(term, line.site) if term.kind == terms.HELD else term
+        term = terms.rolled_at(term, line.site)
         owner, _, name = line.name.partition(".")
         if name == HP and NONE in terms.within([term], lambda p: p.kind == IF or p is NONE):
             fix = f"cannot be none. To leave it as it is, write {line.name}."

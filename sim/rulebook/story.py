@@ -12,10 +12,10 @@ from sim.engine.roll import RealDice
 from sim.rulebook import terms
 from sim.rulebook.book import Line
 from sim.rulebook.check import RESULTS
-from sim.rulebook.odds import value
 from sim.rulebook.reading import read_line
 from sim.rulebook.scope import Scope
 from sim.rulebook.terms import CONST, HELD, Term, const
+from sim.rulebook.throwing import value
 from sim.rulebook.values import NUMBERS, Table, told
 
 

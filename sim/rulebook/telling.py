@@ -9,12 +9,12 @@ from sim.engine import combat
 from sim.engine.combat import ME, TARGET, TURN, Combatant, Fact, Fight, Rule
 from sim.engine.roll import RealDice
 from sim.rulebook import steps, terms
-from sim.rulebook.odds import value
 from sim.rulebook.rules import Formula
 from sim.rulebook.scope import Scope, Weigh
 from sim.rulebook.sheet import Actor, View
 from sim.rulebook.story import Story
 from sim.rulebook.terms import ZERO, sound
+from sim.rulebook.throwing import value
 
 Arms = tuple[Sequence[Actor], View]  # a fighter with each of their weapons, and the target
 _OF_THE_FIGHT = (combat.ROUND, combat.ALLIES, combat.ENEMIES, combat.BEHIND)

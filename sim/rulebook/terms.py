@@ -100,7 +100,7 @@ class Term:
         return make, (self.kind, self.data, self.place, self.args)
 
 
-# Not a WeakValueDictionary, whose methods would take a third of the time of making a term.
+# Not a WeakValueDictionary, whose methods are Python, and slow the making of every term.
 _TERMS: dict[Any, Callable[[], Term | None]] = {}
 _GONE: Callable[[], None] = type(None)
 _sweep_at = _FEW_TERMS = 50_000
@@ -341,12 +341,15 @@ def within(roots: Iterable[Term], enter: Callable[[Term], object]) -> Iterator[T
 
 def given(term: Term, values: Mapping[Fact, Any]) -> Term:
     """The term once these facts are known."""
+    facts = sum(map(bit, values))
+    if not term.facts & facts:
+        return term
     new = {
         fact(name, place): const(value)
         for name, value in values.items()
         for place in (None, ROLLED)
     }
-    return replaced(term, new, facts=sum(map(bit, values)))
+    return replaced(term, new, facts=facts)
 
 
 def each_roll(term: Term, change: Callable[[Term, list[Term]], Term]) -> Term:
@@ -360,6 +363,10 @@ def each_roll(term: Term, change: Callable[[Term, list[Term]], Term]) -> Term:
         return done.get(part, part)
 
     return visit(term)
+
+
+def rolled_at(term: Term, site: str) -> Term:
+    return anew(term, site) if term.kind == HELD else term
 
 
 @lru_cache(maxsize=4096)

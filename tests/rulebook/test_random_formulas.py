@@ -13,10 +13,11 @@ from sim.errors import Problem
 from sim.rulebook import terms
 from sim.rulebook.book import Layer
 from sim.rulebook.formula import parse
-from sim.rulebook.odds import odds, value
+from sim.rulebook.odds import odds
 from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import Sheet
 from sim.rulebook.terms import Fault
+from sim.rulebook.throwing import value
 from sim.rulebook.values import Wrong
 from sim.systems.rulebooks import shipped
 
