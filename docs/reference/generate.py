@@ -15,8 +15,9 @@ PAGE = Path(__file__).with_name("keys.md")
 
 
 def table(heading: str, model: type[Keys]) -> Iterator[str]:
-    yield f"\n{heading}\n| key | default | meaning | source |\n|---|---|---|---|"
-    for row in key_rows(model):
+    if rows := list(key_rows(model)):
+        yield f"\n{heading}\n| key | default | meaning | source |\n|---|---|---|---|"
+    for row in rows:
         choices = f" ({row['choices']})" * bool(row["choices"])
         default = f"`{row['default']}`{choices}"
         yield f"| `{row['key']}` | {default} | {row['meaning']} | {row['source']} |"
