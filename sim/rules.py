@@ -18,8 +18,8 @@ from sim.engine.game import (
 from sim.engine.roll import RealDice, Roll
 from sim.runner.contract import check_contract
 from sim.systems.base import Fighter, Impossible, System
-from sim.systems.house import Blow, house_rule
-from sim.systems.keys import Keys, key
+from sim.systems.keys.model import Keys, key
+from sim.systems.plugins.house import Blow, house_rule
 
 __all__ = [
     "HEALTH", "A", "B", "Blow", "Dice", "Effect", "Ending", "Fighter", "Game", "Gauge", "Gauges",

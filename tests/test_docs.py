@@ -13,7 +13,7 @@ from helpers import ROOT
 from sim import SimError, cli
 from sim.rulebook.book import SECTIONS
 from sim.rulebook.check import CROWD, RESULTS, WORDS
-from sim.systems.declared import PARTS
+from sim.systems.keys.declared import PARTS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)

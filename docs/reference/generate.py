@@ -8,8 +8,8 @@ from pathlib import Path
 from sim import systems
 from sim.scenario.groups import GroupKeys
 from sim.scenario.settings import Expect, Settings
-from sim.systems.keys import Keys
-from sim.systems.reference import key_rows
+from sim.systems.keys.model import Keys
+from sim.systems.keys.reference import key_rows
 
 PAGE = Path(__file__).with_name("keys.md")
 

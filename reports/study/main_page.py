@@ -24,7 +24,7 @@ _ASSUMPTIONS = blocks(
             "(from level 4) full plate; a raging barbarian with a greataxe and lighter armor; a "
             "rogue with a rapier; and the weaker warrior. Their gear is our choice. Weapons, armor "
             "and shields of the first three gain +1 at every fourth level, whichever they are "
-            "given. See [classes.py](../sim/systems/d20/classes.py).",
+            "given. See [classes.py](../sim/systems/games/d20/classes.py).",
             "- **A duel** starts toe to toe and runs until someone drops, or for "
             f"{MAX_ROUNDS} rounds (longer for endurance, mobs and wear). There are no spells, "
             "allies or terrain, so a rogue's sneak attack comes only before the target's first "

@@ -30,7 +30,7 @@ from sim.scenario.variants import Variant
 from sim.stats.intervals import Estimate, Z
 from sim.stats.noise import sure_ends
 from sim.stats.selection import meant
-from sim.systems.keys import fold
+from sim.systems.keys.model import fold
 
 _MOST_VALUES = 101
 _MOST_DUELS = 160_000  # for each cell, to tell neighbouring values apart

@@ -27,7 +27,7 @@ from sim.stats.intervals import around
 from sim.stats.noise import CLOSE, ROUNDING
 from sim.stats.selection import grouped, kept_columns
 from sim.systems.base import Impossible
-from sim.systems.keys import Key, Keys, shown
+from sim.systems.keys.model import Key, Keys, shown
 
 _OF_SUMMARY = (
     "win_a", "win_b", "draw", "rounds_mean", "first_round_kill", "damage_per_attack_a",

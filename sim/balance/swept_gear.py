@@ -10,9 +10,9 @@ from sim.errors import SimWarning
 from sim.scenario.cells import Cell
 from sim.scenario.plan import Plan
 from sim.scenario.sweep import label
-from sim.systems.armory import is_none
 from sim.systems.base import Fighter
-from sim.systems.keys import fold
+from sim.systems.keys.armory import is_none
+from sim.systems.keys.model import fold
 
 Field = dict[tuple[Any, ...], Cell]  # one piece's cells, by everything else about them
 

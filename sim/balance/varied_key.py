@@ -14,7 +14,7 @@ from sim.scenario.cells import Cell
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Scenario
 from sim.scenario.sweep import flattened, keys_along, read_sweep
-from sim.systems.keys import shown
+from sim.systems.keys.model import shown
 
 
 def with_sweep(scenario: Scenario, changes: dict[str, Any]) -> Scenario:

@@ -156,7 +156,7 @@ def _one_cell(
 ) -> Scenario:
     from sim.input.toml import deepened
     from sim.rulebook.book import SECTIONS
-    from sim.systems.keys import fold
+    from sim.systems.keys.model import fold
 
     data = base.to_dict()
     variants = data.get("variants") if isinstance(data.get("variants"), dict) else None

@@ -91,9 +91,9 @@ def _rows(what: str, system: System) -> Iterator[dict[str, Any]]:
     from sim.input import toml
     from sim.scenario import examples
     from sim.scenario.groups import GroupKeys
-    from sim.systems.armory import Armory
-    from sim.systems.keys import shown
-    from sim.systems.reference import key_rows
+    from sim.systems.keys.armory import Armory
+    from sim.systems.keys.model import shown
+    from sim.systems.keys.reference import key_rows
 
     armory = Armory(system.shelves)
     if what == "rules":

@@ -60,8 +60,8 @@ def odds(
       sim odds intimidation:11:3 composure:32:1 --rolled 20
     """
     from sim.cli.output import print_data
-    from sim.systems.d100.odds import opposed_test, plain_test
-    from sim.systems.d100.percentile import DIFFICULTY, Result, margin, passes
+    from sim.systems.games.d100.odds import opposed_test, plain_test
+    from sim.systems.games.d100.percentile import DIFFICULTY, Result, margin, passes
 
     if rolled and second is None:
         raise click.UsageError("--rolled is for an opposed test. Name both sides: sim odds 41 42")
@@ -101,7 +101,7 @@ def odds(
 
 def _read_side(written: str, modifier: int) -> tuple[int, str]:
     """The value to roll against, and how it was reached."""
-    from sim.systems.d100.odds import lookalike, skill
+    from sim.systems.games.d100.odds import lookalike, skill
 
     found = _SIDE.fullmatch(written.strip())
     if not found:

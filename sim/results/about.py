@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.runner.study import Study
-from sim.systems.keys import shown
+from sim.systems.keys.model import shown
 from sim.version import __version__
 
 

@@ -20,7 +20,7 @@ from sim.scenario.sides import Side, game_of
 from sim.scenario.sweep import Axis, label
 from sim.scenario.variants import Variant
 from sim.systems.base import Fighter, Impossible, System
-from sim.systems.keys import Keys, Raw, fold, shown
+from sim.systems.keys.model import Keys, Raw, fold, shown
 
 Point = tuple[int, ...]  # a place along each axis
 

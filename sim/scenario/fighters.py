@@ -13,9 +13,9 @@ from sim.errors import suggest
 from sim.input.toml import KeyPath, deepened
 from sim.scenario.names import Names
 from sim.scenario.problems import Problems, explain
-from sim.systems.armory import Armory, is_none
 from sim.systems.base import STAND_IN, Fighter, Impossible, System
-from sim.systems.keys import Raw, fold, shown
+from sim.systems.keys.armory import Armory, is_none
+from sim.systems.keys.model import Raw, fold, shown
 
 Layer = tuple[KeyPath, Raw]  # keys, and where they were written
 _HANDS = ("weapon", "off_hand", "grip")  # the keys that decide whether a hand is free

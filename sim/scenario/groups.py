@@ -14,7 +14,7 @@ from sim import limits
 from sim.input.toml import KeyPath
 from sim.scenario.fighters import Fighters, Override
 from sim.systems.base import Impossible
-from sim.systems.keys import Keys, Raw, fold, key, shown
+from sim.systems.keys.model import Keys, Raw, fold, key, shown
 
 Members = tuple[tuple[str, int], ...]  # each fighter's name, and how many stand there in a row
 _COUNTED = re.compile(r"([0-9]{1,9}) *(?:[x×] *| )(.+)", re.IGNORECASE)

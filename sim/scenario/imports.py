@@ -19,9 +19,9 @@ from sim.scenario.problems import Problems
 from sim.scenario.sheet_columns import FIGHTERS, cell_kinds, fitting, key_names
 from sim.scenario.sheet_rows import Entry, number_twins, read_entry
 from sim.scenario.variants import check_item
-from sim.systems.armory import Armory
 from sim.systems.base import Impossible, System
-from sim.systems.keys import Keys, Raw, shown
+from sim.systems.keys.armory import Armory
+from sim.systems.keys.model import Keys, Raw, shown
 from sim.systems.sheets import SheetReader
 
 

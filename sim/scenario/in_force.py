@@ -10,8 +10,8 @@ from sim.rulebook.book import Book, Line, history
 from sim.scenario.scenario import Scenario
 from sim.scenario.system import read_system
 from sim.scenario.variants import layers_of, named_tables
-from sim.systems import rulebooks
-from sim.systems.keys import fold, shown
+from sim.systems.book import rulebooks
+from sim.systems.keys.model import fold, shown
 
 _ORDER = ("fight", "turn", "attack", "round_end", "state", "derived", "functions", "refuse")
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sim.input.toml import KeyPath
 from sim.scenario.groups import Group, Groups
 from sim.scenario.problems import Problems
-from sim.systems.keys import Raw, fold, shown
+from sim.systems.keys.model import Raw, fold, shown
 
 Waves = tuple[Group, ...]  # one side's groups, met one after another
 _NOT_KEYS = ("a", "b", "waves", "weight")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from sim.systems.armory import spellings
-from sim.systems.keys import fold
+from sim.systems.keys.armory import spellings
+from sim.systems.keys.model import fold
 
 _LEVEL = re.compile(r"[0-9]+(st|nd|rd|th)[- ]level", re.IGNORECASE)
 # What follows the comma when a book's entry is just the ordinary creature.

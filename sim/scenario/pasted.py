@@ -12,7 +12,7 @@ from sim.input.text import plain_text
 from sim.scenario.imports import Imports
 from sim.scenario.sheet_columns import FIGHTERS
 from sim.systems.base import System
-from sim.systems.keys import Raw
+from sim.systems.keys.model import Raw
 
 
 class Pasted(NamedTuple):

@@ -18,7 +18,7 @@ from sim.scenario.system import give_systems, plugged, read_system
 from sim.scenario.unused_keys import warn_of_unused_keys
 from sim.scenario.variants import Variant, named_tables, read_variants
 from sim.systems.base import System
-from sim.systems.keys import Raw
+from sim.systems.keys.model import Raw
 
 if TYPE_CHECKING:
     from sim.scenario.imports import Imports

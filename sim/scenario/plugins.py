@@ -12,7 +12,7 @@ from sim.engine.guard import guarded
 from sim.errors import Problem, SimError
 from sim.input.text import read_text
 from sim.systems.base import System
-from sim.systems.house import HouseRule
+from sim.systems.plugins.house import HouseRule
 
 _loading = threading.RLock()  # two threads may load the same file
 

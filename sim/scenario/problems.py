@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from sim.errors import Problem, SimError, SimWarning, suggest
 from sim.input.toml import KeyPath, Lines, dotted
-from sim.systems.keys import Keys, shown
+from sim.systems.keys.model import Keys, shown
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -13,9 +13,9 @@ from sim.scenario.imports import Imports
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEETS, file_names
 from sim.scenario.sheet_columns import FIGHTERS
-from sim.systems.armory import Item
 from sim.systems.base import System
-from sim.systems.keys import Raw, fold
+from sim.systems.keys.armory import Item
+from sim.systems.keys.model import Raw, fold
 
 
 def read_sheets(

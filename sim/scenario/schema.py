@@ -12,9 +12,9 @@ from sim.scenario import book_schema
 from sim.scenario.groups import GroupKeys
 from sim.scenario.settings import Expect, Settings
 from sim.scenario.sweep import SCOPES, model_of
-from sim.systems.armory import Item
 from sim.systems.base import System
-from sim.systems.keys import Keys
+from sim.systems.keys.armory import Item
+from sim.systems.keys.model import Keys
 
 Schema = dict[str, Any]
 _TEXT: Schema = {"type": "string"}

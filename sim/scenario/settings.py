@@ -13,7 +13,7 @@ from sim.input.spelling import tidy_key
 from sim.input.toml import KeyPath
 from sim.rulebook.book import SECTIONS as _LINES
 from sim.scenario.problems import Problems
-from sim.systems.keys import Keys, key
+from sim.systems.keys.model import Keys, key
 
 FORMAT = 1
 TABLES = ("summary", "armor", "differences", "survival", "damage", "members")

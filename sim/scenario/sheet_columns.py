@@ -8,7 +8,7 @@ from typing import Any, get_args, get_origin
 from sim.input.cells import Kind
 from sim.input.headings import Header
 from sim.systems.base import System
-from sim.systems.keys import Keys
+from sim.systems.keys.model import Keys
 
 FIGHTERS = "fighters"
 

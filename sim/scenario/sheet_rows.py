@@ -10,8 +10,8 @@ from typing import Any
 from sim.input.rows import Row
 from sim.input.spelling import plain
 from sim.scenario.sheet_columns import FIGHTERS
-from sim.systems.armory import Armory
-from sim.systems.keys import fold, shown
+from sim.systems.keys.armory import Armory
+from sim.systems.keys.model import fold, shown
 from sim.systems.sheets import OtherKind, SheetReader
 
 

@@ -13,7 +13,7 @@ from sim.engine.battle import Battle
 from sim.engine.game import Game
 from sim.scenario.groups import Group
 from sim.systems.base import Fighter, System
-from sim.systems.keys import Keys
+from sim.systems.keys.model import Keys
 
 
 @dataclass(frozen=True)

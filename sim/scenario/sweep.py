@@ -12,9 +12,9 @@ from sim.errors import suggest
 from sim.scenario.fighters import Fighters
 from sim.scenario.groups import GroupKeys
 from sim.scenario.problems import Problems
-from sim.systems.armory import NONE, Armory
 from sim.systems.base import System
-from sim.systems.keys import Keys, fold, shown
+from sim.systems.keys.armory import NONE, Armory
+from sim.systems.keys.model import Keys, fold, shown
 
 SCOPES = ("a", "b", "both", "rules", "matchup")
 _RANGE = {"from", "to", "step"}

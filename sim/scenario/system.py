@@ -15,9 +15,9 @@ from sim.rulebook.book import Layer
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEET_SUFFIXES, Settings, file_names
 from sim.scenario.variants import Variant
-from sim.systems import rulebooks
 from sim.systems.base import System
-from sim.systems.keys import Raw, fold, shown
+from sim.systems.book import rulebooks
+from sim.systems.keys.model import Raw, fold, shown
 
 _IN_PYTHON = "is written in Python, so it has no lines to change. Use its keys, or a plug-in."
 
@@ -97,7 +97,7 @@ def commented_out(text: str, key: str) -> str:
 def plugged(system: System, plugins: Sequence[Any]) -> System:
     if not plugins:
         return system
-    from sim.systems.plugged import with_plugins
+    from sim.systems.plugins.fitting import with_plugins
 
     return with_plugins(system, plugins)
 

@@ -9,7 +9,7 @@ from sim.input.toml import KeyPath
 from sim.scenario.problems import Problems
 from sim.scenario.sweep import Axis, keys_along
 from sim.systems.base import System
-from sim.systems.keys import Keys, Raw
+from sim.systems.keys.model import Keys, Raw
 
 Use = tuple[KeyPath, type[Keys], str]  # where a key was written, its table's model, and its name
 

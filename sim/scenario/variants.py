@@ -16,9 +16,9 @@ from sim.rulebook.book import SECTIONS, Layer
 from sim.scenario.fighters import Fighters
 from sim.scenario.problems import Problems, explain
 from sim.scenario.sweep import group_words, members
-from sim.systems.armory import Armory
 from sim.systems.base import System
-from sim.systems.keys import Raw, fold, shown
+from sim.systems.keys.armory import Armory
+from sim.systems.keys.model import Raw, fold, shown
 
 
 @dataclass

@@ -24,10 +24,10 @@ from sim.scenario.system import plugged, read_system
 from sim.serve import form
 from sim.serve.asked import Job
 from sim.serve.folder import Folder
-from sim.systems import rulebooks
 from sim.systems.base import System
-from sim.systems.keys import Keys, Raw, shown
-from sim.systems.reference import key_rows
+from sim.systems.book import rulebooks
+from sim.systems.keys.model import Keys, Raw, shown
+from sim.systems.keys.reference import key_rows
 
 _LEVELS = range(1, 21)
 _FIRST_LEVEL = 4  # of a new scenario: fights last long enough for a rule to tell

@@ -14,7 +14,7 @@ from sim.scenario.cells import Cell
 from sim.scenario.plan import Plan
 from sim.scenario.sweep import flattened, label
 from sim.stats import display
-from sim.systems.keys import fold, shown
+from sim.systems.keys.model import fold, shown
 
 
 class NoMatch(ValueError):

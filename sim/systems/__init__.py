@@ -1,6 +1,6 @@
 """The shipped systems.
 
-A rulebook is a TOML file in a folder here, and is named after it. A `reader.py` beside it reads
+A rulebook is a TOML file in a folder of `games`, named after it. A `reader.py` beside it reads
 that game's fighters. A system written in Python is a folder whose `system.py` defines `SYSTEM`.
 """
 
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sim.systems.base import System
 
-_HERE = Path(__file__).parent
+_HERE = Path(__file__).parent / "games"
 
 
 @cache
@@ -29,7 +29,7 @@ def names() -> list[str]:
 
 def load(name: str) -> System:
     if name in books():
-        from sim.systems.rulebooks import shipped
+        from sim.systems.book.rulebooks import shipped
 
         return shipped(name).system()
-    return import_module(f"{__name__}.{name}.system").SYSTEM
+    return import_module(f"{__name__}.games.{name}.system").SYSTEM

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from sim.engine.game import Game
-from sim.systems.armory import Armory, GearKind
-from sim.systems.keys import Keys, Raw
+from sim.systems.keys.armory import Armory, GearKind
+from sim.systems.keys.model import Keys, Raw
 
 if TYPE_CHECKING:
-    from sim.systems.rulebooks import Fights
+    from sim.systems.book.rulebooks import Fights
     from sim.systems.sheets import SheetReader
 
 

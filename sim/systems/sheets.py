@@ -12,8 +12,8 @@ from sim.input.blocks import Block
 from sim.input.labels import Labels
 from sim.input.rows import Row
 from sim.input.spelling import plain
-from sim.systems.armory import Armory
-from sim.systems.keys import shown
+from sim.systems.keys.armory import Armory
+from sim.systems.keys.model import shown
 
 _TOTAL = re.compile(r"\(([0-9][0-9,]*) ?(?:hp|hit points)?\)")  # as in "5d8+20 (42 hp)"
 

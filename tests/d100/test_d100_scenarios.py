@@ -7,7 +7,7 @@ import sim
 from sim.errors import SimError
 from sim.rules import check_contract
 from sim.runner.study import Study
-from sim.systems.d100.system import SYSTEM
+from sim.systems.games.d100.system import SYSTEM
 
 
 def cell(scenario):

@@ -10,9 +10,9 @@ from sim.engine.game import Outcome, Words
 from sim.engine.roll import RealDice
 from sim.errors import SimError
 from sim.rules import Dice
-from sim.systems.d100.attack import Wound, deal
-from sim.systems.d100.odds import opposed_test, plain_test, skill
-from sim.systems.d100.percentile import Result, margin, skill_value, trait_value
+from sim.systems.games.d100.attack import Wound, deal
+from sim.systems.games.d100.odds import opposed_test, plain_test, skill
+from sim.systems.games.d100.percentile import Result, margin, skill_value, trait_value
 
 
 def odds(*words):

@@ -5,7 +5,7 @@ from helpers import book_line, damage, duel, exact, mean
 
 import sim
 from sim.dice import Dice
-from sim.systems.d20.catalogue import CREATURES
+from sim.systems.games.d20.catalogue import CREATURES
 
 approx = pytest.approx
 D20 = range(1, 21)

@@ -6,7 +6,7 @@ import pytest
 from helpers import damage, duel, mean
 
 import sim
-from sim.systems.fifth.actions import read_text
+from sim.systems.games.fifth.actions import read_text
 
 HEAD = "Melee Weapon Attack: +6 to hit, reach 5 ft., one target. Hit:"
 BITE = f"Bite. {HEAD} 9 (1d10 + 4) piercing damage"

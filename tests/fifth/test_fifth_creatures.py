@@ -9,7 +9,7 @@ from helpers import book_line, duel, exact
 
 import sim
 from sim.dice import Dice
-from sim.systems.fifth.catalogue import CREATURES
+from sim.systems.games.fifth.catalogue import CREATURES
 
 PRINTED = list(csv.DictReader((Path(__file__).parent / "printed.csv").read_text().splitlines()))
 HARMLESS = {

@@ -12,8 +12,8 @@ import sim
 from sim import systems
 from sim.dice import Dice
 from sim.input import toml
-from sim.systems.armory import Armory
-from sim.systems.d20.attack_line import read_routine
+from sim.systems.games.d20.attack_line import read_routine
+from sim.systems.keys.armory import Armory
 
 D20 = systems.load("d20")
 

@@ -4,8 +4,8 @@ import pytest
 
 from sim import systems
 from sim.dice import Dice
-from sim.systems.armory import Armory
-from sim.systems.d20.attack_line import read_routine
+from sim.systems.games.d20.attack_line import read_routine
+from sim.systems.keys.armory import Armory
 
 
 @pytest.mark.parametrize(

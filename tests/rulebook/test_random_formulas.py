@@ -19,7 +19,7 @@ from sim.rulebook.sheet import Sheet
 from sim.rulebook.terms import Fault
 from sim.rulebook.throwing import value
 from sim.rulebook.values import Wrong
-from sim.systems.rulebooks import shipped
+from sim.systems.book.rulebooks import shipped
 
 KEYS = {"hp": 5, "skill": 2, "idle": 0}
 FAULT = "divides by zero"

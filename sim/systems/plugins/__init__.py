@@ -1,0 +1,1 @@
+"""House rules and systems that users write in Python."""
