@@ -37,7 +37,7 @@ def _named(schema: Schema, **known: Schema) -> Schema:
 _KEY = _table(
     default=({}, "left out, the key is required"),
     about=(_TEXT, "its meaning, for `sim list`"),
-    choices=({"type": "array"}, "the words or numbers that it may be"),
+    choices=({"type": ["array", "object"]}, "the words or numbers that it may be"),
     least=({"type": "number"}, "its lowest value"),
     most=({"type": "number"}, "its highest value"),
     whole=(_TRUTH, "it is a whole number, and never dice"),

@@ -37,6 +37,12 @@ class GroupKeys(Keys):
         "engaged",
         "whom its members attack: one at random until that one is out, the first in marching "
         "order, the one with the fewest hit points, or one at random each time",
+        explained={
+            "engaged": "one at random, until that one is out",
+            "focus": "the first in marching order",
+            "weakest": "the one with the fewest hit points",
+            "random": "one at random each time",
+        },
     )
 
 

@@ -89,6 +89,7 @@ def _field(
     if "when" in parts and holds:
         effect["when"] = lambda rules: holds(parts["when"], rules)
         effect["needs"] = effect["needs"] or parts["when"]
+    choices = parts.get("choices", ())
     whole = parts.get("whole") and not isinstance(default, Mapping)
     return kind, key(
         default,
@@ -97,6 +98,7 @@ def _field(
         source=parts.get("source", ""),
         assumption=parts.get("assumption", False),
         alternatives=tuple(parts.get("alternatives", ())),
+        explained=choices if isinstance(choices, Mapping) else dict.fromkeys(choices, ""),
         least=least if whole else None,
         most=most if whole else None,
         **effect,
@@ -124,6 +126,9 @@ def _check(parts: Mapping[str, Any]) -> None:
 
 
 def _is_simple_list(value: Any) -> bool:
+    """Or a table of words, and what each means."""
+    if isinstance(value, Mapping):
+        return bool(value) and all(isinstance(meaning, str) for meaning in value.values())
     return isinstance(value, list) and bool(value) and all(isinstance(v, str | int) for v in value)
 
 

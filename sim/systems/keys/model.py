@@ -35,6 +35,7 @@ class _About:
     when: Callable[[Any], object] | None = None
     needs: str = ""
     internal: bool = False
+    explained: tuple[tuple[Any, str], ...] = ()
 
 
 def key(
@@ -48,6 +49,7 @@ def key(
     when: Callable[[Any], object] | None = None,
     needs: str = "",
     internal: bool = False,
+    explained: Mapping[Any, str] | None = None,
     least: float | None = None,
     most: float | None = None,
 ) -> Any:
@@ -56,10 +58,11 @@ def key(
     `name` is its spelling in files, if Python cannot use that. An `assumption` is something that
     the source leaves open; its `alternatives` default to its other choices. `when(rules)` says
     whether a variant gives the key any effect, and `needs` says so in words. An `internal` key is
-    the catalogue's own business.
+    the catalogue's own business. `explained` says what each of its choices means.
     """
     field = Field(default, description=meaning, alias=name, ge=least, le=most)
-    field.metadata.append(_About(source, assumption, alternatives, when, needs, internal))
+    each = tuple((explained or {}).items())
+    field.metadata.append(_About(source, assumption, alternatives, when, needs, internal, each))
     return field
 
 
