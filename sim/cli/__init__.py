@@ -31,6 +31,18 @@ class _Commands(click.Group):
         except OSError as fault:  # or click would exit with 1
             return _reader_left(fault)
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """Of an option that is given twice, click would keep the last without a word."""
+        name, command, words = super().resolve_command(ctx, args)
+        if command:
+            own = click.Context(command, ctx, name, **command.context_settings)
+            *_, given = command.make_parser(own).parse_args(list(words))
+            for option in given:
+                repeats = not isinstance(option, click.Option) or option.multiple or option.is_flag
+                if given.count(option) > 1 and not repeats:
+                    raise click.UsageError(f"{option.opts[0]} is given twice. Keep one.", own)
+        return name, command, words
+
 
 def _reader_left(fault: OSError) -> int:
     """The reader has what it wanted, as with `| head`. Any other fault is raised again."""

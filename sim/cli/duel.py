@@ -136,8 +136,12 @@ def _is_switch(flag: str, system: System) -> bool:
 def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
     from sim.rulebook.book import SECTIONS
 
+    seen: set[tuple[str, ...]] = set()
     for flag, word in flags:
         path = flag.removeprefix("no-").replace("-", "_").split(".")
+        if (key := tuple(map(str.casefold, path))) in seen:
+            raise SimError(Problem("is given twice. Keep one.", f"--{flag}"))
+        seen.add(key)
         is_line = path[0] in SECTIONS and len(path) > 1
         if is_line and word is None:
             fix = f'needs a formula. Write it like --{flag} "usual + 2".'

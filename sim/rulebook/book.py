@@ -22,7 +22,7 @@ KEY_TABLES = ("variant", "fighter", "weapon", "armor", "matchup")
 CATALOGUES = ("weapons", "armor", "fighters")
 TEXTS = ("title", "credit")
 TIES = ("lots", "together")
-_TOP = (*TEXTS, "extends", "format", "scale", "simplifications", "told", "keys")
+_TOP = (*TEXTS, "extends", "format", "scale", "simplifications", "told", "party", "keys")
 _LASTS = ("fight", "bout", "turn")
 _STATE = ("start", "about", "least", "most", "lasts", "shared", "typical", "milestone", "past")
 _COLUMNS = (  # of the summary, for each side
@@ -92,6 +92,7 @@ class Book:
     scale: int = 1
     simplifications: tuple[str, ...] = ()
     told: tuple[str, ...] = ()  # lines that the narrator never leaves out
+    party: Declared | None = None  # the standard party, by which creatures are rated
     keys: Mapping[str, Mapping[str, Declared]] = field(default_factory=dict)
     catalogue: Mapping[str, Mapping[str, Declared]] = field(default_factory=dict)
     lines: Mapping[str, Mapping[str, Line]] = field(default_factory=dict)
@@ -222,6 +223,11 @@ class _Draft:
             if not isinstance(value, list) or not all(isinstance(one, str) for one in value):
                 return self.wrong((name,), 'must be a list of texts, like ["one", "another"].')
             self.top[name] = (*getattr(self.book, name), *value)
+        elif name == "party":
+            keys = dict(self.book.party.keys if self.book.party else {})
+            self.top[name] = Declared(
+                keys | dict(self.entries(value, (name,))), self.layer.place((name,))
+            )
         elif name not in ("extends", "format"):
             self.top[name] = value
         return None

@@ -92,6 +92,7 @@ def book(extended: System) -> Schema:
         scale=({"enum": [1, 2, 10, 100]}, "the parts that a hit point is kept in"),
         simplifications=(_TEXTS, "what the book leaves out; shown in reports"),
         told=(_TEXTS, "lines that a narrated duel never leaves out"),
+        party=({"type": "object"}, "the standard party at each level, for `sim rate`"),
         keys=(
             _table(**{name: (key, f"what a scenario may set on a {name}") for name in KEY_TABLES}),
             "the keys that scenarios may set, each with its default",

@@ -29,11 +29,13 @@ def conditions(where: Mapping[str, Any]) -> dict[str, Any]:
     return {tidy_key(column): wanted for column, wanted in flattened(where)}
 
 
-def typed(texts: Sequence[str]) -> dict[str, str]:
-    """Conditions as they are typed: "variant=base,a.weapon=longsword"."""
-    parts = (part for text in texts for part in re.split(r",(?=[\s\w.]+=)", text))
-    pairs = (part.partition("=") for part in parts)
-    return {tidy_key(column): wanted.strip() for column, _, wanted in pairs}
+def typed(texts: Sequence[str]) -> dict[str, str | tuple[str, ...]]:
+    """Conditions as they are typed: "variant=base,b=orc". A column named twice may be either."""
+    found: dict[str, tuple[str, ...]] = {}
+    for part in (part for text in texts for part in re.split(r",(?=[\s\w.]+=)", text)):
+        column, _, wanted = part.partition("=")
+        found[tidy_key(column)] = (*found.get(tidy_key(column), ()), wanted.strip())
+    return {column: wanted if wanted[1:] else wanted[0] for column, wanted in found.items()}
 
 
 def _plain(value: Any) -> float | str:
