@@ -19,8 +19,7 @@ if TYPE_CHECKING:
     from sim.balance.weights import stat_weights
     from sim.errors import SimError, SimWarning
     from sim.report.site import write_report
-    from sim.results.results import Results, run
-    from sim.results.storage import load
+    from sim.results.results import Results, load, run
     from sim.scenario.scenario import Scenario
 
 # Imported on first use, so that `sim --help` and workers start quickly.
@@ -29,7 +28,7 @@ _HOMES = {
     "Scenario": "scenario.scenario",
     "SimError": "errors",
     "SimWarning": "errors",
-    "load": "results.storage",
+    "load": "results.results",
     "run": "results.results",
     "write_report": "report.site",
     "check": "balance.targets",

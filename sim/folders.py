@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import random
 import re
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -14,6 +16,7 @@ from sim.errors import Problem, SimError
 from sim.interrupts import uninterrupted
 
 _LEDGER = ".sim-files"  # the files that sim wrote in a folder, one to a line
+_PATIENCE = 120  # seconds to wait for another writer
 
 
 @contextmanager
@@ -24,8 +27,7 @@ def replacing(folder: Path) -> Iterator[Path]:
     ]
     draft = folder / f".draft-{uuid4().hex[:8]}-{os.getpid()}"
     try:
-        _clear_drafts(folder)
-        draft.mkdir(parents=True)
+        _take_turn(draft)
         yield draft
         _publish(draft, folder)
     except OSError as fault:
@@ -34,18 +36,36 @@ def replacing(folder: Path) -> Iterator[Path]:
     finally:
         shutil.rmtree(draft, ignore_errors=True)
         for parent in made:
-            if parent.is_dir() and not any(parent.iterdir()):
+            with suppress(OSError):  # it holds something
                 parent.rmdir()
 
 
-def _clear_drafts(folder: Path) -> None:
-    """Remove the drafts of runs that were killed. One that is still running keeps its own."""
-    for draft in folder.glob(".draft-*"):
-        if ours := re.fullmatch(r"\.draft-[0-9a-f]{8}(?:-(\d{1,9}))?", draft.name):
-            import psutil
+def _take_turn(draft: Path) -> None:
+    """Make the draft once no other writer has one. A lock file would stay in the user's folder.
 
-            if not (ours[1] and psutil.pid_exists(int(ours[1]))):
-                shutil.rmtree(draft, ignore_errors=True)
+    Each writer makes theirs before looking, so of two at once at least one sees the other.
+    """
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        draft.mkdir(parents=True)
+        if not [one for one in draft.parent.glob(".draft-*") if one != draft and _is_alive(one)]:
+            return
+        draft.rmdir()
+        if time.monotonic() > deadline:
+            fix = "another sim is writing here. Wait for it, or delete its .draft folder."
+            raise SimError(Problem(fix, file=str(draft.parent)))
+        time.sleep(random.uniform(0.01, 0.1))
+
+
+def _is_alive(draft: Path) -> bool:
+    """Whether a running sim owns it. The draft of one that was killed is removed."""
+    import psutil
+
+    ours = re.fullmatch(r"\.draft-[0-9a-f]{8}(?:-(\d{1,9}))?", draft.name)
+    alive = bool(ours and ours[1] and psutil.pid_exists(int(ours[1])))
+    if ours and not alive:
+        shutil.rmtree(draft, ignore_errors=True)
+    return alive
 
 
 def _publish(draft: Path, folder: Path) -> None:

@@ -29,7 +29,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OSError as fault:  # or click would exit with 1
-            return _reader_left(fault)
+            return _output_failed(fault)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         """Of an option that is given twice, click would keep the last without a word."""
@@ -44,13 +44,22 @@ class _Commands(click.Group):
         return name, command, words
 
 
-def _reader_left(fault: OSError) -> int:
-    """The reader has what it wanted, as with `| head`. Any other fault is raised again."""
+def _output_failed(fault: OSError) -> int:
+    """The reader has enough, as with `| head`, or the disk is full. Other faults are raised."""
     on_windows = sys.platform == "win32" and fault.errno == errno.EINVAL and not fault.filename
-    if not (isinstance(fault, BrokenPipeError) or on_windows):
+    reader_left = isinstance(fault, BrokenPipeError) or on_windows
+    if not reader_left and fault.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO):
         raise fault
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more
-    return 0
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, sys.stdout.fileno())  # Python flushes once more
+    if reader_left:
+        return 0
+    try:
+        what = fault.filename or "the output"
+        click.echo(f"{what} is incomplete ({fault.strerror}). Make room, and run again.", err=True)
+    except OSError:
+        os.dup2(nowhere, sys.stderr.fileno())
+    return BAD_INPUT
 
 
 @click.group(
@@ -112,7 +121,7 @@ def main() -> None:
     except click.Abort:
         raise KeyboardInterrupt from None
     except OSError as fault:
-        status = _reader_left(fault)
+        status = _output_failed(fault)
     gc.freeze()  # or Python would walk every object once more on the way out
     sys.exit(status)
 

@@ -84,7 +84,7 @@ def damage(
     notes = ['Exact chances, misses included; "none" is the chance of no damage.']
     if per == "attack":
         notes.append("The attack is the first of a turn.")
-    if cells.facts.get("group_fights"):
+    if cells.facts["group_fights"]:
         notes.append("In a group fight, it is a member against an enemy, as if in a duel.")
     if mixed["damage"].max() > last:
         notes.append(f"Rare amounts up to {mixed['damage'].max():g} are left off.")

@@ -13,7 +13,8 @@ from urllib.parse import quote
 from sim.errors import Problem, SimError
 from sim.folders import replacing
 from sim.report.render import render
-from sim.report.sources import CARD, SAVED, Entry
+from sim.report.sources import CARD, Entry
+from sim.results.results import SAVED
 
 _FIELDS = ("title", "facts", "lead", "origin", "text")
 
@@ -56,12 +57,12 @@ def write_card(folder: Path, entry: Entry, line: dict[str, str]) -> None:
 
 def write_index(out: Path) -> Path:
     """Of every report in the folder, whichever run wrote it."""
-    reports = [
-        card | {"name": folder.name, "link": f"{quote(os.fsencode(folder.name))}/index.html"}
-        for folder in _folders(out)
-        if (card := _card(folder)) and (folder / "index.html").is_file()
-    ]
     with replacing(out) as draft:
+        reports = [
+            card | {"name": folder.name, "link": f"{quote(os.fsencode(folder.name))}/index.html"}
+            for folder in _folders(out)
+            if (card := _card(folder)) and (folder / "index.html").is_file()
+        ]
         (draft / "index.html").write_bytes(render("index.html", title="Reports", reports=reports))
     return out / "index.html"
 

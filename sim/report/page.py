@@ -20,7 +20,7 @@ from sim.report.source_files import copy_sources
 from sim.results.about import versions
 from sim.results.export import write_csv
 from sim.results.results import Results
-from sim.results.storage import write_tables
+from sim.scenario.settings import TABLES
 from sim.stats.display import counted
 
 _MOST_LINES = 160  # of the narrated duel
@@ -28,7 +28,7 @@ _MOST_LINES = 160  # of the narrated duel
 
 def write_page(results: Results, folder: Path) -> dict[str, str]:
     """Fill an empty folder, and return the report's line in the index."""
-    write_tables(results, folder)
+    results._write_tables(folder, TABLES)
     facts, judged, figures = results._about, verdicts(results), Figures(results)
     answered = answer(results, figures)
     for name, frame in (

@@ -13,12 +13,11 @@ from sim.errors import Problem, SimError
 from sim.input import toml
 from sim.input.text import read_text
 from sim.plots._words import plain
-from sim.results.results import Results
+from sim.results.results import SAVED, Results
 from sim.scenario.scenario import Scenario, Source, as_scenario
 from sim.scenario.settings import is_rulebook
 
 CARD = ".sim-report.json"  # marks a report's folder, and holds its line in the index
-SAVED = "results.json"  # marks a folder of saved results
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|index\.html", re.IGNORECASE)
 
 

@@ -11,13 +11,16 @@ from typing import TYPE_CHECKING, Any
 from sim.engine import play
 from sim.engine.game import Game
 from sim.errors import Problem, SimError, suggest
-from sim.results.about import about
+from sim.folders import replacing
+from sim.results.about import about, versions
 from sim.runner.study import Study
 from sim.scenario.scenario import Source
 from sim.scenario.settings import TABLES
 
 if TYPE_CHECKING:
     import pandas as pd
+
+SAVED = "results.json"  # marks a folder of saved results, and is what loads back
 
 
 class Results:
@@ -91,7 +94,7 @@ class Results:
 
     @property
     def _has_groups(self) -> bool:
-        return bool(self._about.get("group_fights"))
+        return bool(self._about["group_fights"])
 
     def table(self, name: str = "summary", by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """A table by name; with `by`, averaged over every cell that shares those columns."""
@@ -124,9 +127,23 @@ class Results:
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write every table, the scenario and the versions, for `sim.load`."""
-        from sim.results.storage import save
+        from sim.results.storage import dumps
 
-        return save(self, Path(folder))
+        facts = {"versions": versions()} | self._about | {"scenario": self._scenario_text()}
+        data = dumps(facts, {name: self._frame(name) for name in TABLES})
+        with replacing(Path(folder)) as draft:
+            self._write_tables(draft, TABLES)
+            (draft / SAVED).write_bytes(data)
+            (draft / "scenario.toml").write_bytes(self._scenario_text().encode())
+        return Path(folder)
+
+    def _write_tables(self, folder: Path, names: Sequence[str]) -> None:
+        """As CSV. The five that every run has are written even when they are empty."""
+        from sim.results.export import write_csv
+
+        for name in names:
+            if name in TABLES[:5] or len(self._frame(name)):
+                write_csv(self.table(name), folder / f"{name}.csv")
 
     def _frame(self, name: str) -> pd.DataFrame:
         if name not in (known := (*TABLES, "unbeaten")):
@@ -207,3 +224,20 @@ def run(
     )
     study.tallies()
     return Results(study, about(study), {})
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Results that `Results.save` or `sim run --save` wrote."""
+    from sim.results.storage import loads
+
+    file = Path(folder) if Path(folder).name == SAVED else Path(folder) / SAVED
+    try:
+        results = Results(None, *loads(file.read_bytes(), str(file)))
+        results._frame("summary")["win_a"], repr(results)
+    except OSError as fault:
+        fix = f"cannot be read ({fault.strerror}). Name a folder that `sim run --save` wrote."
+        raise SimError(Problem(fix, file=str(file))) from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        fix = "is damaged, or is not sim's results. Run the scenario.toml beside it again."
+        raise SimError(Problem(fix, file=str(file))) from None
+    return results

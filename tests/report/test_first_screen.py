@@ -26,7 +26,7 @@ def tab(browser):
 def test_the_answer_and_the_scorecard_are_on_the_first_screen(file, tab, tmp_path, monkeypatch):
     # What lies below the first screen is most of the work: other plots, tables, hp_equivalent.
     monkeypatch.setattr(tables, "tables", lambda *_: [])
-    monkeypatch.setattr("sim.report.page.write_tables", lambda *_: None)
+    monkeypatch.setattr(sim.Results, "_write_tables", lambda *_: None)
     monkeypatch.setattr(gallery, "_suited", lambda results: [])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", sim.SimWarning)

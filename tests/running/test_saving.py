@@ -1,7 +1,10 @@
 """Results saved and loaded."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
+from threading import Thread
 
 import pandas as pd
 import pytest
@@ -63,10 +66,32 @@ def test_what_cannot_be_loaded_says_why(tmp_path, content, why):
         sim.load(tmp_path)
 
 
-def test_what_format_1_stored_still_opens():
-    folder = Path(__file__).with_name("format-1")
-    stored, printed = sim.load(folder), pd.read_csv(folder / "summary.csv")
-    assert list(stored.summary.win_a) == pytest.approx(list(printed.win_a))
-    assert all(len(stored.table(table, by="variant")) for table in TABLES)
-    assert sim.plots.survival(stored).axes
-    assert set(printed) <= set(sim.run(folder / "scenario.toml").summary)
+def test_two_saves_at_once_do_not_mix(tmp_path, monkeypatch):
+    first, second = (sim.run(duel("orc", "elf"), duels=count) for count in (20, 30))
+    other, move = Thread(target=second.save, args=[tmp_path]), Path.replace
+    for name in (*TABLES, "members"):
+        second.table(name)
+
+    def dawdling(source, target):
+        """The second save starts when the first has put one of its files in place."""
+        move(source, target)
+        if not other.ident:
+            other.start()
+            other.join(0.5)
+
+    monkeypatch.setattr(Path, "replace", dawdling)
+    first.save(tmp_path)
+    other.join()
+    second.save(alone := tmp_path / "alone")
+    for file in alone.iterdir():
+        assert (tmp_path / file.name).read_bytes() == file.read_bytes(), file.name
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a disk that is always full")
+@pytest.mark.parametrize("words", ["--help", "run compare-d20 --duels 2 --format csv"])
+def test_a_full_disk_gets_a_message(words):
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "sim", *words.split()]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+    said = "the output is incomplete (No space left on device). Make room, and run again.\n"
+    assert (done.returncode, done.stderr) == (2, said)

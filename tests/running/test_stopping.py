@@ -50,12 +50,13 @@ cli.main()"""
     assert not list(tmp_path.iterdir())
 
 
-def test_the_next_run_clears_a_killed_runs_draft_and_no_other(tmp_path):
+def test_the_next_run_clears_a_killed_runs_draft_and_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr("sim.folders._PATIENCE", 0)
     dead, kept = [".draft-0123abcd", ".draft-0123abcd-999999999"], [".draft-of-mine"]
     kept.append(f".draft-0123abcd-{os.getpid()}")
     for name in (*dead, *kept):
         (tmp_path / name).mkdir()
-    with replacing(tmp_path):
+    with pytest.raises(sim.SimError, match="another sim is writing"), replacing(tmp_path):
         pass
     assert {path.name for path in tmp_path.glob(".draft-*")} == set(kept)
 
