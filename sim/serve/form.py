@@ -26,6 +26,7 @@ Table = MutableMapping[str, Any]
 Members = Sequence[tuple[str, float]]  # each with their number in a party, or else their weight
 
 BASELINE = "as printed"
+_PRINTED = ("ac", "attacks")
 _COUNTED = re.compile(r"([0-9]{1,3}) (?![x×] )([^,]+)(?<!s)(?<!men)")  # a plural is no name
 _BY_HAND = "The form cannot make this change to text that is laid out this way. Type it instead."
 
@@ -97,6 +98,8 @@ def set_key(data: Table, path: Sequence[str], typed: str | None) -> None:
     *above, last = path
     if above[:1] == ["fighters"] and _name(_table(data, "fighters"), above[1]) is None:
         _made(data, above[:2])["extends"] = above[1]
+    elif above[:1] == ["fighters"] and typed is not None and last not in _PRINTED:
+        _over_printed(data, above[1])
     table = _made(data, above)
     key = _name(table, last) or last
     if typed is not None:
@@ -110,6 +113,16 @@ def set_key(data: Table, path: Sequence[str], typed: str | None) -> None:
         len(above) == 2 and not table and isinstance(table, items.Table) and table.is_super_table()
     ):
         _table(data, above[0])[above[1]] = tomlkit.table(False)  # it had no header of its own
+
+
+def _over_printed(data: Table, name: str) -> None:
+    """Printed figures include the gear beside them. Only a fighter who extends them moves them."""
+    fighters = _table(data, "fighters")
+    keys = _table(fighters, name)
+    if any(_name(keys, key) for key in _PRINTED):
+        block = unused(f"{name} as printed", fighters)
+        _made(data, ("fighters", block)).update({key: keys.pop(key) for key in list(keys)})
+        keys["extends"] = block
 
 
 def add_variant(data: Table, name: str, path: Sequence[str], typed: str | None) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+import sim
 from sim import SimError, systems
 from sim.serve import form
 
@@ -101,3 +102,17 @@ def test_a_line_that_builds_on_usual_is_not_offered_for_copying(bench):
     lines = bench.ask("lines", text=text)["done"]
     line = next(one for one in lines if one["path"] == ["attack", "bonus"])
     assert (line["text"], line["before"][0]) == ("usual", "usual + 1")
+
+
+@pytest.mark.parametrize(
+    ("key", "typed"), [("armor", "full plate"), ("shield", "buckler"), ("str", "30")]
+)
+def test_an_edit_moves_a_pasted_monster_as_it_does_the_catalogue_s(key, typed):
+    printed = 'hp = 29\nac = 14\nstr = 12\nattacks = "club +5 (1d6+1)"\n'
+    text = f'[[matchups]]\na = "brute"\nb = "ogre"\n[fighters.brute]\n{printed}'
+    edit = partial(form.set_key, path=["fighters", "brute", key], typed=typed)
+    before, after = (
+        sim.run(tomllib.loads(one), exact=True).summary["win_a"][0]
+        for one in (text, form.changed(text, "a.toml", edit))
+    )
+    assert after > before * 1.05

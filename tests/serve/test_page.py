@@ -13,7 +13,7 @@ import sim
 from sim import cli
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
-PATIENCE = 300_000  # milliseconds
+PATIENCE = 30_000  # milliseconds
 MARKUP = "<img src=x onerror=alert(1)>"
 SIX = """\
 duels = 500
@@ -214,8 +214,8 @@ def test_saving_and_reloading_lose_nothing(visit, bench):
 
     file.write_text(f"# theirs\n{SIX}")
     write(page, f"# mine\n{SIX}")
-    page.evaluate("sessionStorage.clear(); Storage.prototype.setItem = () => {}")  # as a new tab
-    page.reload()
+    page.close()
+    page = visit()
     assert settled(page, "# mine") == f"# mine\n{SIX}"
     press(page, "Save")
     expect(page.locator("#notice")).to_contain_text("changed on disk")
@@ -227,7 +227,7 @@ def test_saving_and_reloading_lose_nothing(visit, bench):
 
 def test_a_phone_shows_each_half_without_scrolling_sideways(visit):
     page = visit(PHONE, plots=True)
-    press(page, "Examples and files")
+    press(page, "Open")
     search(page, "own-monsters")
     settled(page, "# roster")
     expect(page.locator("#problems")).to_be_empty()
@@ -239,3 +239,67 @@ def test_a_phone_shows_each_half_without_scrolling_sideways(visit):
     expect(page.locator("#answer")).to_be_in_viewport()
     expect(page.locator("#pictures img")).to_be_visible()
     assert page.evaluate(width) == PHONE["width"]
+
+
+def test_ctrl_s_saves_what_is_still_being_typed(visit, bench):
+    page, file = visit(), bench.folder / "typed.toml"
+    page.get_by_label("File name").fill("typed")
+    page.get_by_label("Your question").fill("Who wins?")
+    page.keyboard.press("ControlOrMeta+s")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert 'title = "Who wins?"' in file.read_text()
+    press(page, "Rulebook", "tab")
+    page.get_by_label("attack.bonus", exact=True).fill("usual + 7")
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    page.keyboard.press("ControlOrMeta+s")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert "usual + 7" in file.read_text()
+
+    for lose in (file.unlink, lambda: file.write_text("# theirs")):
+        press(page, "Save")
+        expect(page.locator("#saved")).to_have_text("Saved")
+        lose()
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(page.locator("#saved")).to_have_text("Not saved")
+    page.reload()
+    settled(page, "usual + 7")
+
+
+def test_each_closed_tab_keeps_its_text(visit):
+    first, second = visit(), visit()
+    write(first, f"# first\n{SIX}")
+    write(second, f"# second\n{SIX}")
+    second.close()
+    first.close()
+    page = visit()
+    settled(page, "# second")
+    press(page, "Open")
+    page.once("dialog", lambda question: question.accept())
+    search(page, "unsaved")
+    settled(page, "# first")
+
+
+def test_ctrl_z_takes_back_the_form_s_steps_and_typing_alike(visit):
+    page = visit()
+    start = settled(page)
+    write(page, SIX)
+    press(page, "Remove variant soak")
+    expect(page.locator("#text")).not_to_have_value(SIX)
+    for keys, text in (("z", SIX), ("z", start), ("Shift+z", SIX)):
+        page.keyboard.press(f"ControlOrMeta+{keys}")
+        expect(page.locator("#text")).to_have_value(text)
+
+
+def test_a_line_outlasts_a_mistake_in_the_text(visit):
+    page, line = visit(), "attack.bonus"
+    press(page, "Rulebook", "tab")
+    expect(page.get_by_label(line, exact=True)).to_be_visible()
+    write(page, f"{SIX}[")
+    page.get_by_label(line, exact=True).fill("usual + 7")
+    page.keyboard.press("Enter")
+    expect(page.locator("#book .wrong")).to_be_visible()
+    write(page, SIX)
+    page.reload()
+    press(page, "Rulebook", "tab")
+    page.get_by_label(line, exact=True).press("Enter")
+    settled(page, "usual + 7")

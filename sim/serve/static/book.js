@@ -1,5 +1,6 @@
 // The rulebook's lines. Changing one under the baseline makes a variant; under a variant, adds to it.
 import { $, fill, h, select } from "./dom.js";
+import { field } from "./fields.js";
 import { words } from "./form.js";
 import { ask, latest } from "./server.js";
 
@@ -13,7 +14,7 @@ export async function loadBook(bench) {
   } catch (fault) {
     if (!fault.problems) return;  // otherwise the run shows them, and the last lines stay to be mended
   }
-  show(bench);
+  showBook(bench);
 }
 
 export function forgetBook() {
@@ -21,7 +22,7 @@ export function forgetBook() {
   lines = null;
 }
 
-function show(bench) {
+export function showBook(bench) {
   if (!lines?.length) {
     return fill($("book"), h("p", {}, lines
       ? "This system is written in Python, so it has no lines. Its rules are under Set-up."
@@ -31,7 +32,7 @@ function show(bench) {
   const variant = names.indexOf(chosen) > 0 && variants[names.indexOf(chosen)];
   const change = async ({ path }, typed) => {
     if (variant) return bench.change("key", { path: ["variants", chosen, ...path], typed: typed || null });
-    if (!typed) return show(bench);
+    if (!typed) return showBook(bench);
     const name = `new ${words(path.slice(1).join(" "))}`;
     await bench.change("variant", { variant: name, path, typed }, made => { chosen = made.variants.at(-1).name; });
   };
@@ -41,7 +42,7 @@ function show(bench) {
       select("The lines of which variant", (names.length ? names : [""]).map(name => [name, name || "as printed"]),
         variant ? chosen : names[0] ?? "", ({ target }) => { chosen = target.value; loadBook(bench); }),
       h("input", { "aria-label": "Find a line", placeholder: "Find a line", value: filter,
-        oninput: ({ target }) => { filter = target.value; show(bench); } })),
+        oninput: ({ target }) => { filter = target.value; showBook(bench); } })),
     h("p", { class: "small" }, variant
       ? `Change a line and press Enter, and “${chosen}” plays by it. Empty a line to take that back. `
       : "Change a line and press Enter, and it becomes a variant to compare. ",
@@ -53,15 +54,8 @@ function show(bench) {
       const was = typed ? line.earlier : line.before;
       return h("div", {}, h("h2", { hidden: section === matches[place - 1]?.path[0] }, words(section)),
         h("label", { class: typed ? "line own" : "line" }, h("span", {}, name.join(".")),
-          h("textarea", { rows: 1 + Math.floor(line.text.length / 45), spellcheck: "false", autocapitalize: "off",
-            "aria-label": line.path.join("."),
-            onchange: ({ target }) => change(line, target.value.trim().replace(/\s*\n\s*/g, " ")),
-            onkeydown: event => {
-              if (event.key !== "Enter") return;
-              event.preventDefault();
-              event.target.blur();  // which sends the change, once
-              event.target.focus();
-            } }, typed || line.text),
+          field(`line ${chosen} ${line.path}`, line.path.join("."), typed || line.text,
+            text => change(line, text.replace(/\s*\n\s*/g, " ")), { tag: "textarea", rows: 1 }),
           was.map(text => h("small", {}, `was ${text}`))));
     })));
 }

@@ -35,16 +35,15 @@ export function fill(parent, ...children) {
 }
 
 function update(old, node) {
-  const { value } = node, control = old.matches("input, textarea, select");
-  const same = old.ariaLabel === node.ariaLabel && old.defaultValue === node.defaultValue;
-  const typing = same && old === document.activeElement && old.nodeName !== "SELECT";
+  const { value, checked } = node;
   for (const { name } of [...old.attributes]) if (!node.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of node.attributes) {
     if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   }
-  for (const name of ["onclick", "onchange", "oninput", "onkeydown"]) old[name] = node[name];
+  for (const name of ["onclick", "onchange", "oninput", "onkeydown", "onblur"]) old[name] = node[name];
   fill(old, [...node.childNodes]);
-  if (control && !typing && old.value !== value) old.value = value;
+  if (old.matches("input, textarea, select") && old.value !== value) old.value = value;
+  if (checked !== undefined) old.checked = checked;
 }
 
 export function tabs(list, changed) {
@@ -71,6 +70,12 @@ export function tabs(list, changed) {
 
 export const sentence = ({ file, line, key, message }) =>
   [file && line ? `${file}:${line}` : file, key, message].filter(Boolean).join(": ");
+
+// A refusal, for beside the field that it is about.
+export function why(fault) {
+  if (!fault.problems) throw fault;
+  return fault.problems.map(({ message }) => message).join(" ");
+}
 
 // One message at a time, above everything; `offers` are [text, action] pairs.
 export function notice(text, ...offers) {

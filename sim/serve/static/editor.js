@@ -28,15 +28,16 @@ function draw() {
 
 const scrollTo = line => { $("editor").scrollTop = (line?.offsetTop ?? 0) - $("editor").clientHeight / 3; };
 
-export const text = () => box.value;
-
 export function onEdit(edited) {
-  box.oninput = () => { draw(); edited(); };
+  box.oninput = () => { draw(); edited(box.value); };
 }
 
 export function setText(value, marked = false) {
-  const before = new Set(drawn);
+  const before = new Set(drawn), old = box.value;
+  let tail = 0;
+  while (tail < Math.min(old.length, value.length) && old.at(-1 - tail) === value.at(-1 - tail)) tail++;
   box.value = value;
+  if (document.activeElement === box) box.setSelectionRange(value.length - tail, value.length - tail);
   const fresh = draw().filter(line => marked && !before.has(line.textContent));
   for (const line of fresh) line.classList.add("fresh");
   if (!marked || fresh.length) scrollTo(fresh[0]);

@@ -1,5 +1,6 @@
 // The set-up form. It holds no state: it shows the text's outline, and asks for changes to the text.
 import { $, button, fill, h, select } from "./dom.js";
+import { field } from "./fields.js";
 import { enter, paste, pick } from "./picker.js";
 
 export const words = key => key.replaceAll("_", " ");
@@ -12,8 +13,7 @@ export function showForm(bench) {
   if (!outline) return fill($("form"), h("p", {}, "The form appears once the text below is mended."));
   fill($("form"), h("div", { inert: bench.unreadable, class: bench.unreadable && "small" },
     h("p", { class: "row" },
-      h("input", { "aria-label": "Your question", value: outline.title, placeholder: "Your question",
-        onchange: ({ target }) => bench.change("key", { path: ["title"], typed: target.value }) }),
+      field("title", "Your question", outline.title, typed => bench.change("key", { path: ["title"], typed })),
       button(`System: ${outline.system}`, bench.startNew, { title: "Start anew in another system" })),
     h("div", { class: "sides" }, side(bench, "a"), side(bench, "b")),
     outline.matchups > 1 && h("p", { class: "small" }, `This is the first of ${outline.matchups} matchups in the text.`),
@@ -42,8 +42,8 @@ function side(bench, name) {
       const keys = shown.map(key => setting(bench, ["fighters", who], key, bench.catalogue?.keys));
       return [
         h("div", { class: "row" },
-          parties && together && h("input", { class: "number", type: "number", min: 1, value: number, "aria-label": `How many: ${who}`,
-            onchange: ({ target }) => put(place, () => [[who, Math.max(Math.round(target.value), 1)]]) }),
+          parties && together && field(`${name} ${place}`, `How many: ${who}`, number,
+            typed => put(place, () => [[who, Math.max(Math.round(typed), 1)]]), { class: "number", type: "number", min: 1 }),
           button(`${who}\u00a0▾`, () => choose(`Who fights in place of ${who}?`, other => put(place, ([, n]) => [[other, n]])),
             { class: "who grow", title: "Choose another fighter" }),
           button("Edit", () => changeFighter(bench, who), { class: "quiet", "aria-label": `Edit ${who}`, title: "Gear, hit points and so on" }),
@@ -89,8 +89,7 @@ function variant(bench, { name, keys }, place) {
     && bench.change("name", { variant: name, to: nameFor(key.path[0], typed) });
   return h("div", { class: "card", role: "group", "aria-label": `Variant ${name}` },
     h("div", { class: "row" },
-      h("input", { class: "name", value: name, "aria-label": `Name of variant ${place + 1}`,
-        onchange: ({ target }) => bench.change("name", { variant: name, to: target.value }) }),
+      field(`variant ${name}`, `Name of variant ${place + 1}`, name, to => bench.change("name", { variant: name, to }), { class: "name" }),
       h("span", { class: "small" }, !place ? "the baseline" : parent && parent !== bench.outline.variants[0].name && `with “${parent}”`),
       button("+ Rule", add, { class: "quiet", "aria-label": `Add a rule to ${name}` }),
       place > 0 && remove(`variant ${name}`, () => bench.change("name", { variant: name, to: null }))),
@@ -101,15 +100,15 @@ function variant(bench, { name, keys }, place) {
 function setting(bench, table, key, known = [], changed = null) {
   const { path, typed } = key, label = words(path.join(" "));
   const about = known.find(one => one.key === path.join());
-  const set = value => {
-    bench.change("key", { path: [...table, ...path], typed: value });
+  const set = async value => {
+    await bench.change("key", { path: [...table, ...path], typed: value });
     if (value !== null) changed?.(key, value);
   };
   const onchange = ({ target }) => set(target.value);
   const values = about ? [...about.choices, ...about.gear ?? []] : [];
   return h("div", { class: "row key", title: about?.meaning }, h("span", {}, label),
     values.includes(typed) ? select(label, values.map(one => [one, YES_NO[one] ?? one]), typed, onchange)
-      : h("input", { "aria-label": label, value: typed, onchange, size: 1, spellcheck: "false" }),
+      : field([...table, ...path].join(), label, typed, set, { size: 1 }),
     remove(label, () => set(null)));
 }
 
