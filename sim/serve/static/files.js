@@ -113,7 +113,7 @@ export async function startFiles(given) {
   $("save").onclick = save;
   $("name").onkeydown = ({ key }) => { if (key === "Enter") save(); };
   addEventListener("focus", lookAtDisk);
-  addEventListener("pagehide", keep);  // a duplicate of this tab takes its copy
+  addEventListener("pagehide", () => keep(false));  // a duplicate of this tab takes its copy
   setInterval(lookAtDisk, LOOK);
   await lookAtDisk();
 }

@@ -6,7 +6,7 @@ const BURST = 1000;  // milliseconds between keys that are undone together
 // `book` is a rulebook's file, once the page has changed it: { name, version, clean, text }.
 export let hand = { file: { name: "", version: "", clean: "" }, text: "", book: null };
 export const past = [], future = [];
-let typedAt = -Infinity, folder, own;
+let typedAt = -Infinity, time, folder, own;
 
 export const bookChanged = ({ book } = hand) => Boolean(book) && book.text !== book.clean;
 const unsaved = kept => kept.text !== kept.file.clean || bookChanged(kept) || kept.drafts?.length > 0;
@@ -33,9 +33,10 @@ export function bookSaved({ name, text, clean }, version) {
 }
 
 // Each tab keeps a copy of its own, and holds a lock of that name while it is open.
-export function keep() {
+export function keep(changed = true) {
+  if (changed) time = Date.now();
   const typed = [...drafts].map(([id, { typed, label }]) => [id, { typed, label }]);
-  const kept = JSON.stringify({ ...hand, drafts: typed, time: Date.now(), key: own });
+  const kept = JSON.stringify({ ...hand, drafts: typed, time, key: own });
   try {
     sessionStorage.setItem(folder, kept);
     isUnsaved() ? localStorage.setItem(own, kept) : localStorage.removeItem(own);
