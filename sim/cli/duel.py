@@ -130,7 +130,7 @@ def _split(words: Sequence[str], system: System) -> tuple[list[str], Flags]:
 def _is_switch(flag: str, system: System) -> bool:
     name = flag.removeprefix("no-").replace("-", "_")
     keys = (*system.rules._keys(), *system.matchup._keys())
-    return any(key.name == name and key.choices == (False, True) for key in keys)
+    return name in ("weapons_only", *(key.name for key in keys if key.choices == (False, True)))
 
 
 def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
@@ -190,9 +190,9 @@ def _one_cell(
         elif path[0] in system.matchup.model_fields:
             matchup[path[0]] = value
             typed["matchups", 0, path[0]] = f"--{flag}"
-        elif path == ["max_rounds"]:
-            changes["max_rounds"] = value
-            typed["max_rounds",] = f"--{flag}"
+        elif path in (["max_rounds"], ["weapons_only"]):
+            changes[path[0]] = value
+            typed[path[0],] = f"--{flag}"
         else:
             rules = deepened(rules, path, value)
             for depth in range(len(path)):

@@ -35,6 +35,9 @@ def about(study: Study) -> dict[str, Any]:
         "seed": runner.seed,
         "max_rounds": runner.max_rounds,
         "assumptions": _assumptions(study),
+        "weapons_only": {
+            name: list(lacks) for cell in plan.cells for name, lacks in cell.lacking().items()
+        },
         "remarks": _remarks(study),
         "simplifications": list(plan.system.simplifications),
         "expect": [expect.model_dump() for expect in settings.expect],

@@ -50,6 +50,10 @@ class Cell(NamedTuple):
         for name, who in zip(self.labels[1:3], self.fighters, strict=True):
             yield from who.fighters.items() if isinstance(who, Side) else [(name, who)]
 
+    def lacking(self) -> dict[str, tuple[str, ...]]:
+        """Those who fight without something that decides fights, and what that is."""
+        return {name: lacks for name, one in self.everyone() if (lacks := one.lacking())}
+
     def full(self, side: int) -> int:
         """A whole side's hit points."""
         if isinstance(who := self.fighters[side], Side):

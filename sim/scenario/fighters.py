@@ -13,7 +13,7 @@ from sim.errors import suggest
 from sim.input.toml import KeyPath, deepened
 from sim.scenario.names import Names
 from sim.scenario.problems import Problems, explain
-from sim.systems.base import STAND_IN, Fighter, Impossible, System
+from sim.systems.base import STAND_IN, WEAPONS_ONLY, Fighter, Impossible, System
 from sim.systems.keys.armory import Armory, is_none
 from sim.systems.keys.model import Raw, fold, shown
 
@@ -177,6 +177,8 @@ class Fighters:
             fighter = fighter.model_copy(update={clash.key: None})
         if any(STAND_IN in remark for remark in fighter.remarks()):
             notes.append(f"rests on {STAND_IN} figures")
+        if lacks := fighter.lacking():
+            notes.append(f"{name} {WEAPONS_ONLY}, without {', '.join(lacks)}")
         return Ready(fighter, tuple(notes))
 
     def _merged(self, layers: list[Layer]) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class Matchups(NamedTuple):
     b: dict[str, float]
     keys: Raw
     groups: dict[str, Waves]  # for those names in `a` and `b` that are not a lone fighter's
+    unnamed: frozenset[str] = frozenset()  # those who are here only by "all" or "creatures"
 
     @property
     def has_waves(self) -> bool:
@@ -55,20 +56,26 @@ def read_matchups(written: Any, groups: Groups) -> list[Matchups]:
         weight = _weight(table.get("weight", 1), (*path, "weight"), problems)
         keys = {key: value for key, value in table.items() if key not in _NOT_KEYS}
         a = {name: own * weight for name, own in a.items()}
-        found.append(Matchups(path, a, b, keys, named))
+        sides = {"a": a, "b": b}
+        listed = (names for s, names in sides.items() if not _everyone(table.get(s), groups))
+        unnamed = frozenset({*a, *b}.difference(*listed))
+        found.append(Matchups(path, a, b, keys, named, unnamed))
     return found
 
 
+def _everyone(written: Any, groups: Groups) -> list[str] | None:
+    """Those whom "all" or "creatures" stands for."""
+    fighters = groups.fighters
+    if not isinstance(written, str) or written in fighters.written or written in groups.written:
+        return None
+    found = {"all": fighters.written, "creatures": fighters.system.creatures}.get(fold(written))
+    return None if found is None else list(found)
+
+
 def _side(written: Any, path: KeyPath, groups: Groups, named: dict[str, Waves]) -> dict[str, float]:
-    fighters, problems = groups.fighters, groups.problems
-    everyone = {"all": fighters.written, "creatures": fighters.system.creatures}
-    own = (fighters.written, groups.written)
-    if (
-        isinstance(written, str)
-        and fold(written) in everyone
-        and not any(written in o for o in own)
-    ):
-        written = list(everyone[fold(written)])
+    problems = groups.problems
+    if (everyone := _everyone(written, groups)) is not None:
+        written = everyone
     if not written:
         problems.add(path, f'names nobody. Write {path[-1]} = "NAME", a list of names, or "all".')
         return {}

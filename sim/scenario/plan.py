@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sim.input.toml import KeyPath
 from sim.scenario.cells import Cell, Expansion
 from sim.scenario.groups import Groups
+from sim.scenario.lacking import without_lacking
 from sim.scenario.matchups import Matchups, read_matchups
 from sim.scenario.problems import Problems
 from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Expect, Settings
@@ -79,6 +80,8 @@ def make_plan(
         _refuse_groups(system, matchups, axes, problems)
     expansion = Expansion(system, variants, matchups, axes, problems)
     cells = expansion.cells()
+    if settings and not settings.weapons_only:
+        cells = without_lacking(cells, matchups, problems)
     problems.raise_any()
     assert settings
     rules = list({id(cell.rules): cell.rules for cell in cells}.values())

@@ -62,6 +62,7 @@ class Settings(Keys):
     max_rounds: int = key(
         100, "a duel still going after this is a draw", least=1, most=limits.ROUNDS
     )
+    weapons_only: bool = key(False, "let creatures fight without spells or the like that they lack")
     roster: Files = key([], "sheets or stat blocks of fighters, relative to the scenario")
     weapon_table: Files = key([], "sheets of your own weapons")
     armor_table: Files = key([], "sheets of your own armor and shields")

@@ -14,7 +14,7 @@ from sim.stats.armor import EVEN_BARE
 from sim.stats.hp_equivalent import BY_THE_LIMIT
 from sim.stats.intervals import divided
 from sim.stats.noise import within_noise
-from sim.systems.base import STAND_IN
+from sim.systems.base import STAND_IN, WEAPONS_ONLY
 
 # Columns that say what a row is about, so that rows differing in them are never mixed.
 _ALWAYS = {"survival": ["round"], "damage": ["side", "per", "damage"], "members": ["side"]}
@@ -22,6 +22,7 @@ _CARRIED = {
     EVEN_BARE: f"in some cells, {EVEN_BARE}",
     BY_THE_LIMIT: f"in some cells, {BY_THE_LIMIT}",
     STAND_IN: f"rests on {STAND_IN} figures",
+    WEAPONS_ONLY: f"in some cells, a creature {WEAPONS_ONLY}",
 }
 _ALSO = {"armor": ["wearer", "armor"], "members": ["member", "fighter"]}
 
@@ -61,6 +62,8 @@ def averaged(
             continue
         if name == "duels":
             columns[name] = column.groupby(group).sum(min_count=1).array
+        elif name == "weapons_only":
+            columns[name] = column.fillna("").groupby(group).agg(_each_once).array
         elif name.endswith("_noise"):
             stat = name.removesuffix("_noise")
             columns[name] = within_noise(columns[f"{stat}_low"], columns[f"{stat}_high"])
@@ -102,6 +105,10 @@ def averaged(
                 own.append("some cells were skipped, so the variants are not over the same ones")
         columns["notes"] = [_notes(columns, row, own) for row, own in enumerate(partial)]
     return pd.DataFrame(columns)
+
+
+def _each_once(cells: pd.Series) -> str:
+    return "; ".join(dict.fromkeys(part for cell in cells for part in cell.split("; ") if part))
 
 
 def shared_cells(frame: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:

@@ -13,6 +13,13 @@ from sim.scenario.cells import Cell
 
 def frame(cells: Sequence[Cell], columns: Sequence[str], values: Mapping[str, Any]) -> pd.DataFrame:
     labels = {name: [cell.labels[place] for cell in cells] for place, name in enumerate(columns)}
+    each = {id(cell): cell for cell in cells}
+    lacking = {
+        at: "; ".join(f"{name}: {', '.join(lacks)}" for name, lacks in cell.lacking().items())
+        for at, cell in each.items()
+    }
+    if any(lacking.values()):
+        values = {**values, "weapons_only": [lacking[id(cell)] for cell in cells]}
     return pd.DataFrame({**labels, **values, "_weight": [float(cell.weight) for cell in cells]})
 
 

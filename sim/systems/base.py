@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 STAND_IN = "stand-in"  # a remark with this word marks every row that the fighter is in
+WEAPONS_ONLY = "fights with weapons only"
 STANDARD_BUILD = "the class's standard build and gear are assumptions"
 
 
@@ -76,6 +77,10 @@ class Fighter(Keys):
 
     def remarks(self) -> tuple[str, ...]:
         """What a reader must know about this fighter: stand-in values, abilities left out."""
+        return ()
+
+    def lacking(self) -> tuple[str, ...]:
+        """What decides this fighter's fights and is not played. It takes `weapons_only`."""
         return ()
 
     def health(self) -> int:

@@ -78,6 +78,11 @@ class Fighter(base.Fighter):
     heal: Healing | None = key(
         None, 'a turn spent healing, like { amount = "2d8+3", uses = 2, below = 0.25 }'
     )
+    lacks: tuple[str, ...] = key((), "what decides its fights and is not modelled, like spells")
+    weapons_only: bool = key(False, "it may fight without what it lacks; every result says so")
+
+    def lacking(self) -> tuple[str, ...]:
+        return self.lacks
 
     def sheet(self, writer: SheetWriter) -> dict[str, Any]:
         """The names that formulas read. `routine` is the weapons of a turn's attacks, in order."""

@@ -18,6 +18,14 @@ NUMBER_WORDS = (
     *("seven", "eight", "nine", "ten", "eleven", "twelve"),
 )
 MOST_ATTACKS = 20  # in a printed routine
+# Among what is left out: magic, and whatever takes a foe out of the fight.
+_DECIDES = re.compile(
+    r"\b(spells|spell-like|spellcasting|psionics|legendary|mythic actions|breath weapon|paraly|"
+    r"petrif|swallow|engulf|gaze|energy drain|level drain|dominat|charm|possess|enslave|stun|"
+    r"sleep|death (attack|touch|ray)|disintegrat|eye rays|mind blast|captivating|confusion|"
+    r"summon|incorporeal(?! movement))"
+)
+_AGAINST = re.compile(r"immun|resist|against|vs\b|vulnerab")
 
 
 def modifier(score: int) -> int:
@@ -150,6 +158,17 @@ class Armed(common.Fighter):
         if self.left_out:
             remarks.append(f"left out: {self.left_out}")
         return tuple(remarks)
+
+    def lacking(self) -> tuple[str, ...]:
+        """A stat block's leftovers count too, whichever reader or release wrote them down."""
+        said = [one for one in (self.attacks.remarks if self.attacks else ()) if "left out" in one]
+        names = re.split(r"[,;] (?![^()]*\))", ", ".join([self.left_out, *said]).casefold())
+        found = (
+            re.sub(r'^left out: |"| is left out.*| \(.*', "", name).replace(": ", "'s ")
+            for name in names
+            if _DECIDES.search(name) and not _AGAINST.search(name.replace("legendary resist", ""))
+        )
+        return tuple(dict.fromkeys((*super().lacking(), *found)))
 
     def boosts(self, points: int) -> dict[str, Self]:
         stats = ("attack", "damage", "defense", "protection", "penetration")

@@ -32,6 +32,7 @@ LABELS = Labels(
         "ranged": Label("Ranged", _ATTACK),
         "damage": Label("Damage", r"\d+d\d"),
         "fortitude": Label("Fort, Fortitude", SIGNED),
+        "reflex": Label("Ref, Reflex", SIGNED),
         "dr": Label("DR, Damage Reduction", r"\d"),
         "immunities": Label("Immune, Immunities"),
         "resist": Label("Resist, Resistances"),
@@ -54,7 +55,7 @@ LABELS = Labels(
             lines=True,
         ),
         "idle number": Label(
-            "CR, Challenge Rating, XP, MR, Space, Reach, Space/Reach, Face/Reach, Ref, Reflex, "
+            "CR, Challenge Rating, XP, MR, Space, Reach, Space/Reach, Face/Reach, "
             "Will, Grp, Grapple, CMB, CMD",
             NUMBER,
         ),

@@ -30,6 +30,7 @@ _COLUMNS = {
     "bab": "base attack, base atk, base attack bonus, base attack/grapple",
     "initiative": "init, ini, init bonus, init mod, initiative modifier",
     "fortitude": "fort, fort save, fortitude save",
+    "reflex": "ref, ref save, reflex save",
     "saves": "saving throws",
     "speed": "spd, move, movement",
     "full_attack": "full attacks, full atk, attack routine",
@@ -85,10 +86,10 @@ def _spread(row: Row) -> None:
     cells = row.cells
     for name, value in re.findall(r"\b(str|dex|con) ([0-9]+)", plain(row.take("abilities"))):
         cells.setdefault(name, value)
-    if save := re.search(r"\bfort\w* ([+-]?[0-9]+)", plain(row.take("saves"))):
-        cells.setdefault("fortitude", save[1])
+    for name, bonus in re.findall(r"\b(fort|ref)\w*:? ([+-]?[0-9]+)", plain(row.take("saves"))):
+        cells.setdefault("fortitude" if name == "fort" else "reflex", bonus)
     # "+3/+12" adds a grapple, "16 (+3)" a modifier, and "+5 (+9 against poison)" a special case.
-    for column in ("bab", "str", "dex", "con", "fortitude", "initiative"):
+    for column in ("bab", "str", "dex", "con", "fortitude", "reflex", "initiative"):
         more = r"/.*|[(;].*|\*" if column == "bab" else r"[(;].*|\*"
         if found := re.fullmatch(rf"([+-]? ?[0-9]+) ?(?:{more})", plain(cells.get(column, ""))):
             cells[column] = found[1]
@@ -196,7 +197,7 @@ STAT_BLOCKS = SheetReader(
     _COLUMNS | AC_COLUMNS | QUALITY_COLUMNS,
     _read,
     QUALITY_LISTS,
-    idle="cr, xp, int, wis, cha, ref, will, skills, alignment, environment, organization, "
+    idle="cr, xp, int, wis, cha, will, skills, alignment, environment, organization, "
     "languages, treasure, space, reach",
     blocks=BlockReader("d20", LABELS, read_block),
 )
