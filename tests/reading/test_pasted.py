@@ -101,6 +101,7 @@ HULK = {
     "immunities": ["cold"],
     "rend": "2d6+7",
     "fortitude": 8,
+    "reflex": 3,
     "left_out": "feats that are not in the printed numbers, reek",
 }
 
