@@ -107,7 +107,13 @@ class Fighters:
                 ("fighters", within[0]), f"has over {limits.ANCESTORS} ancestors. Use fewer."
             )
             return None
-        if "extends" in keys:
+        if isinstance(block := keys.get("extends"), Mapping):  # a stat block, kept as printed
+            above = [((*path, "extends"), {k: v for k, v in block.items() if k != "extends"})]
+            if "extends" in block:
+                parent = self.find(block["extends"], (*path, "extends", "extends"))
+                further = self.layers(parent, (*within, name)) if parent else None
+                above = further and further + above
+        elif "extends" in keys:
             parent = self.find(keys["extends"], (*path, "extends"))
             same = parent == name and (self._creatures.meant(keys["extends"]) or [name])[0]
             if same and (replaced := self._stock(same)):

@@ -12,7 +12,7 @@ from sim.scenario import book_schema
 from sim.scenario.groups import GroupKeys
 from sim.scenario.settings import Expect, Settings
 from sim.scenario.sweep import SCOPES, model_of
-from sim.systems.base import System
+from sim.systems.base import Fighter, System
 from sim.systems.keys.armory import Item
 from sim.systems.keys.model import Keys
 
@@ -157,7 +157,8 @@ def _table(model: type[Keys], extends: str = "") -> Schema:
     refs, whole = models_json_schema([(model, "validation")], schema_generator=_Generator)
     schema = _inlined(refs[model, "validation"], whole["$defs"])
     if extends:
-        schema["properties"]["extends"] = _TEXT | {"description": extends}
+        kinds = ["string", "object"] if issubclass(model, Fighter) else "string"
+        schema["properties"]["extends"] = {"type": kinds, "description": extends}
     return schema
 
 

@@ -21,6 +21,14 @@ def test_an_unspent_parry_becomes_an_attack_for_the_second_only(bout):
     assert bout(rules=NO_SPARE).round(MISS, MISS) == ["A missed", "B missed"]
 
 
+def test_in_another_reading_the_first_cashes_a_parry_as_the_round_ends(bout):
+    both = {"spare_parry_attacks": "both"}
+    assert bout(rules=both).round(*[MISS] * 4) == ["A missed", "B missed", "B missed", "A missed"]
+    assert bout(rules=both).round(MISS, MISS, 11, 11) == ["A missed", "B missed", "B deflected"]
+    shielded = bout(b={"shield": True}, rules=both)
+    assert shielded.round(MISS, MISS, MISS, 11, 11)[-1] == "A deflected"
+
+
 def test_an_exceptional_attack_is_minus_20_to_parry_and_doubles_the_bonus_too(bout):
     fight = bout({"damage_bonus": 2}, {"armor": {"torso": 3}})
     assert fight.round(40, 30, MISS)[0] == "A deflected"

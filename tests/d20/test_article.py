@@ -1,7 +1,7 @@
 """The article's worked examples. Each blow deals a fixed amount, so the armor's part is plain."""
 
 import pytest
-from helpers import damage
+from helpers import damage, exact
 
 PROTECTION = {"armor_model": "protection"}
 LISTED = PROTECTION | {"penetration": "listed"}
@@ -71,3 +71,30 @@ def test_whips_never_penetrate_unless_assumed():
     )
     assert max(damage(attacker, target, UNIVERSAL)) == 3 - 2
     assert max(damage(attacker, target, UNIVERSAL | {"whips_penetrate": True})) == 3 - 1
+
+
+@pytest.mark.parametrize("save", [{}, {"reflex": 4}])
+def test_the_cap_on_dexterity_reaches_reflex_saves(save):
+    mage = {"hp": 1, "weapon": "club", "area": {"damage": 20, "save_dc": 15}}
+    knight = {"hp": 99, "dex": 18, "weapon": "club", "armor": "full plate"} | save
+    # At +1, a d20 makes 15 on 14 or more.
+    assert damage(mage, knight, {"dex_cap": "all"}) == pytest.approx({10: 0.35, 20: 0.65})
+
+
+def test_uncanny_dodge_keeps_the_deflection():
+    sure = {"hp": 1, "weapon": {"damage": 5}, "attack_bonus": 20}
+    bearer = {"hp": 1, "bab": 20, "weapon": "club", "shield": "light steel shield"}
+    rules, first = {"shield_model": "deflect"}, {"first": "a"}
+    wins = [
+        exact(sure, bearer | more, rules, matchup=first, max_rounds=1).win_a
+        for more in ({}, {"traits": "uncanny dodge"})
+    ]
+    # A face of n from 2 up gets past d20 + 21 in n - 1 cases of 20.
+    assert wins == pytest.approx([0.95, 190 / 400])
+
+
+@pytest.mark.parametrize(("armor", "ac"), [("none", 16), ("leather", 16), ("breastplate", 17)])
+def test_mage_armor_does_not_add_to_worn_armor(armor, ac):
+    jab = {"hp": 1, "weapon": {"damage": 1}}
+    chances = damage(jab, {"extends": "wizard 1", "armor": armor})
+    assert chances[0] == pytest.approx((ac - 1) / 20)

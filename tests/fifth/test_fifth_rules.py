@@ -13,6 +13,7 @@ SWORD = {"hp": 20, "str": 16, "weapon": "longsword"}  # +5, 1d8+3
 DUMMY = {"hp": 500, "ac": 15, "attacks": []}
 PLATE = {"hp": 500, "armor": "plate", "attacks": []}
 PROTECTION = {"armor_model": "protection"}
+PAIR = {"weapon": "shortsword", "off_hand": "dagger"}
 D8 = range(1, 9)
 
 
@@ -120,13 +121,12 @@ def test_an_attack(keys, expected):
     [
         ({"extra_attacks": 2}, 3 * usual(4.5, 3)),
         ({"extra_attacks": 2, "weapon": "light crossbow"}, usual(4.5, 0, 0.4)),
-        ({"off_hand": "dagger"}, usual(4.5, 3) + usual(2.5, 0)),
-        ({"off_hand": "dagger", "style": "two-weapon fighting"}, usual(4.5, 3) + usual(2.5, 3)),
-        ({"extra_attacks": 1, "sneak_attack": "2d6"}, 2 * usual(4.5, 3) + 1.45 * usual(7, 0)),
+        (PAIR, usual(3.5, 3) + usual(2.5, 0)),
+        (PAIR | {"style": "two-weapon fighting"}, usual(3.5, 3) + usual(2.5, 3)),
         ({"extra_attacks": 1, "spell_slots": [1]}, 2 * usual(4.5, 3) + 1.45 * usual(9, 0)),
         ({"weapon": "club", "martial_arts": "1d6"}, 2 * usual(3.5, 3)),
         ({"weapon": "club", "martial_arts": "1d6", "ki": 1}, 3 * usual(3.5, 3)),
-        ({"martial_arts": "1d6", "ki": 1}, usual(4.5, 3)),
+        ({"martial_arts": "1d6", "ki": 1}, usual(4.5, 3) + 2 * usual(0, 4)),
     ],
 )
 def test_a_turn(keys, expected):
@@ -137,11 +137,16 @@ def test_a_turn(keys, expected):
     ("keys", "foe", "rules", "expected"),
     [
         ({}, {}, {"critical_damage": "maximum plus roll"}, usual(4.5, 3) + 0.05 * 3.5),
-        ({"sneak_attack": "1d6"}, {}, {"sneak_attack_is": "as written"}, usual(4.5, 3)),
+        ({"sneak_attack": "1d6"}, {}, {"sneak_attack_is": "always earned"}, usual(8, 3)),
         ({"spell_slots": [1]}, {}, {"smite_on": "criticals"}, usual(4.5, 3) + 0.05 * 18),
         ({"spell_slots": [1]}, {"traits": "undead"}, {}, usual(4.5 * 4, 3)),
         ({"advantage": True}, {"traits": "elusive"}, {}, usual(4.5, 3)),
-        ({}, {"traits": "reckless"}, {}, usual(4.5, 3, 1 - 0.45**2, 1 - 0.95**2)),
+        (
+            {},
+            {"traits": "reckless", "attacks": "club +2 (1d4 bludgeoning)"},
+            {},
+            usual(4.5, 3, 1 - 0.45**2, 1 - 0.95**2),
+        ),
         ({"weapon": "longbow"}, {}, {"close_shots_hindered": True}, usual(4.5, 0, 0.16, 0.0025)),
     ],
 )
@@ -208,7 +213,7 @@ UNIVERSAL = PROTECTION | {"penetration": "universal"}
         (PROTECTION, HALVES, 0.8, lambda blow: max(blow - 8, 0) // 2),
         (PROTECTION | {"armor_comes": "last"}, HALVES, 0.8, lambda blow: max(blow // 2 - 8, 0)),
         ({}, {"feats": "heavy armor master"}, 0.4, lambda blow: blow - 3),
-        ({}, {"rage": 2}, 0.4, lambda blow: blow // 2),
+        ({}, {"rage": 2, "armor": "half plate"}, 0.55, lambda blow: blow // 2),
         ({}, {"traits": "uncanny dodge"}, 0.4, lambda blow: blow // 2),
         ({}, {"vulnerabilities": "slashing"}, 0.4, lambda blow: 2 * blow),
         ({"min_damage": 1}, {"immunities": "nonmagical"}, 0.4, lambda blow: 0),
@@ -427,7 +432,7 @@ def test_pack_tactics_needs_an_ally():
         ("fighter 20", 224, 21, 4 * usual(4.5, 10, 0.95, 0.15)),
         ("barbarian 1", 14, 14, usual(6.5, 5)),
         ("barbarian 20", 285, 19, 2 * (usual(6.5, 14, 0.9975, 0.0975) + 0.0975 * 19.5)),
-        ("rogue 5", 38, 16, usual(15, 5, 0.7)),
+        ("rogue 5", 38, 16, usual(4.5, 5, 0.7)),
         ("paladin 2", 20, 18, usual(13.5, 5)),
         ("ranger 5", 44, 16, 2 * usual(8, 5, 0.8)),
         ("monk 2", 17, 15, usual(4.5, 3) + 2 * usual(2.5, 3)),

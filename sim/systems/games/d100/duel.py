@@ -39,7 +39,7 @@ def _with(pair: tuple[T, T], side: int, value: T) -> tuple[T, T]:
 class Duel(Game):
     sides: tuple[Combatant, Combatant]
     testing: Testing
-    spare_parry_attacks: bool = True
+    spare_parry_attacks: bool | str = True
     seizing_lasts: bool = True  # past the next round
     fumble_opens_round: bool = False  # all of the next round's attacks, not the next attack
 
@@ -76,7 +76,7 @@ class Duel(Game):
         attacker = self.next_attacker(mode, order)
         if attacker is None:
             return Step(self.end_round(mode, order), effect, ends_round=True)
-        if attacker != order.first:
+        if attacker != order.first and self.spare_parry_attacks != "both":
             # No attack is left to defend against; forgetting those actions keeps the tables small.
             attacks = self.attacks(mode, order, attacker)
             mode = mode._replace(actor=attacker, left=_with(mode.left, attacker, attacks))
@@ -95,6 +95,13 @@ class Duel(Game):
 
     def attacks(self, mode: Mode, order: Order, side: int) -> Actions:
         """The actions that this side will attack with, if its turn comes now."""
+        late = self.spare_parry_attacks == "both" and Action.DEFENSE in mode.left[side]
+        if late and not any(self.due(mode, order, one) for one in (A, B)):
+            return (Action.DEFENSE,) * bool(self.sides[side].strikes)
+        return self.due(mode, order, side)
+
+    def due(self, mode: Mode, order: Order, side: int) -> Actions:
+        """Those of them that do not wait for the round's end."""
         if not self.sides[side].strikes:
             return ()
         left = mode.left[side]

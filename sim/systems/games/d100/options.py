@@ -43,8 +43,11 @@ def _few_states(written: Any) -> Any:
 
 class Rules(Keys):
     natural_1_100: bool = key(False, "1 always passes and 100 always fails", source=TEXT)
-    spare_parry_attacks: bool = key(
-        True, "whoever acts second turns an unspent ordinary defense into an attack", source=TEXT
+    spare_parry_attacks: Literal[True, False, "both"] = key(
+        True,
+        "an unspent ordinary defense becomes an attack: for whoever acts second, for nobody, or "
+        "for the first too as the round ends. The text lets anyone swap the two",
+        assumption=True,
     )
     defense_test: Literal["plain", "opposed"] = key(
         "plain",

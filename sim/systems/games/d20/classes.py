@@ -135,7 +135,7 @@ def _wizard(level: int) -> dict[str, Any]:
         "reflex": level // 3 + 2,
         "weapon": "light crossbow",
         "area": blast | {"save_dc": 10 + spell_level + _modifier(level)},
-        "defense_bonus": level // 6 + 4,  # mage armor, which stays Defense under every armor rule
+        "mage_armor": True,
         "feats": ["improved initiative"],
     }
 

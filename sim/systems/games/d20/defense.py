@@ -27,8 +27,10 @@ def totals(keys: Raw, armory: Armory) -> tuple[int, int, int]:
     """AC, touch AC and flat-footed AC, as a stat block would print them for these keys."""
     items = [armory.item("armor", keys[s]) for s in ("armor", "shield") if not is_none(keys.get(s))]
     dex = min([score(keys, "dex"), *(item.max_dex for item in items if item.max_dex is not None)])
-    armor = sum(item.bonus + (item.enhancement or keys.get("armor_magic", 0)) for item in items)
-    armor += keys.get("natural_armor", 0)
+    bonuses = [item.bonus + (item.enhancement or keys.get("armor_magic", 0)) for item in items]
+    armor = sum(bonuses) + keys.get("natural_armor", 0)
+    if keys.get("mage_armor") is True:
+        armor += max(4 - (0 if is_none(keys.get("armor")) else bonuses[0]), 0)
     dodge = keys.get("dodge_bonus", 0) + _has(keys, "feats", "dodge")
     touch = 10 + size_modifier(keys) + dex + dodge + keys.get("defense_bonus", 0)
     lost = 0 if _has(keys, "traits", "uncanny dodge") else max(dex, 0) + max(dodge, 0)

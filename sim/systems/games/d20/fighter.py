@@ -123,6 +123,7 @@ class Fighter(Armed):
     damage_bonus: Bonus = key(0, "added to damage")
     initiative_bonus: Bonus = key(0, "added to initiative")
     defense_bonus: Bonus = key(0, "added to Defense, and kept when flat-footed")
+    mage_armor: bool = key(False, "+4 Defense under any armor_model, less worn armor's bonus")
     dodge_bonus: Bonus = key(0, "added to Defense, and lost when flat-footed")
     protection_bonus: Amount = key(
         0, "Protection under any armor_model, which penetration meets last"

@@ -17,11 +17,27 @@ CLASSES: tuple[str, ...] = get_args(Class)
 # What is left out, and the level at which the class gains it.
 _LEFT_OUT = {
     "fighter": {"Indomitable": 9, "Survivor": 18},
-    "barbarian": {"Frenzy": 3, "Relentless Rage": 11, "Retaliation": 14},
+    "barbarian": {
+        "Frenzy": 3,
+        "Intimidating Presence": 10,
+        "Relentless Rage": 11,
+        "Retaliation": 14,
+    },
     "rogue": {"Cunning Action": 2, "Thief's Reflexes": 17, "Stroke of Luck": 20},
     "paladin": {"Lay on Hands": 1, "spells": 2, "the oath": 3, "the aura's help to allies": 6},
-    "ranger": {"spells but Hunter's Mark": 2, "the Hunter's features past Colossus Slayer": 7},
-    "monk": {"Patient Defense": 2, "Deflect Missiles": 3, "the tradition": 3, "Stunning Strike": 5},
+    "ranger": {
+        "spells but Hunter's Mark": 2,
+        "the Hunter's features past Colossus Slayer": 7,
+        "Foe Slayer": 20,
+    },
+    "monk": {
+        "Patient Defense": 2,
+        "Deflect Missiles": 3,
+        "the tradition": 3,
+        "Stunning Strike": 5,
+        "Diamond Soul's reroll": 14,
+        "Empty Body": 18,
+    },
 }
 _STAND_INS = {
     "cleric": "one cantrip and one healing spell",
@@ -32,7 +48,7 @@ _SLOTS = ((2, 2, 3, 5), (5, 5, 7), (9, 9, 11), (13, 15, 17), (17, 19))
 
 
 def standard_build(name: str, level: int) -> dict[str, Any]:
-    return {"proficiency": 2 + (level - 1) // 4} | _BUILDS[name](level)
+    return {"proficiency": _proficiency(level)} | _BUILDS[name](level)
 
 
 def class_remarks(name: str, level: int) -> list[str]:
@@ -40,6 +56,10 @@ def class_remarks(name: str, level: int) -> list[str]:
         return [STANDARD_BUILD, f"a {STAND_IN} for the class: {_STAND_INS[name]}"]
     missing = _gained(level, _LEFT_OUT[name])
     return [STANDARD_BUILD, *[f"left out: {', '.join(missing)}"] * bool(missing)]
+
+
+def _proficiency(level: int) -> int:
+    return 2 + (level - 1) // 4
 
 
 def _reached(level: int, *levels: int) -> int:
@@ -76,10 +96,11 @@ def _leather(level: int) -> str:
 
 def _fighter(level: int) -> dict[str, Any]:
     return {
-        **_body(level, 10, "str", "con", "str, con", 6) | _knight(level),
+        **_body(level, 10, "str", "con", "str, con", 6, 14) | _knight(level),
         "style": _gained(level, {"dueling": 1, "defense": 10}),
         "extra_attacks": _reached(level, 5, 11, 20),
         "critical_on": 20 - _reached(level, 3, 15),
+        "initiative_bonus": (_proficiency(level) + 1) // 2 * (level >= 7),  # Remarkable Athlete
         "second_wind": f"1d10+{level}",
         "action_surges": _reached(level, 2, 17),
     }
@@ -102,7 +123,7 @@ def _barbarian(level: int) -> dict[str, Any]:
 
 def _rogue(level: int) -> dict[str, Any]:
     return {
-        **_body(level, 8, "dex", "con", "dex, int" + ", wis" * (level >= 15)) | _warrior(level),
+        **_body(level, 8, "dex", "con", "dex, int" + ", wis" * (level >= 15), 10) | _warrior(level),
         "extra_attacks": 0,
         "weapon": "rapier",
         "armor": _leather(level),
@@ -112,15 +133,13 @@ def _rogue(level: int) -> dict[str, Any]:
 
 
 def _paladin(level: int) -> dict[str, Any]:
-    body = _body(level, 10, "str", "cha", "wis, cha")
     return {
-        **body | _knight(level),
+        **_body(level, 10, "str", "cha", "wis, cha") | _knight(level),
         "style": _gained(level, {"dueling": 2}),
         "spell_slots": [
             slot for slot, at in enumerate(_SLOTS, 1) for _ in range(_reached(level, *at))
         ],
-        "save_bonus": modifier(body["cha"]) * (level >= 6),
-        "traits": _gained(level, {"improved divine smite": 11}),
+        "traits": _gained(level, {"aura of protection": 6, "improved divine smite": 11}),
     }
 
 
@@ -145,7 +164,7 @@ def _monk(level: int) -> dict[str, Any]:
         "martial_arts": f"1d{4 + 2 * _reached(level, 5, 11, 17)}",
         "ki": level * (level >= 2),
         "immunities": _gained(level, {"poison": 10}),
-        "traits": _gained(level, {"magic weapons": 6, "evasion": 7}),
+        "traits": _gained(level, {"ki-empowered strikes": 6, "evasion": 7}),
     }
 
 
@@ -187,7 +206,7 @@ def _wizard(level: int) -> dict[str, Any]:
     return {
         **_body(level, 6, "int", "con", "int, wis"),
         "dex": 14,
-        "defense_bonus": 3,
+        "mage_armor": True,
         "weapon": _spell("fire bolt", _cantrip(level, 10), "fire", "int"),
         "area": _spell(name, f"{dice}d6", "fire", "int", save="dex", targets=targets, uses=2),
     }

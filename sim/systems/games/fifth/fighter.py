@@ -27,10 +27,11 @@ from sim.systems.keys.model import (
 )
 
 STYLES = ("archery", "defense", "dueling", "great weapon fighting", "two-weapon fighting")
-FEATS = ("alert", "great weapon master", "sharpshooter", "heavy armor master")
+FEATS = ("alert", "great weapon master", "sharpshooter", "heavy armor master", "dual wielder")
 TRAITS = (
     *("reckless", "danger sense", "feral instinct", "uncanny dodge", "evasion", "elusive"),
     *("improved divine smite", "colossus slayer", "magic weapons", "magic resistance"),
+    *("aura of protection", "ki-empowered strikes"),
     *("blood frenzy", "undead fortitude", "undead", "fiend"),
 )
 
@@ -74,6 +75,7 @@ class Kit(Keys):
     unarmored_defense: Literal["con", "wis"] | None = key(
         None, "the ability that a barbarian or a monk adds to Armor Class"
     )
+    mage_armor: bool = key(False, "Armor Class 13 + Dexterity, while no armor is worn")
     defense_bonus: Bonus = key(0, "added to Armor Class under any armor_model")
     weapon_magic: Amount = key(0, "enhancement for any weapon that does not give its own")
     armor_magic: Amount = key(0, "the same for armor and shield")
@@ -96,10 +98,12 @@ class Fighter(Kit, Armed):
         None, "required, unless attacks is given"
     )
     off_hand: Annotated[Weapon | None, gear("weapons")] = key(
-        None, "a second weapon, for the bonus action"
+        None, "a second weapon, for the bonus action; both must be light, but for a dual wielder"
     )
     grip: Literal["one-handed", "two-handed"] = key("one-handed", "how a versatile weapon is held")
-    extra_attacks: int = key(0, "more attacks with the weapon in an action", least=0, most=10)
+    extra_attacks: int = key(
+        0, "more attacks with the weapon or spell in an action", least=0, most=10
+    )
     attacks: Annotated[
         Routine | None, PlainValidator(_read_attacks, json_schema_input_type=str | list[Any])
     ] = key(None, "a stat block's actions, in place of weapon")
@@ -184,6 +188,12 @@ class Fighter(Kit, Armed):
             weapon and (weapon.versatile or weapon.handling == "two-handed")
         )
 
+    @property
+    def fights_with_two(self) -> bool:
+        held = [one for one in (self.weapon, self.off_hand) if one and one.category != "spell"]
+        light = all(one.handling == "light" for one in held)
+        return len(held) == 2 and (light or "dual wielder" in self.feats)
+
     def armor_facts(self) -> dict[str, Any]:
         assert self.armor
         return {
@@ -198,6 +208,8 @@ class Fighter(Kit, Armed):
             remarks += class_remarks(self.character_class, self.level or 1)
         if "great weapon master" in self.feats:
             remarks.append("left out: Great Weapon Master's bonus attack")
+        if self.off_hand and not self.fights_with_two:
+            remarks.append("makes no off-hand attack: that takes two light weapons or dual wielder")
         routine = self.attacks
         if routine and not (self.area or routine.area):
             remarks += ["has no damaging attack that it can make at will, so cannot win"] * (

@@ -121,6 +121,7 @@ class Weapon(Gear, common.Weapon):
     save_damage: Riders = key((), 'what a hit adds if the save fails, like "3d6 poison"')
     recharge: int = key(0, "as an area, is ready again on this d6", least=0, most=6)
     bloodied_damage: DiceKey | None = key(None, "a swarm's dice at half its hit points or fewer")
+    melee: bool = key(False, "is no ranged weapon, even when it is thrown", internal=True)
     one_hand: bool = key(False, "a ranged weapon that leaves a hand free", internal=True)
 
     @model_validator(mode="after")

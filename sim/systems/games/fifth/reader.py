@@ -49,8 +49,8 @@ class Fighter(fighter.Fighter):
             listed = SHELVES["armor"].catalogue.get(armor.name) if armor and as_listed else None
             return writer.item("armor", Armor(**listed) if listed else armor, **magic)
 
-        same = ("style", "natural_armor", "unarmored_defense", "defense_bonus", "scores")
-        values = {name: writer.value(getattr(kit, name)) for name in same}
+        same = ("style", "natural_armor", "unarmored_defense", "mage_armor", "defense_bonus")
+        values = {name: writer.value(getattr(kit, name)) for name in (*same, "scores")}
         return Table(values | {"armor": piece(kit.armor), "shield": piece(kit.shield)})
 
     def _wielded(self, writer: SheetWriter) -> dict[str, Swings]:
@@ -59,15 +59,22 @@ class Fighter(fighter.Fighter):
         dice = weapon.versatile if self.two_handed and weapon.versatile else weapon.damage
         more: dict[str, Any] = {"in_both_hands": self.two_handed}
         swings: dict[str, Swings] = {}
-        simple = weapon.category == "simple" and weapon.handling in ("light", "one-handed")
-        if arts and (simple or "shortsword" in weapon.name) and not (self.armor or self.shield):
-            dice, more["finesse"] = max(dice, arts, key=lambda one: one.mean), True
-            fist = Weapon(name="unarmed strike", damage=arts, finesse=True, enhancement=0)
+        if self.fights_with_two:
+            swings["bonus_attacks"] = (self._swing(writer, self.off_hand, off_hand=True),)
+        if arts and weapon.category != "spell":
+            fist = Weapon(name="unarmed strike", damage=Dice(flat=1), enhancement=0)
             strike = self._swing(writer, fist)
-            swings = {"bonus_attacks": (strike,), "flurry": (strike, strike)}
-        elif self.off_hand:
-            swings = {"bonus_attacks": (self._swing(writer, self.off_hand, off_hand=True),)}
-        number = 1 if weapon.loading or weapon.category == "spell" else 1 + self.extra_attacks
+            if _is_monks(weapon) and _is_monks(self.off_hand) and not (self.armor or self.shield):
+                nimble = "dex" if modifier(self.dex) > modifier(self.strength) else "str"
+                dice = max(dice, arts, key=lambda one: one.mean)
+                more["ability"] = weapon.ability or nimble
+                strike = self._swing(writer, fist, arts, ability=nimble)
+                swings["bonus_attacks"] = (strike,)
+            swings["flurry"] = (strike, strike)
+        # A class's Extra Attack is for weapons. Those that a caster is given are a spell's beams.
+        build = self.build(self.character_class, self.level or 1) if self.character_class else {}
+        one_spell = weapon.category == "spell" and build.get("extra_attacks") == self.extra_attacks
+        number = 1 if weapon.loading or one_spell else 1 + self.extra_attacks
         return swings | {"routine": (self._swing(writer, weapon, dice, **more),) * number}
 
     def _printed(self, writer: SheetWriter) -> dict[str, Swings]:
@@ -96,6 +103,7 @@ class Fighter(fighter.Fighter):
             weapon,
             weapon.damage.plus(-included * armed - magic * weapon.attack_roll),
             ability=ability,
+            printed=True,
             attack_bonus=bonus - included - then.proficiency - magic,
             **more,
         )
@@ -106,7 +114,8 @@ class Fighter(fighter.Fighter):
         held = weapon or Weapon(damage=Dice())
         dice, spell = dice or held.damage, held.category == "spell"
         magic = held.enhancement if spell or not held.attack_roll else self.magic(held)
-        magical = spell or magic or "magic weapons" in self.traits
+        empowered = held.name == "unarmed strike" and "ki-empowered strikes" in self.traits
+        magical = spell or magic or empowered or "magic weapons" in self.traits
         riders = (*held.extra_damage, *held.save_damage)
         weakened = held.bloodied_damage
         values = {
@@ -122,7 +131,10 @@ class Fighter(fighter.Fighter):
             "qualities": {held.material or "", "magic" if magical else ""} - {""},
             "attack_roll": held.attack_roll,
             "ranged": held.ranged,
+            "missile": held.ranged and not held.melee,
             "spell": spell,
+            "marked": not spell or self.character_class != "ranger",  # whose mark is for weapons
+            "printed": False,
             "in_both_hands": held.handling == "two-handed",
             "off_hand": False,
         }
@@ -132,6 +144,13 @@ class Fighter(fighter.Fighter):
                 for amount, kind in getattr(held, name)
             ]
         return writer.item("weapons", weapon, **values | more)
+
+
+def _is_monks(weapon: Weapon | None) -> bool:
+    """An empty hand counts too."""
+    if weapon is None or "shortsword" in weapon.name:
+        return True
+    return weapon.category == "simple" and weapon.handling in ("light", "one-handed")
 
 
 def _describe(shelf: str, item: Any, ask: Ask) -> dict[str, Any]:
