@@ -12,6 +12,7 @@ from sim.version import __version__ as __version__
 if TYPE_CHECKING:
     from sim import plots, rules
     from sim.balance.outliers import outliers
+    from sim.balance.rating import rate
     from sim.balance.rebalancing import rebalance
     from sim.balance.sensitivity import sensitivity
     from sim.balance.targets import check
@@ -33,6 +34,7 @@ _HOMES = {
     "write_report": "report.site",
     "check": "balance.targets",
     "tune": "balance.tuning",
+    "rate": "balance.rating",
     "rebalance": "balance.rebalancing",
     "outliers": "balance.outliers",
     "stat_weights": "balance.weights",
@@ -47,6 +49,7 @@ __all__ = [
     "load",
     "outliers",
     "plots",
+    "rate",
     "rebalance",
     "rules",
     "run",

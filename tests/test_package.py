@@ -10,10 +10,10 @@ from helpers import ROOT
 import sim
 
 PUBLIC = {
-    sim: "Results Scenario SimError SimWarning check load outliers plots rebalance rules run "
+    sim: "Results Scenario SimError SimWarning check load outliers plots rate rebalance rules run "
     "sensitivity stat_weights tune write_report",
     sim.plots: "along armor_value attack_outcomes damage differences encounter_size fight_length "
-    "heat_map hit_points round_robin survival who_drops",
+    "heat_map hit_points ratings round_robin survival who_drops",
     sim.rules: "A B Blow Dice Effect Ending Fighter Game Gauge Gauges HEALTH Impossible Keys "
     "Outcome RealDice Roll Step System check_contract hit house_rule key miss",
 }

@@ -31,7 +31,6 @@ WITHIN_CELL = {
 # Those that can be compared: the others can be infinite, or empty.
 ARMOR_FIGURES = ("endurance", "damage_prevented", "win_gain", "score_gain")
 PLACE = "_place"  # a column: the row's cell, as a place in the list that was given
-FEWEST_DUELS = 1000  # below this, an interval that rests on the duels' own scatter can be far off
 _FACTS = ("armor_bonus", "price_gp", "max_hp")
 _QUANTILES = {"rounds_median": 0.5, "rounds_p90": 0.9}
 _SHARES_OF_DUELS = ("stalemate", "dead_a", "dead_b", "down_a", "down_b")

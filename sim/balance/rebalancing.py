@@ -99,7 +99,7 @@ def rebalanced(
 
     places: dict[int | None, int] = {value: place for place, value in enumerate(values)}
     searches = [Search(len(values) - 1, None, places.get(was[piece])) for piece in free]
-    search.run(searches, standings, solver, runner, _MOST_DUELS)
+    search.run(searches, standings, solver, runner, solver.duels, _MOST_DUELS)
     status = dict.fromkeys(baseline, KEPT) | {
         piece: one.status for piece, one in zip(free, searches, strict=True)
     }

@@ -10,8 +10,7 @@ from itertools import pairwise
 from math import hypot, inf, isnan, nan
 from typing import NamedTuple
 
-from sim.balance.figures import FEWEST_DUELS
-from sim.balance.solver import Solver
+from sim.balance.solver import FEWEST_DUELS, Solver
 from sim.runner.runner import Runner
 from sim.stats import noise
 from sim.stats.intervals import Estimate
@@ -127,10 +126,15 @@ def _sign(one: Reading, other: Reading) -> int:
 
 
 def run(
-    searches: Sequence[Search], read: Read, solver: Solver, runner: Runner, most_duels: int
+    searches: Sequence[Search],
+    read: Read,
+    solver: Solver,
+    runner: Runner,
+    duels: int,
+    most_duels: int,
 ) -> None:
     """Carry the searches out in step, so that they share their runs and their workers."""
-    duels = max(solver.duels, FEWEST_DUELS)
+    duels = max(duels, FEWEST_DUELS)
     if not runner.exact:
         runner = solver.fresh(duels)
     while True:

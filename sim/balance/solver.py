@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import replace
 from itertools import count
 from math import ceil
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from sim.errors import Problem, SimError
 from sim.runner.runner import Runner
@@ -19,6 +19,9 @@ from sim.scenario.scenario import Source
 from sim.scenario.sweep import Axis
 from sim.scenario.variants import Variant
 from sim.stats.intervals import Z
+from sim.stats.selection import NoMatch, conditions, labels_of, matching
+
+FEWEST_DUELS = 1000  # below this, an interval that rests on the duels' own scatter can be far off
 
 
 class How(TypedDict, total=False):
@@ -48,6 +51,9 @@ class Solver:
             self._forced = self.sampled
         precision = study.runner.precision
         self.duels = ceil((Z / 2 / precision) ** 2) if precision else study.runner.duels
+        asked = precision or "duels" in self.scenario._data
+        # For the tools that try many group fights, the usual 10,000 of each would be slow.
+        self.asked_duels = max(self.duels if asked else 0, FEWEST_DUELS)
         self._streams = count(1)
         self.glance = self.fresh(2)  # shows a table's rows and columns at little cost
         self._cheap: dict[object, bool] = {}
@@ -60,6 +66,14 @@ class Solver:
         if cell.game not in self._cheap:
             self._cheap[cell.game] = self.exact.is_cheap([cell.game])
         return self._cheap[cell.game]
+
+    def cells(self, where: Mapping[str, Any]) -> list[Cell]:
+        cells = self.plan.cells
+        try:
+            places = matching(labels_of(cells, self.plan.columns), conditions(where))
+        except NoMatch as fault:
+            raise self.error("where", str(fault)) from None
+        return [cells[place] for place in places]
 
     def fresh(self, duels: int) -> Runner:
         """A sampler whose dice owe nothing to any earlier run."""

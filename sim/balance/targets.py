@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from sim.balance.figures import (
-    FEWEST_DUELS,
     PLACE,
     WITHIN_CELL,
     UnknownStat,
@@ -21,7 +20,7 @@ from sim.balance.figures import (
     read,
     tables_of,
 )
-from sim.balance.solver import How, Solver
+from sim.balance.solver import FEWEST_DUELS, How, Solver
 from sim.engine.tally import Array
 from sim.errors import TooLargeError
 from sim.input.spelling import tidy_key

@@ -5,37 +5,36 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cache
 from math import isfinite, isnan
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from sim.balance import search
-from sim.balance.figures import ARMOR_FIGURES, PLACE, UnknownStat, check_stat, read, tables_of
-from sim.balance.search import GOAL, NO_EFFECT, OUT_OF_RANGE, Search
+from sim.balance.figures import PLACE
+from sim.balance.search import GOAL, NO_EFFECT, OUT_OF_RANGE, REACHED, Search
 from sim.balance.solver import How, Solver, method
-from sim.balance.varied_key import VariedKey, rule_needed, with_sweep
+from sim.balance.tuned_figures import Figure, Goal, Rating, chosen
+from sim.balance.varied_key import Range, VariedKeys, rule_needed, with_sweep
 from sim.errors import suggest
 from sim.input.spelling import tidy_key
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.scenario.scenario import Source, as_scenario
+from sim.stats.difficulty import DIFFICULTIES
 from sim.stats.display import number
 from sim.stats.intervals import Estimate, around
 from sim.stats.rows import joined_notes
 from sim.stats.selection import NoMatch, conditions, labels_of, matching, meant, typed
 
-_MOST_DUELS = 640_000  # for telling neighbouring values apart
-_FORMS = "Write it like win_a=0.5, win_a=baseline or win_a=a.weapon=longsword."
-
-Goal = float | Cell
-_SIDES = ("a", "b")
+_MOST_DUELS, _MOST_FIGHTS = 640_000, 40_000  # for telling neighbouring values apart
+_FORMS = "Write it like win_a=0.5, win_a=baseline, rating=8 or difficulty=high."
 
 
 def tune(
     scenario: Source,
-    vary: str,
-    between: tuple[float, float],
+    vary: str | Sequence[str],
+    between: Range | Sequence[Range],
     until: str,
     *,
     where: Mapping[str, Any] | None = None,
@@ -43,44 +42,59 @@ def tune(
 ) -> pd.DataFrame:
     """For each cell, the row at the value of `vary` that comes closest to a target.
 
-    `vary` is a sweep key, such as "b.hp". `until` is "win_a=0.5", "win_a=baseline", or another row
-    as in "win_a=a.weapon=longsword". `where` keeps only some cells. `status` says whether the
-    target is in range. A figure of armor, as in "endurance=2", gives rows of the armor table. The
-    other keywords are those of `sim.run`.
+    `vary` is a sweep key, such as "b.hp". Several move together, each from the first end of its
+    range to the second. `until` is "win_a=0.5", "win_a=baseline", another row as in
+    "win_a=a.weapon=longsword", "rating=8" or "difficulty=high". `where` keeps only some cells.
+    `status` says whether the target is in range. A figure of armor, as in "endurance=2", gives rows
+    of the armor table. The other keywords are those of `sim.run`.
     """
-    return tuned(solver_without(vary, scenario, how), vary, between, until, where)
+    keys = [vary] if isinstance(vary, str) else vary
+    return tuned(solver_without(keys, scenario, how), keys, between, until, where)
 
 
-def solver_without(vary: str, scenario: Source, how: How) -> Solver:
-    """The key that is tuned takes the place of any sweep of it."""
+def solver_without(vary: Sequence[str], scenario: Source, how: How) -> Solver:
+    """A key that is tuned takes the place of any sweep of it."""
     source = as_scenario(scenario, how.get("allow_plugins", False))
-    return Solver(with_sweep(source, {tidy_key(vary): None}), how)
+    return Solver(with_sweep(source, dict.fromkeys(map(tidy_key, vary))), how)
 
 
 def tuned(
     solver: Solver,
-    vary: str,
-    between: tuple[float, float],
+    vary: Sequence[str],
+    between: Range | Sequence[Range],
     until: str,
     where: Mapping[str, Any] | None,
 ) -> pd.DataFrame:
-    vary = tidy_key(vary)
-    figure, cells, goals = _aims(solver, vary, until, conditions(where or {}))
-    varied = VariedKey(solver, vary, between, cells[0])
+    name, _, target = (part.strip() for part in str(until).partition("="))
+    stat, word = tidy_key(name), ""
+    if not target:
+        raise solver.error("until", f'"{until}" names no target. {_FORMS}')
+    if stat == "difficulty":
+        if (word := target.casefold()) not in DIFFICULTIES:
+            fix = f'there is no difficulty "{target}". {suggest(word, DIFFICULTIES)}'
+            raise solver.error("until", fix)
+        stat, target = "cost_a", str(sum(DIFFICULTIES[word]) / 2)
+    varied_keys = list(map(tidy_key, vary))
+    if not varied_keys:
+        raise solver.error("vary", "names no key. Write it like b.hp.")
+    figure, cells, goals = _aims(solver, varied_keys, stat, target, conditions(where or {}))
+    varied, goals = VariedKeys(solver, varied_keys, between, cells[0]), figure.aim(cells, goals)
 
     @cache
     def at(place: int, point: int) -> Cell:
         goal = goals[place]
-        if point == GOAL and isinstance(goal, Cell):
-            return goal
-        return varied.at(cells[place], varied.value(point))
+        return goal if point == GOAL and isinstance(goal, Cell) else varied.at(cells[place], point)
 
-    runners = [
-        solver.runner(
-            [at(place, point) for point in (0, varied.last, *[GOAL] * isinstance(goal, Cell))]
-        )
+    ends = [
+        [
+            figure.fought(at(place, point))
+            for point in (0, varied.last, *[GOAL] * isinstance(goal, Cell))
+        ]
         for place, goal in enumerate(goals)
     ]
+    runners = list(map(solver.runner, ends))
+    groups = any(own[0].is_group_fight for own in ends)
+    duels = (solver.asked_duels, _MOST_FIGHTS) if groups else (solver.duels, _MOST_DUELS)
     parts = []
     for runner in (solver.exact, solver.sampled):
         if not (places := [place for place, own in enumerate(runners) if own is runner]):
@@ -89,43 +103,45 @@ def tuned(
         def figures(
             runner: Runner, asked: Sequence[tuple[int, int]], places: list[int] = places
         ) -> Estimate:
-            wanted = [at(places[n], point) for n, point in asked]
-            return figure.read(solver, runner, wanted)
+            return figure.read(runner, [at(places[n], point) for n, point in asked])
 
         own = [goals[place] for place in places]
         searches = [Search(varied.last, None if isinstance(goal, Cell) else goal) for goal in own]
-        search.run(searches, figures, solver, runner, _MOST_DUELS)
+        search.run(searches, figures, solver, runner, *duels)
         # The search has its own dice: the run that picked a value would flatter it.
         best = [at(place, one.best) for place, one in zip(places, searches, strict=True)]
         if not all(map(figure.applies, best)):
-            fix = f"a cell or its target has no {figure.stat}. Leave it out with where."
-            raise solver.error("until", fix)
-        rows = figure.rows(solver, runner, best)
-        parts.append(_reported(rows.set_axis(places), searches, best, varied, figure.stat, runner))
+            raise solver.error(
+                "until", f"a cell or its target has no {stat}. Leave it out with where."
+            )
+        rows = figure.rows(runner, best).set_axis(places)
+        parts.append(_reported(rows, searches, best, varied, figure, runner))
     frame = pd.concat(parts).sort_index().reset_index(drop=True)
-    return frame[[name for name in frame if not str(name).startswith("_")]]
+    if word:  # any cost within the difficulty will do, and no other
+        inside = frame["difficulty"] == word
+        passed = ~inside & (frame["status"] == REACHED)
+        frame.loc[passed, "notes"] = (f"no value makes it {word}; " + frame["notes"]).str.strip(
+            "; "
+        )
+        frame.loc[inside, "notes"] = frame["notes"].str.replace("^out of range: ", "", regex=True)
+        frame["status"] = frame["status"].mask(passed, OUT_OF_RANGE).mask(inside, REACHED)
+    frame = frame[[name for name in frame if not str(name).startswith("_")]]
+    frame.attrs = {"vary": varied_keys, "stat": stat}
+    return frame
 
 
 def _aims(
-    solver: Solver, vary: str, until: str, where: dict[str, Any]
+    solver: Solver, vary: Sequence[str], stat: str, text: str, where: dict[str, Any]
 ) -> tuple[Figure, list[Cell], list[Goal]]:
     """The statistic, the cells to tune, and the goal of each."""
-    plan = solver.plan
-    name, _, text = (part.strip() for part in str(until).partition("="))
-    stat, labels = tidy_key(name), labels_of(plan.cells, plan.columns)
-    if not text:
-        raise solver.error("until", f'"{until}" names no target. {_FORMS}')
-    wearer = where.pop("wearer", None)
-    try:
-        cells = [plan.cells[place] for place in matching(labels, where)]
-    except NoMatch as fault:
-        raise solver.error("where", str(fault)) from None
+    plan, wearer = solver.plan, where.pop("wearer", None)
+    cells = solver.cells(where)
     figure = chosen(solver, stat, cells, vary, wearer)
     cells = list(filter(figure.applies, cells))
     if (goal := _number(text)) is not None:
         return figure, cells, [goal] * len(cells)
 
-    changes = _other_row(solver, text, labels)
+    changes = _other_row(solver, text, labels_of(plan.cells, plan.columns))
     by_labels = {cell.labels: cell for cell in plan.cells}
     pairs = [
         (cell, by_labels.get(tuple(map(changes.get, plan.columns, cell.labels)))) for cell in cells
@@ -138,9 +154,11 @@ def _aims(
 
 
 def _number(text: str) -> float | None:
+    """As in 0.5, 50% or 1/2."""
     try:
-        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
+        above, _, below = text.removesuffix("%").partition("/")
+        value = float(above) / float(below or 1) / (100 if text.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
         return None
     return value if isfinite(value) else None
 
@@ -167,17 +185,21 @@ def _reported(
     rows: pd.DataFrame,
     searches: Sequence[Search],
     cells: Sequence[Cell],
-    varied: VariedKey,
-    stat: str,
+    varied: VariedKeys,
+    figure: Figure,
     runner: Runner,
 ) -> pd.DataFrame:
-    rows.insert(list(rows).index(PLACE), varied.key, [varied.value(one.best) for one in searches])
+    for key in varied.keys:
+        rows.insert(
+            list(rows).index(PLACE), key.key, [varied.value(key, one.best) for one in searches]
+        )
     notes = [
-        (*_remarks(one, cell, varied, stat, runner.exact), own)
+        (*_remarks(one, cell, varied, figure, runner.exact), own)
         for one, cell, own in zip(searches, cells, rows.pop("notes"), strict=True)
     ]
+    goal = around(*np.array([one.goal for one in searches], float).T)
     return rows.assign(
-        **around(*np.array([one.goal for one in searches], float).T).columns("goal"),
+        **({} if "goal" in rows else goal.columns("goal")),
         status=[one.status for one in searches],
         monotonic=[one.monotonic for one in searches],
         method=method(runner),
@@ -185,87 +207,33 @@ def _reported(
     )
 
 
-def _remarks(found: Search, cell: Cell, varied: VariedKey, stat: str, exact: bool) -> list[str]:
-    ends = f"{varied.key} from {varied.value(0)} to {varied.value(varied.last)}"
+def _remarks(
+    found: Search, cell: Cell, varied: VariedKeys, figure: Figure, exact: bool
+) -> list[str]:
+    stat = name = figure.stat
+    if isinstance(figure, Rating):
+        stat, name = "cost_a", "the cost to the party of that level"
+    keys, span = " and ".join(key.key for key in varied.keys), varied.span
+    ends = f"{keys} from {span(0, varied.last)}"
     values = [reading.value for reading in found.seen.values() if not isnan(reading.value)]
     if not values or isnan(found.goal.value):
-        return [f"out of range: {'the target row' if values else 'this cell'} has no {stat}"]
+        return [f"out of range: {'the target row' if values else 'this cell'} has no {name}"]
+    needs = {key.key: rule for key in varied.keys if (rule := rule_needed(key.key, cell))}
     if found.status == NO_EFFECT:
-        needs = rule_needed(varied.key, cell)
-        why = f", since it needs a variant with {needs}" if needs else ""
-        return [f"no effect: {stat} is the same for {ends}{why}"]
-    remarks = []
+        why = f", since it needs a variant with {' and '.join(needs.values())}" if needs else ""
+        return [f"no effect: {name} is the same for {ends}{why}"]
+    remarks = [f"{key} needs a variant with {rule}" for key, rule in needs.items()]
     if found.status == OUT_OF_RANGE:
         least, most = number(stat, min(values)), number(stat, max(values))
-        remarks.append(f"out of range: {ends} gives {stat} from {least} to {most}")
+        remarks.append(f"out of range: {ends} gives {name} from {least} to {most}")
     if not found.monotonic:
-        remarks.append(f"not monotonic: {stat} both rises and falls with {varied.key}")
+        remarks.append(f"not monotonic: {name} both rises and falls with {keys}")
     if len(found.crossings) > 1:
-        places = (f"{varied.value(low)} to {varied.value(high)}" for low, high in found.crossings)
-        remarks.append(f"it passes the target at {', '.join(places)}")
+        remarks.append(
+            f"it passes the target at {', '.join(span(*gap) for gap in found.crossings)}"
+        )
     if len(rivals := found.rivals) > 1:
-        first, last = varied.value(rivals[0]), varied.value(rivals[-1])
         unbroken = all(point in rivals for point in found.seen if rivals[0] < point < rivals[-1])
-        same = f"{first} to {last}" if unbroken else f"some values from {first} to {last}"
+        same = "some values from " * (not unbroken) + span(rivals[0], rivals[-1])
         remarks.append(f"{same} are equally close{'' if exact else ', within the noise'}")
     return remarks
-
-
-class Figure(NamedTuple):
-    stat: str
-    wearer: str | None = None
-
-    def applies(self, cell: Cell) -> bool:
-        return self.wearer is None or _is_armored(cell, self.wearer)
-
-    def read(self, solver: Solver, runner: Runner, cells: Sequence[Cell]) -> Estimate:
-        """The figure in each cell."""
-        if self.wearer is None:
-            return read(solver, runner, cells, "summary", self.stat)[1]
-        rows = self.rows(solver, runner, cells).set_index(PLACE).reindex(range(len(cells)))
-        ends = [self.stat, f"{self.stat}_low", f"{self.stat}_high"]
-        return Estimate(*np.array(rows[ends], float).T)
-
-    def rows(self, solver: Solver, runner: Runner, cells: Sequence[Cell]) -> pd.DataFrame:
-        """The row of each cell that has the figure."""
-        tables = tables_of(cells, solver.plan.columns, runner, self.stat)
-        if self.wearer is None:
-            return tables("summary")
-        rows = tables("armor")
-        return rows[rows["wearer"] == self.wearer].filter(regex="^(?!hp_equivalent)")
-
-
-def chosen(solver: Solver, stat: str, cells: Sequence[Cell], vary: str, wearer: object) -> Figure:
-    """The figure that a name means in these cells. `wearer` is None unless the user gave one."""
-    if stat in ARMOR_FIGURES:
-        return Figure(stat, _wearer(solver, stat, cells, vary, wearer))
-    columns = solver.plan.columns
-    each_rule = list({id(cell.rules): cell for cell in cells}.values())
-    trial = tables_of([*each_rule, cells[-1]], columns, solver.glance, stat)("summary")
-    try:
-        check_stat(trial, "summary", columns, stat)
-    except UnknownStat as fault:
-        fix = f"{fault} Of the armor table, tune takes {', '.join(ARMOR_FIGURES)}."
-        raise solver.error("until", fix) from None
-    if wearer is not None:
-        raise solver.error("where", f"{stat} is no figure of armor, so it has no wearer. Drop it.")
-    return Figure(stat)
-
-
-def _wearer(solver: Solver, stat: str, cells: Sequence[Cell], vary: str, asked: object) -> str:
-    armored = [side for side in _SIDES if any(_is_armored(cell, side) for cell in cells)]
-    if asked is None and vary.split(".")[1:2] == ["armor"] and vary[:2] in ("a.", "b."):
-        asked = vary[0]
-    if asked is None and len(armored) > 1:
-        raise solver.error("where", f"both sides wear armor. Say whose {stat}, like wearer=b.")
-    side = "".join(armored) if asked is None else str(asked).strip().casefold()
-    if asked is not None and side not in _SIDES:
-        raise solver.error("where", f'there is no wearer "{asked}". {suggest(side, _SIDES)}')
-    if side not in armored:
-        who = f"side {side} wears no" if side else "nobody wears"
-        raise solver.error("until", f"{who} armor, so there is no {stat}. Give a fighter armor.")
-    return side
-
-
-def _is_armored(cell: Cell, side: str) -> bool:
-    return cell.fighters[_SIDES.index(side)].bare() is not None

@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from sim import progress
-from sim.cli import balance, duel, fight, files, listing, odds, report, rules, run, serve
+from sim.cli import balance, duel, fight, files, listing, odds, rate, report, rules, run, serve
 from sim.errors import SimError, SimWarning
 from sim.interrupts import stoppable
 from sim.version import __version__
@@ -85,6 +85,7 @@ for _command in (
     serve.serve,
     duel.duel,
     fight.fight,
+    rate.rate,
     listing.list_,
     rules.rules,
     *report.COMMANDS,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from sim.balance.solver import How, Solver
 
 MISSED = 1
-_everything = click.option("--all", "everything", is_flag=True, help="Print every row.")
+_where = click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Only these cells.")
 _by = click.option(
     "--by", multiple=True, metavar="COLUMNS", help="Keep these apart, and average over the rest."
 )
@@ -27,61 +27,64 @@ def _solver(file: str, **how: Any) -> Solver:
 @click.command()
 @click.argument("file")
 @options.data_format
-@_everything
+@options.everything
 @options.running
 def check(file: str, data_format: str, everything: bool, **how: Any) -> None:
     """Test a scenario's [[expect]] targets. Exits with 1 unless all are met."""
     from sim.balance import targets
-    from sim.cli import balance_text, output
+    from sim.cli.balance_text import print_check, show
 
-    solver = _solver(file, **how)
-    found = targets.checked(solver)
-    if data_format == "table":
-        balance_text.print_check(found, everything)
-        balance_text.print_assumed(solver)
-    else:
-        output.print_data(found, data_format)
+    found = targets.checked(solver := _solver(file, **how))
+    show(solver, found, data_format, lambda: print_check(found, everything))
     if (found["verdict"] != "met").any():
         click.get_current_context().exit(MISSED)
 
 
 @click.command()
 @click.argument("file")
-@click.option("--vary", required=True, metavar="KEY", help="A sweep key, like b.hp.")
 @click.option(
-    "--between", required=True, type=(float, float), metavar="LOW HIGH", help="The range to search."
+    "--vary",
+    required=True,
+    multiple=True,
+    metavar="KEY",
+    help="A sweep key, like b.hp. Several move together.",
+)
+@click.option(
+    "--between",
+    required=True,
+    multiple=True,
+    type=(float, float),
+    metavar="LOW HIGH",
+    help="The range to search: one for each key, or one for all.",
 )
 @click.option(
     "--until",
     required=True,
     metavar="STAT=TARGET",
-    help="Like win_a=0.5, endurance=baseline, or another row: win_a=a.weapon=longsword.",
+    help="Like win_a=0.5, rating=8, difficulty=high, endurance=baseline, or another row: "
+    "win_a=a.weapon=longsword.",
 )
-@click.option("--where", multiple=True, metavar="COLUMN=VALUE", help="Tune only these cells.")
+@_where
 @options.data_format
 @options.running
 def tune(
     file: str,
-    vary: str,
-    between: tuple[float, float],
+    vary: tuple[str, ...],
+    between: tuple[tuple[float, float], ...],
     until: str,
     where: tuple[str, ...],
     data_format: str,
     **how: Any,
 ) -> None:
-    """Find the value of a key that brings a statistic to a target."""
+    """Find the values of keys that bring a statistic, a rating or a difficulty to a target."""
     from sim.balance import tuning
-    from sim.cli import balance_text, output
+    from sim.cli.balance_text import print_tuned, show, tuning_warnings
     from sim.stats import selection
 
     solver = tuning.solver_without(vary, file, cast("How", how))
     found = tuning.tuned(solver, vary, between, until, selection.typed(where))
-    if data_format == "table":
-        balance_text.print_tuned(found, until.partition("=")[0])
-        balance_text.print_assumed(solver)
-        return
-    output.print_data(found, data_format)
-    for warning in balance_text.tuning_warnings(found):
+    show(solver, found, data_format, lambda: print_tuned(found))
+    for warning in tuning_warnings(found) * (data_format != "table"):
         click.echo(f"warning: {warning}", err=True)
 
 
@@ -116,15 +119,14 @@ def rebalance(
     from sim.balance import rebalancing
     from sim.cli import balance_gear, balance_text, output
 
-    solver = _solver(file, **how)
-    found = rebalancing.rebalanced(solver, vary, between, variant)
+    found = rebalancing.rebalanced(solver := _solver(file, **how), vary, between, variant)
+    balance_text.show(
+        solver, found.table, data_format, lambda: balance_gear.print_rebalanced(found, vary)
+    )
     if data_format == "table":
-        balance_gear.print_rebalanced(found, vary)
-        balance_text.print_assumed(solver)
         output.print_utf8(f"\n# Paste this at the end of the scenario.\n{found.variant}")
-        return
-    output.print_data(found.table, data_format)
-    click.echo(balance_gear.spread_text(found), err=True)
+    else:
+        click.echo(balance_gear.spread_text(found), err=True)
 
 
 @click.command()
@@ -137,20 +139,16 @@ def rebalance(
     help="The lead in the share of wins that counts.",
 )
 @options.data_format
-@_everything
+@options.everything
 @options.running
 def outliers(file: str, margin: float, data_format: str, everything: bool, **how: Any) -> None:
     """List the gear that a variant makes dominant or pointless for its class and price."""
     from sim.balance.outliers import standings
-    from sim.cli import balance_gear, balance_text, output
+    from sim.cli.balance_gear import print_outliers
+    from sim.cli.balance_text import show
 
-    solver = _solver(file, **how)
-    found = standings(solver, margin)
-    if data_format == "table":
-        balance_gear.print_outliers(found, margin, everything)
-        balance_text.print_assumed(solver)
-    else:
-        output.print_data(found, data_format)
+    found = standings(solver := _solver(file, **how), margin)
+    show(solver, found, data_format, lambda: print_outliers(found, margin, everything))
 
 
 @click.command()
@@ -172,15 +170,10 @@ def weights(
 ) -> None:
     """Show what a point of attack, damage, armor or health is worth in win chance."""
     from sim.balance.weights import weighed
-    from sim.cli import balance_text, output
+    from sim.cli.balance_text import print_weights, show
 
-    solver = _solver(file, **how)
-    found = weighed(solver, side, points, unit, by)
-    if data_format == "table":
-        balance_text.print_weights(found, side)
-        balance_text.print_assumed(solver)
-    else:
-        output.print_data(found, data_format)
+    found = weighed(solver := _solver(file, **how), side, points, unit, by)
+    show(solver, found, data_format, lambda: print_weights(found, side))
 
 
 @click.command()
@@ -201,19 +194,15 @@ def sensitivity(
 ) -> None:
     """Show which findings hold under every reading of the rules, and which depend on one."""
     from sim.balance.sensitivity import reread
-    from sim.cli import balance_findings, balance_text, output
+    from sim.cli.balance_findings import print_figures, print_findings
+    from sim.cli.balance_text import show
 
-    solver = _solver(file, **how)
-    found = reread(solver, stats, by)
-    if data_format != "table":
-        output.print_data(found.figures if figures else found.findings, data_format)
-    elif figures:
-        balance_findings.print_figures(found.figures)
+    found = reread(solver := _solver(file, **how), stats, by)
+    groups = any(cell.is_group_fight for cell in solver.plan.cells)
+    if figures:
+        show(solver, found.figures, data_format, lambda: print_figures(found.figures))
     else:
-        balance_findings.print_findings(
-            found, any(cell.is_group_fight for cell in solver.plan.cells)
-        )
-        balance_text.print_assumed(solver)
+        show(solver, found.findings, data_format, lambda: print_findings(found, groups))
 
 
 COMMANDS: tuple[click.Command, ...] = (check, tune, rebalance, outliers, weights, sensitivity)

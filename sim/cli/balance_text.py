@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
+from sim.balance import answers
 from sim.balance.search import REACHED
 from sim.balance.solver import Solver
 from sim.balance.targets import MET, MISSED, bounds, overall
-from sim.cli.output import print_table, say
+from sim.cli.output import print_data, print_table, say
 from sim.cli.results_text import print_assumptions
-from sim.input.spelling import tidy_key
 from sim.results.about import about
 from sim.results.results import Results
 from sim.stats.display import counted, figure, is_share, label, number, with_margin
@@ -40,7 +41,7 @@ def print_rows(
     print_table(
         [*(name.replace("_", " ") if name in words else name for name in names), *figures],
         (
-            [*(label(row[name]) for name in names), *(show(row) for show in figures.values())]
+            [*(label(row[name]) for name in names), *(str(text(row)) for text in figures.values())]
             for row in rows
         ),
         len(names),
@@ -58,9 +59,14 @@ def print_method(frame: pd.DataFrame, flagged: bool) -> None:
     say(f"{ways[used.pop()] if len(used) == 1 else mixed}." + f"  {STALEMATES}." * flagged)
 
 
-def print_assumed(solver: Solver) -> None:
-    """The assumptions and stand-in values behind the figures, as `sim run` prints them."""
-    print_assumptions(Results(solver.study, about(solver.study), {}))
+def show(
+    solver: Solver, found: pd.DataFrame, data_format: str, for_people: Callable[[], None]
+) -> None:
+    """A tool's table as data; or for people, with its assumptions as `sim run` prints them."""
+    if data_format != "table":
+        return print_data(found, data_format)
+    for_people()
+    return print_assumptions(Results(solver.study, about(solver.study), {}))
 
 
 def print_check(found: pd.DataFrame, everything: bool) -> None:
@@ -116,27 +122,27 @@ def tuning_warnings(found: pd.DataFrame) -> list[str]:
     ]
 
 
-def print_tuned(found: pd.DataFrame, stat: str) -> None:
-    stat = tidy_key(stat)
-    of_armor = "wearer" in found
-    *labels, key = found.columns[: list(found).index("wearer" if of_armor else "duels")]
+def print_tuned(found: pd.DataFrame) -> None:
+    keys, stat = found.attrs["vary"], found.attrs["stat"]
+    labels = list(found.columns[: list(found).index(keys[0])])
     notes = {note: n for n, note in enumerate(dict.fromkeys(filter(None, found["notes"])), 1)}
-    figures: dict[str, Callable[[Row], str]] = {
-        key: lambda row: str(row[key]),
+    figures: dict[str, Callable[[Row], str]] = {key: itemgetter(key) for key in keys} | {
         stat: lambda row: figure(row, stat),
         "goal": lambda row: with_margin(row, "goal", stat),
     }
-    if of_armor:
-        figures["wearer"] = lambda row: str(row["wearer"])
-    else:
+    figures |= {name: itemgetter(name) for name in ("wearer", "difficulty") if name in found}
+    if "rounds_mean" in found:
         figures["rounds"] = lambda row: figure(row, "rounds_mean", margin=False)
+    if stat == "rating":
+        figures[stat] = lambda row: starred(row, answers.rating_text(row, interval=True))
     if notes:
         figures["note"] = lambda row: str(notes.get(row["notes"], ""))
+    say(" ".join(answers.of_tuning(found)))
     print_rows(found, labels, figures, ["status"])
     print()
     for note, mark in notes.items():
         say(f"{mark}. {note[0].upper()}{note[1:]}.", "   ")
-    print_method(found, not of_armor and any(found["round_limited"]))
+    print_method(found, "wearer" not in found and any(found["round_limited"]))
 
 
 def print_weights(found: pd.DataFrame, side: str) -> None:

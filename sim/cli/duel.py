@@ -86,13 +86,26 @@ def run_asked(
     **how: Any,
 ) -> Results:
     """Run the one cell that a command's words ask for. `sides` makes a matchup of its names."""
-    from sim.cli.pasted import with_blocks
     from sim.results.results import run
+
+    return run(asked(command, words, sides, file, variant, system, how["allow_plugins"]), **how)
+
+
+def asked(
+    command: str,
+    words: Sequence[str],
+    sides: Callable[[list[str]], dict[str, Any]],
+    file: str | None,
+    variant: str | None,
+    system: str | None,
+    allow_plugins: bool,
+) -> Scenario:
+    from sim.cli.pasted import with_blocks
     from sim.scenario.scenario import Scenario
     from sim.scenario.settings import BLOCK_SUFFIXES, SHEET_SUFFIXES
 
     if file and not file.casefold().endswith(SHEET_SUFFIXES + BLOCK_SUFFIXES):
-        base = Scenario.load(file, allow_plugins=how["allow_plugins"])
+        base = Scenario.load(file, allow_plugins=allow_plugins)
     else:
         base = Scenario(roster=file)
         base._file = f"sim {command}"
@@ -103,7 +116,7 @@ def run_asked(
     base, words = with_blocks(base, words)
     game = base._system()
     names, flags = _split(words, game)
-    return run(_one_cell(base, game, sides(names), flags, variant), **how)
+    return _one_cell(base, game, sides(names), flags, variant)
 
 
 def _split(words: Sequence[str], system: System) -> tuple[list[str], Flags]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sim.plots._grids import heat_map, round_robin
     from sim.plots._groups import encounter_size, hit_points, who_drops
     from sim.plots._lengths import fight_length, survival
+    from sim.plots._ratings import ratings
 
 __all__ = [
     "along",
@@ -24,6 +25,7 @@ __all__ = [
     "fight_length",
     "heat_map",
     "hit_points",
+    "ratings",
     "round_robin",
     "survival",
     "who_drops",
@@ -36,7 +38,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'sim.plots' has no attribute {name!r}")
     homes = (
         import_module(f"sim.plots._{home}")
-        for home in ("blows", "comparisons", "grids", "groups", "lengths")
+        for home in ("blows", "comparisons", "grids", "groups", "lengths", "ratings")
     )
     return next(vars(home)[name] for home in homes if name in vars(home))
 

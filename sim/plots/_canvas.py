@@ -65,7 +65,10 @@ class NotebookFigure(Figure):
 
 def style(cells: Cells, variant: str) -> dict[str, Any]:
     """By the variant's place in the scenario, so that it is the same in every plot."""
-    place = cells.facts["variants"].index(variant)
+    return look_at(cells.facts["variants"].index(variant))
+
+
+def look_at(place: int) -> dict[str, Any]:
     return {
         "color": _COLOURS[place % len(_COLOURS)],
         "marker": _MARKERS[place % len(_MARKERS)],

@@ -27,7 +27,7 @@ _LASTS = ("fight", "bout", "turn")
 _STATE = ("start", "about", "least", "most", "lasts", "shared", "typical", "milestone", "past")
 _COLUMNS = (  # of the summary, for each side
     "win", "missed", "deflected", "stopped", "wounded", "critical", "one_blow", "dead", "hp_left",
-    "damage_per_attack", "damage_per_round", "down_mean", "any_down", "any_dead",
+    "damage_per_attack", "damage_per_round", "down_mean", "any_down", "any_dead", "cost",
 )  # fmt: skip
 _NAMES = "A name is letters, digits and _, and is not dice or a word of the formulas. Rename it."
 

@@ -97,6 +97,7 @@ _OF_A_SIDE = {
     "any_dead": Stat(
         "one of {} dies", "How often does one of {} die?", "one of {} dies (% of fights)"
     ),
+    "cost": Stat("cost to {}", "What does the fight cost {}?", "{}'s hit points lost (%)"),
     "down_mean": Stat("{} mean down", "How many of {} drop?", "members of {} who drop (mean)"),
     "hp_share": Stat("{} hp left", "How fast does {} wear down?", "{}'s hit points left (%)"),
     "damage_per_attack": Stat(
@@ -160,7 +161,7 @@ _WITH_MARGIN = (
 _SHARES = (
     "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going",
     "down_a", "down_b", "chance", "at_least", "missed_", "deflected_", "stopped_",
-    "wounded_", "critical_", "one_blow_", "dead_", "wipe_", "any_", "hp_share_",
+    "wounded_", "critical_", "one_blow_", "dead_", "wipe_", "any_", "hp_share_", "cost_",
 )  # fmt: skip
 FLAGS = {
     "*": "stalemates: the round limit cuts the length short",

@@ -18,7 +18,9 @@ from sim.stats.measures import Measures
 from sim.stats.rows import frame, numbered
 
 LOSSES = tuple(
-    f"{stat}_{side}" for side in "ab" for stat in ("wipe", "down_mean", "any_down", "any_dead")
+    f"{stat}_{side}"
+    for side in "ab"
+    for stat in ("wipe", "down_mean", "any_down", "any_dead", "cost")
 )
 _SHARES = {"down": battle.DOWN, "dead": battle.DEAD}
 _MEANS = {"hp_left": battle.HP_LEFT, "damage_dealt": battle.DEALT, "damage_taken": battle.TAKEN}
@@ -44,7 +46,25 @@ def losses(cells: Sequence[Cell], found: Measures) -> dict[str, Array]:
         values |= wipe.columns(f"wipe_{name}") | Estimate(*mean).columns(f"down_mean_{name}")
         values |= found.share(any_down).columns(f"any_down_{name}")
         values |= found.share(np.where(has_death, any_dead, np.nan)).columns(f"any_dead_{name}")
+        values |= cost(cells, found, side).columns(f"cost_{name}")
     return values
+
+
+def cost(cells: Sequence[Cell], found: Measures, side: int) -> Estimate:
+    """The share of its hit points that a side has lost at the end. One who is out has none."""
+    left, wins = np.full((3, len(cells)), np.nan), found.win(side).value
+    # A duel keeps only its winner's health, counted from where a fighter is out.
+    for row in (~found.round_limited()).nonzero()[0]:
+        cell, one = cells[row], found.tallies[row]
+        if not isinstance(one, BattleTally) and not _is_mob(cell):
+            spare = wins[row] * getattr(cell.game, "reserve", (0, 0))[side]
+            health = one.health_left[side] / found.duels[row] - spare
+            left[:, row] = np.clip(health / cell.game.scale / cell.full(side), 0, 1)
+    left = np.array(found.share(left[0]))
+    for row, one in enumerate(found.tallies):
+        if isinstance(one, BattleTally):
+            left[:, row] = health_by_round(cells[row], one)[3 * side : 3 * side + 3, -1]
+    return Estimate(*(1 - left[[0, 2, 1]]))
 
 
 def _is_mob(cell: Cell) -> bool:

@@ -12,7 +12,7 @@ from sim.engine import tally
 from sim.engine.game import Outcome
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
-from sim.stats import groups
+from sim.stats import difficulty, groups
 from sim.stats.intervals import Estimate
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
@@ -58,6 +58,7 @@ def table(
     values |= found.dice_per_round().columns("dice_per_round")
     if losses or any(cell.is_group_fight for cell in cells):
         values |= groups.losses(cells, found)
+        values |= difficulty.columns(cells, values["cost_a"])
     for milestone in sorted({name for one in found.tallies for name in one.milestones}):
         count, rounds = np.array(
             [one.milestones.get(milestone, (np.nan, np.nan)) for one in found.tallies]

@@ -1,0 +1,154 @@
+"""What a balance tool found, in sentences, from the table that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from math import ceil, floor, inf, isnan
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sim.balance.rating import DEADLIER, OFF_THE_SCALE, SAME, WEAKER
+from sim.balance.search import REACHED
+from sim.stats.display import counted, figure, label
+from sim.stats.noise import CLOSE
+
+Row = Mapping[Any, Any]
+_NAMED = 3  # in one sentence
+
+
+def rating_text(row: Row, column: str = "rating", interval: bool = False) -> str:
+    value, low, high = (row[column + end] for end in ("", "_low", "_high"))
+    if value in (0, inf):
+        return f"over {low:g}" if value else f"under {printed_text(high)}"
+    least = _level(low, floor)
+    ends = f"{least} to {_level(high, ceil)}" if high < inf else f"at least {least}"
+    return _level(value) + f" ({ends})" * interval
+
+
+def _level(rating: float, rounded: Callable[[float], int] = round) -> str:
+    places = 1 if rating >= 3 else 2
+    return f"{rounded(rating * 10**places) / 10**places:.{places}f}"
+
+
+def printed_text(rating: float) -> str:
+    return "" if isnan(rating) else str(Fraction(rating).limit_denominator(16))
+
+
+def with_baseline(found: pd.DataFrame) -> pd.DataFrame:
+    """The later variants' ratings, each with the first's as `was`; the greatest rise first."""
+    first = found["variant"] == found["variant"].iloc[0]
+    was = found[first].set_index("fighter").filter(regex="^rating")
+    rows = found[~first].join(
+        was.rename(columns=lambda n: n.replace("rating", "was")), "fighter", "inner"
+    )
+    # By the least that the ratio may be, so that a rating off the scale has its place too.
+    with np.errstate(divide="ignore"):
+        rise, fall = rows["rating_low"] / rows["was_high"], rows["was_low"] / rows["rating_high"]
+        moved = np.log(rise.clip(lower=1)) - np.log(fall.clip(lower=1))
+    return rows.loc[moved.sort_values(ascending=False, kind="stable").index]
+
+
+def by_surprise(found: pd.DataFrame) -> pd.DataFrame:
+    """From the furthest above its printed rating to the furthest below, with that as `surprise`."""
+    # A level is added to each, or the smallest creatures would be the greatest surprises.
+    more = (found["rating_low"] + 1) / (found["printed"] + 1)
+    less = (found["rating_high"] + 1) / (found["printed"] + 1)
+    surprise = np.log(more.clip(lower=1) * less.clip(upper=1)).fillna(0)
+    return found.assign(surprise=surprise).sort_values("surprise", ascending=False, kind="stable")
+
+
+def _rates(row: Row) -> str:
+    printed = printed_text(row["printed"])
+    return f"{row['fighter']} rates {rating_text(row)}" + f" (printed {printed})" * bool(printed)
+
+
+def of_ratings(found: pd.DataFrame) -> list[str]:
+    base, *variants = dict.fromkeys(found["variant"])
+    first = found[found["variant"] == base]
+    under = f"Under {base}" if variants else "Played out"
+    if len(first) <= _NAMED:
+        said = [f"{under}, {'; '.join(map(_rates, first.to_dict('records')))}."]
+    else:
+        order = by_surprise(first) if first["printed"].count() > 1 else first.sort_values("rating")
+        one, *_, other = order.to_dict("records")
+        said = [
+            f"{under}, at the two extremes {_rates(one)} and {_rates(other)}.",
+            *_agreement(first),
+        ]
+    later = with_baseline(found)
+    changes = [_changed(name, later[later["variant"] == name]) for name in variants]
+    said = changes + said
+    if "weapons_only" in found:
+        stripped = found["fighter"][found["weapons_only"] != ""].nunique()
+        said[0] = f"With {counted(stripped, 'creature')} fighting by weapons only: {said[0]}"
+    return said
+
+
+def agreement(found: pd.DataFrame) -> dict[str, float]:
+    """How the ratings of the creatures printed as 1 to 20 agree with those."""
+    rows = found[found["printed"].between(1, 20)]
+    gap = rows["rating"] - rows["printed"]
+    return {
+        "creatures": len(rows),
+        "ratio": (rows["rating"] / rows["printed"]).median(),
+        "within_1": (gap.abs() <= 1).mean(),
+        "within_2": (gap.abs() <= 2).mean(),
+    }
+
+
+def _agreement(found: pd.DataFrame) -> Iterator[str]:
+    if (agreed := agreement(found))["creatures"] >= 10:
+        yield (
+            f"Of the {agreed['creatures']} printed as 1 to 20, {agreed['within_1']:.0%} are within "
+            f"one level of that, and {agreed['within_2']:.0%} within two."
+        )
+
+
+def _changed(variant: str, rows: pd.DataFrame) -> str:
+    parts = []
+    for verdict, own in ((DEADLIER, rows), (WEAKER, rows[::-1])):
+        moved = own[own["verdict"] == verdict].to_dict("records")
+        most = ", ".join(
+            f"{row['fighter']} from {rating_text(row, 'was')} to {rating_text(row)}"
+            for row in moved[:_NAMED]
+        )
+        if moved:
+            parts.append(
+                f"{len(moved):,} {verdict} ({'most of all ' * (len(moved) > _NAMED)}{most})"
+            )
+    rest = {SAME: "the same", CLOSE: "within the noise", OFF_THE_SCALE: "off the scale either way"}
+    counts = rows["verdict"].value_counts()
+    left = ", ".join(f"{counts[one]:,} {said}" for one, said in rest.items() if one in counts)
+    made = " and ".join(parts) or "none surely deadlier or weaker"
+    return (
+        f"Of {counted(len(rows), 'creature')}, {variant} makes {made}"
+        + f"; it leaves {left}" * bool(left)
+        + "."
+    )
+
+
+def of_tuning(found: pd.DataFrame) -> list[str]:
+    keys, stat = found.attrs["vary"], found.attrs["stat"]
+    missed = int((found["status"] != REACHED).sum())
+    if len(found) > 1:
+        spans = (
+            " to ".join(dict.fromkeys(map(label, found[key].agg(["min", "max"])))) for key in keys
+        )
+        values = " and ".join(f"{key} = {span}" for key, span in zip(keys, spans, strict=True))
+        return [
+            f"{values} comes closest, over {len(found):,} rows"
+            + f"; {missed:,} of them cannot reach the target" * bool(missed)
+            + "."
+        ]
+    (row,) = found.to_dict("records")
+    values = " and ".join(f"{key} = {row[key]}" for key in keys)
+    gives = (
+        f"a rating of {rating_text(row, interval=True)}"
+        if stat == "rating"
+        else f"{stat} {figure(row, stat)}"
+    )
+    word = f": difficulty {row['difficulty']}" if stat == "cost_a" else ""
+    return [f"{'The target is not reached. ' * missed}{values} gives {gives}{word}."]

@@ -1,0 +1,96 @@
+"""Measured ratings against printed ones."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from sim.errors import SimError
+from sim.plots._canvas import GREY, INK, Canvas, look_at, plain_axes
+
+_TICKS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 5, 10, 20, 30)
+_NAMED = 4  # on each side of the line
+
+
+def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
+    """The table of `sim.rate`: each creature's measured rating against its printed one."""
+    rows, variants = found[found["printed"].notna()], list(dict.fromkeys(found["variant"]))
+    if rows.empty:
+        raise SimError("no fighter has a printed rating to plot. Give them the key challenge.")
+    least = _TICKS[0]
+    # One that is off the scale is drawn at its bound.
+    drawn = rows["rating"]
+    drawn = drawn.mask(drawn == np.inf, rows["rating_low"]).mask(drawn == 0, rows["rating_high"])
+    across = rows["printed"].clip(lower=least)
+    spread = 1.07 ** (rows["variant"].map(variants.index) - (len(variants) - 1) / 2)
+    rows = rows.assign(x=across * spread, y=drawn, miss=np.log((drawn + 1) / (across + 1)))
+    canvas = Canvas(ax, 5.6)
+    panel, keys = canvas.axes(), []
+    ends = min(rows["x"].min(), drawn.min()) / 1.4, max(rows["x"].max(), drawn.max()) * 1.4
+    panel.plot(ends, ends, color=GREY, linewidth=0.9)
+    for place, variant in enumerate(variants):
+        own, look = rows[rows["variant"] == variant], look_at(place) | {"linestyle": ""}
+        off = own["rating"].isin((0, np.inf))
+        on = own[~off]
+        tops = on["rating_high"].clip(upper=ends[1])
+        panel.vlines(
+            on["x"], on["rating_low"].clip(lower=ends[0]), tops, color=look["color"], linewidth=0.8
+        )
+        panel.plot(on["x"], on["y"], markersize=3.5, alpha=0.7, **look)
+        panel.plot(own["x"][off], own["y"][off], markersize=4.5, markerfacecolor="none", **look)
+        keys.append((Line2D([], [], markersize=5, **look), variant))
+    plain_axes(panel).set(xscale="log", yscale="log")
+    ticks = [tick for tick in _TICKS if ends[0] <= tick <= ends[1]]
+    names = [str(Fraction(tick)) for tick in ticks]
+    panel.set_xticks(ticks, ["0" if name == "1/16" else name for name in names])
+    panel.set_yticks(ticks, names)
+    panel.set(xlim=ends, ylim=ends)
+    panel.xaxis.set_minor_locator(NullLocator())
+    panel.yaxis.set_minor_locator(NullLocator())
+    panel.set_xlabel("printed rating", size=9.5)
+    panel.set_ylabel("measured rating (the party's level)", size=9.5)
+    _name_the_furthest(panel, rows[rows["variant"] == rows["variant"].iloc[-1]], ends)
+    unprinted = found["fighter"][found["printed"].isna()].nunique()
+    notes = [
+        "Above the line, a creature is deadlier than printed. Bars are 95% intervals.",
+        "Hollow marks are off the scale, and drawn at its end."
+        * bool(rows["rating"].isin((0, np.inf)).any()),
+        f"{unprinted} with no printed rating are left out." * bool(unprinted),
+        "Some fight with weapons only." * ("weapons_only" in found),
+    ]
+    scope = f"{rows['fighter'].nunique():,} creatures, each against the standard party"
+    return canvas.finish(
+        "How strong is each creature really?", scope, notes, keys * (len(keys) > 1)
+    )
+
+
+def _name_the_furthest(panel: Axes, rows: pd.DataFrame, ends: tuple[float, float]) -> None:
+    """Names stand in the two empty corners, each with a line to its mark."""
+    for side in (1, -1):
+        furthest = rows[rows["miss"] * side > 0].sort_values("miss", ascending=side < 0)
+        named = furthest.head(_NAMED).sort_values("y", ascending=side < 0)
+        for place, row in enumerate(named.to_dict("records")):
+            inset = 0.04 + 0.05 * place
+            panel.annotate(
+                row["fighter"][:30],
+                (row["x"], row["y"]),
+                (0.25, 1 - inset) if side > 0 else (0.75, inset),
+                textcoords="axes fraction",
+                ha="right" if side > 0 else "left",
+                va="center",
+                size=8,
+                color=INK,
+                parse_math=False,
+                arrowprops={
+                    "arrowstyle": "-",
+                    "color": GREY,
+                    "linewidth": 0.4,
+                    "relpos": (side > 0, 0.5),
+                },
+            )
