@@ -40,7 +40,12 @@ class Plan:
 
 
 def make_plan(
-    data: Raw, folder: Path, plugins: Sequence[Any], problems: Problems, only: str | None = None
+    data: Raw,
+    folder: Path,
+    plugins: Sequence[Any],
+    problems: Problems,
+    only: str | None = None,
+    quiet: bool = False,
 ) -> Plan:
     """Raises SimError with every mistake that it finds."""
     if type(version := data.get("format")) is int and version > FORMAT:
@@ -84,15 +89,12 @@ def make_plan(
         cells = without_lacking(cells, matchups, problems)
     problems.raise_any()
     assert settings
-    rules = list({id(cell.rules): cell.rules for cell in cells}.values())
-    used = {"variants": {only: written[only]}} if only else data
-    warn_of_unused_keys(used, axes, system, rules, problems)
     if imports:
         named = {name for table in matchups for name in table.fighters()}
         fighting = {name for one in named for name in fighters.lineage(one)}
         rosters.warn_of_rows(imports, fighting, cells, problems)
     columns = expansion.columns
-    return Plan(
+    plan = Plan(
         problems.file,
         settings,
         system,
@@ -104,6 +106,9 @@ def make_plan(
         bool(plugins),
         imports,
     )
+    if not quiet:
+        warn_of_unused_keys(plan, tables | {"variants": written}, only, problems)
+    return plan
 
 
 def _refuse_groups(

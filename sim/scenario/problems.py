@@ -65,6 +65,9 @@ class Problems:
         if (problem := self._problem(path, message)) not in self.warnings:
             self.warnings.append(problem)
 
+    def has_warned(self, path: KeyPath) -> bool:
+        return bool(self.warnings) and any(one.key == dotted(path) for one in self.warnings)
+
     def validate(
         self,
         model: type[Model],

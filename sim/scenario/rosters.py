@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from sim.errors import Problem, SimError
 from sim.input.sheets import read_grids
@@ -13,8 +12,8 @@ from sim.scenario.imports import Imports
 from sim.scenario.problems import Problems
 from sim.scenario.settings import SHEETS, file_names
 from sim.scenario.sheet_columns import FIGHTERS
+from sim.scenario.unused_keys import gear
 from sim.systems.base import System
-from sim.systems.keys.armory import Item
 from sim.systems.keys.model import Raw, fold
 
 
@@ -70,16 +69,8 @@ def warn_of_rows(
     carried = {
         fold(item.read_name(item.name)[0])
         for fighter in distinct.values()
-        for item in _items([value for _, value in fighter])
+        for item in gear(fighter)
     }
     problems.warnings += imports.notices(
         lambda e: e.name in fighters if e.section == FIGHTERS else fold(e.name) in carried
     )
-
-
-def _items(value: Any) -> Iterator[Item]:
-    if isinstance(value, Item):
-        yield value
-    elif isinstance(value, list | tuple):
-        for inner in value:
-            yield from _items(inner)

@@ -170,6 +170,7 @@ class Scenario:
             [*self._load_plugins(problems), *self._objects],
             problems,
             self._only,
+            quiet,
         )
         self._imports, self._game = plan.imports, plan.system
         if not quiet:

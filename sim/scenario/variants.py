@@ -77,7 +77,7 @@ def read_variants(
         gear_changes: dict[str, dict[str, Raw]] = {shelf: {} for shelf in system.shelves}
         touched: dict[tuple[str, str], dict[str, KeyPath]] = {}  # where each change was written
         fighter_changes: list[tuple[KeyPath, str, Raw]] = []
-        for ancestor in _line(name, written, problems):
+        for ancestor in ancestry(name, written, problems):
             lines = _lines_of(written[ancestor], system)
             for key, value in written[ancestor].items():
                 path: KeyPath = ("variants", ancestor, key)
@@ -111,7 +111,7 @@ def layers_of(
     """The lines that a variant changes, after those of the variants that it extends."""
     return [
         Layer(lines, problems.within(("variants", ancestor)))
-        for ancestor in _line(name, written, problems)
+        for ancestor in ancestry(name, written, problems)
         if (lines := _lines_of(written[ancestor], system))
     ]
 
@@ -139,7 +139,7 @@ def _gear_changes(
         yield from ((item, changes[name], (*path, name)) for item in items)
 
 
-def _line(name: str, written: Mapping[str, Raw], problems: Problems) -> list[str]:
+def ancestry(name: str, written: Mapping[str, Raw], problems: Problems) -> list[str]:
     """A variant after those that it extends."""
     line = [name]
     while "extends" in written[line[0]]:
