@@ -169,6 +169,7 @@ class Fighter(Armed):
         0, "enhancement for any weapon that does not give its own", least=0, most=100
     )
     armor_magic: int = key(0, "the same for armor and shield", least=0, most=100)
+    challenge: float | None = key(None, "challenge rating; no rule reads it", least=0)
     left_out: str = key("", "abilities that are not modelled; shown with the results")
     guessed: tuple[str, ...] = key((), "what a roster's row left unsaid; shown with the results")
     printed_for: PrintedFor | None = key(None, "", internal=True)
