@@ -52,11 +52,14 @@ def duel(words: tuple[str, ...], **how: Any) -> None:
     """
     from sim.cli.output import say
     from sim.cli.results_text import print_assumptions
+    from sim.plots._cells import weapons_only
     from sim.stats.display import figure
 
     results = run_asked("duel", words, _two, **how)
     print(results.narrate(), end="\n\n")
     row = results.summary.iloc[0].to_dict()
+    for warning in weapons_only(results._about):
+        say(warning)
     say(f"The odds ({results.method})")
     for side, stat in (("a", "win_a"), ("b", "win_b")):
         name = f"{row[side]} {side.upper()}" if row["a"] == row["b"] else row[side]
@@ -146,6 +149,14 @@ def _is_switch(flag: str, system: System) -> bool:
     return name in ("weapons_only", *(key.name for key in keys if key.choices == (False, True)))
 
 
+def typed_value(word: str) -> Any:
+    """A word of the command line, as a number, a list or true if it reads as one."""
+    try:
+        return tomllib.loads(f"value = {word}")["value"]
+    except ValueError:
+        return word
+
+
 def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
     from sim.rulebook.book import SECTIONS
 
@@ -159,12 +170,7 @@ def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
         if is_line and word is None:
             fix = f'needs a formula. Write it like --{flag} "usual + 2".'
             raise SimError(Problem(fix, f"--{flag}"))
-        value: Any = not flag.startswith("no-")
-        if word is not None:
-            try:
-                value = tomllib.loads(f"value = {word}")["value"]
-            except ValueError:
-                value = word
+        value = not flag.startswith("no-") if word is None else typed_value(word)
         yield path, word if is_line and not isinstance(value, int) else value
 
 

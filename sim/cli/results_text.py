@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from sim import systems
-from sim.cli.output import print_frame, say
-from sim.report.answer import in_words
+from sim.cli.output import print_frame, print_table, say
+from sim.plots._cells import remarks
+from sim.report.answer import Answer, answer
+from sim.report.scorecard import Scorecard
+from sim.report.tested import tested
 from sim.stats import unbeaten
-from sim.stats.average import averaged, shared_cells
-from sim.stats.display import FLAGS, HEADINGS, counted, figure, label, leading, readable
+from sim.stats.display import FLAGS, counted, figure, label, leading, plain_value, readable
 
 if TYPE_CHECKING:
     from sim.results.results import Results
@@ -24,6 +26,8 @@ _WHY_EMPTY = {
     "armor": "Nobody wears armor.",
     "differences": "There is only one variant: nothing to compare.",
     "members": 'No group fights here. Add [groups.NAME], or write a side like b = "4 orc".',
+    "actions": "No action was taken but plain attacks, and no condition was given.",
+    "encounters": "No day of encounters here. Give a matchup waves in place of b.",
 }
 _RANKED_BY = {"summary": "win_a", "armor": "endurance", "differences": "win_a"}
 
@@ -35,7 +39,11 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     say(results.title)
     say(f"{facts['system']}, {counted(cells, 'cell')}, {results.method}")
     print()
-    _print_answer(results)
+    card = print_answer(results, armor=table == "armor").scorecard
+    if len(facts["variants"]) > 1:
+        print()
+        for one in tested(results):
+            say(f"{one.name}: {one.basis} {', '.join(one.lines)}".strip(), "  ")
     if table == "unbeaten":
         _print_unbeaten(results, len(frame) if everything else _MOST_ROWS)
         print_assumptions(results)
@@ -48,16 +56,8 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
         say(
             f'Each figure is the change from "{facts["variants"][0]}"; shares in percentage points.'
         )
-    printed = ""
-    if by is None and table in _RANKED_BY and 1 < frame["variant"].nunique() < len(frame):
-        shared = shared_cells(results._frame(table), facts["columns"])
-        keep = ["variant", "wearer"] if table == "armor" else ["variant"]
-        which = "the cells" if len(shared) == len(frame) else "the cells that they share"
-        if len(shared):
-            overall = averaged(shared, table, facts["columns"], keep)
-            printed += _section(
-                f"By variant, averaged over {which}", overall, table, facts["columns"]
-            )
+    elif by is None and table in _RANKED_BY and 1 < len(facts["variants"]) < cells:
+        _print_scorecard(card)
 
     heading = f"Averaged by {by}" if by else "By cell"
     if by is None and table in _RANKED_BY:
@@ -73,8 +73,8 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
             ranked = frame.sort_values(stat, ascending=False, kind="stable")
             shown = pd.concat([ranked.head(_EXTREMES), ranked.tail(_EXTREMES)])
             ends = f"The {_EXTREMES} highest and lowest of {len(frame):,} rows"
-            heading = f'{ends} by "{HEADINGS[table][stat]}"'
-    printed += _section(heading, shown, table, facts["columns"])
+            heading = f'{ends} by "{leading(frame, table)[stat]}"'
+    printed = _section(heading, shown, table, facts["columns"])
     print()
     if len(shown) < len(frame):
         say("For the rest: --all, --by COLUMNS to average, or --format csv.")
@@ -93,10 +93,22 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
     print_assumptions(results)
 
 
-def _print_answer(results: Results) -> None:
-    sentences, cautions = in_words(results)
-    for paragraph in (" ".join(sentences), *cautions):
+def print_answer(results: Results, armor: bool = False) -> Answer:
+    found = answer(results, armor=armor)
+    for paragraph in (" ".join(found.sentences), *found.scorecard.cautions):
         say(paragraph)
+    return found
+
+
+def _print_scorecard(card: Scorecard) -> None:
+    rows = []
+    for name, scores in card.rows:
+        rows.append([name, *([one.text for one in scores] or [""] * len(card.headings[1:]))])
+        if any(one.note for one in scores):
+            rows.append(["", *(one.note.partition(":")[0] for one in scores)])
+    print()
+    print_table(card.headings, rows, 1)
+    say(card.scope)
 
 
 def _beginnings(frame: pd.DataFrame, table: str) -> pd.DataFrame:
@@ -116,11 +128,8 @@ def print_assumptions(results: Results, most: int | None = 6) -> None:
         name = facts["system"] if facts["system"] in systems.names() else "FILE"
         system = f" --system {name}" * (name != "d20")
         say(f"Assumed where the source is silent (`sim list rules{system}`): {assumed}.", "  ")
-    shown = facts["remarks"][:most]
-    for remark in shown:
-        say(f"{remark}.", "  ")
-    if left := len(facts["remarks"]) - len(shown):
-        say(f"{left} more remarks on the fighters are in the report.")
+    for remark in remarks(facts, most):
+        say(remark, "  ")
 
 
 def closer_look(groups: bool) -> str:
@@ -185,20 +194,16 @@ def _unbeaten_section(build: pd.DataFrame, own: unbeaten.Roles, most: int) -> st
     print()
     say(f"{said}: {len(build)} of {rows[0]['armors']}, {against}", "  ")
     named = own.armor if f"{rows[0]['wearer']}.armor" in own.armor else ["armor", *own.armor]
-    text = {name: [_plain(row[name]) for row in rows] for name in named}
+    text = {name: [plain_value(row[name]) for row in rows] for name in named}
     if count > 1:
         text["best against"] = [_few(row["best_against"].split("; "), count) for row in rows]
     labels = len(text)
     for name in unbeaten.fact_columns(build):
-        text[name.replace("_", " ")] = [_plain(row[name]) for row in rows]
+        text[name.replace("_", " ")] = [plain_value(row[name]) for row in rows]
     gains = ["~" * row["within_noise"] + figure(row, "score_gain", signed=True) for row in rows]
     lasting = [figure(row, "endurance", margin=False) for row in rows]
     print_frame(pd.DataFrame(text | {"score gain": gains, "endurance": lasting}), labels)
     return "".join(gains + lasting)
-
-
-def _plain(value: Any) -> str:
-    return "" if pd.isna(value) else f"{value:,.10g}" if isinstance(value, float) else label(value)
 
 
 def _few(names: list[str], count: int) -> str:

@@ -14,7 +14,17 @@ from sim.cli import options
 @click.option(
     "--table",
     type=click.Choice(
-        ["summary", "armor", "differences", "survival", "damage", "members", "unbeaten"],
+        [
+            "summary",
+            "armor",
+            "differences",
+            "survival",
+            "damage",
+            "members",
+            "actions",
+            "encounters",
+            "unbeaten",
+        ],
         case_sensitive=False,
     ),
     default="summary",

@@ -88,7 +88,7 @@ def damage(
         notes.append("In a group fight, it is a member against an enemy, as if in a duel.")
     if mixed["damage"].max() > last:
         notes.append(f"Rare amounts up to {mixed['damage'].max():g} are left off.")
-    what = f"one {per} by {side.upper()}"
+    what = f"one {per} by {cells.side(side)}"
     question = (
         f"How likely is {what} to do at least this much?"
         if at_least
@@ -125,13 +125,13 @@ def attack_outcomes(
         ax.text(0.02, place, "makes no attacks", va="center", size=9)
     name_rows(ax, names)
     number_axis(ax.xaxis, "chance")
-    ax.set(xlim=(0, 1), xlabel=f"share of {side.upper()}'s attacks")
+    ax.set(xlim=(0, 1), xlabel="share of attacks")
     notes = [
         cells.method("These shares are sampled too, but have no intervals."),
         *cells.footnotes(stats[0]),
     ]
     return canvas.finish(
-        f"How do {side.upper()}'s attacks end?", cells.scope(["variant"]), notes, keys
+        f"How do {cells.side(side)}'s attacks end?", cells.scope(["variant"]), notes, keys
     )
 
 

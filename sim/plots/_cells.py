@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from sim.errors import Problem, SimError, suggest
-from sim.plots._words import key_name, listed, plain
+from sim.plots._words import capital, key_name, listed, plain
 from sim.results.results import Results
 from sim.stats.armor import EVEN_BARE
 from sim.stats.average import averaged
-from sim.stats.display import ARMOR_STATS
+from sim.stats.display import ARMOR_STATS, Stat, described
 from sim.stats.selection import NoMatch, required
 from sim.systems.base import STAND_IN
 
@@ -110,6 +112,36 @@ class Cells:
         """The columns, besides the variant, that tell these cells apart."""
         return [key for key in self.labels[1:] if self.frame[key].nunique(dropna=False) > 1]
 
+    @cached_property
+    def sides(self) -> tuple[str, str]:
+        """What a reader calls A and B: by name, where one name will do."""
+        a, b = (self.values(side) for side in "ab")
+        lists = [name for name in self.facts["groups"] if re.search(r",|^\d+ |^party$", name)]
+        one = plain(a[0]) if len(a) == 1 else "the party" if self.facts["groups"] else "the fighter"
+        other = (
+            plain(b[0]) if len(b) == 1 else "the enemy" if self.facts["groups"] else "the opponent"
+        )
+        if a[0] in lists:
+            one = "the party"
+        if b[0] in lists:
+            other = "the enemy"
+        return (one, other) if one != other else (f"the first {one}", f"the second {one}")
+
+    def side(self, side: str) -> str:
+        return self.sides[side == "b"]
+
+    def wearers(self) -> list[str]:
+        return [f"{self.side(side)}'s" for side in self.values("wearer")]
+
+    def key_name(self, key: str) -> str:
+        return key_name(key, *self.sides)
+
+    def described(self, stat: str, *by: str) -> Stat:
+        """With the sides' names, and with the keys that it is plotted `by` in its question."""
+        words = described(stat, self.sides)
+        keys = f", by {listed(map(self.key_name, by))}?" if by else "?"
+        return words._replace(question=words.question.removesuffix("?") + keys)
+
     def numeric(self, key: str) -> bool:
         return self.frame[key].dtype.kind in "if"
 
@@ -152,28 +184,36 @@ class Cells:
         varying = self.varying()
         a, b = (plain(self.frame[side].iloc[0]) for side in "ab")
         parts = [
-            f"{side} is {name}"
-            for side, name in (("A", a), ("B", b))
-            if side.lower() not in varying
+            f"{a} against {b}" if not {"a", "b"} & set(varying) else "",
+            f"against {b}" * ("a" in varying and "b" not in varying),
+            f"for {self.side('a')}" * ("b" in varying and "a" not in varying),
         ]
         parts += [
-            f"{key_name(key)}: {listed(self.values(key))}"
+            f"the armor is {listed(self.wearers())}"
+            if key == "wearer"
+            else f"{self.key_name(key)}: {listed(self.values(key))}"
             for key in self.keys
-            if key not in shown and (key in self.picked or len(self.values(key)) == 1)
+            if key not in shown and (key in (*self.picked, "wearer") or len(self.values(key)) == 1)
             if key not in ("a", "b", "variant", "side")
-            and not (key == "armor" and self.swept("armor") and key not in self.picked)
+            and not (
+                key == "armor"
+                and key not in self.picked
+                and (self.swept("armor") or self.facts["groups"])
+            )
         ]
+        said = capital("; ".join(filter(None, parts)))
+        return f"{said}{'. ' * bool(said)}{self.averaged_over(shown)}".strip()
+
+    def averaged_over(self, shown: Sequence[str]) -> str:
+        hidden = [key for key in self.varying() if key not in shown]
         over = [
-            f"{key_name(key)} ({len(self.values(key)):,} choices)"
-            for key in varying
-            if key not in shown
+            f"{len(self.values(key)):,} {'choices of ' * (key not in ('a', 'b', 'matchup'))}"
+            f"{self.key_name(key)}{'s' * (key in ('a', 'b', 'matchup'))}"
+            for key in hidden
         ]
-        if {"a", "b"} <= set(varying) - set(shown):
-            over[:2] = [f"{len(self.frame[['a', 'b']].drop_duplicates()):,} matchups"]
-        if "wearer" in self.keys and "wearer" not in shown and len(self.values("wearer")) > 1:
-            over.append("both wearers")
-        averages = f"Averaged over {listed(over, 9)}." if over else ""
-        return f"{'; '.join(parts)}{'. ' * bool(parts)}{averages}".strip()
+        if hidden[:2] == ["a", "b"]:
+            over[:2] = [f"{len(self.frame[['a', 'b']].drop_duplicates()):,} pairings"]
+        return f"Averaged over {listed(over, 9)}." if over else ""
 
     def uneven(self) -> bool:
         """Whether some variant lacks cells that another has."""
@@ -195,17 +235,32 @@ class Cells:
             notes.append("Where even the bare fighter outlasts the limit, endurance says little.")
         if stat in ("rounds_median", "rounds_p90") and self.varying():
             notes.append("An average is of each set-up's own percentile.")
-        remarks = sorted(self.facts["remarks"], key=lambda remark: STAND_IN not in remark)
-        notes += [f"{remark}." for remark in remarks[:_MOST_REMARKS]]
-        if len(remarks) > _MOST_REMARKS:
-            notes.append(
-                f"The report has {len(remarks) - _MOST_REMARKS} more remarks on the fighters."
-            )
-        return notes
+        return [
+            *weapons_only(self.facts),
+            *notes,
+            *map(capital, remarks(self.facts, _MOST_REMARKS)),
+        ]
 
     def method(self, intervals: str) -> str:
         method = self.results.method.replace(" a cell", " of each set-up")
         return f"{method[0].upper()}{method[1:]}." + f" {intervals}" * (not self.facts["exact"])
+
+
+def weapons_only(facts: Mapping[str, Any]) -> list[str]:
+    """A sentence, if any creature fights without something that decides fights."""
+    lacking = facts.get("weapons_only") or {}
+    lacks = listed(dict.fromkeys(what for own in lacking.values() for what in own), 6)
+    who = f"{capital(listed(lacking))} fight{'s' * (len(lacking) == 1)}"
+    return [f"{who} with weapons only here, without {lacks}."] * bool(lacking)
+
+
+def remarks(facts: Mapping[str, Any], most: int | None) -> list[str]:
+    """What is assumed of the fighters, stand-ins first. Of the rest, only whom they are about."""
+    every = sorted(facts["remarks"], key=lambda remark: STAND_IN not in remark)
+    rest = every[most:] if most else []
+    whom = listed(dict.fromkeys(remark.partition(": ")[0] for remark in rest))
+    more = [f"The report says what else is assumed of {whom}."] * bool(rest)
+    return [f"{remark}." for remark in every[:most]] + more
 
 
 def is_mirrored(cells: Cells) -> bool:

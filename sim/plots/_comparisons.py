@@ -15,9 +15,9 @@ from sim.errors import Problem, SimError
 from sim.plots import _marks as marks
 from sim.plots._canvas import FAINT, GREY, Canvas, paper, style, variant_key
 from sim.plots._cells import Cells, Where
-from sim.plots._words import by_keys, key_name, plain
+from sim.plots._words import plain
 from sim.results.results import Results
-from sim.stats.display import Stat, described, figure, is_share
+from sim.stats.display import Stat, figure, is_share
 
 _MOST_ROWS = 80
 _COLUMNS_AN_INCH = 3.75
@@ -45,9 +45,9 @@ def along(
             other = [f', or name a column, such as x="{key}"' for key in cells.varying()[:1]]
             raise SimError(Problem(f"{fix}{''.join(other)}.", "x", cells.facts["file"]))
         x = max(numeric, key=lambda key: len(cells.values(key)))
-    keys = ["a", "b"] if x == "matchup" else [x]
+    keys = ["a", "b"] if x == "matchup" and x not in cells.varying() else [x]
     cells.require(keys[0], "x")
-    words = described(stat)._replace(question=by_keys(described(stat).question, x))
+    words = cells.described(stat, x)
     if cells.numeric(keys[0]):
         return _lines(cells, stat, words, x, None, ax)
     return _rows(cells, stat, words, keys * (x != "variant"), ax)
@@ -58,7 +58,7 @@ def armor_value(
 ) -> Figure:
     """A column of the armor table for each armor, from the lightest to the heaviest, by variant."""
     cells = Cells.having(results, stat, where, "armor")
-    words, swept = described(stat), cells.swept("armor")
+    words, swept = cells.described(stat), cells.swept("armor")
     on_wearer = swept and (swept.startswith("both.") or cells.values("wearer") == [swept[0]])
     key = swept if swept and on_wearer else "armor"
     if key not in cells.keys or len(cells.values(key)) == 1:
@@ -94,7 +94,7 @@ def differences(
     keys = [key.strip() for key in (by.split(",") if isinstance(by, str) else by)]
     for key in keys:
         cells.require(key, "by")
-    what = described(stat).axis.partition(" (")[0]
+    what = cells.described(stat).axis.partition(" (")[0]
     unit = "percentage points" if is_share(stat) else "rounds" if "round" in stat else "members"
     question = f"What is the change in {what} from “{plain(cells.facts['variants'][0])}”?"
     words = Stat("", question, f"change in {what} ({unit})", 0)
@@ -121,7 +121,7 @@ def _lines(
     if order:
         marks.name_columns(ax, names, turned)
     else:
-        ax.set_xlabel(key_name(key), parse_math=False)
+        ax.set_xlabel(cells.key_name(key), parse_math=False)
         ax.xaxis.set_major_locator(
             MaxNLocator(integer=means[key].dtype.kind == "i", steps=[1, 2, 5, 10])
         )
@@ -147,7 +147,7 @@ def _rows(
         rows = [rows[place] for place in overall.sort_values(ascending=False, kind="stable").index]
     notes = []
     shared = bool(by) and len(variants) > 1
-    each = marks.row_names([_row_name(by, row) for row in rows])[1]
+    each = marks.row_names([_row_name(cells, by, row) for row in rows])[1]
     each = max(
         each,
         0.32 if len(rows) <= 16 else 0,
@@ -159,7 +159,7 @@ def _rows(
         rows = rows[: most // 2] + rows[-(most // 2) :]
     places = spots.map({row: place for place, row in enumerate(rows)}.get).to_numpy(float)
     means, places = means[~np.isnan(places)], places[~np.isnan(places)]
-    names, _ = marks.row_names([_row_name(by, row) for row in rows], each)
+    names, _ = marks.row_names([_row_name(cells, by, row) for row in rows], each)
     canvas = Canvas(ax, 0.7 + len(rows) * each)
     ax = canvas.axes("x")
     scale = marks.Scale(ax, cells, means, stat, upright=False)
@@ -194,13 +194,15 @@ def _are_several(cells: Cells) -> bool:
     return len(cells.facts["variants"]) > 1
 
 
-def _row_name(by: Sequence[str], row: tuple[Any, ...]) -> str:
+def _row_name(cells: Cells, by: Sequence[str], row: tuple[Any, ...]) -> str:
     named = {
-        key: plain(value) if isinstance(value, str) else f"{key_name(key)}: {plain(value)}"
+        key: plain(value) if isinstance(value, str) else f"{cells.key_name(key)}: {plain(value)}"
         for key, value in zip(by or ["variant"], row, strict=True)
     }
     if "a" in named and "b" in named:
         named["a"] += f" against {named.pop('b')}"
+    if "side" in named:
+        named["side"] = cells.side(named["side"])
     return ", ".join(named.values())
 
 

@@ -15,9 +15,9 @@ from sim.plots._canvas import Canvas
 from sim.plots._cells import Cells, Where, is_round_robin, limit_note, ranked
 from sim.plots._marks import write_beside
 from sim.plots._tiles import Panels, Shading, most_rows
-from sim.plots._words import by_keys, key_name, plain
+from sim.plots._words import plain
 from sim.results.results import Results
-from sim.stats.display import described, figure, is_cut_short, is_share
+from sim.stats.display import figure, is_cut_short, is_share
 
 _MOST_ROWS, _MOST_COLUMNS = 100, 60
 
@@ -39,7 +39,7 @@ def heat_map(
     down = _ordered(cells, means, stat, rows, most_rows(cells.values(rows), _MOST_ROWS), notes)
     across = _ordered(cells, means, stat, columns, _MOST_COLUMNS, notes)
     means = means[means[rows].isin(down) & means[columns].isin(across)]
-    variants, words = cells.values("variant"), described(stat)
+    variants, words = cells.values("variant"), cells.described(stat, rows, columns)
     shading = Shading.of(stat, means[stat].to_numpy(float), words.neutral)
     tile = shading.tile_width(means[stat].to_numpy(float), bool(is_cut_short(means, stat).any()))
     layout = Panels(down, across, variants, tile)
@@ -65,7 +65,7 @@ def heat_map(
     notes += [cells.method(_margin(means, stat)), *cells.footnotes(stat)]
     only = f" Variant: {variants[0]}." * (ax is not None and len(panels) == 1)
     scope = cells.scope(["variant", rows, columns]) + only
-    return canvas.finish(by_keys(words.question, rows, columns), scope, notes)
+    return canvas.finish(words.question, scope, notes)
 
 
 def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None) -> Figure:
@@ -106,7 +106,7 @@ def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None
         "A draw is half a win. Rows are ranked by their mean score, at the right.",
         cells.method(f"Ranks whose 95% margins overlap could swap. {_margin(means, 'win_score')}"),
     ]
-    scope = f"Rows are A and columns B. {cells.scope(['variant', 'a', 'b'])}"
+    scope = f"Each row fights each column. {cells.scope(['variant', 'a', 'b'])}"
     return canvas.finish(f"Who beats whom under “{variant}”?", scope, notes + cells.footnotes())
 
 
@@ -136,7 +136,7 @@ def _ordered(
         step = ceil(len(values) / most)
         if step > 1:
             notes.append(
-                f"One in {step} of the {len(values):,} values of {key_name(key)} is drawn."
+                f"One in {step} of the {len(values):,} values of {cells.key_name(key)} is drawn."
             )
         return sorted(values)[::step]
     if key != cells.swept("armor"):
@@ -145,7 +145,7 @@ def _ordered(
         values = rank.sort_values(ascending=False, kind="stable").index.tolist()
     if len(values) > most:
         notes.append(
-            f"Of {len(values):,} values of {key_name(key)}, {most // 2} at each end are drawn."
+            f"Only {most // 2} at each end of {len(values):,} are drawn: {cells.key_name(key)}."
         )
         return values[: most // 2] + values[-(most // 2) :]
     return values

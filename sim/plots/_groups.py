@@ -15,9 +15,8 @@ from sim.plots import _marks as marks
 from sim.plots._canvas import INK, PHONE, Canvas, paper, plain_axes, style, variant_key
 from sim.plots._cells import NO_GROUPS, Cells, Where
 from sim.plots._comparisons import _rows
-from sim.plots._words import key_name, wrapped
+from sim.plots._words import wrapped
 from sim.results.results import Results
-from sim.stats.display import described
 
 _FATES = {"wiped out": "#8c2d04", "someone drops": "#fdae6b", "nobody drops": "#dce9f2"}
 _MOST_MEMBERS = 12  # with more, copies share a row
@@ -71,10 +70,10 @@ def encounter_size(
             panel.set_title(name, size=9.5, weight="bold", parse_math=False)
         if place % across == 0:
             panel.set_ylabel("% of fights", size=9.5)
-        name = wrapped(key_name(x), canvas.width / across - 0.3, 9.5, 1)
+        name = wrapped(cells.key_name(x), canvas.width / across - 0.3, 9.5, 1)
         panel.set_xlabel(name, size=9.5, parse_math=False)
     return canvas.finish(
-        f"What becomes of A, by {key_name(x)}?",
+        f"What becomes of {cells.side('a')}, by {cells.key_name(x)}?",
         cells.scope(["variant", x]),
         [cells.method("Lines are 95% intervals, often too short to see."), *cells.footnotes()],
         [(Patch(color=colour), fate) for fate, colour in _FATES.items()],
@@ -91,9 +90,9 @@ def who_drops(
     key = "member" if len(cells.values("member")) <= _MOST_MEMBERS else "fighter"
     by = ["side", key] if len(cells.values("side")) > 1 else [key]
     cells.keys.remove("fighter" if key == "member" else "member")
-    words = described(stat)
+    words = cells.described(stat)
     if key in by[:1]:
-        whose = f"Who of {cells.values('side')[0].upper()}"
+        whose = f"Who in {cells.side(cells.values('side')[0])}"
         words = words._replace(question=words.question.replace("Who", whose, 1))
     return _rows(cells, stat, words, by, ax)
 
@@ -118,7 +117,8 @@ def hit_points(results: Results, *, where: Where = None, ax: Axes | None = None)
         marks.number_axis(panel.yaxis, stat)
         panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         panel.set_xlabel("after round", size=9.5)
-        panel.set_title(f"side {side.upper()}", size=9.5, weight="bold")
+        name = wrapped(cells.side(side), canvas.width / across - 1, 9.5, 1)
+        panel.set_title(name, size=9.5, weight="bold", parse_math=False)
         panel.tick_params(labelleft=(leftmost := side == "a" or across == 1))
         panel.set_ylabel("hit points left" * leftmost, size=9.5)
     notes = [

@@ -9,22 +9,30 @@ from typing import Any
 
 from sim.stats.display import label
 
+_SPELLED_OUT = {
+    "hp": "hit points",
+    "bab": "base attack bonus",
+    "str": "Strength",
+    "dex": "Dexterity",
+    "con": "Constitution",
+    "ac": "Armor Class",
+}
 
-def key_name(key: str, a: str = "A", b: str = "B") -> str:
-    """A sweep key in a reader's words: "a.weapon" is "A's weapon"."""
+
+def key_name(key: str, a: str, b: str) -> str:
+    """A column in a reader's words: "a.hp" is "knight's hit points"."""
     owner, _, rest = key.partition(".")
     side, what = {"a": a, "b": b}.get(owner), re.sub(r"[._]", " ", plain(rest))
     if not rest:
-        return f"side {key.upper()}" if side else plain(key)
+        return {"a": "fighter", "b": "opponent"}.get(key) or plain(key)
     if side and rest.startswith("members."):
         return f"the {what.removeprefix('members ')} count"
     whose = f"{side}'s " if side else "both sides' " * (owner == "both")
-    return whose + what
+    return whose + _SPELLED_OUT.get(what, what)
 
 
-def by_keys(question: str, *keys: str) -> str:
-    names = ({"a": "fighter", "b": "opponent"}.get(key) or key_name(key) for key in keys)
-    return f"{question.removesuffix('?')}, by {listed(names)}?"
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def plain(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""A run's answer: a sentence or two, the scorecard, and the plot that shows it.
+"""A run's answer: a few sentences, the scorecard, and the plot that shows it.
 
 It takes only a `Results`, writes nothing, and loads no matplotlib until the plot is drawn.
 """
@@ -11,10 +11,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from sim.errors import SimError
-from sim.plots._words import listed, plain
+from sim.plots._cells import weapons_only
+from sim.plots._words import capital, listed, plain
 from sim.report import sentences as say
-from sim.report.figures import Figures
-from sim.report.scorecard import Scorecard, cautions, scorecard
+from sim.report.figures import SETUP, Figures
+from sim.report.scorecard import Scorecard, scorecard
 from sim.report.sentences import Sentence, largest, quoted
 from sim.results.results import Results
 from sim.stats.display import counted
@@ -42,17 +43,19 @@ class _Lead(NamedTuple):
     scope: str = ""
 
 
-def answer(results: Results, figures: Figures | None = None) -> Answer:
+def answer(results: Results, figures: Figures | None = None, armor: bool = True) -> Answer:
+    """Without `armor`, which takes further fights, it is measured only if the sentences need it."""
     figures = figures or Figures(results)
     lead = _lead(figures)
-    card = scorecard(lead.figures, lead.key, lead.scope)
-    return Answer(_texts(results, lead), card, _plot(figures, lead.sentences[0]))
-
-
-def in_words(results: Results) -> tuple[list[str], list[str]]:
-    """The same sentences, and their cautions. Armor is measured only if they speak of it."""
-    lead = _lead(Figures(results))
-    return _texts(results, lead), list(cautions(lead.figures, lead.key))
+    texts = [*weapons_only(results._about), *(one.text for one in lead.sentences[:3])]
+    for place in reversed(range(1, len(texts))):  # once is enough
+        if texts[place - 1].startswith("On average, "):
+            texts[place] = capital(texts[place].removeprefix("On average, "))
+    if results._about["expect"]:
+        with suppress(SimError):  # a faulty target is for `sim check` and the report to refuse
+            texts.append(_targets(results))
+    card = scorecard(lead.figures.with_armor() if armor else lead.figures, lead.key, lead.scope)
+    return Answer(texts, card, _plot(figures, lead.sentences[0]))
 
 
 def _lead(figures: Figures) -> _Lead:
@@ -63,24 +66,18 @@ def _lead(figures: Figures) -> _Lead:
         (key, value), found = choice, [say.against_rivals(figures, *choice)]
         if not several:
             return _Lead(found, figures, key)
-        scope = f"With {quoted(value)} as {figures.key_name(key)}."
+        scope = f"With {quoted(value)} as {figures.fights.key_name(key)}."
         return _Lead(found, Figures(figures.results, {key: value}), scope=scope)
     sizes = (key for key in figures.fights.sizes() if key.startswith("b."))
     if (size := next(sizes, None)) and (points := say.breaking_points(figures, size)):
-        more = _of_variants(figures) if several else _of_a_sweep(figures.with_armor())
-        return _Lead([points, more[0]], figures, "variant" if several else size)
+        more = _of_variants(figures)[:1] if several else []
+        drops = say.across(figures, figures.variants[-1], size, "any_down_a")
+        found = list(filter(None, (points, *more, drops)))
+        return _Lead(found, figures, "variant" if several else size)
     if several:
         return _Lead(_of_variants(figures), figures)
-    found = _of_a_sweep(figures.with_armor())
+    found = _of_a_sweep(figures)
     return _Lead(found, figures, found[0].key)
-
-
-def _texts(results: Results, lead: _Lead) -> list[str]:
-    texts = [one.text for one in lead.sentences[:2]]
-    if results._about["expect"]:
-        with suppress(SimError):  # a faulty target is for `sim check` and the report to refuse
-            texts[1:] = [_targets(results)]
-    return texts
 
 
 def _named_in_title(figures: Figures) -> tuple[str, str] | None:
@@ -97,58 +94,49 @@ def _named_in_title(figures: Figures) -> tuple[str, str] | None:
 
 
 def _of_variants(figures: Figures) -> list[Sentence]:
-    """Who wins, if the title asks or that changes most. Otherwise, how deadly fights become."""
+    """Wipes, for a group. Else who wins, if the title asks or that changes most, or how deadly."""
+    title = figures.results.title
+    if figures.groups and (wipes := say.of_variants(figures, "wipe_a")):
+        stats = ["any_down_a" if figures.party else "rounds_mean"]
+        stats += ["endurance"] * bool(_ABOUT_WORTH.search(title))
+        found, named = wipes[:1], wipes[0].reverses
+        for stat in stats:  # the rest of the answer stays with a variant that it has named
+            same = say.depending_on(figures, named, figures.setup, stat) if named else None
+            found += [same] if same else say.of_variants(figures, stat)[:1]
+        return found + wipes[1:]
     length = _length(figures)
-    if figures.groups and (found := _of_a_party(figures)):
-        return [*found, length]
-    wins = say.against_baseline(figures, "win_a")
-
-    def armor() -> Sentence | None:
-        return say.against_baseline(figures.with_armor(), "endurance")
-
-    if not wins:
-        return list(filter(None, (length, say.standings(figures, figures.variants[-1]) or armor())))
+    if not (wins := say.of_variants(figures, "win_a")):
+        ranking = say.standings(figures, figures.variants[-1])
+        return [*length, *([ranking] if ranking else say.of_variants(figures, "endurance")[:1])]
     keys, others = figures.choices(), figures.variants[1:]
     swings = {
         key: largest(say.depending_on(figures, name, key, "win_a") for name in others)
         for key in keys
     }
     if swing := swings.get("a"):
-        return [swing, length]
-    if wins.size <= length.size and not _ABOUT_WINS.search(figures.results.title):
-        return list(filter(None, (length, armor() or largest((wins, *swings.values())))))
+        return [swing, length[0]]
+    # A rule that favours one weapon over another is first a change in how deadly fights are.
+    steady = max((one.size for one in wins if not one.reverses), default=0)
+    if max(steady, wins[0].size / 4) <= length[0].size and not _ABOUT_WINS.search(title):
+        rest = say.of_variants(figures, "endurance")[:1] or wins[:1]
+        return [*length, *rest, *(one for one in wins if one.reverses and one not in rest)]
+    if any(one.reverses for one in wins):
+        return [*wins, length[0]]
     numeric = [key for key in keys if figures.numeric(key)]
     if start := largest(say.thresholds(figures, key) for key in numeric):
-        return [start, largest(swings[key] for key in keys if key != start.key) or wins]
-    return [wins, largest(swings.values()) or length]
+        return [start, largest(swings[key] for key in keys if key != start.key) or wins[0]]
+    return [wins[0], largest(swings.values()) or length[0]]
 
 
-def _of_a_party(figures: Figures) -> list[Sentence]:
-    """Wipes, after armor's worth if the title asks. Either may turn on the encounter."""
-    found = []
-    for stat in ("endurance",) * bool(_ABOUT_WORTH.search(figures.results.title)) + ("wipe_a",):
-        own = figures.with_armor() if stat == "endurance" else figures
-        swings = (
-            say.depending_on(own, name, key, stat)
-            for key in own.choices()
-            if not own.numeric(key)
-            for name in own.variants[1:]
-        )
-        found.append(largest(swings) or say.against_baseline(own, stat))
-    return list(filter(None, found))
-
-
-def _length(figures: Figures) -> Sentence:
-    found = say.against_baseline(figures, "rounds_mean")
-    assert found
-    if not found.size and any(
-        row["rounds_mean"].at_least for row in figures.by("variant").values()
-    ):
-        # One endless set-up can hide what happens in all the rest.
+def _length(figures: Figures) -> list[Sentence]:
+    found = say.of_variants(figures, "rounds_mean")
+    endless = any(row["rounds_mean"].at_least for row in figures.by("variant").values())
+    if endless and not found[0].size:  # one endless set-up can hide what happens in all the rest
         rest = Figures(figures.results, stalemates=False)
-        if rest.comparable and (other := say.against_baseline(rest, "rounds_mean")):
+        if rest.comparable:
+            other = say.of_variants(rest, "rounds_mean")[0]
             text = other.text[0].lower() + other.text[1:]
-            return other._replace(text=f"Where there are no stalemates, {text}")
+            return [other._replace(text=f"Where there are no stalemates, {text}")]
     return found
 
 
@@ -157,18 +145,22 @@ def _of_a_sweep(figures: Figures) -> list[Sentence]:
     (variant,), keys = figures.variants, figures.choices()
     plainly = say.as_it_stands(figures, variant)
     if ranking := say.standings(figures, variant):
-        return [ranking, *plainly]
+        return [ranking, *plainly[:1]]
     armor = figures.fights.swept("armor")
-    wins = "wipe_a" if figures.groups else "win_a"
-    found = {
-        (key, stat): one
+    stats = ["win_a", "endurance", "rounds_mean"][bool(armor and armor.startswith("both.")) :]
+    if figures.groups:
+        stats = ["wipe_a", "any_down_a", "rounds_mean"]
+    found = [
+        one
         for key in ([armor] if armor and armor in keys else keys)
-        for stat in (wins, "rounds_mean", "endurance")
+        for stat in stats
         if (one := say.across(figures, variant, key, stat))
-    }
-    for stat in (wins, "endurance", "rounds_mean")[bool(armor and armor.startswith("both.")) :]:
-        if lead := largest(one for one in found.values() if one.stat == stat):
-            rest = (one for one in found.values() if one.key == lead.key and one is not lead)
+    ]
+    for stat in stats:
+        if lead := largest(one for one in found if one.stat == stat):
+            rest = [one for one in found if one.key == lead.key and one is not lead]
+            if figures.groups:
+                return [lead, *(rest or plainly)[:1]] if stat == "wipe_a" else [plainly[0], lead]
             return [lead, _unbeaten(figures.results) or largest(rest) or plainly[0]]
     return plainly
 
@@ -202,6 +194,15 @@ def _plot(figures: Figures, lead: Sentence) -> Plot:
     stat, key = lead.stat, lead.key
     if stat == "win_score":
         return Plot("round_robin", {"where": {"variant": figures.variants[0]}})
+    if key == SETUP:
+        paired = SETUP in figures.choices()
+        return (
+            Plot("along", {"stat": stat, "x": "matchup"})
+            if paired
+            else Plot("heat_map", {"stat": stat})
+        )
+    if stat == "wipe_a" and figures.party and len(figures.fights.frame) == 1:
+        return Plot("who_drops")
     if stat == "endurance":
         return (
             Plot("armor_value")

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from math import floor, hypot, isfinite, log, log10
 from typing import Any
 
 import pandas as pd
 
 from sim.plots._cells import Cells, Where, is_mirrored, is_round_robin, ranked
-from sim.plots._words import key_name, plain
+from sim.report.tested import tested
 from sim.results.results import Results
 from sim.stats import noise
 from sim.stats.armor import EVEN_BARE
@@ -21,17 +23,11 @@ from sim.stats.intervals import wilson
 
 # The least change that is worth a word: of a share, and of a length as a part of itself.
 SMALL_SHARE, SMALL_RATIO = 0.02, 0.05
+RARE_RATIO = 1.5  # a rare event that becomes this many times as common is worth a word too
 FEWEST_DUELS = 100  # with fewer, the far tails of an interval cannot be trusted
-MATCHUP = "matchup"  # a key for A and B together
-_OF_FIGHTS = (
-    "rounds_mean",
-    "win_a",
-    "win_score",
-    "wipe_a",
-    "any_down_a",
-    "first_round_kill",
-    "stalemate",
-)
+SETUP = "set-up"  # a key for all that the scenario varies besides the variant
+_OF_A = ("wipe_a", "any_down_a", "any_dead_a", "win_a", "win_score")
+_OF_FIGHTS = (*_OF_A, "rounds_mean", "first_round_kill", "stalemate")
 
 
 class Verdict(Enum):
@@ -41,6 +37,9 @@ class Verdict(Enum):
     UNCLEAR = "unclear"
 
 
+MORE, LESS, SAME, UNCLEAR = Verdict
+
+
 @dataclass(frozen=True)
 class Figure:
     stat: str
@@ -48,13 +47,13 @@ class Figure:
     margin: float  # 95%
     at_least: bool = False  # the round limit holds it down
 
-    @property
+    @cached_property
     def text(self) -> str:
         """To two figures or a whole percent, and never finer than the sample supports."""
         share = is_share(self.stat)
         value, margin = (part * (100 if share else 1) for part in (self.value, self.margin))
         if share:
-            power = -1 if 0 < value < 0.95 else 0
+            power = -1 if 1e-9 < min(value, 100 - value) < 0.95 else 0
         else:
             power = -2 if value < 1.25 else -1 if value < 9.95 else 0
         if margin > 0:
@@ -84,14 +83,18 @@ class Figure:
     def versus(self, other: Figure, among: int) -> Verdict:
         """`among` is the number of comparisons that this one was picked from."""
         change, margin = self.change_from(other)
-        margin = noise.doubt(margin, among)
-        if abs(change) >= 1 and abs(change) > margin and self.text != other.text:
+        margin, large = noise.doubt(margin, among), abs(change) >= 1
+        if is_share(self.stat) and not large:
+            rare, common = sorted(min(one.value, 1 - one.value) for one in (self, other))
+            if common >= RARE_RATIO * rare and common >= 0.001 and self.text != other.text:
+                return UNCLEAR if abs(change) <= margin else MORE if change > 0 else LESS
+        if large and abs(change) > margin and self.text != other.text:
             lower = other if change > 0 else self
             if not lower.at_least:
-                return Verdict.MORE if change > 0 else Verdict.LESS
+                return MORE if change > 0 else LESS
         if self.at_least or other.at_least:
-            return Verdict.UNCLEAR
-        return Verdict.SAME if abs(change) + margin < 2 else Verdict.UNCLEAR
+            return UNCLEAR
+        return SAME if abs(change) + margin < 2 else UNCLEAR
 
     def exceeds(self, other: Figure, among: int) -> bool:
         """Surely, by however little."""
@@ -100,6 +103,22 @@ class Figure:
 
 
 Row = dict[str, Figure]
+
+
+def judged(row: Row, base: Row, stat: str, among: int) -> Verdict:
+    """As the figures say, but armor is not worth more merely because bare skin got worse."""
+    if stat == "endurance" and is_flattered(row, base, among):
+        gains = row["rounds_armored"].versus(base["rounds_armored"], among) is MORE
+        return MORE if gains else UNCLEAR
+    return row[stat].versus(base[stat], among)
+
+
+def is_flattered(row: Row, base: Row, among: int) -> bool:
+    """Whether armor measures higher where the bare fighter that it is measured by falls sooner."""
+    return all(
+        stat in row and stat in base and row[stat].versus(base[stat], among) is way
+        for stat, way in (("endurance", MORE), ("rounds_bare", LESS))
+    )
 
 
 class Figures:
@@ -122,25 +141,50 @@ class Figures:
         self.endless = False  # whether armor's worth leaves out cases that nobody can finish
         self._where, self._has_armor = where, False
         self._means: dict[tuple[str, ...], dict[Any, Row]] = {}
+        self._moves: dict[tuple[str, str, str], dict[Any, Verdict]] = {}
+        self.varying = fights.varying()
+        self.setup = self.varying[0] if len(self.varying) == 1 else SETUP
+        # The comparisons of whole variants that any one of them is picked from.
+        self.among = max(len(self.variants) - 1, 1) * 7
+
+    @cached_property
+    def party(self) -> bool:
+        """Whether side A has several members."""
+        if not self.groups:
+            return False
+        members = self.results._frame("members")
+        return bool(members[members["side"] == "a"].duplicated(self.fights.labels).any())
+
+    @cached_property
+    def about_armor(self) -> bool:
+        """A duel always is. A group fight is only if its scenario varies armor, or asks of it."""
+        if not self.groups:
+            return True
+        variants = tested(self.results)[-len(self.variants) :] if self.variants[1:] else []
+        words = [self.results.title, *self.varying, *(one for v in variants for one in v.lines)]
+        return bool(re.search("armou?r", " ".join(words), re.IGNORECASE))
 
     def by(self, *keys: str) -> dict[Any, Row]:
         """A row for each value of one key, or for each tuple of values of several."""
         if keys not in self._means:
-            columns = [part for key in keys for part in ("ab" if key == MATCHUP else [key])]
-            stats = [stat for stat in _OF_FIGHTS if stat in self.fights.frame]
-            if self.mirrored and not {"a", "b"} & set(keys):
-                stats = [stat for stat in stats if not stat.startswith(("win_", "wipe_", "any_"))]
+            columns = [part for key in keys for part in self.parts(key)]
+            frame = self.fights.frame
+            stats = [stat for stat in _OF_FIGHTS if stat in frame and frame[stat].notna().all()]
+            if self.mirrored and not {"a", "b"} & set(columns):
+                stats = [stat for stat in stats if stat not in _OF_A]
+            if not self.party:
+                stats = [stat for stat in stats if stat != "any_down_a"]
             rows: dict[Any, Row] = {}
-            for name, mean in _named(self.fights.mean(columns, *stats), keys):
+            for name, mean in self._named(self.fights.mean(columns, *stats), keys):
                 cut = mean["stalemate"] * self.facts["max_rounds"] / mean["rounds_mean"]
                 rows[name] = {
-                    stat: _figure(mean, stat, stat == "rounds_mean" and cut >= SMALL_RATIO)
+                    stat: figure_of(mean, stat, stat == "rounds_mean" and cut >= SMALL_RATIO)
                     for stat in stats
                 }
             if self.worn:
                 means = self.worn.mean(columns, "endurance", "rounds_armored", "rounds_bare")
-                for name, mean in _named(means, keys):
-                    worth = _figure(mean, "endurance", mean["endurance_lower_bound"])
+                for name, mean in self._named(means, keys):
+                    worth = figure_of(mean, "endurance", mean["endurance_lower_bound"])
                     rows[name]["endurance"] = worth
                     # Neither part of a ratio is less certain than the ratio.
                     for part in ("rounds_armored", "rounds_bare"):
@@ -155,39 +199,57 @@ class Figures:
         rows = {at: row for (own, at), row in self.by("variant", key).items() if own == variant}
         return dict(sorted(rows.items())) if self.numeric(key) else rows
 
+    def moves(self, variant: str, stat: str, key: str = "") -> dict[Any, Verdict]:
+        """What a variant does to a figure in each set-up, or at each value of a key."""
+        key = key or self.setup
+        if stat == "endurance":
+            self.with_armor()
+        if (variant, stat, key) not in self._moves:
+            old, new = self.within(self.variants[0], key), self.within(variant, key)
+            among = max(len(new) * len(self.variants), self.among)
+            self._moves[variant, stat, key] = {
+                at: judged(new[at], old[at], stat, among)
+                for at in new
+                if stat in new[at] and stat in old.get(at, ())
+            }
+        return self._moves[variant, stat, key]
+
+    def is_mixed(self, variant: str, stat: str) -> bool:
+        """Whether it surely rises in one set-up and falls in another, so that a mean misleads."""
+        return bool(self.varying) and {MORE, LESS} <= set(self.moves(variant, stat).values())
+
     def standings(self, variant: str) -> dict[Any, Figure]:
         """In a round robin, each fighter's score against the others. Otherwise empty."""
         cells = Cells(self.results, "summary", {"variant": variant})
         rows = ranked(cells).to_dict("records") if self.mirrored and is_round_robin(cells) else []
-        return {row["a"]: _figure(row, "win_score") for row in rows}
+        return {row["a"]: figure_of(row, "win_score") for row in rows}
 
     def choices(self) -> list[str]:
         """The keys whose values can be compared: each has met the same field."""
         frame, labels = self.fights.frame, self.fights.labels
 
-        def is_fair(*keys: str) -> bool:
-            rest = frame.drop_duplicates([name for name in labels if name not in keys])
-            return len(rest) * len(frame.drop_duplicates(list(keys))) == len(frame)
+        def is_fair(key: str) -> bool:
+            rest = frame.drop_duplicates([name for name in labels if name != key])
+            return len(rest) * frame[key].nunique(dropna=False) == len(frame)
 
-        varying = self.fights.varying()
-        keys = [key for key in varying if is_fair(key)]
-        paired = {"a", "b"} <= set(varying) - set(keys) and not self.mirrored and is_fair("a", "b")
-        return [MATCHUP] * paired + keys
+        keys = [key for key in self.varying if is_fair(key)]
+        return [SETUP] * ({"a", "b"} <= set(self.varying) - set(keys) and not self.mirrored) + keys
+
+    def parts(self, key: str) -> list[str]:
+        return self.varying if key == SETUP else [key]
 
     def numeric(self, key: str) -> bool:
-        return key != MATCHUP and self.fights.numeric(key)
+        return key != SETUP and self.fights.numeric(key)
 
-    def side(self, side: str = "a") -> str:
-        """The fighter's name, if that tells the sides apart."""
-        own, other = (self.fights.values(s) for s in (side, "b" if side == "a" else "a"))
-        return plain(own[0]) if len(own) == 1 and own[0] not in other else f"side {side.upper()}"
-
-    def key_name(self, key: str) -> str:
-        return key_name(key, self.side("a"), self.side("b"))
+    def _named(self, means: pd.DataFrame, keys: tuple[str, ...]) -> list[tuple[Any, Any]]:
+        rows = means.to_dict("records")
+        for row in rows if SETUP in keys else ():
+            row[SETUP] = tuple(row[key] for key in self.varying)
+        return [(tuple(row[k] for k in keys) if keys[1:] else row[keys[0]], row) for row in rows]
 
     def with_armor(self) -> Figures:
         """Add armor's worth to the rows. It takes further duels, so only when it is asked for."""
-        if self._has_armor:
+        if self._has_armor or not self.about_armor:
             return self
         self._has_armor, self._means = True, {}
         spots, table = self.fights.frame[self.fights.labels].drop_duplicates(), self.results._worn()
@@ -225,13 +287,6 @@ def _with_shares(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(**columns)
 
 
-def _named(means: pd.DataFrame, keys: tuple[str, ...]) -> list[tuple[Any, Mapping[Any, Any]]]:
-    if MATCHUP in keys:
-        means = means.assign(**{MATCHUP: means["a"] + " against " + means["b"]})
-    rows = means.to_dict("records")
-    return [(tuple(row[k] for k in keys) if keys[1:] else row[keys[0]], row) for row in rows]
-
-
-def _figure(row: Mapping[Any, Any], stat: str, at_least: bool = False) -> Figure:
+def figure_of(row: Mapping[Any, Any], stat: str, at_least: bool = False) -> Figure:
     margin = max(row[f"{stat}_high"] - row[stat], row[stat] - row[f"{stat}_low"])
     return Figure(stat, row[stat], margin if isfinite(margin) else row[stat], bool(at_least))

@@ -3,61 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from sim.plots._cells import Cells
-from sim.plots._words import plain
 from sim.report import sentences as say
 from sim.report.figures import SMALL_SHARE, Figures
-from sim.report.sentences import WORDS, Sentence, largest, quoted
+from sim.report.sentences import WORDING, Sentence, largest, quoted
 from sim.stats import noise
 from sim.stats.display import counted
 
 MOST_FINDINGS = 5
-_SWEPT = ("win_a", "wipe_a", "rounds_mean", "endurance", "stalemate")
+_OF_DUELS = ("win_a", "first_round_kill")
+_SWEPT = ("rounds_mean", "endurance", "stalemate")
 
 
 def findings(figures: Figures, answered: Sequence[str] = ()) -> tuple[list[str], list[str]]:
     """The few that lead, and the rest. Those that lead are each about something different."""
     if not figures.comparable:
         return [], []
-    found = [one for one in _candidates(figures.with_armor()) if one and one.size >= 1]
-    found.sort(key=lambda one: -one.size)
-    topics = {(one.key, one.stat) for one in found if one.text in answered}
+    every = {one.text: one for one in _candidates(figures.with_armor()) if one and one.size >= 1}
+    found = sorted(every.values(), key=lambda one: -one.size * (4 if one.reverses else 1))
+    said = {
+        one.text for one in found if one.text.removeprefix("On average, ")[1:] in " ".join(answered)
+    }
+
+    def topic(one: Sentence) -> tuple[str, ...]:
+        return one.key, one.stat, one.reverses * figures.groups
+
+    topics = {topic(one) for one in found if one.text in said}
     first: list[str] = []
     rest = []
     for one in found:
-        if (one.key, one.stat) not in topics and len(first) < MOST_FINDINGS:
-            topics.add((one.key, one.stat))
+        if topic(one) not in topics and len(first) < MOST_FINDINGS:
+            topics.add(topic(one))
             first.append(one.text)
-        elif one.text not in answered:
+        elif one.text not in said:
             rest.append(one.text)
     return first, rest
 
 
 def _candidates(figures: Figures) -> Iterator[Sentence | None]:
     baseline, *others = figures.variants
-    yield from (say.against_baseline(figures, stat) for stat in WORDS)
+    # For a group, a win is nearly always the other side of a wipe.
+    for stat in (stat for stat in WORDING if not (figures.groups and stat in _OF_DUELS)):
+        yield from say.of_variants(figures, stat)
+        if stat in figures.by("variant")[baseline]:
+            mixed = (name for name in others if figures.is_mixed(name, stat))
+            yield from (say.depending_on(figures, name, figures.setup, stat) for name in mixed)
     yield from (say.standings(figures, variant) for variant in figures.variants)
     for key in figures.choices():
         if figures.mirrored and key in ("a", "b"):
             continue
-        for stat in _SWEPT:
+        for stat in ("wipe_a" if figures.groups else "win_a", *_SWEPT):
             if spread := say.across(figures, baseline, key, stat):
                 # What holds without any variant is background to what the variants do.
                 yield spread._replace(size=max(spread.size / 4, 1) if others else spread.size)
             yield largest(say.depending_on(figures, name, key, stat) for name in others)
-    if len(figures.results._worn()):
+    if figures.about_armor and len(figures.results._worn()):
         yield from _odd_armor(figures, Cells(figures.results, "armor", None))
-
-
-def fight_name(figures: Figures, row: dict[Any, Any]) -> str:
-    """What sets one row apart from the others, its variant aside."""
-    swept = [key for key in figures.fights.varying() if key not in ("a", "b")]
-    parts = [f"{figures.key_name(key)}: {plain(row[key])}" for key in swept]
-    return f"{plain(row['a'])} against {plain(row['b'])}" + f" ({'; '.join(parts)})" * bool(parts)
 
 
 def _odd_armor(figures: Figures, cells: Cells) -> Iterator[Sentence]:
@@ -80,7 +84,7 @@ def _odd_armor(figures: Figures, cells: Cells) -> Iterator[Sentence]:
             armor = quoted(row["armor"]) if "armor" in row else "the armor"
             text = (
                 f"In {len(rows):,} of {counted(len(frame), 'case')}, {what}. One is {armor} on "
-                f"side {row['wearer'].upper()}, {say.under(figures, row['variant'])}"
-                f"in {fight_name(figures, row)}."
+                f"{cells.side(row['wearer'])}, {say.under(figures, row['variant'])}"
+                f"in {say.setup_name(figures, row)}."
             )
             yield Sentence(text, np.inf, stat)

@@ -11,16 +11,17 @@ from sim.balance.targets import verdicts
 from sim.plots._cells import Cells
 from sim.report import gallery, tables
 from sim.report.answer import answer
+from sim.report.chooser import chooser
 from sim.report.figures import SMALL_RATIO, SMALL_SHARE, Figures
-from sim.report.findings import fight_name, findings
+from sim.report.findings import findings
 from sim.report.render import render
 from sim.report.scorecard import Scorecard
-from sim.report.sentences import quoted
+from sim.report.sentences import method, quoted, setup_name
 from sim.report.source_files import copy_sources
+from sim.report.tested import tested
 from sim.results.about import versions
 from sim.results.export import write_csv
 from sim.results.results import Results
-from sim.scenario.settings import TABLES
 from sim.stats.display import counted
 
 _MOST_LINES = 160  # of the narrated duel
@@ -28,8 +29,8 @@ _MOST_LINES = 160  # of the narrated duel
 
 def write_page(results: Results, folder: Path) -> dict[str, str]:
     """Fill an empty folder, and return the report's line in the index."""
-    results._write_tables(folder, TABLES)
     facts, judged, figures = results._about, verdicts(results), Figures(results)
+    results._write_tables(folder, tables.shown(figures))
     answered = answer(results, figures)
     for name, frame in (
         ("scorecard", _as_frame(answered.scorecard)),
@@ -41,18 +42,22 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
             write_csv(frame, folder / f"{name}.csv")
     files = sorted(file.name for file in folder.glob("*.csv"))
     sources = copy_sources(results, folder)
-    size = counted(len(results._frame("summary")), "set-up")
-    line = f"{facts['system']} rules; {size}; {results.method.replace(' a cell', ' of each')}"
+    line = f"{facts['system']} rules; {method(figures)}"
     page = render(
         "report.html",
         title=results.title,
         facts=facts,
         line=line,
         answer=answered,
+        tested=tested(results),
+        chooser=chooser(figures, answered.plot.arguments.get("stat", "")),
         findings=findings(figures, answered.sentences),
         small={"share": f"{SMALL_SHARE * 100:g}", "ratio": f"{SMALL_RATIO:.0%}"},
-        pictures=gallery.draw(results, answered.plot, folder),
-        tables=list(tables.tables(results, judged)),
+        pictures=[
+            gallery.picture(results, plot, name, folder)
+            for name, plot in gallery.chosen(figures, answered.plot).items()
+        ],
+        tables=list(tables.tables(figures, judged)),
         first_rows=tables.FIRST_ROWS,
         files=files,
         duel=_duel(results, figures),
@@ -68,9 +73,7 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
 
 
 def _as_frame(card: Scorecard) -> pd.DataFrame:
-    rows = [
-        [name, *(f"{one.text} {one.word}".strip() for one in scores)] for name, scores in card.rows
-    ]
+    rows = [[name, *map(str, scores)] for name, scores in card.rows]
     return pd.DataFrame(rows, columns=card.headings)
 
 
@@ -87,6 +90,6 @@ def _duel(results: Results, figures: Figures) -> dict[str, Any] | None:
         lines[_MOST_LINES - 20 : -20] = [f"[{counted(left_out, 'line')} left out]"]
     row = cells.frame.loc[place].to_dict()
     return {
-        "cell": f"{fight_name(figures, row)}, under {quoted(row['variant'])}",
+        "cell": f"{setup_name(figures, row)}, under {quoted(row['variant'])}",
         "text": "\n".join(lines),
     }

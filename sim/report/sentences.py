@@ -7,15 +7,28 @@ from itertools import takewhile
 from math import hypot
 from typing import Any, NamedTuple
 
-from sim.plots._words import listed, plain
-from sim.report.figures import MATCHUP, Figure, Figures, Row, Verdict
+from sim.plots._cells import Cells
+from sim.plots._words import capital, listed, plain
+from sim.report.figures import (
+    LESS,
+    MORE,
+    SAME,
+    SETUP,
+    UNCLEAR,
+    Figure,
+    Figures,
+    Row,
+    Verdict,
+    figure_of,
+    judged,
+)
 from sim.stats import noise
+from sim.stats.display import counted
 
-MORE, LESS, SAME, UNCLEAR = Verdict
 _NOT_CLEAR = "it is not clear whether"
 
 
-class Words(NamedTuple):
+class Wording(NamedTuple):
     subject: str  # {} is side A
     amount: str  # {} is the figure
     more: str = "more often"
@@ -30,8 +43,8 @@ class Words(NamedTuple):
         return {MORE: self.more, LESS: self.less, SAME: self.same, UNCLEAR: self.unclear}[verdict]
 
 
-WORDS = {
-    "rounds_mean": Words(
+WORDING = {
+    "rounds_mean": Wording(
         "fights are",
         "{} rounds",
         "less deadly",
@@ -41,12 +54,12 @@ WORDS = {
         "deadliest",
         "longer or shorter",
     ),
-    "win_a": Words("{} wins", "{} of fights"),
-    "wipe_a": Words("{} is wiped out", "{} of fights", weight=1.5),
-    "any_down_a": Words("someone in {} drops", "{} of fights"),
-    "first_round_kill": Words("fights end in round 1", "{} of them"),
-    "stalemate": Words("fights end in stalemate", "{} of them"),
-    "endurance": Words(
+    "win_a": Wording("{} wins", "{} of fights"),
+    "wipe_a": Wording("{} is wiped out", "{} of fights", weight=1.5),
+    "any_down_a": Wording("someone in {} drops", "{} of fights"),
+    "first_round_kill": Wording("fights end in round 1", "{} of them"),
+    "stalemate": Wording("fights end in stalemate", "{} of them"),
+    "endurance": Wording(
         "armor is",
         "its wearer lasts {} times as long as bare",
         "worth more",
@@ -64,19 +77,20 @@ class Sentence(NamedTuple):
     size: float = 0  # of the effect, in units of the least change that is worth a word
     stat: str = ""
     key: str = "variant"  # what it compares
+    reverses: str = ""  # the variant, if it tells of one that moves set-ups opposite ways
 
 
-def words_for(figures: Figures, stat: str) -> Words:
+def wording(figures: Figures, stat: str) -> Wording:
     """For a party a short fight is as often an easy one, so it is not called deadly."""
     if figures.groups and stat == "rounds_mean":
-        plainly = {
-            "more": "longer",
-            "less": "shorter",
-            "same": "about as long",
-            "least": "shortest",
-        }
-        return WORDS[stat]._replace(**plainly)  # type: ignore[arg-type]
-    return WORDS[stat]
+        return WORDING[stat]._replace(
+            more="longer", less="shorter", same="about as long", least="shortest"
+        )
+    return WORDING[stat]
+
+
+def subject(figures: Figures, stat: str) -> str:
+    return WORDING[stat].subject.format(figures.fights.side("a"))
 
 
 def quoted(name: Any) -> str:
@@ -84,7 +98,7 @@ def quoted(name: Any) -> str:
 
 
 def sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{capital(text)}."
 
 
 def said(figure: Figure) -> str:
@@ -92,72 +106,73 @@ def said(figure: Figure) -> str:
 
 
 def amount(figure: Figure) -> str:
-    return WORDS[figure.stat].amount.format(said(figure))
+    return WORDING[figure.stat].amount.format(said(figure))
 
 
 def column(rows: Mapping[Any, Row], stat: str) -> dict[Any, Figure]:
     return {name: row[stat] for name, row in rows.items() if stat in row}
 
 
-def judged(row: Row, base: Row, stat: str, among: int) -> Verdict:
-    """As the figures say, but armor is not worth more merely because bare skin got worse."""
-    verdict = row[stat].versus(base[stat], among)
-    if stat == "endurance" and is_flattered(row, base, among):
-        gains = row["rounds_armored"].versus(base["rounds_armored"], among) is MORE
-        return MORE if gains else UNCLEAR
-    return verdict
+def of_variants(figures: Figures, stat: str) -> list[Sentence]:
+    """What the variants do to one figure. One that moves set-ups opposite ways is not averaged."""
+    if stat == "endurance":
+        figures.with_armor()
+    base, *others = figures.variants
+    if stat not in figures.by("variant")[base]:
+        return []
+    mixed = [name for name in others if figures.is_mixed(name, stat)]
+    steady = _against_baseline(figures, stat, mixed)
+    reversal = largest(depending_on(figures, name, figures.setup, stat) for name in mixed)
+    if not (steady and steady.size and reversal):
+        return list(filter(None, [reversal or steady]))
+    first = figures.groups or reversal.size > steady.size
+    return [reversal, steady] if first else [steady, reversal]
 
 
-def is_flattered(row: Row, base: Row, among: int) -> bool:
-    """Whether armor measures higher where the bare fighter that it is measured by falls sooner."""
-    return all(
-        stat in row and stat in base and row[stat].versus(base[stat], among) is way
-        for stat, way in (("endurance", MORE), ("rounds_bare", LESS))
-    )
-
-
-def against_baseline(figures: Figures, stat: str) -> Sentence | None:
-    """What the variants do to one figure. Of many variants, it names the two ends."""
-    rows, baseline, words = figures.by("variant"), figures.variants[0], words_for(figures, stat)
-    own = column(rows, stat)
-    if baseline not in own or len(own) < 2:
+def _against_baseline(figures: Figures, stat: str, mixed: Sequence[str]) -> Sentence | None:
+    """Of many variants, it names the two ends."""
+    rows, baseline, words = figures.by("variant"), figures.variants[0], wording(figures, stat)
+    field, among, who = column(rows, stat), figures.among, subject(figures, stat)
+    base = field.pop(baseline)
+    if not (own := {name: figure for name, figure in field.items() if name not in mixed}):
         return None
-    base, among = own.pop(baseline), (len(rows) - 1) * len(WORDS)
     verdicts = {name: judged(rows[name], rows[baseline], stat, among) for name in own}
     moved = {name: own[name] for name in own if verdicts[name] in (MORE, LESS)}
-    subject, groups = words.subject.format(figures.side()), dict[str, list[str]]()
+    groups: dict[str, list[str]] = {}
     if len(own) > 2 and moved:
         for verdict in (LESS, MORE) if stat == "rounds_mean" else (MORE, LESS):
             if alike := {name: own[name] for name in moved if verdicts[name] is verdict}:
-                name, alone = _end(alike, verdict, among, own)
+                name, alone = _end(alike, verdict, among, field)
                 utmost = words.most if verdict is MORE else words.least
                 groups[utmost if alone and len(alike) > 1 else words.of(verdict)] = [name]
     elif len(own) > 2:
-        text = f"{_NOT_CLEAR} {subject} {words.unclear} under any variant"
+        text = f"{_NOT_CLEAR} {who} {words.unclear} under any variant"
         if set(verdicts.values()) == {SAME}:
-            text = f"{subject} {words.same} under every variant"
-        return Sentence(sentence(f"{text} ({amount(base)} under {quoted(baseline)})"), 0, stat)
+            text = f"{who} {words.same} under every variant"
+        text = f"{_on_average(figures)}{text} ({amount(base)} under {quoted(baseline)})"
+        return Sentence(sentence(text), 0, stat)
     else:
         for name in sorted(own, key=lambda name: (name not in moved, verdicts[name] is UNCLEAR)):
             groups.setdefault(words.of(verdicts[name]), []).append(name)
+    # Each figure stands beside the baseline's, so that none can be read as the change.
+    shown = {name: f"{said(figure)}, against {said(base)}" for name, figure in own.items()}
     first = next(iter(groups.values()))[0]
-    shown = {name: said(figure) for name, figure in own.items()}
     shown[first] = f"{amount(own[first])}, against {said(base)} under {quoted(baseline)}"
     cases = {
         word: f"under {listed(f'{quoted(name)} ({shown[name]})' for name in names)}"
         for word, names in groups.items()
     }
-    text = f"{_NOT_CLEAR} {subject} {words.unclear} {(doubt := cases.pop(words.unclear, ''))}"
+    text = f"{_NOT_CLEAR} {who} {words.unclear} {(doubt := cases.pop(words.unclear, ''))}"
     if cases:
-        text = f"{subject} {' and '.join(f'{word} {case}' for word, case in cases.items())}"
+        text = f"{who} {' and '.join(f'{word} {case}' for word, case in cases.items())}"
         text += f", with no clear change {doubt}" * bool(doubt)
     size = max((_size(rows[name], rows[baseline], stat) for name in moved), default=0)
-    return Sentence(sentence(text), size, stat)
+    return Sentence(sentence(_on_average(figures) + text), size, stat)
 
 
 def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | None:
     """The two ends of a sweep or a field, under one variant, if they differ."""
-    rows, words = figures.within(variant, key), words_for(figures, stat)
+    rows, words = figures.within(variant, key), wording(figures, stat)
     own = column(rows, stat)
     if len(own) < 2:
         return None
@@ -174,59 +189,65 @@ def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | No
     ]
     first = f"{_with(figures, stat, key, one, True)} ({amount(own[one])})"
     second = f"{_with(figures, stat, key, other)} ({said(own[other])})"
-    if alone and other_alone and len(own) > 2:
-        text = f"{utmost} {first} and {opposite} {second}"
-    elif alone and len(own) > 2:
-        text = f"{utmost} {first}, and {words.more if more == words.less else words.less} {second}"
-    else:
-        text = f"{more} {first} than {second}"
-    text = f"{under(figures, variant)}{words.subject.format(figures.side())} {text}"
+    text = f"{more} {first} than {second}"
+    if alone and len(own) > 2:
+        text = f"{utmost} {first}, against {said(own[other])} {_with(figures, stat, key, other)}"
+        text = f"{utmost} {first} and {opposite} {second}" if other_alone else text
+    if key != figures.setup and key != SETUP:
+        each, place = column(figures.within(variant, SETUP), stat), figures.varying.index(key)
+        pairs = [(at, (*at[:place], bottom, *at[place + 1 :])) for at in each if at[place] == top]
+        against = [a for a, b in pairs if b in each and each[a].versus(each[b], len(each)) is LESS]
+        flip = f", though in {len(against):,} of {len(pairs):,} like set-ups the two change places"
+        text += flip * bool(against)
+    text = f"{under(figures, variant)}{_on_average(figures, key)}{subject(figures, stat)} {text}"
     return Sentence(sentence(text), _size(rows[top], rows[bottom], stat), stat, key)
 
 
 def depending_on(figures: Figures, variant: str, key: str, stat: str) -> Sentence | None:
-    """How a variant's effect differs along a sweep, if it surely does."""
+    """How a variant's effect differs along a sweep, if it surely does. It may even reverse."""
+    verdicts, words = figures.moves(variant, stat, key), wording(figures, stat)
     before, after = (figures.within(name, key) for name in (figures.variants[0], variant))
-    old, new, words = column(before, stat), column(after, stat), words_for(figures, stat)
-    among = len(new) ** 2 * len(figures.variants)
-    verdicts = {at: judged(after[at], before[at], stat, among) for at in new if at in old}
-    changes = {at: new[at].change_from(old[at]) for at in verdicts if verdicts[at] is not UNCLEAR}
+    old, new = column(before, stat), column(after, stat)
+    reverses = {MORE, LESS} <= set(verdicts.values())
+    telling = (MORE, LESS) if reverses else (MORE, LESS, SAME)
+    changes = {at: new[at].change_from(old[at]) for at in verdicts if verdicts[at] in telling}
     if len(changes) < 2:
         return None
     order = sorted(changes, key=lambda at: -changes[at][0])
     if -changes[order[-1]][0] > changes[order[0]][0]:
         order.reverse()
     (far, far_margin), (near, near_margin) = changes[order[0]], changes[order[-1]]
-    margin, way = noise.doubt(hypot(far_margin, near_margin), among), verdicts[order[0]]
-    if way is SAME or abs(far - near) < max(margin, 1):
+    margin = noise.doubt(hypot(far_margin, near_margin), len(new) ** 2 * len(figures.variants))
+    way, last = verdicts[order[0]], verdicts[order[-1]]
+    if not reverses and (way is SAME or abs(far - near) < max(margin, 1)):
         return None
 
     named = (key, stat) == ("a", "win_a")  # the fighters are then the sentence's subjects
+    unit = {"rounds_mean": " rounds", "endurance": " times as long as bare"}.get(stat, "")
 
     def cases(values: Sequence[Any], first: bool = False) -> str:
-        unit = " rounds" if stat == "rounds_mean" else " times as long" * (stat == "endurance")
-        return listed(
-            f"{quoted(at) if named else _with(figures, stat, key, at, first and not place)} "
-            + (
-                f"({said(new[at])})"
-                if verdicts[at] is SAME
-                else f"(from {said(old[at])} to {said(new[at])}{unit * (first and not place)})"
-            )
-            for place, at in enumerate(values)
+        shown = values[: 2 if named and (reverses or values is leading) else 1]
+        text = listed(
+            f"{quoted(at) if named else _with(figures, stat, key, at, first)} "
+            f"(from {said(old[at])} to {said(new[at])}{unit * first})"
+            for at in shown
         )
+        more = (len(values) - len(shown)) * reverses
+        others = f"in {counted(more, 'other set-up')}" if key == SETUP else counted(more, "other")
+        return text + f" and {others}" * bool(more)
 
-    last, most = verdicts[order[-1]], 2 if key == "a" else 1
-    leading = [at for at in order[:-1] if verdicts[at] is way][:most]
-    rest = [at for at in order[::-1] if verdicts[at] is last][: 1 if last is way else most]
+    leading = [at for at in order[:-1] if verdicts[at] is way]
+    rest = [at for at in order[::-1] if verdicts[at] is last]
     one, other = words.of(way), "less so" if last is way else words.of(last)
+    text = f"{subject(figures, stat)} {one} {cases(leading, True)}, but {other} {cases(rest)}"
     if named:
-        text = f"{cases(leading)} win{'s' * (len(leading) == 1)} {one}, but {cases(rest)} {other}"
-    else:
-        text = f"{one} {cases(leading, True)}, but {other} {cases(rest)}"
-        text = f"{words.subject.format(figures.side())} {text}"
-    text = under(figures, variant) + text
+        wins = "win" if leading[1:] else "wins"
+        text = f"{cases(leading)} {wins} {one}, but {cases(rest)} {other}"
     size = min(abs(far - near), _size(after[order[0]], before[order[0]], stat) * 2)
-    return Sentence(sentence(text), size, stat, key)
+    text = under(figures, variant) + _on_average(figures, key) + text
+    return Sentence(
+        sentence(text), max(abs(near), 1) if reverses else size, stat, key, variant * reverses
+    )
 
 
 def thresholds(figures: Figures, key: str) -> Sentence | None:
@@ -241,15 +262,15 @@ def thresholds(figures: Figures, key: str) -> Sentence | None:
         steady = set(verdicts[:still]) == {SAME} and len(set(ways[still:])) == 1
         if not steady or verdicts[-1] not in (MORE, LESS):
             return None
-        starts[variant] = (plain(list(old)[still]), verdicts[-1])
+        starts[variant] = (list(old)[still], verdicts[-1])
         size = max(size, *(abs(new[at].change_from(old[at])[0]) for at in old))
     if len({way for _, way in starts.values()}) != 1:
         return None
     (first, (at, way)), *others = starts.items()
-    clauses = [f"under {quoted(first)} once {_own(figures, key)} reaches {at}"]
-    clauses += [f"under {quoted(name)} once it reaches {at}" for name, (at, _) in others]
-    text = f"{figures.side()} starts to win {WORDS['win_a'].of(way)} {listed(clauses)}"
-    return Sentence(sentence(text), size, "win_a", key)
+    clauses = [f"under {quoted(first)} {_with(figures, 'win_a', key, at, True)}"]
+    clauses += [f"under {quoted(name)} at {plain(at)}" for name, (at, _) in others]
+    text = f"{figures.fights.side('a')} starts to win {WORDING['win_a'].of(way)} {listed(clauses)}"
+    return Sentence(sentence(_on_average(figures, key) + text), size, "win_a", key)
 
 
 def breaking_points(figures: Figures, key: str) -> Sentence | None:
@@ -271,8 +292,10 @@ def breaking_points(figures: Figures, key: str) -> Sentence | None:
         for clauses, names in alike.items()
     ]
     every = ", under every variant" * (len(alike) == 1 < len(figures.variants))
-    text = f"as {figures.key_name(key)} grows, {figures.side()} is wiped out {'; '.join(parts)}"
-    return Sentence(sentence(text + every), 0, "wipe_a", key) if len(parts) <= 3 else None
+    wiped = f"{subject(figures, 'wipe_a')} {'; '.join(parts)}"
+    text = f"as {figures.fights.key_name(key)} grows, {wiped}"
+    text = _on_average(figures, key) + text + every
+    return Sentence(sentence(text), 0, "wipe_a", key) if len(parts) <= 3 else None
 
 
 def against_rivals(figures: Figures, key: str, value: Any) -> Sentence:
@@ -291,13 +314,12 @@ def against_rivals(figures: Figures, key: str, value: Any) -> Sentence:
         word = words[figure.versus(own[rival], len(own) * len(figures.variants))]
         wins = said(figure)
         if not clauses:
-            wins = (
-                f"{figures.side()} wins {amount(figure)} {_with(figures, stat, key, value, True)}"
-            )
+            choice = _with(figures, stat, key, value, True)
+            wins = f"{subject(figures, stat)} {amount(figure)} {choice}"
         clauses.append(
             f"{under(figures, variant)}{wins}, {word} {quoted(rival)} ({said(own[rival])})"
         )
-    return Sentence(sentence("; ".join(clauses)), 0, stat, key)
+    return Sentence(sentence(_on_average(figures, key) + "; ".join(clauses)), 0, stat, key)
 
 
 def standings(figures: Figures, variant: str) -> Sentence | None:
@@ -319,24 +341,59 @@ def standings(figures: Figures, variant: str) -> Sentence | None:
 
 def as_it_stands(figures: Figures, variant: str) -> list[Sentence]:
     """One variant's figures, compared with nothing."""
-    row = figures.with_armor().by("variant")[variant]
-    text = f"a fight lasts {amount(row['rounds_mean'])} on average"
-    if "win_a" in row:
-        wiped = f" and is wiped out in {said(row['wipe_a'])}" if "wipe_a" in row else ""
-        text = f"{figures.side()} wins {amount(row['win_a'])}{wiped}, and {text}"
-    found = [
-        Sentence(
-            sentence(under(figures, variant) + text),
-            0,
-            "win_a" if "win_a" in row else "rounds_mean",
-        )
-    ]
+    row = (figures if figures.groups else figures.with_armor()).by("variant")[variant]
+    who, lasts = figures.fights.side("a"), f"a fight lasts {amount(row['rounds_mean'])} on average"
+    found = {"rounds_mean": lasts}
+    if "wipe_a" in row:
+        wipes = f"{who} is wiped out in {amount(row['wipe_a'])}, and wins {said(row['win_a'])}"
+        found = {"wipe_a": wipes, "any_down_a": _losses(figures, variant, row), **found}
+    elif "win_a" in row:
+        found = {"win_a": f"{who} wins {amount(row['win_a'])}, and {lasts}"}
     if "endurance" in row:
-        worth = f"armor keeps its wearer standing {said(row['endurance'])} times as long as bare"
-        if figures.worn and figures.worn.frame["wearer"].nunique() > 1:
-            worth = f"averaged over both sides, {worth}"
-        found.append(Sentence(sentence(worth), 0, "endurance"))
-    return found
+        both = figures.worn and figures.worn.frame["wearer"].nunique() > 1
+        found["endurance"] = "averaged over both sides, " * bool(both) + (
+            f"armor keeps its wearer standing {said(row['endurance'])} times as long as bare"
+        )
+    first = next(iter(found))
+    found[first] = under(figures, variant) + _on_average(figures) + found[first]
+    return [Sentence(sentence(text), 0, stat) for stat, text in found.items() if text]
+
+
+def _losses(figures: Figures, variant: str, row: Row) -> str:
+    """How often someone in the party drops or dies, and who."""
+    dead = said(row["any_dead_a"]) if "any_dead_a" in row else ""
+    if "any_down_a" not in row:
+        return dead and f"{figures.fights.side('a')} dies in {dead}"
+    text = f"someone drops in {amount(row['any_down_a'])}"
+    text += f", and someone dies in {dead}" * bool(dead)
+    members = Cells(figures.results, "members", {"variant": variant, "side": "a"})
+    kinds = members.mean(["fighter"], "down").to_dict("records")
+    own = {kind["fighter"]: figure_of(kind, "down") for kind in kinds}
+    top, among = max(own.values(), key=lambda one: one.value), len(own) * (len(own) - 1) // 2
+    most = [f"{name} ({said(one)})" for name, one in own.items() if not top.exceeds(one, among)]
+    likeliest = f"; the likeliest to drop {'are' if most[1:] else 'is'} {listed(most)}"
+    return text + likeliest * (len(most) < len(own))
+
+
+def setup_name(figures: Figures, row: Mapping[Any, Any]) -> str:
+    """What sets one row of a table apart from the others, its variant aside."""
+    swept = [key for key in figures.varying if key not in ("a", "b")]
+    parts = [f"{figures.fights.key_name(key)}: {plain(row[key])}" for key in swept]
+    return f"{plain(row['a'])} against {plain(row['b'])}" + f" ({'; '.join(parts)})" * bool(parts)
+
+
+def method(figures: Figures) -> str:
+    """How much was run, and how."""
+    summary, how = figures.results._frame("summary"), figures.results.method
+    setups = len(summary.drop_duplicates(figures.fights.labels[1:]))
+    sizes = ((len(figures.facts["variants"]), "variant"), (setups, "set-up"))
+    size = " in ".join(f"{count:,} {noun}s" for count, noun in sizes if count > 1)
+    return f"{size}; {how.replace(' a cell', ' of each')}" if size else how.replace(" a cell", "")
+
+
+def _on_average(figures: Figures, key: str = "") -> str:
+    """For a sentence that tells apart only the values of `key`."""
+    return "on average, " * bool(set(figures.varying) - set(figures.parts(key)))
 
 
 def under(figures: Figures, variant: str) -> str:
@@ -347,27 +404,28 @@ def largest(sentences: Iterable[Sentence | None]) -> Sentence | None:
     return max(filter(None, sentences), key=lambda one: one.size, default=None)
 
 
-def _own(figures: Figures, key: str) -> str:
-    """A key's name in a sentence that is already about side A."""
-    return figures.key_name(key).removeprefix(f"{figures.side()}'s ")
-
-
 def _with(figures: Figures, stat: str, key: str, value: Any, first: bool = False) -> str:
     """The words for one value of a key. Its first mention says what the key is."""
-    about_a = "{}" in WORDS[stat].subject
-    if key == MATCHUP:
-        return f"in {quoted(value)}"
+    about_a, name = "{}" in WORDING[stat].subject, figures.fights.key_name(key)
+    if key == SETUP:
+        each = [
+            _with(figures, stat, *one, True) for one in zip(figures.varying, value, strict=True)
+        ]
+        withs = listed((one.removeprefix("with ") for one in each if one.startswith("with ")), 9)
+        sides = [one for one in each if not one.startswith("with ")]
+        return " ".join([*sides, *[f"with {withs}"] * bool(withs)])
     if key in ("a", "b"):
-        return f"{'against' if key == 'b' else 'as' if about_a else 'with'} {quoted(value)}"
-    name = _own(figures, key) if about_a else figures.key_name(key)
+        return f"{'against' if key == 'b' else 'as' if about_a else 'for'} {quoted(value)}"
+    if about_a:  # whose it is goes without saying
+        name = name.removeprefix(f"{figures.fights.side('a')}'s ")
     if isinstance(value, bool):
         return f"with {name if first else 'it'} {'on' if value else 'off'}"
     if not isinstance(value, str):
         return f"{f'with {name} ' * first}at {plain(value)}"
-    # Whose it is goes without saying, unless it is the opponent's.
-    whose = first and key.startswith(("b.", "rules."))
-    if value == "none" and not whose:
-        return f"with no {key.rpartition('.')[2].replace('_', ' ')}"
+    whose = first and (key.startswith("b.") or not key.endswith((".weapon", ".armor")))
+    if value == "none":
+        other = f" on {figures.fights.side('b')}" * (first and key.startswith("b."))
+        return f"with no {key.rpartition('.')[2].replace('_', ' ')}{other}"
     return f"with {quoted(value)}{f' as {name}' * whose}"
 
 
@@ -386,4 +444,4 @@ def _end(
 def _size(row: Row, base: Row, stat: str) -> float:
     # Wins that only turn into draws favour nobody.
     measured = "win_score" if stat == "win_a" else stat
-    return abs(row[measured].change_from(base[measured])[0]) * WORDS[stat].weight
+    return abs(row[measured].change_from(base[measured])[0]) * WORDING[stat].weight

@@ -7,16 +7,41 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from sim.plots._words import key_name
-from sim.results.results import Results
+from sim.report.figures import Figures
+from sim.scenario.settings import TABLES
 from sim.stats import unbeaten
-from sim.stats.display import FLAGS, HEADINGS, figure, label, leading, number, readable, with_margin
+from sim.stats.display import FLAGS, figure, leading, number, plain_value, readable, with_margin
 
-FIRST_ROWS = 25  # written as HTML, for print and for readers without scripts
-_MAIN_BYTES, _OTHER_BYTES = 750_000, 150_000  # of one table's data; a page stays under 5 MB
+FIRST_ROWS = 12  # written as HTML, for print and for readers without scripts
+_MAIN_BYTES, _OTHER_BYTES = 600_000, 100_000  # of one table's data; a page stays under 5 MB
+_ABOUT = {
+    "encounters": (
+        "The day's encounters",
+        "The shares of all days that reach each encounter and that are lost in it, and the hit "
+        "points left after it.",
+    ),
+    "members": (
+        "Who drops",
+        "Hit points, damage and healing are means for one fight, and for one of any copies.",
+    ),
+    "actions": (
+        "What each action and condition did",
+        "Means for one fight. A condition's rounds are those spent under it.",
+    ),
+    "summary": ("Every set-up", "Who wins, and how soon."),
+    "differences": (
+        "Changes from the baseline",
+        "Each set-up less the same under “{}”. Shares change by percentage points.",
+    ),
+    "armor": (
+        "What armor is worth",
+        "Each wearer against the same fighter with no armor. Endurance is how many times as "
+        "long they last, and toughness how many times less damage they take.",
+    ),
+}
 
 
-class Table(NamedTuple):
+class PageTable(NamedTuple):
     name: str  # of its CSV too
     title: str
     about: str
@@ -26,68 +51,61 @@ class Table(NamedTuple):
     words: list[str]  # each distinct text once: a sweep repeats most of them
     rows: list[list[int]]  # places in `words`
     total: int
+    widths: list[int]  # in letters, of the leading columns that name a row
+
+    def first(self, count: int) -> list[list[str]]:
+        return [[self.words[place] for place in row] for row in self.rows[:count]]
 
 
-def tables(results: Results, verdicts: pd.DataFrame) -> Iterator[Table]:
-    labels, summary = results._about["columns"], results.summary
+def shown(figures: Figures) -> list[str]:
+    """The tables that bear on the question."""
+    return [name for name in TABLES if name != "armor" or figures.about_armor]
+
+
+def tables(figures: Figures, verdicts: pd.DataFrame) -> Iterator[PageTable]:
+    results, labels, sides = figures.results, figures.fights.labels, figures.fights.sides
     if len(verdicts):
         about = "The command sim check samples further, to settle any that are too close to call."
-        yield _table("targets", "Balance targets", about, *_targets(verdicts))
-    if 1 < summary["variant"].nunique() < len(summary):
-        means = results.table("summary", "variant")
-        text = readable(means, "summary", labels)
-        text["set-ups"] = means["cells"].map("{:,}".format)
-        about = "Each variant, averaged over its set-ups."
-        yield _table("variants", "By variant", about, text, list(text)[1:])
+        yield _table(figures, "targets", "Balance targets", about, *_targets(verdicts))
     if len(results.unbeaten):
         about = (
             "The armors that no other beats against every opponent. The figures are means over the "
             "opponents, against wearing none; a draw scores half a win."
         )
-        yield _table("unbeaten", "Unbeaten armor", about, *_unbeaten(results.unbeaten, labels))
-    cost = "how many drop" if results._has_groups else "how hard each side hits"
-    baseline = results._about["variants"][0]
-    for name, title, about in (
-        ("summary", "Every set-up", f"Who wins, how soon, and {cost}."),
-        (
-            "members",
-            "Who drops",
-            "Each member of each group fight. Hit points and damage are means for one fight.",
-        ),
-        (
-            "differences",
-            "Changes from the baseline",
-            f"Each set-up less the same under “{baseline}”. Shares change by percentage points.",
-        ),
-        (
-            "armor",
-            "What armor is worth",
-            "Each wearer against the same fighter with no armor. Endurance is how many times as "
-            "long they last, and toughness how many times less damage they take.",
-        ),
-    ):
-        if len(frame := results.table(name)):
-            text = readable(frame, name, labels)
+        text = _unbeaten(results.unbeaten, labels)
+        yield _table(figures, "unbeaten", "Unbeaten armor", about, *text)
+    for name, (title, about) in _ABOUT.items():
+        if name in shown(figures) and len(frame := results.table(name)):
+            if name == "members":  # copies share a row
+                frame = results.table(name, [*labels, "fighter"])
+            words = readable(frame, name, labels, sides)
             if "notes" in frame and frame["notes"].any():
-                text["notes"] = frame["notes"].tolist()
-            yield _table(name, title, about, text, list(leading(frame, name).values()))
+                words["notes"] = frame["notes"].tolist()
+            numbers = list(leading(frame, name, sides).values())
+            yield _table(figures, name, title, about.format(figures.variants[0]), words, numbers)
 
 
-def _table(name: str, title: str, about: str, text: pd.DataFrame, figures: Sequence[Any]) -> Table:
+def _table(
+    figures: Figures, name: str, title: str, about: str, text: pd.DataFrame, numbers: Sequence[Any]
+) -> PageTable:
+    for column in {"side", "wearer"} & set(text):
+        text[column] = text[column].map(figures.fights.side)
     constant = [
         column
         for column in text
-        if column not in (*figures, "notes", "verdict")
+        if column not in (*numbers, "notes", "verdict")
         and len(text) > 1
         and text[column].nunique() == 1
     ]
-    always = [text[column].iloc[0] for column in constant]
+    always, key_name = [text[column].iloc[0] for column in constant], figures.fights.key_name
     if said := "; ".join(
-        f"{key_name(str(c))} is {text[c].iloc[0]}" for c in constant if text[c].iloc[0]
+        f"{key_name(str(c))}: {one}"
+        for c, one in zip(constant, always, strict=True)
+        if one and c not in ("a", "b")
     ):
         about += f" In every row, {said}."
     text = text.drop(columns=constant)
-    printed = "".join(text[list(figures)].to_numpy().ravel())
+    printed = "".join(text[list(numbers)].to_numpy().ravel())
     flags = [f"{flag} {meaning}" for flag, meaning in FLAGS.items() if flag in printed]
     about += f" ({'; '.join(flags)}.)" * bool(flags)
     places: dict[str, int] = {}
@@ -96,15 +114,26 @@ def _table(name: str, title: str, about: str, text: pd.DataFrame, figures: Seque
         size += sum(len(word.encode("utf-8", "replace")) + 3 for word in row if word not in places)
         rows.append([places.setdefault(word, len(places)) for word in row])
         size += len(str(rows[-1])) - len(row) + 2
-        if size > (_MAIN_BYTES if name in HEADINGS else _OTHER_BYTES):
+        if size > (_MAIN_BYTES if name in _ABOUT else _OTHER_BYTES):
             break
-    headings = [key_name(str(column)) for column in text]
-    numeric = [column in figures for column in text]
-    return Table(name, title, about, always, headings, numeric, list(places), rows, len(text))
-
-
-def _plain(value: Any) -> str:
-    return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else label(value)
+    headings = [str(c) if c in numbers else key_name(str(c)) for c in text]
+    numeric = [column in numbers for column in text]
+    widths = [
+        min(max(text.iloc[:, place].str.len().max(), *map(len, headings[place].split())), 26)
+        for place in range(numeric.index(True))
+    ]
+    return PageTable(
+        name,
+        title,
+        about,
+        always,
+        headings,
+        numeric,
+        list(places),
+        rows,
+        len(text),
+        list(map(int, widths)),
+    )
 
 
 def _targets(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -112,23 +141,26 @@ def _targets(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     rows = sorted(verdicts.to_dict("records"), key=lambda row: row["verdict"] == "met")
     names = list(map(str, verdicts))
     text = {
-        name: [_plain(row[name]) for row in rows] for name in ("target", "verdict", "table", "stat")
+        name: [plain_value(row[name]) for row in rows]
+        for name in ("target", "verdict", "table", "stat")
     }
+    for name in names[1 : names.index("table")]:
+        if any(words := [plain_value(row[name]) for row in rows]):
+            text[name] = words
     for name in ("min", "max"):
         text[name] = [number(row["stat"], row[name]) for row in rows]
     text["value"] = [
         with_margin(row, "value", row["stat"]) + "*" * bool(row["round_limited"]) for row in rows
     ]
-    for name in (*names[1 : names.index("table")], "notes"):
-        if any(words := [_plain(row[name]) for row in rows]):
-            text[name] = words
+    if any(row["notes"] for row in rows):
+        text["notes"] = [plain_value(row["notes"]) for row in rows]
     return pd.DataFrame(text), ["min", "max", "value"]
 
 
 def _unbeaten(frame: pd.DataFrame, labels: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
     rows = frame.to_dict("records")
     names = [name for name in (*labels, "wearer", "armor") if name in frame]
-    text = {name: [_plain(row[name]) for row in rows] for name in names}
+    text = {name: [plain_value(row[name]) for row in rows] for name in names}
     if any(text[name] == text["armor"] for name in names[:-1]):
         del text["armor"]
     figures = {
@@ -136,7 +168,7 @@ def _unbeaten(frame: pd.DataFrame, labels: Sequence[str]) -> tuple[pd.DataFrame,
         "endurance": [figure(row, "endurance") for row in rows],
     }
     for name in unbeaten.fact_columns(frame):
-        text[name.replace("_", " ")] = [_plain(row[name]) for row in rows]
+        text[name.replace("_", " ")] = [plain_value(row[name]) for row in rows]
     notes = [
         "; ".join(
             filter(

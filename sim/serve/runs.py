@@ -15,13 +15,13 @@ from sim.balance.targets import verdicts
 from sim.report import gallery, tables
 from sim.report.answer import Plot, answer
 from sim.report.figures import Figures
-from sim.report.findings import fight_name, findings
+from sim.report.findings import findings
 from sim.report.render import templates
+from sim.report.sentences import method, setup_name
 from sim.report.site import write_report
 from sim.results import results as running
 from sim.results.export import write_csv
 from sim.serve.asked import Job
-from sim.stats.display import counted
 
 _MOST_ROWS = 200
 
@@ -34,7 +34,7 @@ class _Run:
 
     @cached_property
     def plots(self) -> list[Plot]:
-        return list(gallery.chosen(self.results, self.answer.plot).values())
+        return list(gallery.chosen(self.figures, self.answer.plot).values())
 
 
 _last: dict[tuple[str, str, bool], _Run] = {}  # the last good run, by its name, text and method
@@ -55,14 +55,13 @@ def run(job: Job) -> dict[str, Any]:
     each = max(_MOST_ROWS // len(facts["variants"]), 1)
     first = summary.groupby("variant", sort=False).head(each)
     macros: Any = templates().get_template("scorecard.html").module
-    size = counted(len(summary), "set-up")
     return {
         "title": results.title,
         "sentences": " ".join(ran.answer.sentences),
         "scorecard": str(macros.scorecard(ran.answer.scorecard)),
-        "method": f"{size}; {results.method.replace(' a cell', ' of each')}",
+        "method": method(ran.figures),
         "fights": [
-            [place, f"{row['variant']}: {fight_name(ran.figures, row)}"]
+            [place, f"{row['variant']}: {setup_name(ran.figures, row)}"]
             for place, row in first.to_dict("index").items()
         ],
         **{key: facts[key] for key in ("assumptions", "remarks", "simplifications", "credit")},
@@ -82,10 +81,12 @@ def plot(job: Job) -> dict[str, Any] | None:
 def table(job: Job) -> dict[str, Any] | None:
     results = _ran(job).results
     if not (
-        found := next(islice(tables.tables(results, verdicts(results)), job.place, None), None)
+        found := next(
+            islice(tables.tables(_ran(job).figures, verdicts(results)), job.place, None), None
+        )
     ):
         return None
-    rows = [[found.words[place] for place in row] for row in found.rows[:_MOST_ROWS]]
+    rows = found.first(_MOST_ROWS)
     return found._asdict() | {"rows": rows, "words": None}
 
 

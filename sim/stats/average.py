@@ -17,7 +17,13 @@ from sim.stats.noise import within_noise
 from sim.systems.base import STAND_IN, WEAPONS_ONLY
 
 # Columns that say what a row is about, so that rows differing in them are never mixed.
-_ALWAYS = {"survival": ["round"], "damage": ["side", "per", "damage"], "members": ["side"]}
+_ALWAYS = {
+    "survival": ["round"],
+    "damage": ["side", "per", "damage"],
+    "members": ["side"],
+    "actions": ["side", "fighter", "name", "kind"],
+    "encounters": ["encounter", "foes"],
+}
 _CARRIED = {
     EVEN_BARE: f"in some cells, {EVEN_BARE}",
     BY_THE_LIMIT: f"in some cells, {BY_THE_LIMIT}",

@@ -86,19 +86,21 @@ _STATS = {
     "damage_taken": Stat("takes", "Who takes the damage?", "damage taken in a fight (hit points)"),
     "going": Stat("still going"),
     "at_least": Stat("at least"),
+    "lost": Stat("lost here"),
+    "hp_share": Stat("hp left after"),
 }
 _OF_A_SIDE = {
     "win": Stat("{} wins", "How often does {} win?", "{} wins (% of fights)"),
     "down": Stat("{} down"),
     "wipe": Stat("{} wiped out", "How often is {} wiped out?", "{} wiped out (% of fights)"),
     "any_down": Stat(
-        "one of {} drops", "How often does one of {} drop?", "one of {} drops (% of fights)"
+        "someone in {} drops", "How often does someone in {} drop?", "someone drops (% of fights)"
     ),
     "any_dead": Stat(
-        "one of {} dies", "How often does one of {} die?", "one of {} dies (% of fights)"
+        "someone in {} dies", "How often does someone in {} die?", "someone dies (% of fights)"
     ),
     "cost": Stat("cost to {}", "What does the fight cost {}?", "{}'s hit points lost (%)"),
-    "down_mean": Stat("{} mean down", "How many of {} drop?", "members of {} who drop (mean)"),
+    "down_mean": Stat("mean down in {}", "How many of {} drop?", "members who drop (mean)"),
     "hp_share": Stat("{} hp left", "How fast does {} wear down?", "{}'s hit points left (%)"),
     "damage_per_attack": Stat(
         "{} dmg/atk", "How hard does {} hit?", "{}'s damage per attack (hit points)"
@@ -129,39 +131,39 @@ _OF_A_SIDE = {
 }
 
 
-def described(stat: str) -> Stat:
+def described(stat: str, sides: Sequence[str] = "AB") -> Stat:
     """What a statistic is called, wherever it is shown."""
     stem, _, side = stat.rpartition("_")
     if side in ("a", "b") and stem in _OF_A_SIDE:
-        heading, question, axis = (text.format(side.upper()) for text in _OF_A_SIDE[stem][:3])
+        name = sides[side == "b"]
+        heading, question, axis = (text.format(name) for text in _OF_A_SIDE[stem][:3])
         return Stat(heading, question, axis)
     return _STATS.get(stat, Stat(stat, f"How does {stat} vary?", stat))
 
 
 # The columns that each table leads with.
-HEADINGS = {
-    table: {stat: described(stat).heading for stat in stats.split()}
-    for table, stats in {
-        "summary": "win_a win_b draw rounds_mean first_round_kill "
-        "damage_per_attack_a damage_per_attack_b",
-        "armor": "endurance toughness damage_prevented win_gain hp_equivalent",
-        "differences": "win_a win_b rounds_mean first_round_kill",
-        "survival": "round going down_a down_b",
-        "damage": "damage chance at_least",
-        "members": "down dead hp_left damage_dealt damage_taken",
-        "summary of groups": "win_a wipe_a any_down_a any_dead_a down_mean_a down_mean_b "
-        "rounds_mean",
-    }.items()
+LEADING = {
+    "summary": "win_a win_b draw rounds_mean first_round_kill "
+    "damage_per_attack_a damage_per_attack_b",
+    "summary of groups": "wipe_a win_a any_down_a any_dead_a down_mean_a down_mean_b rounds_mean",
+    "armor": "endurance toughness damage_prevented win_gain hp_equivalent",
+    "differences": "win_a win_b rounds_mean first_round_kill",
+    "differences of groups": "wipe_a win_a any_down_a rounds_mean",
+    "survival": "round going down_a down_b",
+    "damage": "damage chance at_least",
+    "members": "down dead hp_left damage_dealt damage_taken",
+    "actions": "uses damage healing rounds",
+    "encounters": "reached lost hp_share",
 }
-_ALSO_LABELS = ("wearer", "armor", "side", "per", "fighter", "member")
+_ALSO_LABELS = "wearer armor side per fighter member name kind encounter foes"
 _WITH_MARGIN = (
     "win_a", "rounds_mean", "endurance", "toughness", "win_gain", "hp_equivalent", "any_down_a",
-    "down",
+    "down", "wipe_a", "lost",
 )  # fmt: skip
 _SHARES = (
     "win_", "draw", "stalemate", "first_round_kill", "damage_prevented", "score_gain", "going",
     "down_a", "down_b", "chance", "at_least", "missed_", "deflected_", "stopped_",
-    "wounded_", "critical_", "one_blow_", "dead_", "wipe_", "any_", "hp_share_", "cost_",
+    "wounded_", "critical_", "one_blow_", "dead_", "wipe_", "any_", "hp_share", "cost_",
 )  # fmt: skip
 FLAGS = {
     "*": "stalemates: the round limit cuts the length short",
@@ -172,12 +174,8 @@ FLAGS = {
 
 
 def is_share(stat: str) -> bool:
-    return stat.startswith(_SHARES) or stat in (
-        "down",
-        "dead",
-        "armor_damaged_a",
-        "armor_damaged_b",
-    )
+    whole = ("down", "dead", "fled", "reached", "lost", "armor_damaged_a", "armor_damaged_b")
+    return stat.startswith(_SHARES) or stat in whole
 
 
 def number(stat: str, value: Any, signed: bool = False) -> str:
@@ -192,7 +190,7 @@ def number(stat: str, value: Any, signed: bool = False) -> str:
             return "<0.1%" if value < 0.5 else ">99.9%"
         return f"{value:{sign}z.1%}"
     if stat in ("round", "damage"):
-        return f"{value:g}"
+        return f"{round(value, 2):g}"
     return (
         f"{value:{sign}z,.1f}"
         if stat == "hp_equivalent" or abs(value) >= 100
@@ -224,21 +222,29 @@ def label(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def leading(frame: pd.DataFrame, table: str) -> dict[str, str]:
+def plain_value(value: Any) -> str:
+    """A fact or a swept value, which may be missing."""
+    return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else label(value)
+
+
+def leading(frame: pd.DataFrame, table: str, sides: Sequence[str] = "AB") -> dict[str, str]:
     """The statistics that are printed of a table, and their headings."""
-    if table == "summary" and "any_down_a" in frame:
-        return HEADINGS["summary of groups"]
-    return HEADINGS[table]
+    stats = LEADING[table + " of groups" * ("any_down_a" in frame)].split()
+    stats += [stat for stat in ("fled", "healing") if stat in frame and frame[stat].any()]
+    change = "change in " * (table == "differences")
+    return {stat: change + described(stat, sides).heading for stat in stats}
 
 
-def readable(frame: pd.DataFrame, table: str, labels: Sequence[str]) -> pd.DataFrame:
+def readable(
+    frame: pd.DataFrame, table: str, labels: Sequence[str], sides: Sequence[str] = "AB"
+) -> pd.DataFrame:
     rows = frame.to_dict("records")
     columns = {
         name: [label(row[name]) for row in rows]
-        for name in (*labels, *_ALSO_LABELS)
+        for name in (*labels, *_ALSO_LABELS.split())
         if name in frame and not (name == "fighter" and "member" in frame)
     }
-    for stat, heading in leading(frame, table).items():
+    for stat, heading in leading(frame, table, sides).items():
         signed = table == "differences" or stat in ("win_gain", "hp_equivalent")
         margin = table == "differences" or stat in _WITH_MARGIN
         columns[heading] = [figure(row, stat, signed, margin) for row in rows]

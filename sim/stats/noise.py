@@ -6,6 +6,7 @@ interval widened until all of them together miss only one time in twenty (Bonfer
 
 from __future__ import annotations
 
+from functools import cache
 from statistics import NormalDist
 from typing import Any
 
@@ -21,6 +22,7 @@ CLOSE = "too close to call"
 UNCOUNTED = 10_000
 
 
+@cache
 def z_among(among: int = UNCOUNTED) -> float:
     """The standard errors that a claim needs."""
     return NormalDist().inv_cdf(1 - 0.025 / max(among, 1))

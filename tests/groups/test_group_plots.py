@@ -39,5 +39,8 @@ def test_the_scorecard_shows_wipes(skirmish):
     variants = {"plated": {}, "rusty": {"armor": {"plate": {"soak": 0}}}}
     found = answer(sim.run(skirmish("knight", "4 rat", variants=variants, duels=400), jobs=1))
     column = found.scorecard.headings.index("knight wiped out") - 1
-    assert [row[column][:2] for _, row in found.scorecard.rows] == [("0%", ""), ("100%", "more")]
+    assert [row[column][:2] for _, row in found.scorecard.rows] == [
+        ("0%", ""),
+        ("100%", "up from 0%"),
+    ]
     assert found.sentences[0].startswith("Knight is wiped out more often under “rusty”")

@@ -125,14 +125,19 @@ def test_sim_fight_answers_in_words():
     done = cli("fight", "fighter 3, cleric 3, wizard 3", "2 orcs", "ogre", "--duels", 300)
     said = " ".join(done.stdout.split())
     assert done.returncode == 0, done.stderr
-    for words in ("The party wins", "wiped out in", "likeliest to drop is wizard 3", "stand-in"):
+    for words in (
+        "The party is wiped out in",
+        "and wins",
+        "likeliest to drop is wizard 3",
+        "stand-in",
+    ):
         assert words in said
 
 
 def test_sim_fight_does_not_call_a_stalemate_over():
     flags = ("--attack.hit", "false", "--max-rounds", 3, "--duels", 100, "--system", "5e")
     text = " ".join(cli("fight", "fighter 3, rogue 17", "ogre", *flags).stdout.split())
-    assert "lasts at least 3.00 rounds on average." in text
+    assert "lasts at least 3.0 rounds on average." in text
     assert text.count("standard build") == 1
     assert "Indomitable" not in text and "left out: Cunning Action, Thief's Reflexes." in text
 

@@ -25,7 +25,7 @@ def said(scenario, **how):
     results = sim.run(scenario, jobs=1, **how)
     found = answer(results)
     leading, rest = findings(Figures(results), found.sentences)
-    assert len(found.sentences) <= 2 and len(leading) <= 5
+    assert len(found.sentences) <= 3 and len(leading) <= 5
     return "\n".join([*found.sentences, *found.scorecard.cautions, *leading, *rest])
 
 
@@ -54,8 +54,9 @@ def test_deadlier_and_worth_more_follow_two_separate_runs(rules, length, worth):
     assert armor.startswith(f"Armor is worth {worth} under “new”")
     assert list(map(float, re.findall(r"\d\.\d+", armor))) == pytest.approx([new, old], abs=0.05)
     row = scores(results)["new"]
-    assert (row["rounds a fight"].word, row["A wins"].word) == (length, "")
-    assert row["armor's worth"].word == worth
+    way = "down" if after < before else "up"
+    assert str(row["rounds a fight"]) == f"{after:.1f} ({way} from {before:.1f})"
+    assert (row["A wins"].note, row["armor's worth"].way) == ("", worth)
 
 
 def test_no_change_is_about_the_same():
@@ -67,7 +68,7 @@ def test_no_change_is_about_the_same():
 def test_a_sample_too_small_to_tell_says_so(others, where):
     even = {"matchups": [{"a": "2 orc", "b": "2 orc", "first": "a"}], "duels": 100}
     text = said(even | {"variants": {name: {} for name in ("base", *"012"[:others])}})
-    assert f"It is not clear whether side A is wiped out more or less often {where}" in text
+    assert f"It is not clear whether the party is wiped out more or less often {where}" in text
 
 
 def test_armors_worth_says_when_it_is_a_mean_of_both_sides():
@@ -83,10 +84,10 @@ def test_wins_and_sudden_deaths_lead_where_one_fighter_changes():
     assert wins.idxmax() == "giant" and wins.frail < wins.only < wins.tough
     assert answer(results).sentences[0] == (
         f"A wins most often under “giant” ({wins.giant:.0%} of fights, against 50% under “only”) "
-        f"and less often under “frail” ({wins.frail:.0%})."
+        f"and less often under “frail” ({wins.frail:.0%}, against 50%)."
     )
     assert sudden.frail > sudden.only + 0.02
-    assert scores(results)["frail"]["sudden deaths"][:2] == (f"{sudden.frail:.0%}", "more")
+    assert scores(results)["frail"]["sudden deaths"][::2] == (f"{sudden.frail:.0%}", "more")
 
 
 @pytest.mark.parametrize(
@@ -95,6 +96,10 @@ def test_wins_and_sudden_deaths_lead_where_one_fighter_changes():
         (("win_a", 0.56, 0.02), ("win_a", 0.5, 0.02), 1, "more"),  # 6 points, ±2.8
         (("win_a", 0.56, 0.02), ("win_a", 0.5, 0.02), 10_000, "unclear"),  # widened to ±6.6
         (("win_a", 0.51, 0), ("win_a", 0.5, 0), 1, "same"),
+        (("wipe_a", 0.0055, 0.0016), ("wipe_a", 0.0016, 0.001), 7, "more"),  # 0.39 points, ±0.26
+        (("wipe_a", 0.0055, 0.004), ("wipe_a", 0.0016, 0.003), 7, "unclear"),
+        (("win_a", 0.9945, 0), ("win_a", 0.9984, 0), 1, "less"),
+        (("wipe_a", 0.0055, 0), ("wipe_a", 0.005, 0), 1, "same"),
         (("win_a", 0.5, 0.1), ("win_a", 0.5, 0.1), 1, "unclear"),
         (("rounds_mean", 5.2, 0), ("rounds_mean", 5, 0), 1, "same"),
         (("rounds_mean", 4.7, 0), ("rounds_mean", 5, 0), 1, "less"),
@@ -116,7 +121,8 @@ def test_a_verdict_needs_size_and_certainty(one, other, among, verdict):
         (("win_a", 0.5467, 0.12), "50%"),
         (("win_a", 0.0031, 0.0004), "0.3%"),
         (("win_a", 0.0031, 0.02), "<1%"),
-        (("win_a", 0.9991, 0), ">99%"),
+        (("win_a", 0.9991, 0), "99.9%"),
+        (("win_a", 0.9999, 0), ">99.9%"),
     ],
 )
 def test_figures_are_rounded_to_what_the_sample_supports(parts, text):
@@ -192,7 +198,7 @@ def test_a_threshold_is_where_the_change_begins():
     scenario = scenario.vary(
         variants={"stiff": changed(armor=stiff)}, sweep={"a.dex": [10, 12, 14, 16]}
     )
-    assert "starts to win less often under “stiff” once dex reaches 14" in said(
+    assert "starts to win less often under “stiff” with Dexterity at 14" in said(
         scenario, exact=True
     )
 
@@ -203,9 +209,11 @@ def test_a_list_of_matchups_is_ranked():
     results = sim.run({"matchups": matchups}, duels=200)
     assert results.summary.win_a[0] > 0.9 > 0.1 > results.summary.win_a[1]
     found = answer(results)
-    assert found.sentences[0].startswith("Side A wins more often in “ogre against goblin”")
+    assert found.sentences[0].startswith("The fighter wins more often as “ogre” against “goblin”")
     assert list(scores(results)) == ["ogre against goblin", "kobold against troll"]
-    assert gallery.picture(results, found.plot).description.startswith("How often does A win")
+    assert gallery.picture(results, found.plot).description.startswith(
+        "How often does the fighter win"
+    )
 
 
 def test_the_strongest_of_a_round_robin():
@@ -252,7 +260,7 @@ def test_armor_is_not_worth_more_because_bare_skin_got_worse():
     worn = results.armor.groupby("variant").first()
     assert worn.endurance.spill > 1.05 * worn.endurance.only
     assert worn.rounds_armored.spill <= worn.rounds_armored.only + 1e-9
-    assert scores(results)["spill"]["armor's worth"].word == ""
+    assert scores(results)["spill"]["armor's worth"].note == ""
     text = said(scenario, exact=True)
     assert (
         f"Bare skin got worse under “spill” (it lasts {worn.rounds_bare.spill:.1f} rounds" in text

@@ -27,7 +27,7 @@ def test_the_answer_and_the_scorecard_are_on_the_first_screen(file, tab, tmp_pat
     # What lies below the first screen is most of the work: other plots, tables, hp_equivalent.
     monkeypatch.setattr(tables, "tables", lambda *_: [])
     monkeypatch.setattr(sim.Results, "_write_tables", lambda *_: None)
-    monkeypatch.setattr(gallery, "_suited", lambda results: [])
+    monkeypatch.setattr(gallery, "chosen", lambda figures, lead: {"answer": lead})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", sim.SimWarning)
         duels = 100 if file.stem == "armor-against-numbers" else 400  # its crowd is slow
@@ -35,8 +35,9 @@ def test_the_answer_and_the_scorecard_are_on_the_first_screen(file, tab, tmp_pat
         results._frames["armor"] = results._worn()
         page = sim.write_report(results, tmp_path)
     tab.goto(page.as_uri())
-    answer = tab.inner_text("#answer")
+    answer = " ".join(tab.locator("#answer p").all_inner_texts())
     assert answer.endswith(".") and not re.search(r"±|\bcells?\b|\b(a|b|both)\.\w|\bnan\b", answer)
+    assert not re.search(r"\b[Ss]ide [AB]\b|\b[AB]'s|wearer: ", tab.inner_text("#first"))
     for width, height in ((390, 720), (1280, 800)):
         tab.set_viewport_size({"width": width, "height": height})
         rows = tab.locator("#scorecard tbody tr").all()

@@ -8,6 +8,7 @@ from html import unescape
 import pandas as pd
 import pytest
 from helpers import ROOT, cli, duel
+from matplotlib.image import imread
 
 import sim
 from sim.report import gallery, tables
@@ -48,7 +49,7 @@ def page(tmp_path_factory):
 @pytest.fixture
 def no_plots(monkeypatch):
     """Drawing is most of a report's time, and these tests are about its folders."""
-    monkeypatch.setattr(gallery, "draw", lambda results, lead, folder: [])
+    monkeypatch.setattr(gallery, "chosen", lambda figures, lead: {})
 
 
 def contents(folder):
@@ -64,7 +65,7 @@ def write(file, text):
 def test_the_files_of_a_report(page):
     names = {file.name for file in page.parent.iterdir()}
     for plot in ("fight-length", "damage-stopped", "wins-along-1", "length-map"):
-        assert {f"{plot}.svg", f"{plot}.png"} <= names
+        assert f"{plot}.svg" in names
     text = page.read_text("utf-8")
     assert set(re.findall(r'href="([^#"]+)"', text)) - {"data:,", "../index.html"} <= names
     assert all(source.startswith("data:") for source in re.findall(r'src="([^"]+)"', text))
@@ -192,15 +193,18 @@ def test_in_a_browser(page, browser):
     table = tab.locator("#table-summary")
 
     def column(place):
-        return table.locator(f"td:nth-child({place})").all_inner_texts()
+        return table.locator("tbody tr").evaluate_all(
+            "(rows, n) => rows.map(row => row.querySelectorAll('span, td')[n].textContent)",
+            place - 1,
+        )
 
-    assert len(column(1)) == 25
+    assert len(column(1)) == 12
     table.get_by_text("Show more").click()
     assert len(column(1)) == 32
-    table.get_by_role("button", name="A's hp").click()
+    table.get_by_role("button", name="hit points").click()
     assert column(2) == [str(hp) for hp in range(2, 17, 2) for _ in range(4)]
     for _ in range(2):
-        table.get_by_role("button", name="A wins").click()
+        table.get_by_role("button", name="<img src=x> wins").click()
     wins = sorted(pd.read_csv(page.parent / "summary.csv").win_a, reverse=True)
     assert [float(text.split("%")[0]) / 100 for text in column(4)] == pytest.approx(wins)
     table.locator("input").fill("BREAST 1+1")
@@ -218,8 +222,12 @@ def test_in_a_browser(page, browser):
         table.locator("input").fill(typed)
         assert len(column(1)) == rows, typed
     assert table.get_by_text("Scroll sideways").is_visible()
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="PNG").first.click()
+    drawn = imread(download.value.path(), "png")
+    assert drawn.shape[1] > 800 and drawn[..., :3].min() < 0.3 < 0.9 < drawn[..., :3].mean()
     assert tab.locator(".table").count() == tab.locator(".table a[href$='.csv']").count()
-    tab.get_by_text("All reports").click()
+    tab.get_by_text("All reports").last.click()
     tab.wait_for_url(index.as_uri())
 
     assert trouble == []
