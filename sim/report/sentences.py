@@ -22,7 +22,7 @@ from sim.report.figures import (
     figure_of,
     judged,
 )
-from sim.stats import noise
+from sim.stats import difficulty, noise
 from sim.stats.display import counted
 
 _NOT_CLEAR = "it is not clear whether"
@@ -373,6 +373,18 @@ def _losses(figures: Figures, variant: str, row: Row) -> str:
     most = [f"{name} ({said(one)})" for name, one in own.items() if not top.exceeds(one, among)]
     likeliest = f"; the likeliest to drop {'are' if most[1:] else 'is'} {listed(most)}"
     return text + likeliest * (len(most) < len(own))
+
+
+def how_hard(figures: Figures) -> list[str]:
+    """The difficulty of a party's one encounter, under each variant."""
+    rows = figures.fights.frame.to_dict("records")
+    if figures.varying or not figures.party or "difficulty" not in rows[0]:
+        return []
+    alike: dict[str, list[str]] = {}
+    for row in rows:
+        alike.setdefault(row["difficulty"], []).append(quoted(row["variant"]))
+    each = "; ".join(f"{word} under {listed(names)}" for word, names in alike.items())
+    return [f"Difficulty: {each}."] if rows[1:] else difficulty.in_words(rows[0])
 
 
 def setup_name(figures: Figures, row: Mapping[Any, Any]) -> str:

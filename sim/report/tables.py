@@ -79,8 +79,9 @@ def tables(figures: Figures, verdicts: pd.DataFrame) -> Iterator[PageTable]:
             if name == "members":  # copies share a row
                 frame = results.table(name, [*labels, "fighter"])
             words = readable(frame, name, labels, sides)
-            if "notes" in frame and frame["notes"].any():
-                words["notes"] = frame["notes"].tolist()
+            for column in ("difficulty", "notes"):
+                if column in frame and frame[column].any():
+                    words[column] = frame[column].tolist()
             numbers = list(leading(frame, name, sides).values())
             yield _table(figures, name, title, about.format(figures.variants[0]), words, numbers)
 
@@ -93,7 +94,7 @@ def _table(
     constant = [
         column
         for column in text
-        if column not in (*numbers, "notes", "verdict")
+        if column not in (*numbers, "difficulty", "notes", "verdict")
         and len(text) > 1
         and text[column].nunique() == 1
     ]

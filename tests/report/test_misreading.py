@@ -146,7 +146,17 @@ def test_sim_fight_has_the_sentences_of_the_page(pair):
         "The party is wiped out in 0% of fights, and wins 100%.",
         "Someone drops in 100% of fights; the likeliest to drop is knight (100%).",
         "A fight lasts 3.0 rounds on average.",
+        "Difficulty: deadly, as the fight costs the party 66.7% of its hit points.",
     ]
+
+
+def test_a_creature_with_weapons_only_is_the_first_thing_said():
+    lich = {"hp": 9, "weapon": "club", "lacks": ["spells"]}
+    scenario = {"weapons_only": True, "fighters": {"lich": lich}, "duels": 100}
+    results = sim.run(scenario | {"matchups": [{"a": "orc", "b": "lich"}]})
+    said = "Lich fights with weapons only here, without spells."
+    assert answer(results).sentences[0] == said
+    assert said in sim.plots.fight_length(results).texts[-1].get_text().replace("\n", " ")
 
 
 @pytest.mark.parametrize("width", [390, 1280])
