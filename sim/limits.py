@@ -1,6 +1,7 @@
 """The stated limits. Input past one is refused before any work is done."""
 
 FILE_BYTES = 10_000_000
+BESTIARY_BYTES = 50_000_000  # a JSON file
 WORKBOOK_BYTES = 60_000_000  # an XLSX file, unpacked
 SHEET_ROWS = 20_000
 SHEET_COLUMNS = 1_000

@@ -58,9 +58,10 @@ def new(file: str | None, example: str | None, system: str | None) -> None:
 def import_(files: tuple[str, ...], kind: str | None, system: str | None) -> None:
     """Print a sheet, or pasted stat blocks, as a scenario's tables.
 
-    FILE is a CSV, TSV or XLSX sheet of fighters, weapons or armor, or a text file of stat blocks
-    (3.5, Pathfinder or 5e). Whatever is skipped, guessed or left out goes to standard error, by
-    row. If fighters carry your own gear, name its sheet too.
+    FILE is a CSV, TSV or XLSX sheet of fighters, weapons or armor; a text file of stat blocks
+    (3.5, Pathfinder or 5e); or a JSON bestiary (Open5e, the 5e SRD API, Improved Initiative).
+    Whatever is skipped, guessed or left out goes to standard error, by row. If fighters carry
+    your own gear, name its sheet too.
     """
     from sim.cli.output import print_utf8
     from sim.input.sheets import read_grids

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,8 +14,10 @@ from pathlib import Path
 
 from sim import limits
 from sim.errors import Problem, SimError
+from sim.input.grid import Grid, holds_block
 from sim.input.paste import Line, plain_lines
-from sim.input.text import decoded, read_bytes
+from sim.input.records import is_json
+from sim.input.sheets import read_grids
 
 # The games whose blocks a shipped system reads, by that system's name.
 GAMES = {"d20": "3.5 or Pathfinder", "5e": "5e"}
@@ -40,7 +43,8 @@ _TYPES = (
 )
 KIND = re.compile(
     rf"\b(?P<size>{_SIZE})(?:-size)?(?: or {_SIZE})?,? "
-    rf"(?P<type>(?:swarm of {_SIZE} \w+|(?:{_TYPES})\b)(?:\s?\([^()]{{0,120}}\))?)",
+    rf"(?P<type>(?:swarm of (?:{_SIZE} )?\w+|swarm(?=,| \()|(?:{_TYPES})\b)"
+    r"(?:\s?\([^()]{0,120}\))?)",
     re.IGNORECASE,
 )
 _ANCHOR = re.compile(
@@ -54,7 +58,7 @@ _RATED = re.compile(r"(.*?)[ ,;:(]*(?:CR|Challenge Rating):? ?[\d/]+(?![\d/]* \(
 _BELOW_NAME = re.compile(
     r"((xp|source|init|initiative|senses|speed|size|type|size/type|alignment|aura|languages|cr|"
     r"challenge rating)\b.*|defenses?|(fe)?male .*|.* [a-z]+ \d+|\W*|"
-    rf"({_TYPES}) ?(\(.*\) ?)?, (any|un|neutral|lawful|chaotic).*|"
+    rf"({_TYPES}|{_SIZE} [\w -]+) ?(\(.*\) ?)?, (any|un|neutral|lawful|chaotic|typic).*|"
     r"(always |usually |often )?([lnc][gne]|n))",
     re.IGNORECASE,
 )
@@ -140,17 +144,41 @@ def find_blocks(text: str, file: str = "") -> list[Block]:
     ]
 
 
-def system_for(text: str) -> str | None:
+def block_column(grids: Sequence[Grid], file: str) -> tuple[Grid, int] | None:
+    """The column of a sheet whose cells are whole stat blocks."""
+    is_sheet = file.casefold().endswith((".csv", ".tsv"))
+    counts = Counter(
+        (at, column)
+        for at, grid in enumerate(grids)
+        for line in grid.lines[:200]
+        for column, cell in enumerate(line.written)
+        if (is_sheet or not grid.text or "\n" in cell) and holds_block(cell)
+    )
+    for (at, column), _ in counts.most_common():
+        # A wrong separator leaves a row whole, its other cells included.
+        if len(grids[at].lines[0].cells) == max(len(grids[n].lines[0].cells) for n, _ in counts):
+            return grids[at], column
+    return None
+
+
+def system_for(grids: Sequence[Grid], file: str) -> str | None:
     """The shipped system of the first stat block that shows one."""
-    blocks = find_blocks(text[: limits.BLOCK_LINES])  # its start will do, and is quick
-    return next((block.game for block in blocks if block.game in GAMES), None)
+    text = grids[0].text if grids else ""
+    if is_json(text, file):
+        return "5e"
+    if found := block_column(grids, file):
+        texts = [cell for line in found[0].lines[:20] for cell in line.written[found[1] :][:1]]
+    else:  # its start will do, and is quick
+        texts = [] if file.casefold().endswith((".csv", ".tsv")) else [text[: limits.BLOCK_LINES]]
+    return next((b.game for text in texts for b in find_blocks(text) if b.game in GAMES), None)
 
 
 def system_in(files: Iterable[Path]) -> str | None:
     """The same for files. Whoever reads them next says what is wrong with one."""
     for file in files:
         with suppress(SimError):
-            if system := system_for(decoded(read_bytes(file), "", lambda warning: None)):
+            grids = [] if is_json("", file.name) else read_grids(file, "", lambda warning: None)
+            if system := system_for(grids, file.name):
                 return system
     return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sim import limits
@@ -20,6 +21,7 @@ _STRAY_JOINER = re.compile(r"(?<![^\x00-\u05ff])[\u200c\u200d]+|[\u200c\u200d]+(
 class Line(NamedTuple):
     number: int  # the row that a spreadsheet shows it in
     cells: list[str]
+    written: Sequence[str] = ()  # the same with their line ends, which a stat block needs
 
 
 class Grid(NamedTuple):
@@ -36,6 +38,14 @@ def clean(cell: str) -> str:
     """A cell without stray or invisible spaces, and without a guard against being a formula."""
     cell = " ".join(_STRAY_JOINER.sub("", cell.translate(_STRAY)).split())
     return re.sub(r"""^'(?=[-+=@0-9])|^="(.*)"$""", r"\1", cell)
+
+
+def holds_block(cell: str) -> bool:
+    """Whether one cell has a whole stat block."""
+    labels = (r"ac|armou?r class", r"hp|hit points|hit dice")
+    return len(cell) > 40 and all(
+        re.search(rf"(?i)\b({label})\W{{1,6}}\d", cell) for label in labels
+    )
 
 
 def too_long(file: str) -> Problem:

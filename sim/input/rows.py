@@ -25,10 +25,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)  # about the sheet as a whole
     memo: dict[str, Any] = field(default_factory=dict)  # what a layout has worked out about it
     pasted: bool = False  # its rows are stat blocks, numbered by their first lines
-
-    @property
-    def unit(self) -> str:
-        return "line" if self.pasted else "row"
+    unit: str = "row"  # what its rows are numbered by
 
 
 @dataclass

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from sim import limits
 from sim.errors import Problem, SimError
-from sim.input.grid import Grid, Line, clean, too_long
+from sim.input.grid import Grid, Line, clean, holds_block, too_long
+from sim.input.records import is_json
 from sim.input.text import decoded, read_bytes
 
 _SEPARATORS = ",;\t|"
@@ -31,6 +32,8 @@ def read_grids(path: Path, file: str, warn: Callable[[str], None]) -> list[Grid]
 
 
 def text_grids(text: str, file: str) -> list[Grid]:
+    if is_json(text, file):
+        return [Grid([], text=text)]
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         # Excel's own first line, which it does not show as a row.
         text = text[declared.end() :]
@@ -62,7 +65,7 @@ def _split(text: str, separator: str, file: str) -> Grid:
             fault = too_long(file)
             break
         if any(cleaned := [clean(cell) for cell in cells]):
-            lines.append(Line(number, cleaned))
+            lines.append(Line(number, cleaned, cells))
     return Grid(lines, separator, fault=fault, text=text)
 
 
@@ -70,4 +73,4 @@ def _holds_rows(cell: str, separator: str, before: list[Line]) -> bool:
     """Whether a cell of several lines is really rows, run together by a stray quote."""
     width = len(before[0].cells)
     tight = len(re.findall(rf"{re.escape(separator)}(?! )", cell))
-    return width > 1 and tight >= width - 1
+    return width > 1 and tight >= width - 1 and not holds_block(cell)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from sim import limits
 from sim.errors import Problem, SimError, SimWarning
+from sim.input.records import is_json
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _WINDOWS = ("cp1250", "cp1251", "cp1252", "cp1254")
@@ -36,19 +37,20 @@ def read_bytes(path: Path, name: str = "") -> bytes:
     def refuse(why: str) -> SimError:
         return SimError(Problem(why, file=name or str(path)))
 
+    most = limits.BESTIARY_BYTES if is_json("", path.name) else limits.FILE_BYTES
     try:
         if FOLDERS.get() and not is_under(path, *FOLDERS.get()):
             raise refuse(OUTSIDE)
         if path.is_dir():
             raise refuse("is a folder. Name a file in it.")
         with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+            content = file.read(most + 1)
     except FileNotFoundError:
         raise refuse("no such file. Check the name and the folder.") from None
     except (OSError, ValueError) as fault:
         raise refuse(f"cannot be read: {getattr(fault, 'strerror', fault)}.") from None
-    if len(content) > limits.FILE_BYTES:
-        raise refuse(f"is larger than the limit of {limits.FILE_BYTES // 10**6} MB. Split it.")
+    if len(content) > most:
+        raise refuse(f"is larger than the limit of {most // 10**6} MB. Split it.")
     return content
 
 

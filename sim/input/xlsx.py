@@ -59,6 +59,7 @@ def _grid(sheet: Any, formulas: Any, archive: ZipFile, file: str, stale: bool) -
     sheet.reset_dimensions()  # other programs often state them wrongly
     formulas.reset_dimensions()
     rows: dict[int, list[str]] = {}
+    raw: dict[int, list[str]] = {}
     arrays: dict[int, int] = {}  # by column, the last row that an array formula fills
     for number, (row, written) in enumerate(zip(sheet.rows, formulas.rows, strict=True), 1):
         cells = []
@@ -73,11 +74,11 @@ def _grid(sheet: Any, formulas: Any, archive: ZipFile, file: str, stale: bool) -
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows[number] = cells
+            rows[number], raw[number] = cells, [str(cell.value or "") for cell in row]
         if len(rows) > limits.SHEET_ROWS or len(cells) > limits.SHEET_COLUMNS or number > 2**20:
             raise SimError(too_long(file))
     _fill_merged(rows, archive.read(sheet._worksheet_path))
-    return Grid([Line(*row) for row in rows.items()], title=sheet.title)
+    return Grid([Line(n, cells, raw.get(n, ())) for n, cells in rows.items()], title=sheet.title)
 
 
 def _fill_merged(rows: dict[int, list[str]], xml: bytes) -> None:

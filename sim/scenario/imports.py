@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from sim.errors import Problem, SimError
 from sim.input import toml
-from sim.input.blocks import find_blocks
+from sim.input.blocks import block_column, find_blocks
 from sim.input.grid import Grid
 from sim.input.headings import Headings, read_sheet
 from sim.input.notices import by_row, unused_columns
+from sim.input.records import is_json
 from sim.input.rows import Row, Sheet
 from sim.input.toml import dotted
-from sim.scenario.block_rows import note_5e_wording, read_blocks
+from sim.scenario.block_rows import blocks_in, note_5e_wording, read_bestiary, read_blocks
 from sim.scenario.fighters import Fighters
 from sim.scenario.problems import Problems
 from sim.scenario.sheet_columns import FIGHTERS, cell_kinds, fitting, key_names
@@ -52,9 +53,20 @@ class Imports:
     def add(self, section: str, grids: Sequence[Grid], file: str) -> None:
         headings = self._headings(section)
         header = headings.best(grids)
-        reader = self._readers.get(section, SheetReader()).blocks
-        headless = section == FIGHTERS and grids and not (header and header.score > 1)
-        if blocks := find_blocks(grids[0].text, file) if headless else []:
+        layout = self._readers.get(section, SheetReader())
+        reader, text = layout.blocks, grids[0].text if grids else ""
+        headless = section == FIGHTERS and not (header and header.score > 1)
+        given = {*header.columns} if header and header.score else set()
+        if is_json(text, file):
+            sheet = read_bestiary(text, layout.records, headings.kinds, self.system.name, file)
+        elif (
+            section == FIGHTERS
+            and not given & {"extends", "class", "actions", "attacks", "melee", "full_attack"}
+            and (column := block_column(grids, file))
+        ):
+            blocks = blocks_in(*column, headings)
+            sheet = read_blocks(blocks, reader, headings.kinds, self.system.name, file)
+        elif blocks := find_blocks(text, file) if headless else []:
             sheet = read_blocks(blocks, reader, headings.kinds, self.system.name, file)
         else:
             sheet = read_sheet(grids, headings, file)

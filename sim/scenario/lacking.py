@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from sim.input.toml import KeyPath
 from sim.scenario.cells import Cell
 from sim.scenario.matchups import Matchups
 from sim.scenario.problems import Problems
 
+_Lacks = tuple[KeyPath, tuple[str, ...]]  # where a creature fights, and what it lacks
 _FIX = "write weapons_only = true at the top of the scenario (--weapons-only)"
 
 
@@ -16,7 +18,8 @@ def without_lacking(
 ) -> list[Cell]:
     """One who is named is a mistake. One whom "creatures", "all" or a sweep brings is skipped."""
     named = {table.path: table.fighters() - table.unnamed for table in matchups}
-    kept, refused, skipped = [], {}, {}
+    kept: list[Cell] = []
+    refused, skipped = dict[str, _Lacks](), dict[str, _Lacks]()
     for cell in cells:
         path, asked = cell.spot[0], _asked_for(cell)
         barred = {name: lacks for name, lacks in cell.lacking().items() if name not in asked}

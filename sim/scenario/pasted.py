@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sim import limits, systems
 from sim.errors import Problem, SimError
 from sim.input.blocks import system_for
+from sim.input.records import is_json
 from sim.input.sheets import text_grids
 from sim.input.text import plain_text
 from sim.scenario.imports import Imports
@@ -22,18 +23,18 @@ class Pasted(NamedTuple):
 
 
 def read_pasted(text: str, system: System | None = None, file: str = "pasted text") -> Pasted:
-    """The fighters in stat blocks, or in rows copied from a sheet. Raises SimError if none.
+    """The fighters in stat blocks, a JSON bestiary or a sheet's rows. Raises SimError if none.
 
     Without a system, the blocks choose theirs.
 
     >>> read_pasted("Mudling\\nAC 13\\nhp 9\\nMelee bite +2 (1d4)").fighters["Mudling"]["hp"]
     9
     """
-    if len(text) > limits.FILE_BYTES:
-        why = f"is larger than the limit of {limits.FILE_BYTES // 10**6} MB. Split it."
+    if len(text) > (most := limits.BESTIARY_BYTES if is_json(text, file) else limits.FILE_BYTES):
+        why = f"is larger than the limit of {most // 10**6} MB. Split it."
         raise SimError(Problem(why, file=file))
-    text = plain_text(text)
-    imports = Imports(system or systems.load(system_for(text) or "d20"), {})
-    imports.add(FIGHTERS, text_grids(text, file), file)
+    grids = text_grids(plain_text(text), file)
+    imports = Imports(system or systems.load(system_for(grids, file) or "d20"), {})
+    imports.add(FIGHTERS, grids, file)
     imports.read()
     return Pasted(imports.system.name, imports.tables(FIGHTERS), list(imports.notices()))

@@ -21,7 +21,7 @@ SECTIONS = ("variants", "fighters", "groups", "matchups", "sweep", "rulebook")
 # The keys that name sheets, and the section that the rows of each join.
 SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
-BLOCK_SUFFIXES = (".txt", ".md", ".markdown")
+BLOCK_SUFFIXES = (".txt", ".md", ".markdown", ".json", ".jsonl", ".ndjson")
 
 Files = Annotated[
     list[str],

@@ -13,7 +13,7 @@ from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
 from sim.rulebook.book import Layer
 from sim.scenario.problems import Problems
-from sim.scenario.settings import SHEET_SUFFIXES, Settings, file_names
+from sim.scenario.settings import Settings, file_names
 from sim.scenario.variants import Variant
 from sim.systems.base import System
 from sim.systems.book import rulebooks
@@ -58,10 +58,10 @@ def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Probl
 
 def pasted_system(rosters: Sequence[str], folder: Path = Path()) -> str:
     """Where no system is named, stat blocks choose theirs."""
-    if texts := [file for file in rosters if not file.casefold().endswith(SHEET_SUFFIXES)]:
+    if rosters:
         from sim.input.blocks import system_in
 
-        return system_in(folder / file.replace("\\", "/") for file in texts) or "d20"
+        return system_in(folder / file.replace("\\", "/") for file in rosters) or "d20"
     return "d20"
 
 

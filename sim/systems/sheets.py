@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from sim.dice import Dice
@@ -30,6 +31,13 @@ class BlockReader(NamedTuple):
     read: Callable[[Block, Row], None]
 
 
+class RecordReader(NamedTuple):
+    """How a system reads other tools' JSON creatures into the cells of a row, `name` among them."""
+
+    shapes: str  # in words
+    read: Callable[[Mapping[str, Any]], Mapping[str, Any] | None]
+
+
 @dataclass(frozen=True)
 class SheetReader:
     """How a system reads published sheets of one kind. Without one, columns are only keys."""
@@ -41,18 +49,23 @@ class SheetReader:
     lists: Collection[str] = ()  # the columns that add up when a sheet has several of one
     idle: str = ""  # headings that cannot change a fight, so that a run need not mention them
     blocks: BlockReader | None = None
+    records: RecordReader | None = None
 
 
 def read_hit_points(row: Row) -> int:
     """Settles the cell of hit points, and gives the number of Hit Dice, or 0."""
     dice, hp = plain(row.take("hit_dice")), plain(row.cells.get("hp", ""))
+    if found := re.fullmatch(r"([1-9][0-9]*)[.,]5", hp):  # the exact mean of its dice
+        hp = found[1]
     if found := re.fullmatch(
         r"((?:[^()]|\([^()]*\))*?)[;,] (\D.*)", hp
     ):  # "42 (5d8+20); fast healing 2"
         hp = row.cells["hp"] = found[1]
         row.cells["hp_mods"] = f"{row.take('hp_mods')}; {found[2]}"
-    if found := re.fullmatch(r"([0-9][0-9,]*)(?: ?hp)? ?(?:\((.*?)\))?", hp):
-        row.cells["hp"], dice = found[1], dice or found[2] or ""
+    if found := re.fullmatch(
+        r"([0-9][0-9,]*)(?: ?hp)? ?(?:\((.*?)\)| ([0-9]+d[0-9][0-9 +-]*))?", hp
+    ):
+        row.cells["hp"], dice = found[1], dice or found[2] or found[3] or ""
     elif re.match("[0-9/½¼ ]*[dkкд][0-9]", hp):
         total, dice = _TOTAL.search(hp), dice or hp
         row.cells["hp"] = total[1] if total else _average(row, hp)
@@ -63,6 +76,19 @@ def read_hit_points(row: Row) -> int:
     dice = re.sub(r"(1/[0-9]|[½¼]) ?(?=d)", "1", dice)
     counts = re.findall(r"([0-9]{1,3})[dkкд][0-9]", dice) or re.findall(r"^[0-9]{1,3}$", dice)
     return sum(map(int, counts))
+
+
+def read_challenge(row: Row) -> float:
+    """Settles the cell of the challenge rating. No rule reads it, so an odd one is only noted."""
+    rating = plain(row.take("challenge")).replace("½", "1/2").replace("¼", "1/4")
+    if found := re.fullmatch(
+        r"(1/[1-9]0?|[0-9]{1,2}(?:[.,][0-9]+)?)( ?\(.*|[,;] .*| or .*)?", rating
+    ):
+        challenge = float(Fraction(found[1].replace(",", ".")))
+        row.cells["challenge"] = f"{challenge:.4f}"  # not three places, which may be thousands
+        return challenge
+    row.guesses += [f"its challenge rating {shown(rating)} is not read"] * bool(rating)
+    return 0
 
 
 def _average(row: Row, written: str) -> str:

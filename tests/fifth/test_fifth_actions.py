@@ -6,7 +6,8 @@ import pytest
 from helpers import damage, duel, mean
 
 import sim
-from sim.systems.games.fifth.actions import read_text
+from sim.systems.games.fifth.wording.actions import Actions
+from sim.systems.games.fifth.wording.unread import Unread
 
 HEAD = "Melee Weapon Attack: +6 to hit, reach 5 ft., one target. Hit:"
 BITE = f"Bite. {HEAD} 9 (1d10 + 4) piercing damage"
@@ -19,6 +20,16 @@ Claw. {HEAD} 7 (1d6 + 4) slashing damage.
 Tail Club. {HEAD} 6 (1d4 + 4) bludgeoning damage.
 Sling. Ranged Weapon Attack: +4 to hit, range 30/120 ft., one target. Hit: 4 (1d4 + 2) bludgeoning damage.
 """
+HOWL = "Howl (Recharge 6). Each creature within 10 feet must succeed on a DC 11 Wisdom saving throw or be deafened."
+
+
+def read_text(text):
+    """Its keys, and all that is said about what they lack."""
+    actions = Actions(unread := Unread())
+    actions.read(text)
+    keys = actions.keys()
+    lacks, left_out = unread.sorted(actions.damage)
+    return keys, [f"LACKS {name}" for name in lacks] + left_out + unread.guesses
 
 
 @pytest.mark.parametrize(
@@ -28,7 +39,7 @@ Sling. Ranged Weapon Attack: +4 to hit, range 30/120 ft., one target. Hit: 4 (1d
         ("Bite. Melee Attack Roll: +6, reach 5 ft. Hit: 9 (1d10 + 4) Piercing damage.", {}, []),
         ("***Bite.*** _Melee Weapon Attack:_ +6 to hit,\nreach 5 ft., one target. _Hit:_ 9 (1d10\xa0+ 4)\r\npiercing damage.", {}, []),
         ("bite: +6 to hit, 1d10+4 piercing", {}, []),
-        ("bite +6 (1d10+4 piercing plus 2d6 fire)", FIRE | {"count": 1, "from_behind": 0}, []),
+        ("bite +6 (1d10+4 piercing plus 2d6 fire)", FIRE, []),
         (BITE.replace("5 ft", "10 ft"), {"reach": True, "from_behind": 1}, []),
         (f"{BITE} plus 7 (2d6) fire damage.", FIRE, []),
         (f"{BITE}, or 10 (1d12 + 4) piercing damage if used with two hands, plus 7 (2d6) fire damage.", FIRE, []),
@@ -37,15 +48,17 @@ Sling. Ranged Weapon Attack: +4 to hit, range 30/120 ft., one target. Hit: 4 (1d
         (f"{BITE}, or 6 (1d4 + 4) Piercing damage if the swarm is Bloodied.", {"bloodied_damage": "1d4+4"}, []),
         (f"{BITE}. The target must make a DC 13 Constitution saving throw, taking 10 (3d6) poison damage on a failed save, or half as much damage on a successful one.", VENOM, []),
         (f"{BITE}, and the target must succeed on a DC 13 Constitution saving throw or take 10 (3d6) poison damage.", VENOM | {"half": False}, []),
-        (f"{BITE}. If the target is asleep, it must succeed on a DC 13 Constitution saving throw or take 10 (3d6) poison damage.", {}, ["bite's further damage"]),
-        (f"{BITE}, and the target is grappled (escape DC 14).", {}, ["bite's grapple"]),
-        (f"{BITE}.\nSpellcasting. It casts Light (+5 to hit with spell attacks).", {}, ["spellcasting"]),
+        (f"{BITE}. If the target is asleep, it must succeed on a DC 13 Constitution saving throw or take 10 (3d6) poison damage.", {}, ["LACKS bite's other effects"]),
+        (f"{BITE}.\nSpellcasting. It knows some tricks (+5 to hit with spell attacks).", {}, ["LACKS spells"]),
         (f"{BITE}.\nLegendary Actions\nKick. {HEAD} 30 fire damage.", {}, ["legendary actions"]),
-        (BITE.replace("9 (", "12 ("), {}, ["bite's printed mean 12, which is not that of its 1d10+4"]),
+        (BITE.replace("9 (", "12 ("), {}, ["bite's 1d10+4 is used, though its printed mean is 12"]),
+        ("Bite. Melee Weapon Attack: +6 to hit, 5 ft., one target, 9 (1d10+4) piercing damage + 7 (2d6) fire.", FIRE, []),
+        (f"{BITE} and target: 10 (3d6) poison (DC 13 Con half).", VENOM, []),
+        (f"{BITE}  and the target makes a DC 13 CON save  taking 10 (3d6) poison damage on a failure or half damage on a success.", VENOM, []),
     ],
 )  # fmt: skip
 def test_an_attack(text, more, left_out):
-    assert read_text(text) == ([PLAIN | more], None, left_out)
+    assert read_text(text) == ({"attacks": [PLAIN | more]}, left_out)
 
 
 @pytest.mark.parametrize(
@@ -65,14 +78,70 @@ def test_an_attack(text, more, left_out):
         ("attacks twice with its claws", "claw claw", "sling"),
         ("makes a bite attack and a claw attack", "bite claw", "sling"),
         ("makes one bite attack. It can also make a tail attack", "bite tail", "sling"),
+        ("makes three attacks: one with its tail and two with its claws. In place of its tail it can use its bite", "claw claw bite", "sling"),
+        ("makes three attacks, one with its bite and two with its claws, or three with its sling", "bite claw claw", "sling sling sling"),
+        ("makes three attacks: one with its bite and two with its tail or two with its claws", "bite claw claw", "sling"),
+        ("makes one Bite attack and one Tail Club attack or one Claw attack", "bite claw", "sling"),
+        ("makes two attacks with its claws and its bite", "claw bite", "sling"),
+        ("uses Howl if it can. It then attacks three times with its claws", "claw claw claw", "sling"),
+        ("makes four claw attacks, each of which it can replace with a bite", "bite bite bite bite", "sling"),
+        ("makes one Bite one Claw and one Tail Club", "bite claw tail", "sling"),
         ("makes two claw attacks. If both hit, it can make one bite attack", "claw claw", "sling"),
     ],
 )  # fmt: skip
 def test_multiattack(words, near, far):
-    attacks = read_text(f"Multiattack. The beast {words}.{ARMS}").attacks
+    attacks = read_text(f"Multiattack. The beast {words}.{ARMS}{HOWL}")[0]["attacks"]
     for key, usual, expected in (("count", 1, near), ("from_behind", 0, far)):
         made = [a["name"].split()[0] for a in attacks for _ in range(a.get(key, usual))]
-        assert made == expected.split()
+        assert sorted(made) == sorted(expected.split())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "makes two claw attacks and one horn attack",
+        "makes three attacks: one with its bite and one with its claws",
+        "makes two claw attacks for every foe nearby",
+        "makes three attacks with its claws and its bite",
+        "makes two claw attacks. It makes one bite attack",
+        "makes two claw attacks. Its rage is boundless",
+    ],
+)
+def test_a_multiattack_with_a_word_to_spare_is_an_error(words):
+    with pytest.raises(ValueError, match="cannot read the Multiattack"):
+        read_text(f"Multiattack. The beast {words}.{ARMS}")
+
+
+SAVE = "must succeed on a DC 13 Constitution saving throw or"
+AGAIN = "It can repeat the saving throw at the end of each of its turns."
+CON = {"save": "con", "dc": 13}
+MINUTE = {"until": "turn ends", "turns": 10, "repeats": True}
+STONE = CON | {"conditions": "restrained", "repeats": True, "worsens": "petrified"}
+
+
+@pytest.mark.parametrize(
+    ("words", "riders"),
+    [
+        (f". If the target is a creature other than an undead, it {SAVE} be paralyzed for 1 minute. {AGAIN}", [CON | MINUTE | {"conditions": "paralyzed", "spares": "undead"}]),
+        (". Constitution Saving Throw: DC 13. Failure: The target has the Stunned condition until the end of the beast's next turn.", [CON | {"conditions": "stunned", "until": "source's turn ends"}]),
+        (". If the target is a Large or smaller creature, it has the Grappled condition (escape DC 14).", [{"conditions": "grappled", "escape": 14, "largest": "large"}]),
+        (f", and the target is grappled (escape DC 14). The target {SAVE} be poisoned.", [{"conditions": "grappled", "escape": 14}, CON | {"conditions": "poisoned"}]),
+        (f". The target {SAVE} its hit point maximum is reduced by an amount equal to the damage.", [CON | {"drains": True}]),
+        (f". The target {SAVE} be swallowed. A swallowed creature is blinded, and takes 7 (2d6) acid damage at the start of each of its turns.", [CON | {"conditions": "swallowed, blinded", "ongoing": ["2d6 acid"]}]),
+        (f". The target {SAVE} be restrained. It must repeat the saving throw at the end of its next turn. On a failure, it is petrified.", [STONE]),
+        (". Constitution Saving Throw: DC 13. First Failure: The target has the Restrained condition. It repeats the save at the end of its next turn. Second Failure: The target has the Petrified condition.", [STONE]),
+        (". If the target is a creature and the beast moved 20+ feet straight toward it, the target takes an extra 3 (1d6) Piercing damage and has the Prone condition.", [{"when": "charge", "damage": ["1d6 piercing"], "conditions": "prone"}]),
+    ],
+)  # fmt: skip
+def test_what_rides_on_a_hit(words, riders):
+    keys, said = read_text(BITE + words)
+    head = {"name": "bite", "when": "hit", "attack": "bite"}
+    assert (keys["effects"], said) == ([head | rider for rider in riders], [])
+
+
+def test_what_takes_a_foe_out_and_is_not_read_is_lacking_even_on_an_unused_attack():
+    sting = f"Sting. {HEAD} 1 poison damage. When the moon is full, the target is petrified."
+    assert read_text(f"{BITE}.\n{sting}")[1] == ["LACKS sting's other effects", "sting (unused)"]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +153,10 @@ def test_multiattack(words, near, far):
 )  # fmt: skip
 def test_a_breath(text):
     breath = {"name": "ash breath", "damage": "6d6", "type": "fire", "save": "dex", "save_dc": 14}
-    assert read_text(f"{BITE}. {text}") == ([PLAIN], breath | {"targets": 3, "recharge": 5}, [])
+    assert read_text(f"{BITE}. {text}") == (
+        {"attacks": [PLAIN], "area": breath | {"targets": 3, "recharge": 5}},
+        [],
+    )
     foe = {"hp": 99, "attacks": []}
     dealt = damage({"hp": 1, "attacks": [BITE, text]}, foe, {}, "5e", per="turn")
     assert mean(dealt) == pytest.approx(0.65 * 21 + 0.35 * 10.25)

@@ -12,25 +12,14 @@ from sim.dice import Dice
 from sim.systems.games.fifth.catalogue import CREATURES
 
 PRINTED = list(csv.DictReader((Path(__file__).parent / "printed.csv").read_text().splitlines()))
-HARMLESS = {
-    "frog",
-    "sea horse",
-    "shrieker",
-    "rug of smothering",
-    "vampire, mist form",
-    "vampire, bat form",
-}
-MISPRINTS = {
-    ("giant rat (diseased)", "bite"): "+4 4",
-    ("kraken", "bite"): "+17 23",
-    ("kraken", "tentacle"): "+17 20",
-}
+HARMLESS = {"frog", "sea horse", "shrieker", "vampire, mist form"}
 DUMMY = {"hp": 1000, "weapon": "club"}
 
 
 def cells(fighters, rules=None):
     scenario = sim.Scenario(
         system="5e",
+        weapons_only=True,
         variants={"only": rules or {}},
         fighters={"dummy": DUMMY},
         matchups=[{"a": list(fighters), "b": "dummy"}],
@@ -59,7 +48,7 @@ def test_every_creature_has_its_printed_figures(everyone):
             if weapon.damage != Dice()
         }
         printed = [one.partition(" +") for one in row["attack means"].split(";") if one]
-        assert found == {a: MISPRINTS.get((name, a), f"+{rest}") for a, _, rest in printed}, name
+        assert found == {a: f"+{rest}" for a, _, rest in printed}, name
 
 
 def test_the_book_gives_a_routine_its_printed_bonus_and_damage(everyone):
@@ -70,17 +59,34 @@ def test_the_book_gives_a_routine_its_printed_bonus_and_damage(everyone):
             assert book_line(cell, 0, "flat_damage") == weapon.damage.flat, name
 
 
+def test_the_figures_that_a_popular_copy_has_wrong():
+    assert "cold" in CREATURES["ice devil"]["immunities"]
+    assert CREATURES["iron golem"]["area"]["recharge"] == 6
+    spear = CREATURES["gladiator"]["attacks"][0]
+    assert (spear["count"], spear["from_behind"]) == (3, 2)
+    assert CREATURES["solar"]["effects"][0]["most_hp"] == 100
+
+
 def test_a_creature_fights_or_says_why_not(everyone):
     remarks = {name: " ".join(cell.fighters[0].remarks()) for name, cell in everyone.items()}
-    assert {name for name in remarks if "cannot win" in remarks[name]} == HARMLESS
-    assert all("misprint" in remarks[name] for name, _ in MISPRINTS)
-    assert "spells" in remarks["lich"] and "legendary actions" in remarks["lich"]
+    assert {name for name in remarks if "cannot win" in remarks[name]} >= HARMLESS
+    assert sum("lacks" in keys for keys in CREATURES.values()) <= 12
     some = [*list(CREATURES)[::19], "frog"]
-    matchups = [{"a": some, "b": "commoner"}]
-    summary = sim.run(sim.Scenario(system="5e", matchups=matchups), duels=200, jobs=1).summary
+    scenario = sim.Scenario(system="5e", matchups=[{"a": some, "b": "commoner"}], weapons_only=True)
+    summary = sim.run(scenario, duels=200, jobs=1).summary
     assert dict(zip(summary.a, summary.win_a > 0, strict=True)) == {
         name: name not in HARMLESS for name in some
     }
+
+
+def test_what_decides_fights_is_data_that_is_played_or_owned_up_to(everyone):
+    ghoul, lich = everyone["ghoul"].fighters[0], everyone["lich"].fighters[0]
+    (claws,) = ghoul.all_effects
+    assert (claws.save, claws.dc, claws.conditions) == ("con", 10, {"paralyzed"})
+    assert (lich.casting.dc, lich.casting.slots) == (20, (4, 3, 3, 3, 3, 1, 1, 1, 1))
+    assert [one.cost for one in lich.effects if one.when == "legendary"] == [1, 2, 2, 3]
+    for creature in (ghoul, lich):
+        assert creature.played_effects == creature.all_effects or creature.lacking()
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,7 @@ HULK = {
     "feats": ["improved initiative"],
     "immunities": ["cold"],
     "rend": "2d6+7",
+    "challenge": 5,
     "fortitude": 8,
     "reflex": 3,
     "left_out": "feats that are not in the printed numbers, reek",

@@ -97,6 +97,7 @@ REEVE = {
     | {"targets": 2, "recharge": 5},
     **{"resistances": "cold", "immunities": "fire", "traits": ["fiend"], "pack_tactics": True},
     **{"regeneration": 4, "regeneration_stopped_by": ["radiant"], "left_out": "smoulder, snarl"},
+    **{"creature_type": "fiend", "condition_immunities": "charmed, poisoned"},
 }
 LAYOUTS = {
     "2014": OLD,
@@ -136,7 +137,7 @@ def test_a_sheet_takes_the_printed_wording(desk):
         **{"Hit Points": "60 (8d8+24)", "STR": "18 (+4)", "DEX": 12, "CON": 16, "INT": 8},
         **{"WIS": 10, "CHA": 14, "Saving Throws": "Str +7, Con +6", "CR": 5, "Traits": traits},
         **{"Damage Resistances": "cold", "Damage Immunities": "fire", "Actions": actions},
-        "Reactions": "Snarl",
+        **{"Reactions": "Snarl", "Condition Immunities": "charmed, poisoned"},
     }
     text = io.StringIO()
     csv.writer(text).writerows([cells, cells.values()])
@@ -158,7 +159,7 @@ def test_a_sheet_of_totals(rating):
     sheet = f"Name;CR;AC;HP;Attacks;To hit;Damage\nTick;{rating};13;7;2;4;5 (1d6+2) piercing\n"
     tick = read_pasted(sheet, sim.systems.load("5e")).fighters["Tick"]
     attack = {"name": "attack", "bonus": 4, "damage": "1d6+2", "type": "piercing", "count": 2}
-    assert (tick["challenge"], tick["attacks"]) == (0.125, [attack | {"from_behind": 0}])
+    assert (tick["challenge"], tick["attacks"]) == (0.125, [attack])
     assert "taken as natural armor" in " ".join(tick["guessed"])
 
 

@@ -157,6 +157,8 @@ class Armed(common.Fighter):
         remarks = [*self.guessed, *(self.attacks.remarks if self.attacks else ())]
         if self.left_out:
             remarks.append(f"left out: {self.left_out}")
+        if lacks := self.lacking():
+            remarks.append(f"lacks what decides its fights: {', '.join(lacks)}")
         return tuple(remarks)
 
     def lacking(self) -> tuple[str, ...]:

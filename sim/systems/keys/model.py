@@ -160,7 +160,7 @@ def some_of(*choices: str) -> PlainValidator:
         words = value.replace(";", ",").split(",") if isinstance(value, str) else value
         if not isinstance(words, list | tuple | set | frozenset):
             raise ValueError(f'must be a list, like ["{choices[0]}"].')
-        return frozenset(choose(word, choices) for word in words if str(word).strip())
+        return frozenset(choose(str(word), choices) for word in words if str(word).strip())
 
     word: Any = Literal[choices]
     return PlainValidator(read, json_schema_input_type=list[word] | str)

@@ -46,6 +46,7 @@ class Effect(Keys):
     when: When = key("action", "what sets it off")
     attack: str = key("", "the attack that it rides on, or that the action makes")
     casts: str = key("", 'the spell that it casts, or "a cantrip" or "a spell"')
+    times: int = key(1, "how often it is made in one use", least=1, most=20)
     cost: int = key(1, "in legendary actions", least=1, most=10)
     recharge: int = key(0, "is ready again on this d6; 1 is each round", least=0, most=6)
     uses: _Count = key(0, "times in a day; 0 is no limit")

@@ -11,8 +11,10 @@ from pydantic_core.core_schema import ValidationInfo
 from sim.systems.base import PutAway
 from sim.systems.games.character import Armed
 from sim.systems.games.fifth.classes import CLASSES, Class, class_remarks, standard_build
+from sim.systems.games.fifth.effects import Creature, Effect
 from sim.systems.games.fifth.gear import ABILITIES, PENETRATION, TYPES, Armor, Guards, Weapon
 from sim.systems.games.fifth.printed import Routine, read_routine
+from sim.systems.games.fifth.unplayed import is_played, unplayed
 from sim.systems.keys.armory import Armory, gear, is_none
 from sim.systems.keys.model import (
     Amount,
@@ -86,7 +88,7 @@ class Kit(Keys):
         return dict(zip(ABILITIES, own, strict=True))
 
 
-class Fighter(Kit, Armed):
+class Fighter(Kit, Creature, Armed):
     hp: HitPoints = key(..., "hit points")
     ac: int | None = key(
         None,
@@ -202,8 +204,32 @@ class Fighter(Kit, Armed):
             "price_gp": None if self.magic(self.armor) else self.armor.price,
         }
 
+    @property
+    def all_effects(self) -> tuple[Effect, ...]:
+        """Without those of an attack that it no longer has."""
+        routine = self.attacks or Routine((), None, ())
+        names = {"", *(one.weapon.name for one in (*routine.attacks, routine.area) if one)}
+        names |= {self.weapon.name} if self.weapon else set()
+        return tuple(one for one in (*self.effects, *routine.effects) if one.attack in names)
+
+    @property
+    def played_effects(self) -> tuple[Effect, ...]:
+        return tuple(filter(is_played, self.all_effects))
+
+    def _unplayed(self, deciding: bool) -> list[str]:
+        attacks = self.attacks.attacks if self.attacks else ()
+        damage = sum(weapon.damage.mean * use.count for weapon, use in attacks)
+        found = unplayed(self, self.all_effects, damage)
+        return [name for name, decides in found.items() if decides == deciding]
+
+    def lacking(self) -> tuple[str, ...]:
+        own = (*self._unplayed(True), *(self.attacks.lacks if self.attacks else ()))
+        return tuple(dict.fromkeys((*own, *super().lacking())))
+
     def remarks(self) -> tuple[str, ...]:
         remarks = [*super().remarks()]
+        if minor := self._unplayed(False):
+            remarks.append(f"left out: {', '.join(minor)}")
         if self.character_class:
             remarks += class_remarks(self.character_class, self.level or 1)
         if "great weapon master" in self.feats:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from sim.dice import Dice
 from sim.systems.games.character import MOST_ATTACKS
 from sim.systems.games.fifth.catalogue import SHELVES
+from sim.systems.games.fifth.effects import Effect
 from sim.systems.games.fifth.gear import Weapon
 from sim.systems.keys.armory import Armory
 from sim.systems.keys.model import Bonus, Keys, key, shown
@@ -33,21 +34,30 @@ class Routine(NamedTuple):
     attacks: tuple[Printed, ...]
     area: Printed | None
     remarks: tuple[str, ...]
+    effects: tuple[Effect, ...] = ()
+    lacks: tuple[str, ...] = ()
 
 
 def read_routine(written: Any, armory: Armory) -> Routine:
     """Raises ValueError."""
     tables = [written] if isinstance(written, str | Mapping) else written
-    left_out: list[str] = []
+    lacks, remarks, effects = list[str](), list[str](), list[Effect]()
     if not isinstance(tables, list | tuple) or len(tables) > MOST_ATTACKS:
         raise ValueError(f"must be printed actions, or up to {MOST_ATTACKS} tables like {_TABLE}.")
     if tables and all(isinstance(part, str) for part in tables):
-        from sim.systems.games.fifth.actions import read_text
-        from sim.systems.games.fifth.attack_line import EXAMPLE
+        from sim.systems.games.fifth.wording.actions import Actions
+        from sim.systems.games.fifth.wording.attack_line import EXAMPLE
+        from sim.systems.games.fifth.wording.unread import Unread
 
-        tables, special, left_out = read_text("\n".join(tables))
-        tables += [special] if special else []
-        if not any(table.get("count", 1) for table in tables):
+        actions = Actions(unread := Unread())
+        actions.read("\n".join(tables))
+        keys = actions.keys()
+        tables = keys["attacks"] + [keys.get("area")] * ("area" in keys)
+        effects = [Effect(**effect) for effect in keys.get("effects", ())]
+        unread.lacks += ["spells"] * ("casting" in keys)
+        lacks, left_out = unread.sorted(actions.damage)
+        remarks = unread.guesses + [f"left out: {', '.join(left_out)}"] * bool(left_out)
+        if not actions.damage and not actions.area:
             raise ValueError(f"{shown(written)[:80]} has no attack that deals damage. {EXAMPLE}")
     every = [_printed(table, armory) for table in tables]
     limited = [one for one in every if one.weapon.recharge or one.weapon.uses]
@@ -56,8 +66,8 @@ def read_routine(written: Any, armory: Armory) -> Routine:
         raise ValueError("has several attacks with recharge or uses. Keep the best one.")
     if sum(one.use.count for one in attacks) > MOST_ATTACKS:
         raise ValueError(f"has more than {MOST_ATTACKS} attacks, the limit. Use fewer.")
-    remarks = (f"left out: {', '.join(left_out)}",) * bool(left_out)
-    return Routine(attacks, limited[0] if limited else None, remarks)
+    area = limited[0] if limited else None
+    return Routine(attacks, area, tuple(remarks), tuple(effects), tuple(lacks))
 
 
 def _printed(table: Any, armory: Armory) -> Printed:

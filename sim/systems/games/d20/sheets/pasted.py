@@ -117,6 +117,8 @@ def read_block(block: Block, row: Row) -> None:
 
 def _finish(block: Block, row: Row) -> None:
     cells = row.cells
+    if rated := re.search(r"\b(?:CR|Challenge Rating):?\s+(\d[\d/]*)", block.text):
+        cells["challenge"] = rated[1]  # it may stand below where the reading stops
     if "hp" in cells:
         cells["hp"] = cells["hp"].replace(" each", "")
     if len(re.findall(r"\d hp\)", cells.get("hit_dice", ""))) > 1:

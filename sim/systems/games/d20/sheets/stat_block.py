@@ -18,7 +18,7 @@ from sim.systems.games.d20.sheets.qualities import QUALITY_COLUMNS, QUALITY_LIST
 from sim.systems.games.d20.sizes import SIZES
 from sim.systems.keys.armory import Armory
 from sim.systems.keys.model import fold, shown
-from sim.systems.sheets import BlockReader, SheetReader, read_hit_points
+from sim.systems.sheets import BlockReader, SheetReader, read_challenge, read_hit_points
 
 _COLUMNS = {
     "hp": "hit points, hitpoints, max hp, health",
@@ -31,6 +31,7 @@ _COLUMNS = {
     "initiative": "init, ini, init bonus, init mod, initiative modifier",
     "fortitude": "fort, fort save, fortitude save",
     "reflex": "ref, ref save, reflex save",
+    "challenge": "cr, challenge rating",
     "saves": "saving throws",
     "speed": "spd, move, movement",
     "full_attack": "full attacks, full atk, attack routine",
@@ -51,6 +52,7 @@ def _read(row: Row, armory: Armory) -> dict[str, Any]:
     _spread(row)
     line = _attack_line(row, left_out)
     hit_dice = read_hit_points(row)
+    read_challenge(row)
     if printed and line and (row.take("class") + row.take("level")):
         left_out.append("class features that are not in the printed numbers")
     qualities = read_qualities(row, line, printed, left_out)
@@ -197,7 +199,7 @@ STAT_BLOCKS = SheetReader(
     _COLUMNS | AC_COLUMNS | QUALITY_COLUMNS,
     _read,
     QUALITY_LISTS,
-    idle="cr, xp, int, wis, cha, will, skills, alignment, environment, organization, "
+    idle="xp, int, wis, cha, will, skills, alignment, environment, organization, "
     "languages, treasure, space, reach",
     blocks=BlockReader("d20", LABELS, read_block),
 )

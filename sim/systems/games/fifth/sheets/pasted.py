@@ -22,12 +22,12 @@ LABELS = Labels(
         "vulnerabilities": Label(
             "Damage Vulnerabilities, Damage Vulnerability, Vulnerabilities", lines=True
         ),
+        "condition_immunities": Label("Condition Immunities", lines=True),
         "gear": Label("Gear", lines=True),
         "challenge": Label("Challenge, Challenge Rating, CR", r"\d"),
         "proficiency": Label("Proficiency Bonus, Proficiency, PB", SIGNED),
         "idle": Label(
-            "Skills, Senses, Languages, Condition Immunities, Size, Alignment, Source, Habitat, "
-            "Treasure, XP",
+            "Skills, Senses, Languages, Size, Alignment, Source, Habitat, Treasure, XP",
             lines=True,
         ),
     }
@@ -39,7 +39,7 @@ _SECTIONS = {
     "actions": "actions",
     "bonus actions": "bonus_actions",
     "reactions": "reactions",
-    **{f"{kind} actions": "legendary_actions" for kind in ("legendary", "mythic", "lair")},
+    **{f"{kind} actions": f"{kind}_actions" for kind in ("legendary", "mythic", "lair")},
     **dict.fromkeys(("regional effects", "description"), ""),
 }
 _SPELLINGS = "|".join(f"{name.title()}|{name.upper()}" for name in _SECTIONS)

@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 import re
-from fractions import Fraction
 from typing import Any
 
 from sim.input.rows import Row
 from sim.input.spelling import plain
 from sim.systems.games.character import modifier
-from sim.systems.games.fifth.actions import read_text
-from sim.systems.games.fifth.gear import ABILITIES, TYPES, Armor
-from sim.systems.games.fifth.sheets.features import GUARDS, other_actions, read_features
+from sim.systems.games.fifth.gear import ABILITIES, Armor
+from sim.systems.games.fifth.sheets import totals
+from sim.systems.games.fifth.sheets.bestiaries import NAMES, SHAPES, read_record
+from sim.systems.games.fifth.sheets.features import GUARDS, read_features
 from sim.systems.games.fifth.sheets.pasted import LABELS, read_block
+from sim.systems.games.fifth.wording.actions import Actions
+from sim.systems.games.fifth.wording.unread import Unread
 from sim.systems.keys.armory import Armory
 from sim.systems.keys.model import shown
-from sim.systems.sheets import BlockReader, SheetReader, read_hit_points
+from sim.systems.sheets import (
+    BlockReader,
+    RecordReader,
+    SheetReader,
+    read_challenge,
+    read_hit_points,
+)
 
-_NAMES = ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
 _COLUMNS = {
     **{column: label.words for column, label in LABELS.labels.items() if column != "idle"},
-    **dict(zip(ABILITIES, _NAMES, strict=True)),
+    **dict(zip(ABILITIES, NAMES, strict=True)),
     "hit_dice": "hd, hit points roll",
     "abilities": "ability scores, stats",
     "type": "creature type, meta",
@@ -28,8 +35,7 @@ _COLUMNS = {
     "traits": "special abilities, special traits, features",
     "actions": ", ".join(f"action {n}, attack {n}" for n in ("", *"123456")),
     "multiattack": "",
-    "to_hit": "",
-    "damage": "dmg",
+    **totals.COLUMNS,
     "bonus_actions": "",
     "reactions": "",
     "legendary_actions": "legendary",
@@ -38,13 +44,15 @@ _WORN = re.compile(r"(?<!un)(?<!mage )armou?r\b|mail|plate|barding|leather|scrap
 
 
 def _read(row: Row, armory: Armory) -> dict[str, Any]:
-    left_out: list[str] = []
+    actions = Actions(unread := Unread())
+    totals.spread(row)
     _spread(row)
     read_hit_points(row)
     row.cells.pop("hp_mods", None)
-    read = read_features(row, left_out) | _saves(row) | _actions(row, left_out)
-    left_out += other_actions(row)
-    worn = _armor_class(row, left_out)
+    read = read_features(row, actions, _routine(row)) | _saves(row)
+    if "attacks" in read and not (actions.damage or read.keys() & {"area", "effects", "casting"}):
+        raise row.fault("actions", "has no attack that deals damage. Give it one.")
+    worn = _armor_class(row, unread)
     keys = read | row.keys()
     if not {"extends", "class"} & set(keys):
         if not {"weapon", "attacks"} & set(keys):
@@ -61,8 +69,12 @@ def _read(row: Row, armory: Armory) -> dict[str, Any]:
             raise row.fault("initiative", "needs dex beside it. Add that, or use initiative_bonus.")
         if bonus := row.whole_in("initiative", initiative) - _dexterity(keys):
             keys["initiative_bonus"] = bonus
+    lacks, left_out = unread.sorted(max(actions.damage, 5 * actions.casting.get("level", 0)))
+    row.guesses += unread.guesses
+    if lacks:
+        keys["lacks"] = [*keys.get("lacks", ()), *lacks]
     if left_out:
-        keys["left_out"] = ", ".join(filter(None, [keys.get("left_out"), *dict.fromkeys(left_out)]))
+        keys["left_out"] = ", ".join(filter(None, [keys.get("left_out"), *left_out]))
     return keys
 
 
@@ -90,13 +102,8 @@ def _spread(row: Row) -> None:
     rating = plain(cells.get("challenge", ""))
     if found := re.search(r"\bpb (\+[0-9]+)", rating):
         cells.setdefault("proficiency", found[1])
-    if found := re.fullmatch(
-        r"(1/[248]|[0-9]{1,2}(?:[.,][0-9]+)?)( ?\(.*|[,;] .*| or .*)?", rating
-    ):
-        challenge = Fraction(found[1].replace(",", "."))
-        cells["challenge"] = f"{float(challenge):.4f}"  # not three places, which may be thousands
-        if challenge > 4:
-            cells.setdefault("proficiency", str(2 + (challenge - 1) // 4))
+    if (challenge := read_challenge(row)) > 4:
+        cells.setdefault("proficiency", str(2 + int(challenge - 1) // 4))
 
 
 def _saves(row: Row) -> dict[str, Any]:
@@ -110,42 +117,17 @@ def _saves(row: Row) -> dict[str, Any]:
     return {"saves": {name: saves[name] for name in ABILITIES if name in saves}} if saves else {}
 
 
-def _actions(row: Row, left_out: list[str]) -> dict[str, Any]:
+def _routine(row: Row) -> str:
+    """The text of its actions, from whichever columns have them."""
     if row.cells.get("attacks", "").startswith(("[", "{")):
-        return {}
-    column = "actions" if "actions" in row.cells else "attacks"
-    parts = [row.take("attacks"), row.take("actions")]
-    if damage := row.take("damage"):
-        parts = [_from_columns(row, parts, damage)]
+        return ""
+    parts = [totals.routine(row), row.take("attacks"), row.take("actions")]
     if (multiattack := row.take("multiattack")) and plain(multiattack) not in ("no", "none"):
         parts.insert(0, "Multiattack. " + re.sub(r"(?i)^multiattack[.:] ?", "", multiattack))
-    if not (text := "\n".join(filter(None, parts))):
-        return {}
-    try:
-        attacks, special, omitted = read_text(text)
-    except ValueError as fault:
-        raise row.fault(column, fault) from None
-    if not special and not any(attack.get("count", 1) for attack in attacks):
-        raise row.fault(column, "has no attack that deals damage. Give it one.")
-    left_out += ["spells" if "spellcasting" in name else name for name in omitted]
-    return {"attacks": attacks} | ({"area": special} if special else {})
+    return "\n".join(filter(None, parts))
 
 
-def _from_columns(row: Row, lines: list[str], damage: str) -> str:
-    """One attack from its bonus in one column and its damage in another."""
-    count = lines[0] if lines[0].isdigit() else ""
-    bonus = plain(row.take("to_hit") or lines[1] or row.take("attack_bonus"))
-    if not (found := re.fullmatch(r"(\D*?) ?([+-]?[0-9]{1,3})", bonus)) or lines[0] != count:
-        raise row.fault("damage", 'needs one bonus beside it. Add a column "to hit", like +4.')
-    if not any(kind in plain(damage) for kind in TYPES):
-        row.guesses.append("its damage has no type, and is taken as bludgeoning")
-        damage += " bludgeoning"
-    damage = re.sub(r"[0-9]+ ?\(([^()]*)\)", r"\1", damage)
-    name = found[1] or row.take("weapon") or "attack"
-    return f"{count} {name} {int(found[2]):+} ({damage})"
-
-
-def _armor_class(row: Row, left_out: list[str]) -> list[str]:
+def _armor_class(row: Row, unread: Unread) -> list[str]:
     """Settles the cell, and gives what its brackets say that the creature wears."""
     text = plain(row.cells.get("ac", ""))
     if not (found := re.fullmatch(r"([0-9]{1,3}) ?(?:\(([^()]*)\))?([ ,;].*)?", text)):
@@ -156,7 +138,8 @@ def _armor_class(row: Row, left_out: list[str]) -> list[str]:
     worn = [part for part in parts if part not in others]
     if rest := (found[3] or "").strip(" ,;."):
         (others if re.search("[0-9]", rest) else worn).append(rest)
-    left_out += [f'"{other}" in its Armor Class' for other in others]
+    for other in others:
+        unread.add(f'"{other}" in its Armor Class')
     return worn
 
 
@@ -190,6 +173,7 @@ STAT_BLOCKS = SheetReader(
     _COLUMNS,
     _read,
     ("traits", "actions", *GUARDS),
-    idle="size, alignment, xp, skills, senses, languages, condition immunities, environment",
+    idle="alignment, xp, skills, senses, languages, environment",
     blocks=BlockReader("5e", LABELS, read_block),
+    records=RecordReader(SHAPES, read_record),
 )
