@@ -56,6 +56,7 @@ def rows(bench: Bench) -> Iterator[Row]:
             page = playwright.chromium.launch(executable_path=chromium).new_page()
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
             page.locator("#pictures img").first.wait_for()
+            page.locator("#text-tab").click()
             page.locator("#text").press("ControlOrMeta+End")
             # Each key makes six new duels, and comes while the other plots are being drawn.
             for digit in "123456789":

@@ -55,7 +55,7 @@ class Study:
         settings = plan.settings
         runner = Runner(
             settings.max_rounds,
-            exact,
+            exact or (settings.exact and duels is None and precision is None),
             settings.duels,
             settings.precision,
             settings.seed,

@@ -58,6 +58,9 @@ class Settings(Keys):
         least=0.00001,
         most=0.5,
     )
+    exact: bool = key(
+        False, "solve each duel exactly, as --exact does, unless a run asks for duels"
+    )
     seed: int = key(0, "the same seed gives the same numbers", least=0, most=2**63 - 1)
     max_rounds: int = key(
         100, "a duel still going after this is a draw", least=1, most=limits.ROUNDS

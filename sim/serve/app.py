@@ -10,8 +10,6 @@ import socket
 import tomllib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,21 +19,31 @@ from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
+from sim import limits
 from sim.errors import Problem, SimError
 from sim.report.render import render
 from sim.scenario import examples
-from sim.serve import form
 from sim.serve.asked import Asked, Job
 from sim.serve.folder import MOST_BYTES, TOO_LARGE, Changed, Folder
 from sim.serve.worker import Event, Worker
 
 LOOPBACK = "127.0.0.1"
 _HOSTS = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
-# Each module has a worker of its own, so that the form answers during a long run.
-_JOBS = {
-    "sim.serve.catalogue": ("titles", "new", "example", "choices", "lines", "block"),
-    "sim.serve.runs": ("run", "plot", "table", "standouts", "fight", "csv", "report"),
-}
+# Each worker's jobs, by module. There are two, so that the form answers during a long run.
+_WORKERS = (
+    {
+        "form": ("outline", "change"),
+        "catalogue": ("titles", "new", "example", "choices", "rules", "creatures"),
+        "sheet": ("sheet",),
+        "characters": ("party",),
+        "book": ("lines",),
+    },
+    {
+        "runs": ("run", "plot", "table", "standouts", "fight", "csv", "report"),
+        "questions": ("even",),
+    },
+)
+_JOBS = {job: module for own in _WORKERS for module, jobs in own.items() for job in jobs}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
@@ -80,10 +88,6 @@ def make_app(folder: Folder, first: dict[str, str], work: Work) -> Flask:
         problems = [problem._asdict() for problem in fault.problems]
         return {"problems": problems}, 409 if isinstance(fault, Changed) else 422
 
-    @app.errorhandler(RecursionError)
-    def too_deep(fault: RecursionError) -> tuple[dict[str, Any], int]:
-        return refused(SimError("The scenario is nested too deeply. Flatten it."))
-
     @app.errorhandler(ValidationError)
     def malformed(fault: ValidationError) -> tuple[dict[str, Any], int]:
         error = fault.errors()[0]
@@ -116,27 +120,11 @@ def make_app(folder: Folder, first: dict[str, str], work: Work) -> Flask:
         one = asked()
         return {"done": folder.save(one.name, one.text, one.version)}
 
-    @app.post("/outline")
-    def outline() -> dict[str, Any]:
-        one = asked()
-        return {"done": form.outline(one.text, one.name)}
-
-    @app.post("/change/<any(key, variant, name, side):what>")
-    def change(what: str) -> dict[str, Any]:
-        one = asked()
-        changes = {
-            "key": partial(form.set_key, path=one.path, typed=one.typed),
-            "variant": partial(form.add_variant, name=one.variant, path=one.path, typed=one.typed),
-            "name": partial(form.rename_variant, old=one.variant, new=one.to),
-            "side": partial(
-                form.set_side, side=one.side, members=one.members, together=one.together
-            ),
-        }
-        return {"done": form.changed(one.text, one.name, changes[what])}
-
-    @app.post(f"/<any({', '.join(chain(*_JOBS.values()))}):function>")
+    @app.post(f"/<any({', '.join(_JOBS)}):function>")
     def job(function: str) -> Response:
         """A line of JSON for each event. The page stops a job by hanging up."""
+        if function == "creatures":
+            request.max_content_length = 2 * limits.FILE_BYTES
         events = work(function, asked())
 
         def lines() -> Iterator[str]:
@@ -171,12 +159,13 @@ def serving(
         temporary = TemporaryDirectory(prefix="sim-", ignore_cleanup_errors=True)
         scratch = Path(stack.enter_context(temporary))
         workers: dict[str, Worker] = {}
-        for module, functions in _JOBS.items():
-            workers |= dict.fromkeys(functions, stack.enter_context(closing(Worker(module))))
+        for modules in _WORKERS:
+            workers |= dict.fromkeys(modules, stack.enter_context(closing(Worker(*modules))))
 
         def work(function: str, asked: Asked) -> Generator[Event, None, None]:
             ours = {"folder": folder.root, "scratch": scratch, "allow_plugins": allow_plugins}
-            return workers[function].ask(Job.model_validate(dict(asked, function=function) | ours))
+            job = dict(asked, module=_JOBS[function], function=function) | ours
+            return workers[_JOBS[function]].ask(Job.model_validate(job))
 
         app, port = make_app(folder, first, work), listener.getsockname()[1]
         with make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno()) as server:

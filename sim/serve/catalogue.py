@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-import re
+from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import pairwise
 from math import inf, log
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sim import systems
 from sim.errors import SimError
 from sim.input import toml
+from sim.input.blocks import system_for
+from sim.input.sheets import read_grids
 from sim.input.text import FOLDERS
-from sim.rulebook.book import SECTIONS, Book
-from sim.scenario import rosters, starter
-from sim.scenario.in_force import LineInForce, lines_in_force
-from sim.scenario.pasted import read_pasted
+from sim.scenario import starter
+from sim.scenario.imports import Imports
 from sim.scenario.scenario import Scenario
-from sim.scenario.settings import SHEETS, is_rulebook
-from sim.scenario.system import plugged, read_system
-from sim.serve import form
+from sim.scenario.settings import is_rulebook
 from sim.serve.asked import Job
+from sim.serve.book import gallery
+from sim.serve.desk import Desk
 from sim.serve.folder import Folder
+from sim.serve.sheet import described
+from sim.serve.variants import BASELINE
 from sim.systems.base import System
-from sim.systems.book import rulebooks
-from sim.systems.keys.model import Keys, Raw, shown
-from sim.systems.keys.reference import key_rows
+from sim.systems.keys.model import Raw
 
 _LEVELS = range(1, 21)
 _FIRST_LEVEL = 4  # of a new scenario: fights last long enough for a rule to tell
@@ -35,23 +36,29 @@ _FIRST_LEVEL = 4  # of a new scenario: fights last long enough for a rule to tel
 
 def titles(job: Job) -> list[tuple[str, str]]:
     """Of the shipped systems, and of the folder's own rulebooks."""
+    own = [
+        (name, str(keys.get("title", "Your rulebook")))
+        for name, keys in _files(job)
+        if is_rulebook(keys)
+    ]
+    return [*((name, systems.load(name).title) for name in systems.names()), *own]
+
+
+def _files(job: Job) -> Iterator[tuple[str, Raw]]:
     folder = Folder(job.folder)
-    found = [(name, systems.load(name).title) for name in systems.names()]
     for name in folder.files():
         with suppress(SimError):
-            if is_rulebook(keys := toml.parse(folder.open(name)["text"], name)):
-                found.append((name, str(keys.get("title", "Your rulebook"))))
-    return found
+            yield name, toml.parse(folder.open(name)["text"], name)
 
 
 def new(job: Job) -> str:
-    name = job.system or systems.names()[0]
-    system = _system(job.model_copy(update={"text": toml.write({"system": name})}).scenario())
-    return (
-        form.fresh(name, *_fair_pair(system))
-        if system.creatures
-        else starter.template(system, name)
-    )
+    name = job.asked.get("system") or systems.names()[0]
+    system = Desk(job.model_copy(update={"text": toml.write({"system": name})})).system
+    if not system.creatures:
+        return starter.template(system, name)
+    head = toml.write({"format": 1, "system": name})
+    matchup = dict(zip("ab", _fair_pair(system), strict=True))
+    return f"{head}\n{toml.write({'matchups': [matchup], 'variants': {BASELINE: {}}})}"
 
 
 def _fair_pair(system: System) -> Sequence[str]:
@@ -71,85 +78,57 @@ def _fair_pair(system: System) -> Sequence[str]:
 def example(job: Job) -> str:
     """With the rows of its sheets written out, so that it runs in any folder."""
     FOLDERS.set(())  # it names only our own files
-    return Scenario.load(starter.example(job.example)).to_toml()
+    return Scenario.load(starter.example(job.asked["example"])).to_toml()
 
 
 def choices(job: Job) -> dict[str, Any]:
-    """As much as can be known of a scenario that may have mistakes."""
-    scenario = job.scenario()
-    data, problems = scenario._data, scenario._problems()
-    system = _system(scenario)
-    own = {section: _tables(data.get(section)) for section in ("fighters", *system.shelves)}
-    if any(data.get(key) for key in SHEETS):
-        with suppress(SimError):
-            imports = rosters.read_sheets(data, scenario._folder, system, own, problems)
-            own = {section: tables | imports.tables(section) for section, tables in own.items()}
-    fighters = {**own["fighters"], **system.creatures, **dict(_builds(system))} | own["fighters"]
-    hidden = {key.name for key in system.fighter._keys() if key.about.internal}
-    gear = {
-        slot: list(dict.fromkeys(("none", *own[shelf], *system.shelves[shelf].catalogue)))
-        for slot, shelf in system.fighter.slots.items()
-    }
+    """Who could join a side: the scenario's own, the folder's kept parties, and the catalogue."""
+    desk = Desk(job)
+    system, own = desk.system, desk.fighters.written
+    stock = {**dict(_builds(system)), **system.creatures}
     return {
-        "fighters": [
-            [name, ", ".join(f"{k} {_plain(v)}" for k, v in keys.items() if k not in hidden)]
-            for name, keys in fighters.items()
+        "own": [[name, described(system, keys)] for name, keys in own.items()],
+        "stock": [
+            [name, described(system, keys)] for name, keys in stock.items() if name not in own
         ],
-        "rules": list(_keys(system.rules)),
-        "keys": [key | {"gear": gear.get(key["key"], [])} for key in _keys(system.fighter)],
-        "has_book": system._fights is not None,
+        "parties": [
+            [name, ", ".join(dict.fromkeys(map(str, group.get("members", ())))), file]
+            for file, keys in _files(job)
+            if file.endswith(".party.toml") and keys.get("system") == desk.data.get("system", "d20")
+            for name, group in keys.get("groups", {}).items()
+        ],
     }
 
 
-def lines(job: Job) -> list[dict[str, Any]]:
-    """Each line in force, with the path at which a variant would change it."""
-    scenario, variant = job.scenario(), job.variant
-    if (fights := _system(scenario)._fights) is None:
-        return []
-    known = variant in _tables(scenario._data.get("variants"))
-    found = []
-    in_force = lines_in_force(scenario, variant if known else None)
-    for section, name, formula, _, earlier in sorted(in_force, key=partial(_order, fights.book)):
-        path = [section, *name.split(".")] + ["start"] * (section == "state" and "." not in name)
-        # Copied into another variant, a line that builds on `usual` would be applied twice.
-        text, *before = ["usual"] * bool(re.search(r"\busual\b", formula)) + [formula, *earlier]
-        if section != "refuse":
-            found.append({"path": path, "text": text, "earlier": earlier, "before": before})
-    return found
+def rules(job: Job) -> list[dict[str, Any]]:
+    return list(gallery(Desk(job)))
 
 
-def _order(book: Book, line: LineInForce) -> tuple[Any, ...]:
-    """The attack first, and each section as its author laid it out, before what it inherits."""
-    own = book.lines[line.section].get(line.name.partition("(")[0])
-    files = list(dict.fromkeys(one.place.file for one in book.lines[line.section].values()))
-    inherited = rulebooks.shipped("blank").book.lines[line.section].values()
-    place = (own in inherited, -files.index(own.place.file), own.place.line or 0) if own else ()
-    return line.section != "attack", SECTIONS.index(line.section), place
-
-
-def block(job: Job) -> dict[str, Any]:
-    """The text with a stat block's fighters, the first one's name, and the reader's doubts."""
-    pasted = read_pasted(job.typed or "", _system(job.scenario()))
-    taken = [name for name, _ in choices(job)["fighters"]]
-    notes = [f"{one.key}: {one.message}" if one.key else one.message for one in pasted.notices]
-    text = job.text.rstrip() + "\n\n"
-    for name, keys in pasted.fighters.items():
-        clash = form.unused(name, taken) != name
-        taken.append(form.unused(f"pasted {name}" if clash else name, taken))
-        text += toml.write({"fighters": {taken[-1]: keys}}, headers=2)
-    toml.parse(text, job.name)
-    return {"text": text, "name": taken[-len(pasted.fighters)], "notes": notes}
-
-
-def _system(scenario: Scenario) -> System:
-    problems = scenario._problems()
-    plugins = scenario._load_plugins(problems)
-    return plugged(read_system(scenario._data, scenario._folder, plugins, problems), plugins)
-
-
-def _tables(section: Any) -> dict[str, Raw]:
-    found = section if isinstance(section, dict) else {}
-    return {name: keys for name, keys in found.items() if isinstance(keys, dict)}
+def creatures(job: Job) -> dict[str, Any]:
+    """Those of a pasted text or an opened file, read in the game that they are written for."""
+    system, file = Desk(job).system, job.asked.get("file", "pasted text")
+    doubts: list[str] = []
+    with TemporaryDirectory(dir=job.scratch) as folder:
+        FOLDERS.set((*FOLDERS.get(), Path(folder).resolve()))
+        (path := Path(folder, "creatures")).write_bytes(b64decode(job.content))
+        grids = read_grids(path, file, doubts.append)
+    game = system_for(grids[0].text) if grids else None
+    ours = (system.name, system._fights and system._fights.rulebook.root)
+    other = game if game not in ours else None
+    imports = Imports(systems.load(other) if other else system, {})
+    imports.add("fighters", grids, file)
+    imports.read()
+    return {
+        "other": other,
+        "creatures": [
+            {"name": name, "about": described(imports.system, keys), "keys": keys}
+            for name, keys in imports.tables("fighters").items()
+        ],
+        "notes": [
+            *doubts,
+            *(str(one._replace(file="")) for one in imports.notices(lambda _: False)),
+        ],
+    }
 
 
 def _builds(system: System, levels: Sequence[int] = _LEVELS) -> Iterator[tuple[str, Raw]]:
@@ -158,15 +137,3 @@ def _builds(system: System, levels: Sequence[int] = _LEVELS) -> Iterator[tuple[s
     for name in (f"{word} {level}" for level in levels for word in words):
         if keys := system.fighter.from_name(name):
             yield name, keys
-
-
-def _keys(model: type[Keys]) -> Iterator[dict[str, Any]]:
-    keys = {key.name: key for key in model._keys()}
-    for row in key_rows(model):
-        key = keys[row["key"]]
-        default = "" if row["default"] in ("none", "required") else row["default"].strip('"')
-        yield {**row, "default": default, "choices": list(map(_plain, key.choices))}
-
-
-def _plain(value: Any) -> str:
-    return shown(value).replace('"', "")

@@ -1,4 +1,4 @@
-"""A worker's own end: it reads jobs for one module's functions, and writes events, as JSON."""
+"""A worker's own end: it reads jobs for some modules' functions, and writes events, as JSON."""
 
 from __future__ import annotations
 
@@ -76,6 +76,8 @@ def _outcome(module: ModuleType, job: Job) -> dict[str, Any]:
         return {"done": None}
     except SimError as fault:
         return {"problems": [problem._asdict() for problem in fault.problems]}
+    except RecursionError:
+        return {"problems": [{"message": "The scenario is nested too deeply. Flatten it."}]}
     except Exception as fault:
         traceback.print_exc()
         why = f"sim itself failed ({type(fault).__name__}). The terminal has the details."
@@ -86,11 +88,12 @@ def _outcome(module: ModuleType, job: Job) -> dict[str, Any]:
 
 def main() -> None:
     gc.set_threshold(200_000)  # plots are many small objects
-    module, channel = import_module(sys.argv[1]), _Channel()
+    modules = {name: import_module(f"sim.serve.{name}") for name in sys.argv[1:]}
+    channel = _Channel()
     progress.WATCHER.set(channel.watch)
     channel.say(ready=True)
     for job in iter(channel.jobs.get, None):
-        channel.say(**_outcome(module, job))
+        channel.say(**_outcome(modules[job.module], job))
 
 
 if __name__ == "__main__":

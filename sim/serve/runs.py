@@ -22,13 +22,14 @@ from sim.report.site import write_report
 from sim.results import results as running
 from sim.results.export import write_csv
 from sim.serve.asked import Job
+from sim.serve.questions import evens
 
 _MOST_ROWS = 200
 
 
 class _Run:
     def __init__(self, job: Job) -> None:
-        self.results = running.run(job.scenario(), job.exact)
+        self.results = running.run(job.scenario())
         self.figures = Figures(self.results)
         self.answer = answer(self.results, self.figures)
 
@@ -37,11 +38,11 @@ class _Run:
         return list(gallery.chosen(self.figures, self.answer.plot).values())
 
 
-_last: dict[tuple[str, str, bool], _Run] = {}  # the last good run, by its name, text and method
+_last: dict[tuple[str, str, str], _Run] = {}  # the last good run, by its name, text and rulebook
 
 
 def _ran(job: Job, afresh: bool = False) -> _Run:
-    key = job.name, job.text, job.exact
+    key = job.name, job.text, job.book.text if job.book else ""
     if afresh or key not in _last:
         found = _Run(job)
         _last.clear()
@@ -58,6 +59,7 @@ def run(job: Job) -> dict[str, Any]:
     return {
         "title": results.title,
         "sentences": " ".join(ran.answer.sentences),
+        "evens": evens(results),
         "scorecard": str(macros.scorecard(ran.answer.scorecard)),
         "method": method(ran.figures),
         "fights": [

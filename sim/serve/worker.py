@@ -30,8 +30,8 @@ _DIED = "The run ended abruptly, perhaps for want of memory. Try a smaller scena
 
 
 class Worker:
-    def __init__(self, module: str) -> None:
-        self._module, self._turn, self._closed = module, Lock(), False
+    def __init__(self, *modules: str) -> None:
+        self._modules, self._turn, self._closed = modules, Lock(), False
         self._start()
 
     def ask(self, job: Job) -> Generator[Event, None, None]:
@@ -66,7 +66,7 @@ class Worker:
 
     def _start(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "sim.serve.jobs", self._module],
+            [sys.executable, "-m", "sim.serve.jobs", *self._modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_environment(),

@@ -1,13 +1,16 @@
 """The form's changes to a scenario's text, and what it offers in each system."""
 
+import json
 import tomllib
-from functools import partial
+from base64 import b64encode
 
 import pytest
 
 import sim
 from sim import SimError, systems
-from sim.serve import form
+from sim.input.text import FOLDERS
+from sim.serve import book, catalogue, characters, form, questions, sheet
+from sim.serve.asked import Job
 
 TEXT = """\
 title = "Mine"  # a remark
@@ -25,94 +28,237 @@ bonus = "1"
 a = "ogre"
 b = ["troll", "orc"]
 """
+MIRROR = 'system = "5e"\n[[matchups]]\na = "fighter 3"\nb = "fighter 3"\n'
+BRUTE = {"hp": 29, "ac": 14, "str": 12, "attacks": "club +5 (1d6+1)"}
+A, B = ["a", 0, 0], ["b", 0, 0]
 
 
-def changed(change, text=TEXT, **how):
-    written = form.changed(text, "a.toml", partial(change, **how))
-    assert 'title = "Mine"  # a remark\n' in written
-    assert "\n\n# Who fights.\n[[matchups]]\n" in written
-    return written, tomllib.loads(written)
+class Page:
+    """What the browser does, without one."""
+
+    def __init__(self, folder, text):
+        self.folder, self.text, self.book = folder, text, None
+
+    def ask(self, function, content="", **asked):
+        ours = {"folder": self.folder, "scratch": self.folder, "allow_plugins": False}
+        job = {"text": self.text, "book": self.book, "asked": asked, "content": content}
+        token = FOLDERS.set((self.folder, *systems.books()["d20"].parents[1:2]))
+        try:
+            return json.loads(json.dumps(function(Job(module="", function="", **ours, **job))))
+        finally:
+            FOLDERS.reset(token)
+
+    def do(self, what, **asked):
+        done = self.ask(form.change, do=what, **asked)
+        self.text, self.book, self.notes = done["text"], done["book"], done["notes"]
+        return tomllib.loads(self.text)
+
+    def side(self, letter):
+        return self.ask(form.outline)["sides"][letter]["lineups"]
+
+    def line_up(self, letter, *lineups, **more):
+        return self.do("set_side", side=letter, lineups=[{"members": m} for m in lineups], **more)
+
+    def sheet(self, seat):
+        found = self.ask(sheet.sheet, seat=seat)
+        return {one["key"]: one for one in found["fields"]} | dict(found["facts"])
+
+    def wins(self):
+        return sim.run(tomllib.loads(self.text), exact=True).summary["win_a"][0]
 
 
-def test_a_side_becomes_a_party_and_a_fighter_again():
-    text, data = changed(form.set_side, side="a", members=[("orc", 3), ("ogre", 1)], together=True)
-    assert data["groups"] == {data["matchups"][0]["a"]: {"members": {"orc": 3, "ogre": 1}}}
-    assert form.outline(text, "")["sides"] == {
-        "a": {"members": [["orc", 3], ["ogre", 1]], "together": True},
-        "b": {"members": [["troll", 1], ["orc", 1]], "together": False},
-    }
-    _, data = changed(form.set_side, text, side="a", members=[("ogre", 1)], together=True)
-    assert data == tomllib.loads(TEXT)
+@pytest.fixture
+def page(tmp_path):
+    return lambda text=TEXT: Page(tmp_path, text)
 
 
-def test_a_number_before_a_name_is_shown_as_its_copies():
-    text = TEXT.replace('"ogre"', '"2 fighter 3"').replace('["troll", "orc"]', '"them"')
-    sides = form.outline(text + '[groups.them]\nmembers = ["ogre", "4 orc"]', "")["sides"]
-    assert sides["a"]["members"] == [["fighter 3", 2]]
-    assert sides["b"]["members"] == [["ogre", 1], ["orc", 4]]
+def test_changes_keep_the_user_s_comments_and_spelling(page):
+    page = page()
+    page.line_up("a", [("orc", 3), ("ogre", 1), ("wolf", 2)])
+    page.do("set_rule", variant=None, path=["wear"], typed="true")
+    page.do("name_variant", variant="old", to="new")
+    assert 'title = "Mine"  # a remark\n' in page.text
+    assert "\n\n# Who fights.\n[[matchups]]\n" in page.text
+    variants = page.do("set_rule", variant="lines", path=["attack", "bonus"], typed=None)["Variants"]
+    assert list(variants.items()) == [
+        ("new", {}),
+        ("heir", {"extends": "new"}),
+        ("lines", {}),
+        ("wear", {"extends": "new", "wear": True}),
+    ]
+    with pytest.raises(SimError, match='"heir" builds on "new"'):
+        page.do("name_variant", variant="new", to=None)
 
 
-def test_a_party_on_both_sides_changes_on_one():
-    text = TEXT.replace('"ogre"', '"us"').replace('["troll", "orc"]', '"us"')
-    text += '[groups.us]\nmembers = ["orc", "ogre"]\nfront = 1\n'
-    _, data = changed(form.set_side, text, side="b", members=[("orc", 2)], together=True)
-    assert data["groups"]["us"] == {"members": ["orc", "ogre"], "front": 1}
-    assert data["groups"][data["matchups"][0]["b"]] == {"members": {"orc": 2}, "front": 1}
+def test_a_side_is_named_by_who_is_in_it(page):
+    page = page()
+    assert page.line_up("a", [("wolf", 3)])["matchups"][0]["a"] == "3 wolves"
+    data = page.line_up("a", [("fighter 3", 1), ("rogue 3", 1), ("orc", 2)])
+    assert list(data["groups"]) == [data["matchups"][0]["a"]] == ["fighter 3's party"]
+    data = page.do("name_fighter", seat=A, to="Brienne")
+    assert data["groups"] == {"Brienne's party": {"members": {"Brienne": 1, "rogue 3": 1, "orc": 2}}}
+    assert list(page.do("name_fighter", seat=A, to="Jaime")["groups"]) == ["Jaime's party"]
+    assert "groups" not in page.line_up("a", [("ogre", 1)])
 
 
+def test_each_alone_and_back_keeps_counts_name_and_ranks(page):
+    page, members = page(), [["ogre", 2], ["orc", 4]]
+    page.do("set_side", side="b", lineups=[{"members": members, "name": "raiders", "front": 2}])
+    before = page.side("b")
+    assert page.line_up("b", members[:1], members[1:])["matchups"][0]["b"] == ["2 ogres", "4 orcs"]
+    page.line_up("b", members)
+    assert page.side("b") == before
+
+
+def test_an_edit_changes_one_side_only(page):
+    page = page(MIRROR)
+    for typed in ("plate", "none"):
+        page.do("edit_fighter", seat=A, key="armor", typed=typed)
+    assert page.do("name_fighter", seat=A, to="Brienne")["matchups"][0]["b"] == "fighter 3"
+    page.do("seat_fighter", seat=B, name="Brienne")
+    page.do("edit_fighter", seat=B, key="armor", typed="plate")
+    assert [page.sheet(seat)["armor"]["typed"] for seat in (A, B)] == ["none", "plate"]
+    assert [page.sheet(seat)["Armor Class"] for seat in (A, B)] == ["12", "20"]  # with the shield
+
+
+def test_a_group_among_alternatives_is_edited_through_its_members(page):
+    page = page(TEXT.replace('"troll"', '"goblins"') + '[groups.goblins]\nmembers = "6 goblin"\n')
+    data = page.do("edit_fighter", seat=B, key="hp", typed="9")
+    assert data["fighters"] == {"my goblin": {"extends": "goblin", "hp": 9}}
+    assert data["groups"] == {"goblins": {"members": {"my goblin": 6}}}
+
+
+def test_every_edit_can_be_taken_back_and_no_mistake_is_written(page):
+    page, edits = page(MIRROR), {"hp": "47", "str": "20", "dex": "14", "weapon": "greatsword"}
+    for key, typed in edits.items():
+        page.do("edit_fighter", seat=A, key=key, typed=typed)
+    assert "plate" not in dict(page.sheet(A)["shield"]["choices"])
+    for key, typed in (("shield", "shield"), ("shield", "plate"), ("hp", "0"), ("level", "x")):
+        with pytest.raises(SimError):
+            page.do("edit_fighter", seat=A, key=key, typed=typed)
+    for key in edits:
+        data = page.do("edit_fighter", seat=A, key=key)
+    assert data["fighters"] == {"my fighter": {"class": "fighter", "level": 3}}
+
+
+@pytest.mark.parametrize("pasted_by_the_release", [False, True])
 @pytest.mark.parametrize(
-    ("path", "typed", "value"),
-    [
-        (["wear"], "true", True),
-        (["min_damage"], "2", 2),
-        (["model"], 'a "word"', 'a "word"'),
-        (["attack", "kind"], "'fire'", "'fire'"),
-    ],
+    ("key", "typed"),
+    [("armor", "full plate"), ("shield", "buckler"), ("str", "30"), ("weapon", "greataxe")],
 )
-def test_a_new_variant_builds_on_the_baseline(path, typed, value):
-    _, data = changed(form.add_variant, name="Heir", path=path, typed=typed)
-    value = {path[1]: value} if path[1:] else value
-    assert data["Variants"]["Heir 2"] == {"extends": "old", path[0]: value}
+def test_an_edit_moves_a_pasted_monster(page, key, typed, pasted_by_the_release):
+    page = page('[[matchups]]\na = "orc"\nb = "ogre"\n')
+    if pasted_by_the_release:
+        keys = "".join(f"{name} = {json.dumps(value)}\n" for name, value in BRUTE.items())
+        page.text = page.text.replace("orc", "brute") + f"[fighters.brute]\n{keys}"
+    else:
+        page.do("add_block", seat=A, name="brute", keys=BRUTE)
+    before = page.wins()
+    page.do("edit_fighter", seat=A, key=key, typed=typed)
+    assert page.wins() > before * 1.05
 
 
-def test_renaming_keeps_the_baseline_first_and_its_heirs():
-    _, data = changed(form.rename_variant, old="old", new="new")
-    assert list(data["Variants"]) == ["new", "heir", "lines"]
-    assert data["Variants"]["heir"] == {"extends": "new"}
-    with pytest.raises(SimError, match='"heir" builds on "old"'):
-        changed(form.rename_variant, old="old", new=None)
-    assert list(changed(form.rename_variant, old="lines", new=None)[1]["Variants"])[-1] == "heir"
+def test_a_corrected_block_replaces_the_first_and_not_the_catalogue_s(page):
+    page = page()
+    page.do("add_block", seat=A, name="Orc", keys=BRUTE)
+    page.do("edit_fighter", seat=A, key="str", typed="20")
+    data = page.do("add_block", seat=["a", 0, 1], name="Orc", keys=BRUTE | {"hp": 9})
+    assert data["fighters"] == {"pasted Orc": {"extends": BRUTE | {"hp": 9}, "str": 20}}
+    assert data["matchups"] == [{"a": "pasted Orc", "b": ["troll", "orc"]}]
 
 
-def test_a_variant_outlasts_its_last_line():
-    _, data = changed(form.set_key, path=["variants", "lines", "attack", "bonus"], typed=None)
-    assert data["Variants"]["lines"] == {}
+def test_copying_renaming_and_deleting_follow_a_fighter_everywhere(page):
+    page = page(MIRROR)
+    page.do("name_fighter", seat=A, to="Ann")
+    page.do("copy_fighter", seat=A)
+    page.do("set_range", key="a.Ann.hp", points={"from": 1, "to": 2})
+    data = page.do("name_fighter", seat=A, to="Żaneta O'Neil")
+    assert list(data["sweep"]) == ["a.Żaneta O'Neil.hp"]
+    with pytest.raises(SimError, match="already"):
+        page.do("name_fighter", seat=A, to="Ogre")
+    data = page.do("delete_fighter", name="Żaneta O'Neil")
+    assert (list(data["fighters"]), data["matchups"][0]["a"]) == (["Ann (2)"], "Ann (2)")
+    assert "sweep" not in data
+
+
+def test_a_kept_party_joins_the_next_scenario(page, tmp_path):
+    first, second = page(MIRROR + '[weapons.oath]\nextends = "longsword"\n'), page(MIRROR)
+    for one, hp in ((first, "47"), (second, "9")):
+        one.do("name_fighter", seat=A, to="Ann")
+        one.do("edit_fighter", seat=A, key="hp", typed=hp)
+    first.do("edit_fighter", seat=A, key="weapon", typed="oath")
+    first.do("set_side", side="a", lineups=[{"members": [["Ann", 1], ["rogue 3", 2]], "front": 1}])
+    (tmp_path / "us.party.toml").write_text(first.ask(characters.party, seat=A, name="us"))
+    assert second.ask(catalogue.choices)["parties"] == [["us", "Ann, rogue 3", "us.party.toml"]]
+    data = second.do("add_party", seat=B, file="us.party.toml")
+    assert data["groups"]["us"] == {"members": {"Ann (2)": 1, "rogue 3": 2}, "front": 1}
+    assert [second.sheet(seat)["hp"]["typed"] for seat in (A, B)] == ["9", "47"]
+
+
+@pytest.mark.parametrize("name", ["armor model: protection", "protection"])
+def test_a_name_that_tells_a_variant_s_rules_follows_them(page, name):
+    page = page(f'{MIRROR}[variants.old]\n[variants."{name}"]\narmor_model = "protection"\n')
+    data = page.do("set_rule", variant=name, path=["armor_model"], typed="hybrid")
+    assert list(data["variants"]) == ["old", "armor model: hybrid"]
+    data = page.do("set_rule", variant="armor model: hybrid", path=["min_damage"], typed="1")
+    assert list(data["variants"]) == ["old", "armor model: hybrid + min damage: 1"]
+    assert "old" in page.do("set_rule", variant="old", path=["min_damage"], typed="2")["variants"]
+
+
+def test_the_even_count_is_where_the_sides_are_alike(page):
+    page = page('duels = 300\n[[matchups]]\na = "12 orcs"\nb = "2 orcs"\n')
+    key = "b.members.orc"
+    data = page.do("set_range", key=key, points=page.ask(questions.even, key=key))
+    assert data["matchups"][0]["b"] == "the orc band"  # which is true of any number
+    (found,) = questions.evens(sim.run(data, jobs=1))
+    assert "with 12 orcs" in found["sentence"]
+    assert page.do("keep_count", key=key, count=12)["matchups"][0]["b"] == "12 orcs"
+
+
+def test_solving_exactly_is_written_into_the_scenario(page):
+    page = page(MIRROR)
+    summary = sim.run(page.do("set_key", key="exact", typed="true")).summary
+    assert summary["win_a"][0] == pytest.approx(0.5, abs=1e-6)
+    assert "exact" not in page.line_up("a", [("orc", 2)]) and "sampled" in page.notes[0]
 
 
 @pytest.mark.parametrize("system", systems.names())
-def test_every_system_has_a_new_scenario_that_runs(bench, system):
-    text = bench.ask("new", system=system)["done"]
-    assert bench.ask("run", text=text)["done"]["sentences"]
-    assert bench.ask("choices", text=text)["done"]["fighters"]
-    assert bool(bench.ask("lines", text=text)["done"]) == (system in systems.books())
+def test_every_system_has_a_new_scenario_with_sheets_and_lines(page, system):
+    page = page("")
+    page.text = page.ask(catalogue.new, system=system)
+    assert any(page.ask(catalogue.choices).values()) and page.sheet(A)
+    assert bool(page.ask(book.lines)) == (system in systems.books())
+    assert len(sim.run(page.do("new_fighter", seat=A), duels=10, jobs=1).summary)
 
 
-def test_a_line_that_builds_on_usual_is_not_offered_for_copying(bench):
-    text = '[rulebook.attack]\nbonus = "usual + 1"\n'
-    lines = bench.ask("lines", text=text)["done"]
-    line = next(one for one in lines if one["path"] == ["attack", "bonus"])
-    assert (line["text"], line["before"][0]) == ("usual", "usual + 1")
+def test_a_line_that_builds_on_usual_is_not_offered_for_copying(page):
+    attack = page('[rulebook.attack]\nbonus = "usual + 1"\n').ask(book.lines)[0]["lines"]
+    line = next(one for one in attack if one["path"] == ["attack", "bonus"])
+    assert (line["text"], line["was"][0]) == ("usual", "usual + 1")
 
 
-@pytest.mark.parametrize(
-    ("key", "typed"), [("armor", "full plate"), ("shield", "buckler"), ("str", "30")]
-)
-def test_an_edit_moves_a_pasted_monster_as_it_does_the_catalogue_s(key, typed):
-    printed = 'hp = 29\nac = 14\nstr = 12\nattacks = "club +5 (1d6+1)"\n'
-    text = f'[[matchups]]\na = "brute"\nb = "ogre"\n[fighters.brute]\n{printed}'
-    edit = partial(form.set_key, path=["fighters", "brute", key], typed=typed)
-    before, after = (
-        sim.run(tomllib.loads(one), exact=True).summary["win_a"][0]
-        for one in (text, form.changed(text, "a.toml", edit))
-    )
-    assert after > before * 1.05
+def test_a_game_of_one_s_own_is_edited_in_its_own_file(page, tmp_path):
+    (tmp_path / "game.toml").write_text('# Mine.\n[attack]\ndamage = "1"  # a scratch\n')
+    text = 'system = "game.toml"\n[fighters.x]\nhp = 6\n[[matchups]]\na = "x"\nb = "x"\n'
+    page = page(text)
+    page.do("set_line", path=["attack", "damage"], typed="usual + 2")
+    assert page.text == text
+    assert page.book["text"] == '# Mine.\n[attack]\ndamage = "(1) + 2"  # a scratch\n'
+    assert page.ask(lambda job: sim.run(job.scenario(), duels=9).summary["rounds"][0]) == 2
+
+
+@pytest.mark.parametrize("system", ["d20", "5e"])
+def test_every_gallery_rule_that_is_offered_can_be_added(page, system):
+    text = MIRROR.replace("5e", system)
+    offered = page(text).ask(catalogue.rules)
+    assert offered or system == "5e"
+    for rule in offered:
+        data = page(text).do("add_rule", example=rule["example"], rule=rule["variant"])
+        assert list(data["variants"]) == ["as printed", rule["name"]]
+
+
+def test_a_file_of_creatures_is_read_and_its_bad_rows_are_named(page):
+    rows = "name,hp,weapon\nMudling,9,club\nBroken,many,club\n".encode("utf-16")
+    found = page().ask(catalogue.creatures, b64encode(rows).decode(), file="mine.csv")
+    assert [one["name"] for one in found["creatures"]] == ["Mudling"]
+    assert "Broken" in " ".join(found["notes"])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 import re
 import tomllib
 import zipfile
@@ -24,7 +25,18 @@ armor_model = "protection"
 a = "orc"
 b = ["dwarf", "goblin", "hobgoblin"]
 """
-BLOCK = "Orc\nAC 13 (+3 armor), touch 10, flat-footed 13\nhp 9\nMelee bite +2 (1d4)"
+BLOCK = """\
+Bog Lurker
+Medium monstrosity, unaligned
+Armor Class 13 (natural armor)
+Hit Points 45 (6d8 + 18)
+Speed 30 ft.
+STR DEX CON INT WIS CHA
+16 (+3) 12 (+1) 16 (+3) 5 (-3) 10 (+0) 6 (-2)
+Challenge 2 (450 XP)
+Actions
+Claw. Melee Weapon Attack: +5 to hit, reach 5 ft., one target. Hit: 12 (2d8 + 3) slashing damage.
+"""
 
 
 @pytest.fixture(scope="module")
@@ -68,25 +80,45 @@ def visit(window, bench):
     assert not faults
 
 
-def write(page, text):
+def write(page, text, wait=True):
+    tab = page.locator("#scenario [aria-selected=true]").element_handle()
+    press(page, "Text", "tab")
     page.locator("#text").fill(text)
-    settled(page)
+    tab.click()
+    return wait and settled(page)
+
+
+def idle(page):
+    expect(page.locator("#scenario")).to_have_attribute("aria-busy", "false")
+    return page.locator("#text").input_value()
 
 
 def settled(page, holding="\n"):
     expect(page.locator("#text")).to_have_value(re.compile(re.escape(holding)))
     expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
-    return page.locator("#text").input_value()
+    return idle(page)
 
 
 def press(page, name, role="button"):
     page.get_by_role(role, name=name).first.click()
+    idle(page)
 
 
 def search(page, words):
     expect(page.get_by_label("Search")).to_be_focused()
-    page.keyboard.type(words)
+    page.keyboard.insert_text(words)
     page.keyboard.press("Enter")
+    idle(page)
+
+
+def put(page, label, value):
+    control = page.get_by_label(label, exact=True).first
+    if control.evaluate("control => control.matches('select')"):
+        control.select_option(value)
+    else:
+        control.fill(value)
+        control.press("Enter")
+    idle(page)
 
 
 def printed(capsys, *words):
@@ -142,64 +174,146 @@ def test_mistakes_long_runs_and_markup(visit):
     expect(page.locator("#problems")).to_contain_text(MARKUP)
 
     endless = SIX.replace("500", "2_000_000_000")
-    page.locator("#text").fill(endless)
+    write(page, endless, wait=False)
     expect(page.locator("#progress")).to_be_visible()
     press(page, "Stop")
     expect(page.locator("#status")).to_contain_text("Stopped")
+    asked = []
+    page.on("request", lambda one: asked.append(one.url.rpartition("/")[2]))
+    page.get_by_label("File name").fill("stopped")
+    press(page, "Save")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    press(page, "Download", "tab")
+    with page.expect_download() as download:
+        press(page, "CSV")
+    assert "run" not in asked and ",500," in download.value.path().read_text()
     press(page, "Run again")
     expect(page.locator("#progress")).to_be_visible()
 
     write(page, SIX.replace("soak", f'"{MARKUP}"'))  # which has to stop that run
     for part in ("#answer", "#scorecard", "#which", "#mirror"):
         expect(page.locator(part)).to_contain_text(MARKUP)
+    expect(page.locator("#problems")).to_be_empty()
+    page.route("**/run", lambda route: route.abort())
+    press(page, "Run again")
+    expect(page.locator("#status")).to_contain_text("does not answer")
     assert page.locator("img").count() == 0
 
 
-def test_a_newcomer_needs_only_the_keyboard(visit):
-    page = visit()
-
-    def reach(name, key="Tab"):
-        """Tab to a control, and press Enter."""
-        wanted = (
-            page.get_by_role("button", name=name).or_(page.get_by_label(name, exact=True)).first
-        )
-        expect(wanted).to_be_visible()
-        control = wanted.element_handle()
-        for _ in range(40):
-            if control.evaluate("control => control === document.activeElement"):
-                return page.keyboard.press("Enter")
-            page.keyboard.press(key)
-        pytest.fail(f"{key} never reaches {name}")
-
-    reach("▾")
-    search(page, "rogue 2")
-    settled(page, 'a = "rogue 2"')
-    reach("Add a fighter")
-    reach("Paste a stat block", "Shift+Tab")
+@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
+    page = visit(size)
+    press(page, "Replace barbarian")
+    press(page, "Paste a stat block")
     page.keyboard.insert_text(BLOCK)
-    reach("Read it")
-    settled(page, "members")
-    reach("Edit rogue 2", "Shift+Tab")
-    search(page, "hp")
-    page.get_by_role("dialog").get_by_role("textbox", name="rogue 2: hp").press_sequentially("7\n")
-    settled(page, "hp = 7")
-    reach("Compare a rule")
-    search(page, "armor model protection")
-    settled(page, "armor_model")
-    reach("Undo", "Shift+Tab")
-    expect(page.locator("#scorecard tbody tr")).to_have_count(1)
+    press(page, "Read it")
+    press(page, "Start a 5e scenario")
+    write(page, f"duels = 200\n{settled(page, 'Bog Lurker')}")
 
-    page.get_by_role("tab", name="Set-up").press("ArrowRight")
-    reach("attack.natural")
-    page.keyboard.press("ControlOrMeta+a")
-    page.keyboard.type("2d20kh1\n")
-    data = tomllib.loads(settled(page, "2d20kh1"))
-    expect(page.locator("#scorecard tbody th")).to_have_text(["as printed", "new natural"])
-    assert data["variants"]["new natural"]["attack"] == {"natural": "2d20kh1"}
-    # The catalogue has an orc too, who must not be replaced.
-    assert data["groups"][data["matchups"][0]["a"]]["members"] == ["rogue 2", "pasted Orc"]
-    assert data["fighters"]["rogue 2"] == {"extends": "rogue 2", "hp": 7}
-    assert data["fighters"]["pasted Orc"]["hp"] == 9
+    press(page, "Edit fighter")
+    sheet = {"Name": "Brienne", "Level": "5", "Hit points": "47", "Dex": "14"}
+    for label, value in (sheet | {"Armor": "half plate", "Weapon": "greatsword"}).items():
+        put(page, label, value)
+    expect(page.locator(".facts dd").first).to_have_text("17")  # 15 + 2, and no hand for a shield
+    put(page, "Str", "mighty")
+    expect(page.locator(".entry .wrong")).to_be_in_viewport()
+    page.keyboard.press("Escape")
+    for name, kind in (("Tom", "cleric"), ("Ann", "rogue"), ("Żaneta", "wizard")):
+        press(page, "Back to the fight")
+        press(page, "Add a fighter")
+        press(page, "New character")
+        expect(page.get_by_label("Name", exact=True)).to_be_focused()
+        page.keyboard.type(f"{name}\n")
+        put(page, "Class", kind)
+    press(page, "Back to the fight")
+    press(page, "Compare a rule")
+    search(page, "damage reduction")
+    press(page, "How many make it even?")
+    data = tomllib.loads(settled(page, "[sweep]"))
+
+    assert data["groups"]["Brienne's party"]["members"] == ["Brienne", "Tom", "Ann", "Żaneta"]
+    assert data["fighters"]["Żaneta"] == {"class": "wizard", "level": 5}
+    assert [one.get("armor_model") for one in data["variants"].values()] == [None, "protection"]
+    summary = sim.run(data, jobs=1).summary
+    for card, (_, rows) in zip(
+        page.locator("#evens p").all(), summary.groupby("variant", sort=False), strict=True
+    ):
+        assert rows["win_a"].iloc[0] > 0.5 > rows["win_a"].iloc[-1]
+        count = rows["b.members.bog_lurker"][(rows["win_a"] - 0.5).abs().idxmin()]
+        expect(card).to_contain_text(f"with {count} Bog Lurkers")
+        expect(card).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
+
+
+CONTROLS = "#form :is(button, select, input, textarea, summary):visible"
+
+
+def test_random_presses_keep_the_scenario_valid_and_undo_returns_to_the_start(visit):
+    page, dice = visit(), random.Random(1)
+    page.route("**/run", lambda route: route.abort())  # each text is checked below instead
+    page.route("**/even", lambda route: route.abort())
+    page.on("dialog", lambda question: question.accept())
+    texts = [write(page, f'system = "5e"\n{SIX.replace("dwarf", "ogre")}')]
+    start = texts[0]
+    for _ in range(60):
+        if page.locator("dialog[open]").count():
+            options = page.locator("dialog .options button")
+            if count := options.count():
+                options.nth(dice.randrange(min(count, 12))).click()
+            else:
+                page.keyboard.type("2\n")
+        else:
+            controls = page.locator(CONTROLS).filter(has_not_text="Game:")
+            control = controls.nth(dice.randrange(controls.count()))
+            kind = control.evaluate("control => control.type")
+            if kind == "select-one":
+                control.select_option(index=dice.randrange(control.locator("option").count()))
+            elif kind in ("text", "number", "textarea", "search"):
+                control.fill(dice.choice(["3", "0", "12", *["a, b", "", '"'] * (kind != "number")]))
+                control.press("Enter")
+                idle(page)
+                page.keyboard.press("Escape")
+            else:
+                control.dispatch_event("click")
+        page.wait_for_function("() => !document.querySelector('#scenario[aria-busy=true]')")
+        texts.append(idle(page))
+    assert len(set(texts)) > 15
+    for text in dict.fromkeys(texts):
+        sim.Scenario(tomllib.loads(text))._plan(quiet=True)
+    page.keyboard.press("Escape")
+    while idle(page) != start:
+        expect(page.locator("#undo")).to_have_attribute("aria-disabled", "false")
+        page.locator("#undo").dispatch_event("click")
+
+
+def test_the_keyboard_keeps_its_place_and_a_double_click_removes_one(visit):
+    page = visit()
+    write(page, 'duels = 9\n[[matchups]]\na = "orc, wolf, goblin, ogre"\nb = "troll"\n')
+    page.get_by_label("Move ogre forward").press("Enter")
+    settled(page, '"ogre", "goblin"')
+    expect(page.get_by_label("Move ogre forward")).to_be_focused()
+    page.get_by_label("Remove wolf").dblclick(delay=150)
+    settled(page, '["orc", "ogre", "goblin"]')
+    page.get_by_label("Replace troll").press("Enter")
+    search(page, "ogres")
+    settled(page, 'b = "ogre"')
+    expect(page.get_by_label("Replace ogre").last).to_be_focused()
+    page.get_by_label("Edit goblin").press("Enter")
+    idle(page)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Edit goblin")).to_be_focused()
+
+
+def test_the_game_master_s_words_find_rules_and_mend_typos(visit):
+    page = visit()
+    press(page, "Compare a rule")
+    for words in ("damage reduction", "DR", "soak", "armour"):
+        page.get_by_label("Search").fill(words)
+        expect(page.locator(".options")).to_contain_text("armor model: protection")
+    press(page, "Cancel")
+    press(page, "Rulebook", "tab")
+    put(page, "attack.bonus", "usaul + 2")
+    expect(page.locator(".line .wrong")).to_contain_text('Did you mean "usual"?')
 
 
 def test_saving_and_reloading_lose_nothing(visit, bench):
@@ -297,7 +411,7 @@ def test_a_line_outlasts_a_mistake_in_the_text(visit):
     write(page, f"{SIX}[")
     page.get_by_label(line, exact=True).fill("usual + 7")
     page.keyboard.press("Enter")
-    expect(page.locator("#book .wrong")).to_be_visible()
+    expect(page.locator(".line .wrong")).to_be_visible()
     write(page, SIX)
     page.reload()
     press(page, "Rulebook", "tab")

@@ -132,6 +132,6 @@ def test_it_takes_another_port_and_outlives_runs_that_die_or_hang(started, tmp_p
         with bench.reply("choices", json.dumps({"text": f'plugins = "hang.py"\n{DUEL}'})) as reply:
             while not (folder / "hang.py.ran").exists():
                 assert reply.readline()
-        assert bench.ask("choices", text=DUEL)["done"]["fighters"]
+        assert bench.ask("choices", text=DUEL)["done"]["stock"]
         workers = psutil.Process(bench.process.pid).children()
     assert workers and not any(worker.is_running() for worker in workers)

@@ -28,6 +28,8 @@ function draw() {
 
 const scrollTo = line => { $("editor").scrollTop = (line?.offsetTop ?? 0) - $("editor").clientHeight / 3; };
 
+export const showFresh = () => scrollTo(mirror.querySelector(".wrong, .fresh"));
+
 export function onEdit(edited) {
   box.oninput = () => { draw(); edited(box.value); };
 }
@@ -45,6 +47,7 @@ export function setText(value, marked = false) {
 
 function goTo(line) {
   const start = drawn.slice(0, line - 1).reduce((sum, one) => sum + one.length + 1, 0);
+  $("text-tab").click();
   box.focus({ preventScroll: true });
   box.setSelectionRange(start, start + (drawn[line - 1] ?? "").length);
   mirror.children[line - 1]?.scrollIntoView({ block: "center" });

@@ -21,8 +21,8 @@ async function unsaved(stem, text) {
   return { file: { name, version: "", clean: text }, text };
 }
 
-export const fresh = async system => unsaved("my-rule", await ask("new", { system }));
-const example = async name => unsaved(name, await ask("example", { example: name }));
+export const fresh = async system => unsaved("my-rule", await ask("new", { asked: { system } }));
+const example = async name => unsaved(name, await ask("example", { asked: { example: name } }));
 
 async function opened(name) {
   const { text, version, warning } = await ask("open", { name });
@@ -49,7 +49,7 @@ async function open() {
   const found = await pick("Open an example, or a file of yours", [
     ...(await leftBehind()).map(kept => ({ name: `Unsaved: ${kept.file.name}`, get: () => kept,
       about: `Left in a tab that was closed${kept.time ? `, ${new Date(kept.time).toLocaleString()}` : ""}` })),
-    ...files.map(name => ({ name, about: `Your file, in ${menu.folder}`, get: () => opened(name) })),
+    ...files.filter(name => !name.endsWith(".party.toml")).map(name => ({ name, about: `Your file, in ${menu.folder}`, get: () => opened(name) })),
     ...examples.map(([name, title]) => ({ name: title, about: `Example: ${name}`, get: () => example(name) })),
   ]);
   if (found) replace(await found.get());
@@ -71,7 +71,7 @@ async function save() {
       $("name").select();
       return notice(sentence(fault.problems[0]), openInstead("Open that file instead", name));
     }
-    if (bookChanged()) bookSaved(book, await ask("save", book));
+    if (bookChanged()) bookSaved(book, await ask("save", { name: book.name, text: book.text, version: book.version }));
     const left = [...drafts.values()].map(({ typed, label }) => `“${typed}” (${label})`);
     notice(left.length > 0 && `The file is saved without ${left.join(", ")}, which the scenario cannot take yet.`);
   }).finally(showSaved);

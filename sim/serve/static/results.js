@@ -1,5 +1,5 @@
 // The right half: running the scenario, and showing its answer. The last good one stays.
-import { $, failed, fill, h, notice, tabs } from "./dom.js";
+import { $, button, failed, fill, h, notice, sentence, tabs, why } from "./dom.js";
 import { showProblems } from "./editor.js";
 import { ask, latest } from "./server.js";
 
@@ -9,13 +9,13 @@ const jobs = new Set();
 let signal = running();
 let answered = null;  // the scenario that is shown, and what has been fetched of it
 let fresh = false;  // whether that is the scenario in the editor
-let state = "";
+let state = "", bench;
 
 function say(text, stale = !fresh) {
   state = text;
   $("status").textContent = text;
   $("shown").classList.toggle("stale", stale);
-  $("peek").textContent = stale ? text.replace(/ This is .*/, "") : $("answer").textContent;
+  $("peek").textContent = stale ? text.replace(/ This is .*/, "") : $("evens").querySelector("b")?.textContent ?? $("answer").textContent;
 }
 
 // A job that the Stop button ends.
@@ -44,6 +44,8 @@ async function watched(doing, what, body, more = {}) {
 export function outdated() {
   signal = running();
   fresh = false;
+  showProblems([]);
+  fill($("finding"));
   $("again").hidden = true;
   $("results").ariaBusy = true;
   say("Running…");
@@ -57,6 +59,8 @@ export function forgetResults() {
 }
 
 function settle(text) {
+  // Whatever was not redrawn for this answer belongs to an earlier one.
+  if (!fresh) for (const part of $("shown").querySelectorAll(".old")) part.remove();
   $("results").ariaBusy = false;
   $("again").hidden = false;
   say(text);
@@ -68,15 +72,37 @@ export async function run(scenario) {
     const found = await watched("Fighting…", "run", scenario, { warnings });
     answered = { scenario, seed: 0, plot: 0, table: 0 };
     fresh = true;
-    showProblems([]);
     showAnswer(found, warnings);
     settle(found.method);
     fetchShown();
   } catch (fault) {
     if (!fault.problems) return failed(fault);
+    const last = answered ? " This is the last good answer." : "";
+    if (!fault.status) return settle(`${why(fault)}${last}`);
     showProblems(fault.problems, scenario.name);
-    settle(`The scenario has a mistake.${answered ? " This is the last good answer." : ""}`);
+    settle(`The scenario has a mistake.${last}`);
+    fill($("finding"), h("p", { class: "wrong" }, sentence({ ...fault.problems[0], file: "" })));
   }
+}
+
+// A question that takes a run of its own. Gives nothing if it is stopped, or the scenario changes.
+export async function find(doing, what, asked) {
+  await bench.inTurn(() => {});
+  if (!document.body.classList.contains("answering") && $("flip").offsetHeight) $("flip").click();
+  fill($("finding"), h("p", { class: "card" }, doing));
+  try {
+    const found = await watched(doing, what, { ...bench.scenario(), asked });
+    fill($("finding"));
+    return found;
+  } catch (fault) {
+    fill($("finding"), fault.problems && h("p", { class: "wrong" }, why(fault)));
+  }
+}
+
+function showEvens(evens) {
+  const keep = ({ key, count }) => bench.change("keep_count", { key, count });
+  fill($("evens"), evens.map(one => h("p", { class: "card row" }, h("b", { class: "grow" }, one.sentence),
+    one.crosses && button(`Fight ${one.count}`, () => keep(one)))));
 }
 
 function showAnswer(found, warnings) {
@@ -85,6 +111,7 @@ function showAnswer(found, warnings) {
   document.title = `${found.title} · sim`;
   $("shown").hidden = false;
   $("answer").textContent = found.sentences;
+  showEvens(found.evens);
   $("card").innerHTML = found.scorecard;  // the report's template, which escapes every word
   fill($("warnings"), warnings.slice(0, 20).map(text => h("li", { class: "caution" }, text)),
     warnings.length > 20 && h("li", { class: "caution" }, `${warnings.length - 20} more warnings: sim run prints them all.`));
@@ -149,11 +176,12 @@ function give(content, name) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function startResults(bench) {
+export function startResults(given) {
+  bench = given;
   const stem = () => bench.scenario().name.replace(/^.*[\\/]|\.toml$/gi, "");
   const download = (what, ending) => async () => {
     try {
-      const packed = await watched("Writing the file…", what, bench.scenario());
+      const packed = await watched("Writing the file…", what, answered.scenario);
       give(Uint8Array.from(atob(packed), letter => letter.charCodeAt(0)), stem() + ending);
     } catch (fault) {
       if (fault.problems) failed(fault); else notice("The download was stopped before it was ready.");
@@ -162,11 +190,12 @@ export function startResults(bench) {
   tabs($("shown").querySelector("[role=tablist]"), fetchShown);
   $("get-report").onclick = download("report", "-report.zip");
   $("get-csv").onclick = download("csv", ".csv");
-  $("get-scenario").onclick = () => give(bench.scenario().text, `${stem()}.toml`);
+  $("get-scenario").onclick = () => give(answered.scenario.text, `${stem()}.toml`);
   $("which").onchange = tell;
   $("another").onclick = () => { answered.seed += 1; tell(); };
   $("stop").onclick = () => {
     signal = running();
+    for (const part of $("shown").querySelectorAll(".old")) part.remove();
     settle(fresh ? state : answered ? "Stopped. This is the answer from before." : "Stopped.");
     $("again").focus();
   };

@@ -21,7 +21,7 @@ export async function ask(what, body = {}, { signal, progress, warnings } = {}) 
     // It was stopped, or the server is gone: both are told below.
   }
   signal?.throwIfAborted();
-  if (!("done" in last)) throw { status, problems: last.problems ?? [{ message: GONE }] };
+  if (!("done" in last)) throw last.problems ? { status, problems: last.problems } : { problems: [{ message: GONE }] };
   warnings?.push(...last.warnings);
   return last.done;
 }

@@ -192,10 +192,11 @@ class Fights:
         except Refused as refused:
             raise Impossible(*refused.args) from None
 
-    def ask(self, fighter: Raw, rules: Raw, line: str) -> Any:
+    def ask(self, fighter: Fighter | Raw, rules: Raw, line: str) -> Any:
         """A line of [attack], as a fighter makes their first attack on their twin."""
         models = self.rulebook.models
-        sheet = self.sheet(models.fighter_of(fighter), models.rules(**rules), models.matchup())
+        fighter = fighter if isinstance(fighter, Fighter) else models.fighter_of(fighter)
+        sheet = self.sheet(fighter, models.rules(**rules), models.matchup())
         me, twin = (sheet.view(frozenset(), owner) for owner in ("me", "target"))
         term = steps.attack_scope(me.actor(sheet.keys["weapon"]), twin).read(line)
         return sound(term.data) if term.kind == terms.CONST else None

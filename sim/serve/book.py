@@ -1,0 +1,151 @@
+"""The Rulebook panel: every line as it is written, changes to the game itself, and the gallery."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from sim import systems
+from sim.errors import SimError
+from sim.rulebook.book import SECTIONS
+from sim.scenario import examples
+from sim.serve.asked import Job
+from sim.serve.desk import Desk, Table, at, flat
+from sim.serve.rewriting import typed as shown
+from sim.serve.variants import BLOCKS, add_variant, line_of, rules_of
+
+_USUAL = re.compile(r"\busual\b")
+_OWN_GAME = ("keys", "weapons", "armor")  # shown only where the user wrote them
+
+
+@cache
+def _shipped(name: str) -> list[Table]:
+    table = tomllib.loads(systems.books()[name].read_text("utf-8"))
+    return [*(_shipped(table.get("extends", "blank")) if name != "blank" else ()), table]
+
+
+def _game(desk: Desk) -> list[Table]:
+    """The layers under every variant, from the bottom up. The last two are `_OWN` ones."""
+    assert desk.system._fights
+    rulebook = desk.system._fights.rulebook
+    own = [dict(table) for table, _ in rulebook.own] or [{}]
+    return [*_shipped(rulebook.root or rulebook.name), *own, desk.table("rulebook")]
+
+
+def _ancestry(desk: Desk, variant: str) -> list[Table]:
+    line: list[Table] = []
+    while variant in desk.table("variants") and len(line) < len(desk.table("variants")):
+        line.insert(0, desk.table("variants", variant))
+        variant = str(line[0].get("extends"))
+    return line
+
+
+def lines(job: Job) -> list[dict[str, Any]]:
+    """Step by step and block by block, as a variant has them, or as the `game` itself does."""
+    desk, variant, game = Desk(job), job.asked.get("variant"), job.asked.get("game")
+    if desk.system._fights is None:
+        return []
+    layers = _game(desk)
+    users = len(layers) - 2
+    layers += [] if game else _ancestry(desk, variant or next(iter(desk.table("variants")), ""))
+    editing = users if game else len(layers) - bool(variant)
+    history: dict[tuple[str, ...], list[tuple[int, str]]] = {}
+    for depth, layer in reversed(list(enumerate(layers))):
+        for path, value in flat(layer):
+            is_rule = path[0] in (*SECTIONS, *BLOCKS) and path[0] != "refuse" and path[1:]
+            if is_rule or (game and depth >= users and path[0] in _OWN_GAME):
+                history.setdefault(path, []).append((depth, " ".join(shown(value).split())))
+    parts: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    for path, ((depth, text), *earlier) in sorted(history.items(), key=_order):
+        own, was = depth >= editing, [one for _, one in earlier]
+        # Copied into another layer, a line that builds on `usual` would be applied twice.
+        if not own and _USUAL.search(text):
+            text, was = "usual", [text, *was]
+        line = {"path": path, "text": text, "own": own, "was": was[:3]}
+        parts.setdefault(path[: 2 if path[0] in (*BLOCKS, "keys") else 1], []).append(line)
+    return [{"path": path, "lines": own} for path, own in parts.items()]
+
+
+def _order(line: tuple[tuple[str, ...], list[tuple[int, str]]]) -> tuple[int, int]:
+    """The attack first. In each section the game's own lines, then those of the empty book."""
+    path, history = line
+    order = ("attack", "turn", "fight", *BLOCKS, *SECTIONS, *_OWN_GAME)
+    return order.index(path[0]), min(depth or 999 for depth, _ in history)
+
+
+def rests(desk: Desk) -> list[str]:
+    layers = _game(desk) if desk.system._fights else []
+    return list(dict.fromkeys(name for layer in layers for name in layer.get("rests", ())))
+
+
+def set_line(desk: Desk, path: list[str], typed: str | None) -> None:
+    """In the user's own rulebook if they have one; else in [rulebook], under every variant."""
+    is_own = isinstance(desk.data.get("system"), dict) and at(desk.table("rulebook"), path) is None
+    home = ("system" if is_own else "rulebook", *path)
+    written = [one for layer in _game(desk) if (one := at(layer, path)) is not None]
+    if typed and written == [at(desk.data, home)] and not _USUAL.search(shown(written[0])):
+        typed = _USUAL.sub(lambda _: f"({shown(written[0])})", typed)  # it is about to be gone
+    desk.put(home, line_of(typed))
+
+
+def gallery(desk: Desk) -> Iterator[dict[str, Any]]:
+    """The rules of the shipped gallery whose lines make sense in this game."""
+    for name, scenario in _gallery().items():
+        variants = list(scenario["variants"])[1:]
+        for variant in variants:
+            if _fits(desk, scenario, _whole(scenario, variant)):
+                yield {
+                    "example": name,
+                    "variant": variant,
+                    "name": _called(name, variant, scenario),
+                    "about": f"{scenario['title']} {scenario.get('description', '')}",
+                }
+
+
+@cache
+def _gallery() -> dict[str, Table]:
+    files = (file for file in examples.files().values() if file.parent.name == "gallery")
+    return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
+
+
+def _called(example: str, variant: str, scenario: Table) -> str:
+    several = len(scenario["variants"]) > 2 and variant != example
+    return (example + f": {variant}" * several).replace("-", " ")
+
+
+def _whole(scenario: Table, variant: str) -> Table:
+    keys = scenario["variants"][variant]
+    whole = _whole(scenario, keys["extends"]) if "extends" in keys else {}
+    for path, value in rules_of(keys).items():
+        table = whole
+        for key in path[:-1]:
+            table = table.setdefault(key, {})
+        table[path[-1]] = value
+    return whole
+
+
+def _fits(desk: Desk, scenario: Table, keys: Table) -> bool:
+    if "fighters" in keys or not keys or not desk.system._fights:
+        return False
+    if scenario.get("system", "d20") == (desk.system._fights.rulebook.root or desk.system.name):
+        return True
+    if set(keys) <= set(BLOCKS):
+        with suppress(SimError):
+            rule = {"rulebook": scenario.get("rulebook"), "variants": {"gallery": keys}}
+            return bool(desk.scenario.vary(rule, sweep=None)._plan(quiet=True))
+    return False
+
+
+def add_rule(desk: Desk, example: str, rule: str, variant: str | None = None) -> None:
+    """A rule of the gallery, as a new variant or as part of one."""
+    scenario = _gallery()[example]
+    for path, value in flat(scenario.get("rulebook", {})):
+        if at(desk.table("rulebook"), path) is None:
+            desk.put(("rulebook", *path), value)
+    for key in at(scenario, ("rulebook", "keys", "fighter")) or ():
+        desk.notes.append(f'This rule reads "{key}", which each fighter\'s sheet now has.')
+    add_variant(desk, _whole(scenario, rule), _called(example, rule, scenario), variant)

@@ -1,0 +1,57 @@
+"""The jobs that ask more of a scenario than one run: each is a balance tool of the command line."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sim.balance.tuning import tune
+from sim.serve.asked import Job
+from sim.serve.lineups import plural
+
+_MOST = 128  # copies that are tried
+_AROUND = 3  # counts on either side of the even one
+_GLANCE = 200  # fights for each count, since the sweep then decides
+
+
+def even(job: Job) -> dict[str, int]:
+    """A range of counts that holds the even one, under every variant."""
+    key, most = job.asked["key"], 8
+    scenario = job.scenario().vary(sweep=None, exact=None)
+    while True:  # a crowd is slow, so it comes last
+        found = tune(scenario, key, (1, most), "win_a=0.5", duels=_GLANCE)
+        too_few = found["win_a"] < 0.5 if key.startswith("a.") else found["win_a"] > 0.5
+        if most >= _MOST or not too_few.any() or found[key].max() < most:
+            break
+        most *= 4
+    counts = [most] * bool(too_few.all() and most >= _MOST) or found[key]
+    margin = _AROUND + int(max(counts)) // 10
+    return {"from": max(int(min(counts)) - margin, 1), "to": int(max(counts)) + margin}
+
+
+def evens(results: Results) -> list[dict[str, Any]]:
+    """Where a count is swept: for each row of the other labels, the count that is nearest even."""
+    summary = results.summary
+    labels = list(summary.columns[: summary.columns.get_loc("duels")])
+    keys = [key for key in labels if ".members." in key]
+    if len(keys) != 1:
+        return []
+    key, found = keys[0], []
+    others = [one for one in labels if one != key and summary[one].nunique() > 1]
+    for names, rows in summary.groupby(others or ["variant"], sort=False):
+        lead = rows["win_a"] - rows["win_b"]
+        best = rows.loc[lead.abs().idxmin()]
+        count, crosses = int(best[key]), bool(lead.min() <= 0 <= lead.max())
+        who = names_of(key)
+        so_many = f"{count} {who if count == 1 else plural(who)}"
+        wins = f"{best['a']} wins {best['win_a']:.0%} of fights"
+        said = (
+            f"it is nearest to even with {so_many}: {wins}."
+            if crosses
+            else f"no number in this range makes it even. With {so_many}, {wins}."
+        )
+        under = f"under “{', '.join(map(str, names))}”, " * bool(others)
+        text = under + said
+        found.append(
+            {"key": key, "count": count, "crosses": crosses, "sentence": text[0].upper() + text[1:]}
+        )
+    return found[:12]

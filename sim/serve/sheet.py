@@ -1,0 +1,168 @@
+"""A character sheet, made from the keys that the system declares."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+from sim.errors import SimError
+from sim.serve.asked import Job
+from sim.serve.characters import Seat, sitter
+from sim.serve.desk import Desk, flat
+from sim.serve.rewriting import typed
+from sim.systems.base import Fighter, System
+from sim.systems.keys.model import Key, Keys, Raw, fold, shown
+
+_LISTS = (list, tuple, frozenset, set)
+
+
+def sheet(job: Job) -> dict[str, Any]:
+    desk, model = (desk := Desk(job)), desk.system.fighter
+    name = sitter(desk, Seat(*job.asked["seat"]))
+    fighter, own = _ready(desk, name), desk.table("fighters", name)
+    keys = model.expand(desk.fighters._merged(desk.fighters.layers(name) or []))
+    if fighter:
+        keys = {model.health_key: fighter.health()} | keys
+        keys |= {slot: "none" for slot in model.slots if getattr(fighter, slot, "") is None}
+    found = fields(model, keys)
+    for one in found:
+        one["own"] = one["key"] in own
+        if one["key"] in model.slots:
+            one["gear"] = True
+            one["choices"] = [
+                [item, ""] for item in _gear(desk, one["key"], one["list"] is not None)
+            ]
+    return {
+        "name": name,
+        "own": name in desk.table("fighters"),
+        "health": model.health_key,
+        "fields": found,
+        "facts": _facts(desk, fighter) if fighter else [],
+        "remarks": fighter.remarks() if fighter else [],
+    }
+
+
+def fields(model: type[Keys], keys: Raw) -> list[dict[str, Any]]:
+    """Each key as the form shows it: its value in `keys` or else its default, and its choices."""
+    found = []
+    for key in model._keys():
+        if key.about.internal:
+            continue
+        value = keys.get(key.name, key.default)
+        as_list = isinstance(key.default, _LISTS) and not hasattr(key.default, "_fields")
+        items = list(_items(value)) if as_list else None
+        explained = dict(key.about.explained) or dict.fromkeys(_listed(model, key), "")
+        is_table = isinstance(key.default, Mapping)
+        choices = () if is_table else key.choices or explained
+        found.append(
+            {
+                "key": key.name,
+                "meaning": key.meaning + f"; needs {key.about.needs}" * bool(key.about.needs),
+                "source": key.about.source or "an assumption" * key.about.assumption,
+                "typed": _text(value, key.name in keys),
+                "set": key.name in keys,
+                "number": type(value) in (int, float),
+                "choices": [[_text(one), explained.get(one, "")] for one in choices],
+                "list": items if items is None or all(type(one) is str for one in items) else None,
+            }
+        )
+    return found
+
+
+def _text(value: Any, written: bool = False) -> str:
+    if written or isinstance(value, str):
+        return typed(value)
+    empty = value in (None, ...) or (isinstance(value, (*_LISTS, Mapping)) and not any(value))
+    return "" if empty else shown(value).strip('"')
+
+
+def _items(value: Any) -> Iterator[Any]:
+    if isinstance(value, str):
+        yield from (w.strip() for w in re.split("[,;]", value) if fold(w) not in ("", "none"))
+    else:
+        yield from (
+            sorted(value)
+            if isinstance(value, set | frozenset)
+            else (value if isinstance(value, _LISTS) else [value])
+        )
+
+
+def _listed(model: type[Keys], key: Key) -> tuple[str, ...]:
+    """The words that a list may hold, where its validator knows them."""
+    for part in model.model_fields[key.attribute].metadata:
+        kinds = [getattr(part, "json_schema_input_type", None)]
+        while kinds and not isinstance(kinds[0], str):
+            kinds = list(getattr(kinds[0], "__args__", ()))
+        if kinds:
+            return tuple(kinds)
+    return ()
+
+
+def _gear(desk: Desk, slot: str, several: bool) -> list[str]:
+    """What fits the slot: no body armor among the shields."""
+    model, armory = desk.system.fighter, desk.fighters.armory
+    names = armory.names(model.slots[slot])
+    if several:
+        return names
+    with suppress(ValueError):
+        names = [one for one in model.choices(slot, "all", armory) if isinstance(one, str)]
+    return names
+
+
+def _ready(desk: Desk, name: str) -> Fighter | None:
+    desk.problems.errors.clear()
+    ready = desk.fighters.ready(name) if desk.fighters.meant(name) else None
+    return ready.fighter if ready else None
+
+
+def summary(desk: Desk, name: str) -> str:
+    """A line under a fighter's name."""
+    if not (fighter := _ready(desk, name)):
+        return ""
+    facts = [f"{label} {text}".removeprefix("Attacks ") for label, text in _facts(desk, fighter)]
+    health = f"{fighter.health()} {fighter.health_key}"
+    return " · ".join((health, *facts)).replace("Armor Class", "AC")
+
+
+def _facts(desk: Desk, fighter: Fighter) -> list[tuple[str, str]]:
+    """What the book's own lines make of the keys, under the baseline's rules."""
+    if not (fights := desk.system._fights):
+        return []
+
+    def line(name: str) -> Any:
+        with suppress(SimError, ValueError):
+            return fights.ask(fighter, desk.baseline.model_dump(exclude_defaults=True), name)
+
+    facts = []
+    if type(defense := line("defense")) is int:
+        facts.append(("Armor Class" if hasattr(fighter, "ac") else "Defense", str(defense)))
+    if type(soak := line("soak")) is int and soak:
+        facts.append(("Soaks", str(soak)))
+    routine = fights.rulebook.models.written(fighter)["routine"]
+    names = [(name, len(list(run))) for name, run in groupby(one["name"] for one in routine)]
+    bonus = line("bonus")
+    attacks = ", ".join(
+        f"{count} × " * (count > 1)
+        + (name or "attack")
+        + (f" {bonus:+}" if type(bonus) is int and not at else "")
+        for at, (name, count) in enumerate(names)
+    )
+    return [*facts, ("Attacks", attacks)] if attacks else facts
+
+
+def described(system: System, keys: Raw) -> str:
+    """A fighter's keys in a few words, for a list to search."""
+    hidden = {"guessed", "left_out", "attacks"} | {
+        k.name for k in system.fighter._keys() if k.about.internal
+    }
+    own = keys["extends"] | keys if isinstance(keys.get("extends"), Mapping) else keys
+    simple = ((path[0], value) for path, value in flat(own) if len(path) == 1)
+    first = sorted(simple, key=lambda pair: pair[0] not in ("challenge", "hp", "ac"))
+    return ", ".join(
+        f"{key.replace('_', ' ')} {value}"[:60]
+        for key, value in first
+        if key not in hidden and not isinstance(value, list)
+    )[:200]
