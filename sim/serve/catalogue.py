@@ -23,6 +23,7 @@ from sim.scenario.scenario import Scenario
 from sim.scenario.settings import is_rulebook
 from sim.serve.asked import Job
 from sim.serve.book import gallery
+from sim.serve.characters import builds
 from sim.serve.desk import Desk
 from sim.serve.folder import Folder
 from sim.serve.sheet import described
@@ -63,9 +64,8 @@ def new(job: Job) -> str:
 
 def _fair_pair(system: System) -> Sequence[str]:
     """Two of a level, or else the neighbours who are nearest in health; the stronger the better."""
-    builds = [name for name, _ in _builds(system, [_FIRST_LEVEL])]
-    if len(builds) > 1:
-        return builds[:2]
+    if len(classes := list(dict(builds(system, [_FIRST_LEVEL])))) > 1:
+        return classes[:2]
 
     def gap(pair: tuple[str, str]) -> float:
         one, other = (system.creatures[name].get(system.fighter.health_key) for name in pair)
@@ -85,7 +85,7 @@ def choices(job: Job) -> dict[str, Any]:
     """Who could join a side: the scenario's own, the folder's kept parties, and the catalogue."""
     desk = Desk(job)
     system, own = desk.system, desk.fighters.written
-    stock = {**dict(_builds(system)), **system.creatures}
+    stock = {**dict(builds(system, _LEVELS)), **system.creatures}
     return {
         "own": [[name, described(system, keys)] for name, keys in own.items()],
         "stock": [
@@ -129,11 +129,3 @@ def creatures(job: Job) -> dict[str, Any]:
             *(str(one._replace(file="")) for one in imports.notices(lambda _: False)),
         ],
     }
-
-
-def _builds(system: System, levels: Sequence[int] = _LEVELS) -> Iterator[tuple[str, Raw]]:
-    """The fighters whom a word and a level are enough to name, if the system has any."""
-    words = [word for key in system.fighter._keys() for word in key.choices]
-    for name in (f"{word} {level}" for level in levels for word in words):
-        if keys := system.fighter.from_name(name):
-            yield name, keys

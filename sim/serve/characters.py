@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from sim.serve.desk import Desk, Table, plain_name
 from sim.serve.folder import Folder
 from sim.serve.lineups import SIDES, Letter, Lineup, follow, read_side, set_side
 from sim.serve.rewriting import value_of
+from sim.systems.base import System
+from sim.systems.keys.model import Raw
 
 _PRINTED = {"ac", "attacks"}
 
@@ -177,11 +179,16 @@ def new_fighter(desk: Desk, seat: Seat) -> None:
     lineups = [one for one in read_side(desk, seat.side).lineups if one.members]
     first = lineups[0].members[0][0] if lineups else next(iter(desk.system.creatures))
     level = desk.fighters._merged(desk.fighters.layers(first) or []).get("level", 1)
-    classes = (
-        one for key in desk.system.fighter._keys() if key.name == "class" for one in key.choices
-    )
-    builds = (name for one in classes if desk.system.fighter.from_name(name := f"{one} {level}"))
-    seat_fighter(desk, seat, _copy_of(desk, next(builds, first)))
+    seat_fighter(desk, seat, _copy_of(desk, next(iter(dict(builds(desk.system, [level]))), first)))
+
+
+def builds(system: System, levels: Iterable[int]) -> Iterator[tuple[str, Raw]]:
+    """The fighters whom a word and a level are enough to name, the plainest class first."""
+    words = [word for key in system.fighter._keys() for word in key.choices]
+    words.sort(key=lambda word: word != "fighter")
+    for name in (f"{word} {level}" for level in levels for word in words):
+        if keys := system.fighter.from_name(name):
+            yield name, keys
 
 
 def delete_fighter(desk: Desk, name: str) -> None:
