@@ -313,4 +313,4 @@ class _Checker:
             if keys and name in keys:
                 yield f'Did you mean "{item}.{name}"?'
         word = f" A word goes in single quotes: \"'{name}'\"." * (section == "state")
-        yield suggest(name, names) + word
+        yield suggest(name, [*names, "usual"]) + word

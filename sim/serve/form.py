@@ -60,6 +60,7 @@ def outline(job: Job) -> dict[str, Any]:
         "exact": desk.data.get("exact") is True,
         "are_duels": _are_duels(sides),
         "own_game": system.name == "blank" or system.name not in systems.names(),
+        "rates": bool(system._fights and system._fights.book.party),
         "rests": book.rests(desk),
         "has_groups": system._fights is not None,
         "sides": {letter: side.model_dump() for letter, side in sides.items()},

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Any
 
+from sim.balance import answers
+from sim.balance.rating import rate
 from sim.balance.tuning import tune
+from sim.input.spelling import fold, tidy_key
+from sim.results.results import Results
 from sim.serve.asked import Job
 from sim.serve.lineups import plural
 
@@ -15,7 +20,7 @@ _GLANCE = 200  # fights for each count, since the sweep then decides
 
 def even(job: Job) -> dict[str, int]:
     """A range of counts that holds the even one, under every variant."""
-    key, most = job.asked["key"], 8
+    key, most = tidy_key(job.asked["key"]), 8
     scenario = job.scenario().vary(sweep=None, exact=None)
     while True:  # a crowd is slow, so it comes last
         found = tune(scenario, key, (1, most), "win_a=0.5", duels=_GLANCE)
@@ -36,12 +41,13 @@ def evens(results: Results) -> list[dict[str, Any]]:
     if len(keys) != 1:
         return []
     key, found = keys[0], []
+    typed = key.partition(".members.")[2]
+    who = next((one for one in results.members["fighter"] if fold(one) == fold(typed)), typed)
     others = [one for one in labels if one != key and summary[one].nunique() > 1]
     for names, rows in summary.groupby(others or ["variant"], sort=False):
         lead = rows["win_a"] - rows["win_b"]
         best = rows.loc[lead.abs().idxmin()]
         count, crosses = int(best[key]), bool(lead.min() <= 0 <= lead.max())
-        who = names_of(key)
         so_many = f"{count} {who if count == 1 else plural(who)}"
         wins = f"{best['a']} wins {best['win_a']:.0%} of fights"
         said = (
@@ -55,3 +61,21 @@ def evens(results: Results) -> list[dict[str, Any]]:
             {"key": key, "count": count, "crosses": crosses, "sentence": text[0].upper() + text[1:]}
         )
     return found[:12]
+
+
+def rating(job: Job) -> dict[str, Any]:
+    found = rate(job.asked["name"], job.scenario().vary(exact=None))
+    return {
+        "sentences": answers.of_ratings(found),
+        "headings": ["variant", "rating (95% interval)", "printed", "notes"],
+        "rows": [
+            [
+                row["variant"],
+                answers.rating_text(row, interval=True),
+                answers.printed_text(row["printed"]),
+                row["notes"],
+            ]
+            for row in found.to_dict("records")
+        ],
+        "command": shlex.join(["sim", "rate", job.asked["name"], "--file", job.name]),
+    }

@@ -76,11 +76,7 @@ def _laid_out(value: Any, path: tuple[str, ...], in_line: bool) -> Any:
     if not isinstance(value, dict):
         return value
     nested = bool(value) and all(isinstance(inner, dict) for inner in value.values())
-    table: Any = (
-        tomlkit.inline_table()
-        if in_line and not is_block
-        else tomlkit.table(nested and len(path) != 2)
-    )
+    table: Any = tomlkit.inline_table() if in_line and not is_block else tomlkit.table(nested)
     for key, inner in value.items():
         deep = any(path[0] == section and len(path) + 1 >= depth for section, depth in _ONE_LINE)
         table[key] = _laid_out(inner, (*path, key), in_line or deep)

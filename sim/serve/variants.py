@@ -41,11 +41,21 @@ def line_of(typed: str | None) -> Any:
     return typed if typed is None or isinstance(value := value_of(typed), str) else value
 
 
-def set_rule(desk: Desk, variant: str | None, path: list[str], typed: str | None) -> None:
-    """Without a variant, it makes one that differs from the baseline in this."""
+def set_rule(
+    desk: Desk,
+    variant: str | None,
+    path: list[str],
+    typed: str | None,
+    needs: tuple[str, str] | None = None,
+) -> None:
+    """Without a variant, it makes one that differs from the baseline in this.
+
+    `needs` is another key and its value, without which this one would do nothing.
+    """
     is_line = path[0] in (*SECTIONS, *BLOCKS) and path[1:]
     value = line_of(typed) if is_line or typed is None else value_of(typed)
-    _amend(desk, variant, {tuple(path): value})
+    needed = {(needs[0],): value_of(needs[1])} if needs else {}
+    _amend(desk, variant, {tuple(path): value} | needed)
 
 
 def add_variant(desk: Desk, keys: Table, name: str, into: str | None) -> None:

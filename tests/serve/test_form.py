@@ -75,16 +75,18 @@ def page(tmp_path):
 def test_changes_keep_the_user_s_comments_and_spelling(page):
     page = page()
     page.line_up("a", [("orc", 3), ("ogre", 1), ("wolf", 2)])
-    page.do("set_rule", variant=None, path=["wear"], typed="true")
+    page.do("set_rule", variant=None, path=["spillover"], typed="true")
     page.do("name_variant", variant="old", to="new")
     assert 'title = "Mine"  # a remark\n' in page.text
     assert "\n\n# Who fights.\n[[matchups]]\n" in page.text
-    variants = page.do("set_rule", variant="lines", path=["attack", "bonus"], typed=None)["Variants"]
+    variants = page.do("set_rule", variant="lines", path=["attack", "bonus"], typed=None)[
+        "Variants"
+    ]
     assert list(variants.items()) == [
         ("new", {}),
         ("heir", {"extends": "new"}),
         ("lines", {}),
-        ("wear", {"extends": "new", "wear": True}),
+        ("spillover", {"extends": "new", "spillover": True}),
     ]
     with pytest.raises(SimError, match='"heir" builds on "new"'):
         page.do("name_variant", variant="new", to=None)
@@ -96,7 +98,9 @@ def test_a_side_is_named_by_who_is_in_it(page):
     data = page.line_up("a", [("fighter 3", 1), ("rogue 3", 1), ("orc", 2)])
     assert list(data["groups"]) == [data["matchups"][0]["a"]] == ["fighter 3's party"]
     data = page.do("name_fighter", seat=A, to="Brienne")
-    assert data["groups"] == {"Brienne's party": {"members": {"Brienne": 1, "rogue 3": 1, "orc": 2}}}
+    assert data["groups"] == {
+        "Brienne's party": {"members": {"Brienne": 1, "rogue 3": 1, "orc": 2}}
+    }
     assert list(page.do("name_fighter", seat=A, to="Jaime")["groups"]) == ["Jaime's party"]
     assert "groups" not in page.line_up("a", [("ogre", 1)])
 
@@ -244,7 +248,7 @@ def test_a_game_of_one_s_own_is_edited_in_its_own_file(page, tmp_path):
     page.do("set_line", path=["attack", "damage"], typed="usual + 2")
     assert page.text == text
     assert page.book["text"] == '# Mine.\n[attack]\ndamage = "(1) + 2"  # a scratch\n'
-    assert page.ask(lambda job: sim.run(job.scenario(), duels=9).summary["rounds"][0]) == 2
+    assert page.ask(lambda job: sim.run(job.scenario(), duels=9).summary["rounds_mean"][0]) == 2
 
 
 @pytest.mark.parametrize("system", ["d20", "5e"])

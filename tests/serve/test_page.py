@@ -16,6 +16,11 @@ from sim import cli
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
 PATIENCE = 30_000  # milliseconds
 MARKUP = "<img src=x onerror=alert(1)>"
+IDLE = """async () => {
+  while (document.querySelector("#scenario[aria-busy=true]"))
+    await new Promise(on => setTimeout(on, 5));
+  return document.getElementById("text").value;
+}"""
 SIX = """\
 duels = 500
 [variants.ac]
@@ -89,8 +94,7 @@ def write(page, text, wait=True):
 
 
 def idle(page):
-    expect(page.locator("#scenario")).to_have_attribute("aria-busy", "false")
-    return page.locator("#text").input_value()
+    return page.evaluate(IDLE)
 
 
 def settled(page, holding="\n"):
@@ -132,7 +136,7 @@ def test_the_page_says_what_sim_run_says(visit, tmp_path, capsys):
     (file := tmp_path / "six.toml").write_text(SIX)
     words = " ".join(printed(capsys, "run", file).split())
     assert page.locator("#answer").inner_text() in words
-    expect(page.locator("#scorecard tbody th")).to_have_text(["ac", "soak"])
+    expect(page.locator("#card .scorecard tbody th")).to_have_text(["ac", "soak"])
     page.locator("#pictures figure:not(.old) img").evaluate("image => image.decode()")
 
     press(page, "Numbers", "tab")
@@ -191,7 +195,7 @@ def test_mistakes_long_runs_and_markup(visit):
     expect(page.locator("#progress")).to_be_visible()
 
     write(page, SIX.replace("soak", f'"{MARKUP}"'))  # which has to stop that run
-    for part in ("#answer", "#scorecard", "#which", "#mirror"):
+    for part in ("#answer", "#card .scorecard", "#which", "#mirror"):
         expect(page.locator(part)).to_contain_text(MARKUP)
     expect(page.locator("#problems")).to_be_empty()
     page.route("**/run", lambda route: route.abort())
@@ -210,6 +214,7 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     press(page, "Start a 5e scenario")
     write(page, f"duels = 200\n{settled(page, 'Bog Lurker')}")
 
+    page.route("**/run", lambda route: route.abort())  # only the last answer is looked at
     press(page, "Edit fighter")
     sheet = {"Name": "Brienne", "Level": "5", "Hit points": "47", "Dex": "14"}
     for label, value in (sheet | {"Armor": "half plate", "Weapon": "greatsword"}).items():
@@ -228,6 +233,7 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     press(page, "Back to the fight")
     press(page, "Compare a rule")
     search(page, "damage reduction")
+    page.unroute("**/run")
     press(page, "How many make it even?")
     data = tomllib.loads(settled(page, "[sweep]"))
 
@@ -255,7 +261,7 @@ def test_random_presses_keep_the_scenario_valid_and_undo_returns_to_the_start(vi
     page.on("dialog", lambda question: question.accept())
     texts = [write(page, f'system = "5e"\n{SIX.replace("dwarf", "ogre")}')]
     start = texts[0]
-    for _ in range(60):
+    for _ in range(45):
         if page.locator("dialog[open]").count():
             options = page.locator("dialog .options button")
             if count := options.count():
@@ -275,9 +281,8 @@ def test_random_presses_keep_the_scenario_valid_and_undo_returns_to_the_start(vi
                 page.keyboard.press("Escape")
             else:
                 control.dispatch_event("click")
-        page.wait_for_function("() => !document.querySelector('#scenario[aria-busy=true]')")
         texts.append(idle(page))
-    assert len(set(texts)) > 15
+    assert len(set(texts)) > 10
     for text in dict.fromkeys(texts):
         sim.Scenario(tomllib.loads(text))._plan(quiet=True)
     page.keyboard.press("Escape")

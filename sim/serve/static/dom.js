@@ -90,6 +90,7 @@ const REMEDIES = [
   [/Leave out --exact.*/, "Untick “Solve exactly”, and it is sampled instead."],
   [/ Try fewer --jobs\./, ""],
   [/Set \w+ = "none", or change/, "Put it away, or change"],
+  [/write weapons_only = true at.*/, "choose it in the form, which asks."],
   [/ Define your own under \[.*/, ""],
 ];
 const ours = message => REMEDIES.reduce((text, [theirs, own]) => text.replace(theirs, own), message);

@@ -2,7 +2,7 @@
 import { button, capital, h, icon } from "./dom.js";
 import { control, field } from "./fields.js";
 import { pick } from "./picker.js";
-import { find } from "./results.js";
+import { find, showFinding } from "./results.js";
 import { ask } from "./server.js";
 import { labelOf } from "./sheet.js";
 
@@ -18,7 +18,8 @@ export function showQuestions(bench) {
     h("div", {}, sweep.map(one => showRange(bench, one))),
     h("div", { class: "asks" },
       groups && button("How many make it even?", () => even(bench)),
-      button("Try a range of a number", () => range(bench))),
+      button("Try a range of a number", () => range(bench)),
+      bench.outline.rates && button("Rate a creature", () => rate(bench))),
     h("details", {}, h("summary", {}, "How the fight begins"),
       matchup.map(one => h("label", { class: "key" }, h("span", {}, labelOf(one.key)),
         control(`matchup ${one.key}`, labelOf(one.key), one, one.typed, typed => bench.change("set_key", { key: one.key, typed, of_matchup: true })),
@@ -75,4 +76,11 @@ async function even(bench) {
   const key = `${found.side}.members.${found.name}`;
   const points = await find("Looking for the even number…", "even", { key });
   if (points) await bench.change("set_range", { key, points });
+}
+
+async function rate(bench) {
+  const foes = fighters(bench.outline).filter(({ side }) => side === "b");
+  const who = foes.length === 1 ? foes[0] : await pick("Rate whom?", foes.map(one => ({ ...one, about: bench.outline.fighters[one.name] })));
+  const found = who && await find(`Rating ${who.name}…`, "rating", { name: who.name });
+  if (found) showFinding(found, "A rating is the level at which a standard party of four finds it a fair fight.");
 }

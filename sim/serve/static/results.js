@@ -99,6 +99,16 @@ export async function find(doing, what, asked) {
   }
 }
 
+export function showFinding({ sentences, headings, rows, command }, about, ...offers) {
+  const cells = (tag, row) => h("tr", {}, row.map(text => h(tag, {}, text)));
+  fill($("finding"), h("div", { class: "card" },
+    h("p", {}, h("b", {}, sentences.join(" "))),
+    h("div", { class: "scroll" }, h("table", {}, h("thead", {}, cells("th", headings)), h("tbody", {}, rows.map(row => cells("td", row))))),
+    h("p", { class: "small" }, about, " Once this is saved, the command is ", h("code", {}, command)),
+    h("div", { class: "row" }, [...offers, ["Close", () => fill($("finding"))]].map(([word, action]) => button(word, action)))));
+  $("results").scrollTop = 0;
+}
+
 function showEvens(evens) {
   const keep = ({ key, count }) => bench.change("keep_count", { key, count });
   fill($("evens"), evens.map(one => h("p", { class: "card row" }, h("b", { class: "grow" }, one.sentence),

@@ -44,11 +44,19 @@ export async function chooseRule(bench, variant, onlyGallery = false) {
     const usual = baseline.find(({ path }) => path.join() === key)?.typed ?? typed;
     const about = text => `${capital(text || meaning)}${source ? ` (${source})` : ""}`;
     const name = value => ({ true: words(key), false: `no ${words(key)}` })[value] ?? `${words(key)}: ${value}`;
-    return !choices.length ? [{ key, name: `${words(key)}…`, about: about(), usual }]
-      : choices.filter(([value]) => value !== usual).map(([typed, text]) => ({ key, typed, about: about(text), name: name(typed) }));
+    return !choices.length ? [{ key, meaning, name: `${words(key)}…`, about: about(), usual }]
+      : choices.filter(([value]) => value !== usual).map(([typed, text]) => ({ key, meaning, typed, about: about(text), name: name(typed) }));
   });
   const rule = await pick(variant ? `Which rule joins “${variant}”?` : "Which rule do you want to try?", [...onlyGallery ? [] : keys, ...gallery]);
   if (rule?.example) return bench.change("add_rule", { example: rule.example, rule: rule.variant, variant });
   const typed = rule && (rule.typed ?? await enter(capital(words(rule.key)), `${rule.about}. It is usually ${rule.usual || "none"}.`));
-  if (typed) await bench.change("set_rule", { variant, path: [rule.key], typed });
+  if (!typed) return;
+  // A rule that does nothing without another brings that one along.
+  const set = [...baseline, ...bench.outline.variants.find(({ name }) => name === variant)?.rules ?? []].map(({ path }) => path.join());
+  const needed = text => [text.match(/(?:needs|Set) (\w+) = ("[^"]*"|\w+)/)?.slice(1)].find(found => !set.includes(found?.[0]));
+  const change = needs => bench.change("set_rule", { variant, path: [rule.key], typed, needs });
+  await change(needed(rule.meaning)).catch(fault => {
+    const needs = needed(fault.problems?.[0].message ?? "");
+    return needs ? change(needs) : Promise.reject(fault);
+  });
 }
