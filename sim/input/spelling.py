@@ -11,6 +11,8 @@ _WESTERN = {"ê": "к", "ę": "к", "ä": "д", "õ": "х", "ő": "х"}
 
 def plain(text: str) -> str:
     """Lower case, with typographic signs and odd spaces made ordinary."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     text = " ".join(text.casefold().translate(_SPELLINGS).split())
     text = re.sub(r"(?<![^\W\d])[êęäõő](?=[0-9])", lambda found: _WESTERN[found[0]], text)
     return re.sub("х(?= ?[0-9])|(?<=[0-9])х", "x", text)  # the Cyrillic letter, as a times sign

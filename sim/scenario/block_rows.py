@@ -18,6 +18,7 @@ from sim.input.spelling import is_printable
 from sim.input.text import plain_text
 from sim.systems.sheets import BlockReader, RecordReader
 
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")  # JSON can spell them
 _UNNAMED = "pasted creature"
 
 
@@ -89,7 +90,11 @@ def read_bestiary(
             )
             row.faults.append(f"{what}. Export it again.")
         known |= cells is not None
-        row.cells = {k: str(v) for k, v in (cells or {}).items() if v is not None and v != ""}
+        row.cells = {
+            k: _UNPRINTABLE.sub("", str(v))
+            for k, v in (cells or {}).items()
+            if v is not None and v != ""
+        }
         inner = record["fields"] if isinstance(record.get("fields"), Mapping) else record
         name = clean(row.take("name") or str(inner.get("name") or inner.get("Name") or ""))
         row.name = name if name and len(name) <= 190 and is_printable(name) else _UNNAMED

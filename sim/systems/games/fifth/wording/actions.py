@@ -32,7 +32,7 @@ _MOVES = re.compile(
     r"(can )?(moves?|flies|fly|swims?|teleports?) up to [^,.]*?(,? and|,? then|\. [\w ]+ then) "
     r"(it )?|,? (and|then) (it )?(can )?(then )?(moves?|flies|fly) [^,.]*"
 )
-_ONCE_A_ROUND = re.compile(r"[^.]*can't take this action again until[^.]*\.?")
+_ONCE_A_ROUND = re.compile(r"(?:^|(?<=\.))[^.]*can't take this action again until[^.]*\.?")
 _AS_AREA = {"name", "save", "dc", "damage", "half", "targets", "recharge", "uses", "with_area"}
 
 

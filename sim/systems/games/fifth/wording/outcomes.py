@@ -69,6 +69,11 @@ _MORE = re.compile(
     r"|speed|curse|disease|push|pull|flung|thrown|penalty|exhaust|suffocat|control|possess|random"
     r"|\bd[0-9]|score|vulnerab|must (use|spend|move)|automatically"
 )
+# A clause without any of these says something more than was read.
+_READ = re.compile(
+    rf"{_CONDITION.pattern}|damage|hit point|fail|succe|can't|turn|ignites|addition|minute|breathe"
+    r"|repeats|to stone|grapple ends|has total cover|effects outside|this magic"
+)
 _NAMED = {
     "grappl": "grapple", "disease": "disease", "curse": "curse", "push": "push", "pull": "pull",
     "regurgitate": "being cut open", "score is reduced": "drain of a score",
@@ -187,7 +192,7 @@ class _Reading:
         effect = self.latest = self.saved
         effect |= {"save": save["save"], "dc": int(save["dc"])}
         effect |= {"magical": True} if re.search(r"this magic|magically", after) else {}
-        if not self._apply(after, effect) and _MORE.search(after):
+        if not self._apply(after, effect) and re.search(r"\bor\b|, ", after):
             self.rest.append(after)
         self._ending(after)
         return True
@@ -251,7 +256,9 @@ class _Reading:
         if re.search("succe", whole):
             self.note_half(whole)
         done = effect != before or bool(re.search(r"it ignites$|until th\w+ grapple ends", text))
-        if done and _MORE.search(text):
+        clauses = re.split(r",? and |, ", _NOT_GIVEN.sub("", text))
+        odd = (one for one in clauses if len(one.split()) > 1 and not _READ.search(one))
+        if done and (_MORE.search(text) or any(odd)):
             self.rest.append(AMOUNT.sub("", text))
         return done
 

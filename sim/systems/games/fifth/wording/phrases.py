@@ -33,7 +33,8 @@ _SIZE, _KIND = "|".join(SIZES), "|".join(CREATURE_TYPES)
 _REWORDED = tuple(
     (hint, re.compile(pattern), wording)
     for hint, pattern, wording in (
-        ("", r"\b(can|isn|doesn|aren|hasn)(?:\\?'s)?t\b", r"\1't"),
+        ("'st", r"n\\?'st\b", "n't"),
+        ("nt ", r"\b(can|isn|doesn|aren|hasn)t\b", r"\1't"),
         ("'", r"(?<=[0-9])'(?!s)", " feet"),
         ("ft", r"(?<=[0-9 -])ft\.(?:\.|(?= (?:each|the|if|any|a|all|on|this|hit)\b))", "feet."),
         ("ft", r"(?<=[0-9 -])ft\b\.?", "feet"),
@@ -43,12 +44,12 @@ _REWORDED = tuple(
         (" hr", r" hrs?\b", " hours"),
         ("re-save", r"re-save", "repeat the save"),
         ("5+", r"by 5\+", "by 5 or more,"),
-        ("throw:", r"(\w+) saving throw: dc ([0-9]+),?([^.]*)", r"\3 makes a dc \2 \1 save"),
+        ("throw:", r"\b(\w+) saving throw: dc ([0-9]+),?([^.]*)", r"\3 makes a dc \2 \1 save"),
         (" half", r": ([^.:]+?) \(dc ([0-9]+) (\w+) half[^()]*\)",
          r" makes a dc \2 \3 save, taking half on a success, or takes \1"),
         (" negates", r": ([^.:]+?) \(dc ([0-9]+) (\w+) negates[^()]*\)",
          r" makes a dc \2 \3 save or is \1"),
-        ("dc", r"\b(\w+) (?:saving throw|save) \(?dc ([0-9]+)\)?", r"dc \2 \1 save"),
+        (" (dc", r"\b(\w+) (?:saving throw|save) \(dc ([0-9]+)\)", r"dc \2 \1 save"),
         ("failure", r"failure or success: ?", ""),
         ("failure", r"failure by 5 or more:", "if the save fails by 5 or more,"),
         ("failure", r"(?:^|(?<=\. ))second failure:?", "on a second failure,"),

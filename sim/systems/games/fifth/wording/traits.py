@@ -77,10 +77,11 @@ def read_trait(entry: Entry, actions: Actions, keys: Table, known: Collection[st
 
 def _braved(text: str) -> list[str]:
     """The conditions that it always saves against with advantage."""
-    found = re.search(r"[^.]*\badvantage on [^.]*?saving throws [^.]*?(being|knock it) [^.]*", text)
-    if not found or re.search(r"\b(while|if|within)\b(?! it has more than one head)", found[0]):
+    said = next((part for part in text.split(".") if " advantage on " in part), "")
+    limited = re.search(r"\b(while|if|within)\b(?! it has more than one head)", said)
+    if limited or not re.search(r"sav(ing throw|e)s .*(being|knock it) ", said):
         return []
-    return [name for name in PRINTED_CONDITIONS if name in found[0]]
+    return [name for name in PRINTED_CONDITIONS if name in said]
 
 
 def _read_regeneration(text: str, actions: Actions, keys: Table) -> None:
@@ -92,7 +93,7 @@ def _read_regeneration(text: str, actions: Actions, keys: Table) -> None:
     limits = (
         r"while|isn't|unless|water|silver\w*|sunlight|darkness|if it (is|starts)|within|weapons?"
     )
-    if re.search(rf"\b({limits})\b", re.sub(rf"{usual}|[^.]*dies only.*", "", text)):
+    if re.search(rf"\b({limits})\b", re.sub(rf"{usual}|dies only.*", "", text)):
         actions.unread.add("the other limits of its regeneration")
 
 
