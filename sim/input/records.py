@@ -22,7 +22,7 @@ def is_json(text: str, file: str = "") -> bool:
 
 def read_records(text: str, file: str) -> list[Any]:
     """From a list, an API's page, a backup, one creature, or one of these on each line."""
-    records, at, decoder = list[Any](), 0, json.JSONDecoder(strict=False)
+    records, at, decoder = list[Any](), 0, json.JSONDecoder(strict=False, parse_float=_number)
     try:
         while (gap := _GAP.match(text, at)) and gap.end() < len(text):
             value, at = decoder.raw_decode(text, gap.end())
@@ -34,6 +34,11 @@ def read_records(text: str, file: str) -> list[Any]:
         why = f"is past the limit of {limits.SHEET_ROWS:,} creatures. Split it."
         raise SimError(Problem(why, file=file))
     return records
+
+
+def _number(written: str) -> float:
+    """Some programs write every number with a point."""
+    return int(number) if (number := float(written)).is_integer() else number
 
 
 def _inside(value: Any) -> Iterator[Any]:

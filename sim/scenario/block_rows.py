@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from sim import limits
@@ -90,11 +91,7 @@ def read_bestiary(
             )
             row.faults.append(f"{what}. Export it again.")
         known |= cells is not None
-        row.cells = {
-            k: _UNPRINTABLE.sub("", str(v))
-            for k, v in (cells or {}).items()
-            if v is not None and v != ""
-        }
+        row.cells = {k: _tidy(v) for k, v in (cells or {}).items() if v is not None and v != ""}
         inner = record["fields"] if isinstance(record.get("fields"), Mapping) else record
         name = clean(row.take("name") or str(inner.get("name") or inner.get("Name") or ""))
         row.name = name if name and len(name) <= 190 and is_printable(name) else _UNNAMED
@@ -103,6 +100,10 @@ def read_bestiary(
         why = f"has no creature in a shape that is known. These are: {reader.shapes}."
         raise SimError(Problem(why, file=file))
     return sheet
+
+
+def _tidy(field: object) -> str:
+    return unicodedata.normalize("NFKC", _UNPRINTABLE.sub("", str(field))).replace("⁄", "/")
 
 
 def _refuse_long_cells(row: Row) -> None:

@@ -49,7 +49,8 @@ def unplayed(creature: Creature, effects: Iterable[Effect], routine: float) -> d
 def _title(effect: Effect) -> str:
     if effect.when not in ("hit", "second hit"):
         return effect.name
-    return f"{' and '.join(sorted(effect.gives)) or 'further harm'} by its {effect.name}"
+    gives = f" ({' and '.join(sorted(effect.gives))})" * bool(effect.gives)
+    return f"the effect of its {effect.name}{gives}"
 
 
 @cache
