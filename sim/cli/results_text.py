@@ -12,9 +12,10 @@ from sim.cli.output import print_frame, print_table, say
 from sim.plots._cells import remarks
 from sim.report.answer import Answer, answer
 from sim.report.scorecard import Scorecard
+from sim.report.tables import UNBEATEN, unbeaten_text
 from sim.report.tested import tested
-from sim.stats import unbeaten
-from sim.stats.display import FLAGS, counted, figure, label, leading, plain_value, readable
+from sim.stats.display import FLAGS, counted, leading, readable
+from sim.stats.unbeaten import roles
 
 if TYPE_CHECKING:
     from sim.results.results import Results
@@ -74,12 +75,14 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
             shown = pd.concat([ranked.head(_EXTREMES), ranked.tail(_EXTREMES)])
             ends = f"The {_EXTREMES} highest and lowest of {len(frame):,} rows"
             heading = f'{ends} by "{leading(frame, table)[stat]}"'
-    printed = _section(heading, shown, table, facts["columns"])
+    text = readable(shown, table, facts["columns"])
+    _print_rows(heading, text, text.shape[1] - len(leading(shown, table)))
     print()
-    if len(shown) < len(frame):
-        say("For the rest: --all, --by COLUMNS to average, or --format csv.")
+    printed = "".join(text.to_numpy().ravel())
     if flags := [f"{flag} {meaning}" for flag, meaning in FLAGS.items() if flag in printed]:
         say(";  ".join(flags), "  ")
+    if len(shown) < len(frame):
+        say("For the rest: --all, --by COLUMNS to average, or --format csv.")
     notes = Counter(
         note
         for row in shown.get("notes", ())
@@ -137,27 +140,20 @@ def closer_look(groups: bool) -> str:
     return "more --duels" if groups else "--exact or more --duels"
 
 
-def _section(heading: str, frame: pd.DataFrame, table: str, labels: list[str]) -> str:
-    """Print one table, and return its figures' text."""
-    text = readable(frame, table, labels)
-    names = list(text.columns[: -len(leading(frame, table))])
-    if "armor" in names and any(
-        text["armor"].equals(text[name]) for name in names if name != "armor"
-    ):
-        names.remove("armor")
-        text = text.drop(columns="armor")
-    constant = [
-        name for name in names if text[name].nunique() == 1 and (len(text) > 1 or len(names) > 3)
-    ]
-    said = ", ".join(f"{name} = {text[name].iloc[0]}" for name in constant)
+def _print_rows(heading: str, text: pd.DataFrame, count: int) -> None:
+    """The first `count` columns name the rows. Those that never change go into the heading."""
+    names = list(text.columns[:count])
+    twins = ["armor" for name in names if name != "armor" and text[name].equals(text.get("armor"))]
+    constant = [n for n in names if text[n].nunique() == 1 and (len(text) > 1 or count > 3)]
+    said = ", ".join(
+        f"{n} = {text[n].iloc[0]}" for n in constant if n not in twins and text[n].iloc[0]
+    )
     print()
     say(f"{heading} ({said})" if said else heading, "  ")
-    text = text.drop(columns=constant)
-    count = len(names) - len(constant)
-    if table == "summary" and count > 3 and "B wins" in text:
-        text = text.drop(columns=["B wins"])  # it is what the wins and draws leave
+    text, count = text.drop(columns=[*constant, *twins]), count - len({*constant, *twins})
+    if count > 3 and "draw" in text:
+        text = text.drop(columns="B wins")  # it is what the wins and draws leave
     print_frame(text, count)
-    return "".join(text.iloc[:, count:].to_numpy().ravel())
 
 
 def _print_unbeaten(results: Results, most: int) -> None:
@@ -166,47 +162,13 @@ def _print_unbeaten(results: Results, most: int) -> None:
     if frame.empty:
         say('No wearer\'s armor is swept. Add "a.armor" = "all" under [sweep].')
         return
-    say("The armors that no other beats against every opponent, by wins plus half the draws")
-    printed, left = "", most
-    for wearer, worn in frame.groupby("wearer", sort=False):
-        own = unbeaten.roles(labels, str(wearer))
-        for _, build in worn.groupby(own.build, sort=False, dropna=False):
-            if left > 0:
-                printed += _unbeaten_section(build, own, left)
-            left -= len(build)
+    say(UNBEATEN)
+    for wearer, worn in frame.head(most).groupby("wearer", sort=False):
+        for _, build in worn.groupby(roles(labels, str(wearer)).build, sort=False, dropna=False):
+            text = unbeaten_text(build, labels)
+            _print_rows(f"Of {build['armors'].max()} choices", text, text.shape[1] - 2)
     print()
-    if left < 0:
-        say(f"For the other {-left:,}: --table unbeaten --all, or --format csv.")
-    doubt = f"another may beat it; {closer_look(results._has_groups)} will tell"
-    flags = {"≥": FLAGS["≥"], "~": doubt}
-    said = [f"{flag} {meaning}" for flag, meaning in flags.items() if flag in printed]
-    say(";  ".join(["Figures are means over the opponents, against bare skin", *said]), "  ")
+    if len(frame) > most:
+        say(f"For the other {len(frame) - most:,}: --table unbeaten --all, or --format csv.")
     if results._frame("summary")["round_limited"].any():
         say("Some duels reach max_rounds and count as draws: raising it may change this list.")
-
-
-def _unbeaten_section(build: pd.DataFrame, own: unbeaten.Roles, most: int) -> str:
-    """Print one build's armors, and return their figures' text."""
-    rows = build.head(most).to_dict("records")
-    said = ", ".join(f"{name} = {label(rows[0][name])}" for name in own.build)
-    count = int(build["opponents"].max())
-    against = f"against {count} opponent{'s' * (count > 1)}"
-    print()
-    say(f"{said}: {len(build)} of {rows[0]['armors']}, {against}", "  ")
-    named = own.armor if f"{rows[0]['wearer']}.armor" in own.armor else ["armor", *own.armor]
-    text = {name: [plain_value(row[name]) for row in rows] for name in named}
-    if count > 1:
-        text["best against"] = [_few(row["best_against"].split("; "), count) for row in rows]
-    labels = len(text)
-    for name in unbeaten.fact_columns(build):
-        text[name.replace("_", " ")] = [plain_value(row[name]) for row in rows]
-    gains = ["~" * row["within_noise"] + figure(row, "score_gain", signed=True) for row in rows]
-    lasting = [figure(row, "endurance", margin=False) for row in rows]
-    print_frame(pd.DataFrame(text | {"score gain": gains, "endurance": lasting}), labels)
-    return "".join(gains + lasting)
-
-
-def _few(names: list[str], count: int) -> str:
-    if len(names) == count and all(names):
-        return "all"
-    return f"{len(names)} of them" if len(names) > 3 else "; ".join(names)

@@ -47,7 +47,7 @@ def along(
         x = max(numeric, key=lambda key: len(cells.values(key)))
     keys = ["a", "b"] if x == "matchup" and x not in cells.varying() else [x]
     cells.require(keys[0], "x")
-    words = cells.described(stat, x)
+    words = cells.described(stat, *[x] * (x != "variant"))
     if cells.numeric(keys[0]):
         return _lines(cells, stat, words, x, None, ax)
     return _rows(cells, stat, words, keys * (x != "variant"), ax)

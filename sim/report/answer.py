@@ -16,7 +16,8 @@ from sim.plots._words import capital, listed, plain
 from sim.report import sentences as say
 from sim.report.figures import SETUP, Figures
 from sim.report.scorecard import Scorecard, scorecard
-from sim.report.sentences import Sentence, largest, quoted
+from sim.report.sentences import Sentence, largest
+from sim.report.wording import quoted
 from sim.results.results import Results
 from sim.stats.display import counted
 from sim.stats.unbeaten import roles
@@ -120,13 +121,20 @@ def _of_variants(figures: Figures) -> list[Sentence]:
     steady = max((one.size for one in wins if not one.reverses), default=0)
     if max(steady, wins[0].size / 4) <= length[0].size and not _ABOUT_WINS.search(title):
         rest = say.of_variants(figures, "endurance")[:1] or wins[:1]
-        return [*length, *rest, *(one for one in wins if one.reverses and one not in rest)]
+        rest += [one for one in wins if one.reverses and one not in rest] + length[1:]
+        weight = {"rounds_mean": 4, "endurance": 2, "win_a": 1}
+        return [length[0], *sorted(rest, key=lambda one: -one.size * weight[one.stat])]
     if any(one.reverses for one in wins):
         return [*wins, length[0]]
     numeric = [key for key in keys if figures.numeric(key)]
     if start := largest(say.thresholds(figures, key) for key in numeric):
         return [start, largest(swings[key] for key in keys if key != start.key) or wins[0]]
-    return [wins[0], largest(swings.values()) or length[0]]
+    # A choice of the fighter's own may matter far more than any variant.
+    own = largest(
+        say.across(figures, figures.variants[0], k, "win_a") for k in keys if "a." in k[:2]
+    )
+    own = own if own and own.size > max(4 * wins[0].size, 5) else None
+    return [wins[0], own or largest(swings.values()) or length[0]]
 
 
 def _length(figures: Figures) -> list[Sentence]:
@@ -148,6 +156,9 @@ def _of_a_sweep(figures: Figures) -> list[Sentence]:
     if ranking := say.standings(figures, variant):
         return [ranking, *plainly[:1]]
     armor = figures.fights.swept("armor")
+    paired = set(figures.varying) == {"a.weapon", "b.armor"}
+    if paired and not figures.groups and (best := say.best_weapons(figures)):
+        return [best, *filter(None, [say.across(figures, variant, "b.armor", "win_a")])]
     stats = ["win_a", "endurance", "rounds_mean"][bool(armor and armor.startswith("both.")) :]
     if figures.groups:
         stats = ["wipe_a", "any_down_a", "rounds_mean"]

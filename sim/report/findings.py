@@ -9,7 +9,8 @@ import numpy as np
 from sim.plots._cells import Cells
 from sim.report import sentences as say
 from sim.report.figures import SMALL_SHARE, Figures
-from sim.report.sentences import WORDING, Sentence, largest, quoted
+from sim.report.sentences import Sentence, largest
+from sim.report.wording import WORDING, quoted, setup_name, under
 from sim.stats import noise
 from sim.stats.display import counted
 
@@ -59,7 +60,11 @@ def _candidates(figures: Figures) -> Iterator[Sentence | None]:
             if spread := say.across(figures, baseline, key, stat):
                 # What holds without any variant is background to what the variants do.
                 yield spread._replace(size=max(spread.size / 4, 1) if others else spread.size)
-            yield largest(say.depending_on(figures, name, key, stat) for name in others)
+            yield largest(
+                say.depending_on(figures, name, key, stat)
+                for name in others
+                if not figures.is_mixed(name, stat)
+            )
     if figures.about_armor and len(figures.results._worn()):
         yield from _odd_armor(figures, Cells(figures.results, "armor", None))
 
@@ -84,7 +89,7 @@ def _odd_armor(figures: Figures, cells: Cells) -> Iterator[Sentence]:
             armor = quoted(row["armor"]) if "armor" in row else "the armor"
             text = (
                 f"In {len(rows):,} of {counted(len(frame), 'case')}, {what}. One is {armor} on "
-                f"{cells.side(row['wearer'])}, {say.under(figures, row['variant'])}"
-                f"in {say.setup_name(figures, row)}."
+                f"{cells.side(row['wearer'])}, {under(figures, row['variant'])}"
+                f"in {setup_name(figures, row)}."
             )
             yield Sentence(text, np.inf, stat)

@@ -16,9 +16,9 @@ from sim.report.figures import SMALL_RATIO, SMALL_SHARE, Figures
 from sim.report.findings import findings
 from sim.report.render import render
 from sim.report.scorecard import Scorecard
-from sim.report.sentences import method, quoted, setup_name
 from sim.report.source_files import copy_sources
 from sim.report.tested import tested
+from sim.report.wording import method, quoted, setup_name
 from sim.results.about import versions
 from sim.results.export import write_csv
 from sim.results.results import Results

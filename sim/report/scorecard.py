@@ -18,7 +18,7 @@ from sim.report.figures import (
     is_flattered,
     judged,
 )
-from sim.report.sentences import quoted, said
+from sim.report.wording import quoted, said
 from sim.systems.base import STAND_IN
 
 _MOST_CHOICES = 8
@@ -157,7 +157,12 @@ def _name(figures: Figures, key: str, at: Any, whole: bool = True) -> str:
         return plain(at)
     values = dict(zip(figures.parts(key), at if key == SETUP else [at], strict=True))
     sides = [f"{'against ' * (s == 'b')}{plain(values.pop(s))}" for s in "ab" if s in values]
-    swept = [f"{figures.fights.key_name(name)}: {plain(one)}" for name, one in values.items()]
+    swept = [
+        plain(one)
+        if not whole and isinstance(one, str) and one != "none"
+        else f"{figures.fights.key_name(name)}: {plain(one)}"
+        for name, one in values.items()
+    ]
     return "; ".join(filter(None, (" ".join(sides), *swept)))
 
 

@@ -1,4 +1,4 @@
-"""Sentences about the figures. Each verdict word is looked up by the verdict, never written out."""
+"""Sentences about the figures: the same for the page, the terminal and the workbench."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from math import hypot
 from typing import Any, NamedTuple
 
 from sim.plots._cells import Cells
-from sim.plots._words import capital, listed, plain
+from sim.plots._words import listed, plain
 from sim.report.figures import (
     LESS,
     MORE,
@@ -22,54 +22,22 @@ from sim.report.figures import (
     figure_of,
     judged,
 )
+from sim.report.wording import (
+    WORDING,
+    amount,
+    on_average,
+    quoted,
+    said,
+    sentence,
+    subject,
+    under,
+    with_value,
+    wording,
+)
 from sim.stats import difficulty, noise
 from sim.stats.display import counted
 
 _NOT_CLEAR = "it is not clear whether"
-
-
-class Wording(NamedTuple):
-    subject: str  # {} is side A
-    amount: str  # {} is the figure
-    more: str = "more often"
-    less: str = "less often"
-    same: str = "about as often"
-    most: str = "most often"
-    least: str = "least often"
-    unclear: str = "more or less often"  # after "it is not clear whether"
-    weight: float = 1  # how much a change in it matters, beside as large a change in the others
-
-    def of(self, verdict: Verdict) -> str:
-        return {MORE: self.more, LESS: self.less, SAME: self.same, UNCLEAR: self.unclear}[verdict]
-
-
-WORDING = {
-    "rounds_mean": Wording(
-        "fights are",
-        "{} rounds",
-        "less deadly",
-        "deadlier",
-        "about as deadly",
-        "longest",
-        "deadliest",
-        "longer or shorter",
-    ),
-    "win_a": Wording("{} wins", "{} of fights"),
-    "wipe_a": Wording("{} is wiped out", "{} of fights", weight=1.5),
-    "any_down_a": Wording("someone in {} drops", "{} of fights"),
-    "first_round_kill": Wording("fights end in round 1", "{} of them"),
-    "stalemate": Wording("fights end in stalemate", "{} of them"),
-    "endurance": Wording(
-        "armor is",
-        "its wearer lasts {} times as long as bare",
-        "worth more",
-        "worth less",
-        "worth about as much",
-        "worth most",
-        "worth least",
-        "worth more or less",
-    ),
-}
 
 
 class Sentence(NamedTuple):
@@ -78,35 +46,6 @@ class Sentence(NamedTuple):
     stat: str = ""
     key: str = "variant"  # what it compares
     reverses: str = ""  # the variant, if it tells of one that moves set-ups opposite ways
-
-
-def wording(figures: Figures, stat: str) -> Wording:
-    """For a party a short fight is as often an easy one, so it is not called deadly."""
-    if figures.groups and stat == "rounds_mean":
-        return WORDING[stat]._replace(
-            more="longer", less="shorter", same="about as long", least="shortest"
-        )
-    return WORDING[stat]
-
-
-def subject(figures: Figures, stat: str) -> str:
-    return WORDING[stat].subject.format(figures.fights.side("a"))
-
-
-def quoted(name: Any) -> str:
-    return f"“{plain(name)}”"
-
-
-def sentence(text: str) -> str:
-    return f"{capital(text)}."
-
-
-def said(figure: Figure) -> str:
-    return "at least " * figure.at_least + figure.text.replace("<", "under ").replace(">", "over ")
-
-
-def amount(figure: Figure) -> str:
-    return WORDING[figure.stat].amount.format(said(figure))
 
 
 def column(rows: Mapping[Any, Row], stat: str) -> dict[Any, Figure]:
@@ -144,12 +83,14 @@ def _against_baseline(figures: Figures, stat: str, mixed: Sequence[str]) -> Sent
             if alike := {name: own[name] for name in moved if verdicts[name] is verdict}:
                 name, alone = _end(alike, verdict, among, field)
                 utmost = words.most if verdict is MORE else words.least
-                groups[utmost if alone and len(alike) > 1 else words.of(verdict)] = [name]
+                groups[utmost if alone and len(alike) + len(mixed) > 1 else words.of(verdict)] = [
+                    name
+                ]
     elif len(own) > 2:
         text = f"{_NOT_CLEAR} {who} {words.unclear} under any variant"
         if set(verdicts.values()) == {SAME}:
             text = f"{who} {words.same} under every variant"
-        text = f"{_on_average(figures)}{text} ({amount(base)} under {quoted(baseline)})"
+        text = f"{on_average(figures)}{text} ({amount(base)} under {quoted(baseline)})"
         return Sentence(sentence(text), 0, stat)
     else:
         for name in sorted(own, key=lambda name: (name not in moved, verdicts[name] is UNCLEAR)):
@@ -167,7 +108,7 @@ def _against_baseline(figures: Figures, stat: str, mixed: Sequence[str]) -> Sent
         text = f"{who} {' and '.join(f'{word} {case}' for word, case in cases.items())}"
         text += f", with no clear change {doubt}" * bool(doubt)
     size = max((_size(rows[name], rows[baseline], stat) for name in moved), default=0)
-    return Sentence(sentence(_on_average(figures) + text), size, stat)
+    return Sentence(sentence(on_average(figures) + text), size, stat)
 
 
 def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | None:
@@ -187,11 +128,13 @@ def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | No
     (one, alone, utmost, more), (other, other_alone, opposite, _) = ends[
         :: -1 if stat == "rounds_mean" else 1
     ]
-    first = f"{_with(figures, stat, key, one, True)} ({amount(own[one])})"
-    second = f"{_with(figures, stat, key, other)} ({said(own[other])})"
+    first = f"{with_value(figures, stat, key, one, True)} ({amount(own[one])})"
+    second = f"{with_value(figures, stat, key, other)} ({said(own[other])})"
     text = f"{more} {first} than {second}"
     if alone and len(own) > 2:
-        text = f"{utmost} {first}, against {said(own[other])} {_with(figures, stat, key, other)}"
+        text = (
+            f"{utmost} {first}, against {said(own[other])} {with_value(figures, stat, key, other)}"
+        )
         text = f"{utmost} {first} and {opposite} {second}" if other_alone else text
     if key != figures.setup and key != SETUP:
         each, place = column(figures.within(variant, SETUP), stat), figures.varying.index(key)
@@ -199,7 +142,7 @@ def across(figures: Figures, variant: str, key: str, stat: str) -> Sentence | No
         against = [a for a, b in pairs if b in each and each[a].versus(each[b], len(each)) is LESS]
         flip = f", though in {len(against):,} of {len(pairs):,} like set-ups the two change places"
         text += flip * bool(against)
-    text = f"{under(figures, variant)}{_on_average(figures, key)}{subject(figures, stat)} {text}"
+    text = f"{under(figures, variant)}{on_average(figures, key)}{subject(figures, stat)} {text}"
     return Sentence(sentence(text), _size(rows[top], rows[bottom], stat), stat, key)
 
 
@@ -228,12 +171,12 @@ def depending_on(figures: Figures, variant: str, key: str, stat: str) -> Sentenc
     def cases(values: Sequence[Any], first: bool = False) -> str:
         shown = values[: 2 if named and (reverses or values is leading) else 1]
         text = listed(
-            f"{quoted(at) if named else _with(figures, stat, key, at, first)} "
+            f"{quoted(at) if named else with_value(figures, stat, key, at, first)} "
             f"(from {said(old[at])} to {said(new[at])}{unit * first})"
             for at in shown
         )
         more = (len(values) - len(shown)) * reverses
-        others = f"in {counted(more, 'other set-up')}" if key == SETUP else counted(more, "other")
+        others = counted(more, "other") if named else f"in {counted(more, 'other set-up')}"
         return text + f" and {others}" * bool(more)
 
     leading = [at for at in order[:-1] if verdicts[at] is way]
@@ -244,7 +187,7 @@ def depending_on(figures: Figures, variant: str, key: str, stat: str) -> Sentenc
         wins = "win" if leading[1:] else "wins"
         text = f"{cases(leading)} {wins} {one}, but {cases(rest)} {other}"
     size = min(abs(far - near), _size(after[order[0]], before[order[0]], stat) * 2)
-    text = under(figures, variant) + _on_average(figures, key) + text
+    text = under(figures, variant) + on_average(figures, key) + text
     return Sentence(
         sentence(text), max(abs(near), 1) if reverses else size, stat, key, variant * reverses
     )
@@ -260,17 +203,17 @@ def thresholds(figures: Figures, key: str) -> Sentence | None:
         verdicts = [new[at].versus(old[at], among) for at in old]
         still = next((place for place, way in enumerate(ways) if way), 0)
         steady = set(verdicts[:still]) == {SAME} and len(set(ways[still:])) == 1
-        if not steady or verdicts[-1] not in (MORE, LESS):
+        if not steady or len(old) < 3 or verdicts[-1] not in (MORE, LESS):
             return None
         starts[variant] = (list(old)[still], verdicts[-1])
         size = max(size, *(abs(new[at].change_from(old[at])[0]) for at in old))
     if len({way for _, way in starts.values()}) != 1:
         return None
     (first, (at, way)), *others = starts.items()
-    clauses = [f"under {quoted(first)} {_with(figures, 'win_a', key, at, True)}"]
+    clauses = [f"under {quoted(first)} {with_value(figures, 'win_a', key, at, True)}"]
     clauses += [f"under {quoted(name)} at {plain(at)}" for name, (at, _) in others]
     text = f"{figures.fights.side('a')} starts to win {WORDING['win_a'].of(way)} {listed(clauses)}"
-    return Sentence(sentence(_on_average(figures, key) + text), size, "win_a", key)
+    return Sentence(sentence(on_average(figures, key) + text), size, "win_a", key)
 
 
 def breaking_points(figures: Figures, key: str) -> Sentence | None:
@@ -294,7 +237,7 @@ def breaking_points(figures: Figures, key: str) -> Sentence | None:
     every = ", under every variant" * (len(alike) == 1 < len(figures.variants))
     wiped = f"{subject(figures, 'wipe_a')} {'; '.join(parts)}"
     text = f"as {figures.fights.key_name(key)} grows, {wiped}"
-    text = _on_average(figures, key) + text + every
+    text = on_average(figures, key) + text + every
     return Sentence(sentence(text), 0, "wipe_a", key) if len(parts) <= 3 else None
 
 
@@ -314,12 +257,27 @@ def against_rivals(figures: Figures, key: str, value: Any) -> Sentence:
         word = words[figure.versus(own[rival], len(own) * len(figures.variants))]
         wins = said(figure)
         if not clauses:
-            choice = _with(figures, stat, key, value, True)
+            choice = with_value(figures, stat, key, value, True)
             wins = f"{subject(figures, stat)} {amount(figure)} {choice}"
         clauses.append(
             f"{under(figures, variant)}{wins}, {word} {quoted(rival)} ({said(own[rival])})"
         )
-    return Sentence(sentence(_on_average(figures, key) + "; ".join(clauses)), 0, stat, key)
+    return Sentence(sentence(on_average(figures, key) + "; ".join(clauses)), 0, stat, key)
+
+
+def best_weapons(figures: Figures) -> Sentence | None:
+    """Side A's best weapon against each of a few armors of side B's."""
+    rows, clauses = figures.by("b.armor", "a.weapon"), list[str]()
+    for at in figures.fights.values("b.armor"):
+        own = {choice: row["win_a"] for (foe, choice), row in rows.items() if foe == at}
+        top, alone = _end(own, MORE, len(rows))
+        foe = "no armor" if at == "none" else quoted(at)
+        wins = said(own[top]) if clauses else f"winning {amount(own[top])}"
+        clauses.append(
+            f"{quoted(top)} against {foe} ({wins}{', with no clear lead' * (not alone)})"
+        )
+    text = f"the best weapon is {listed(clauses)}"
+    return Sentence(sentence(text), 0, "win_a", SETUP) if len(clauses) <= 4 else None
 
 
 def standings(figures: Figures, variant: str) -> Sentence | None:
@@ -355,7 +313,7 @@ def as_it_stands(figures: Figures, variant: str) -> list[Sentence]:
             f"armor keeps its wearer standing {said(row['endurance'])} times as long as bare"
         )
     first = next(iter(found))
-    found[first] = under(figures, variant) + _on_average(figures) + found[first]
+    found[first] = under(figures, variant) + on_average(figures) + found[first]
     return [Sentence(sentence(text), 0, stat) for stat, text in found.items() if text]
 
 
@@ -387,58 +345,8 @@ def how_hard(figures: Figures) -> list[str]:
     return [f"Difficulty: {each}."] if rows[1:] else difficulty.in_words(rows[0])
 
 
-def setup_name(figures: Figures, row: Mapping[Any, Any]) -> str:
-    """What sets one row of a table apart from the others, its variant aside."""
-    swept = [key for key in figures.varying if key not in ("a", "b")]
-    parts = [f"{figures.fights.key_name(key)}: {plain(row[key])}" for key in swept]
-    return f"{plain(row['a'])} against {plain(row['b'])}" + f" ({'; '.join(parts)})" * bool(parts)
-
-
-def method(figures: Figures) -> str:
-    """How much was run, and how."""
-    summary, how = figures.results._frame("summary"), figures.results.method
-    setups = len(summary.drop_duplicates(figures.fights.labels[1:]))
-    sizes = ((len(figures.facts["variants"]), "variant"), (setups, "set-up"))
-    size = " in ".join(f"{count:,} {noun}s" for count, noun in sizes if count > 1)
-    return f"{size}; {how.replace(' a cell', ' of each')}" if size else how.replace(" a cell", "")
-
-
-def _on_average(figures: Figures, key: str = "") -> str:
-    """For a sentence that tells apart only the values of `key`."""
-    return "on average, " * bool(set(figures.varying) - set(figures.parts(key)))
-
-
-def under(figures: Figures, variant: str) -> str:
-    return f"under {quoted(variant)}, " if len(figures.variants) > 1 else ""
-
-
 def largest(sentences: Iterable[Sentence | None]) -> Sentence | None:
     return max(filter(None, sentences), key=lambda one: one.size, default=None)
-
-
-def _with(figures: Figures, stat: str, key: str, value: Any, first: bool = False) -> str:
-    """The words for one value of a key. Its first mention says what the key is."""
-    about_a, name = "{}" in WORDING[stat].subject, figures.fights.key_name(key)
-    if key == SETUP:
-        each = [
-            _with(figures, stat, *one, True) for one in zip(figures.varying, value, strict=True)
-        ]
-        withs = listed((one.removeprefix("with ") for one in each if one.startswith("with ")), 9)
-        sides = [one for one in each if not one.startswith("with ")]
-        return " ".join([*sides, *[f"with {withs}"] * bool(withs)])
-    if key in ("a", "b"):
-        return f"{'against' if key == 'b' else 'as' if about_a else 'for'} {quoted(value)}"
-    if about_a:  # whose it is goes without saying
-        name = name.removeprefix(f"{figures.fights.side('a')}'s ")
-    if isinstance(value, bool):
-        return f"with {name if first else 'it'} {'on' if value else 'off'}"
-    if not isinstance(value, str):
-        return f"{f'with {name} ' * first}at {plain(value)}"
-    whose = first and (key.startswith("b.") or not key.endswith((".weapon", ".armor")))
-    if value == "none":
-        other = f" on {figures.fights.side('b')}" * (first and key.startswith("b."))
-        return f"with no {key.rpartition('.')[2].replace('_', ' ')}{other}"
-    return f"with {quoted(value)}{f' as {name}' * whose}"
 
 
 def _end(

@@ -14,6 +14,10 @@ from sim.stats.display import FLAGS, figure, leading, number, plain_value, reada
 
 FIRST_ROWS = 12  # written as HTML, for print and for readers without scripts
 _MAIN_BYTES, _OTHER_BYTES = 600_000, 100_000  # of one table's data; a page stays under 5 MB
+UNBEATEN = (
+    "These are the armors that no other beats against every opponent, with a draw as half a win. "
+    "The figures are means over the opponents, against bare skin; another may beat one marked ~."
+)
 _ABOUT = {
     "encounters": (
         "The day's encounters",
@@ -68,12 +72,8 @@ def tables(figures: Figures, verdicts: pd.DataFrame) -> Iterator[PageTable]:
         about = "The command sim check samples further, to settle any that are too close to call."
         yield _table(figures, "targets", "Balance targets", about, *_targets(verdicts))
     if len(results.unbeaten):
-        about = (
-            "The armors that no other beats against every opponent. The figures are means over the "
-            "opponents, against wearing none; a draw scores half a win."
-        )
-        text = _unbeaten(results.unbeaten, labels)
-        yield _table(figures, "unbeaten", "Unbeaten armor", about, *text)
+        text = unbeaten_text(results.unbeaten, labels)
+        yield _table(figures, "unbeaten", "Unbeaten armor", UNBEATEN, text, list(text)[-2:])
     for name, (title, about) in _ABOUT.items():
         if name in shown(figures) and len(frame := results.table(name)):
             if name == "members":  # copies share a row
@@ -158,35 +158,25 @@ def _targets(verdicts: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(text), ["min", "max", "value"]
 
 
-def _unbeaten(frame: pd.DataFrame, labels: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
-    rows = frame.to_dict("records")
-    names = [name for name in (*labels, "wearer", "armor") if name in frame]
+def unbeaten_text(frame: pd.DataFrame, labels: Sequence[str]) -> pd.DataFrame:
+    """Its last two columns are figures."""
+    rows, names = frame.to_dict("records"), [name for name in (*labels, "wearer") if name in frame]
     text = {name: [plain_value(row[name]) for row in rows] for name in names}
-    if any(text[name] == text["armor"] for name in names[:-1]):
-        del text["armor"]
-    figures = {
-        "score gain": [figure(row, "score_gain", signed=True) for row in rows],
-        "endurance": [figure(row, "endurance") for row in rows],
-    }
-    for name in unbeaten.fact_columns(frame):
-        text[name.replace("_", " ")] = [plain_value(row[name]) for row in rows]
-    notes = [
-        "; ".join(
-            filter(
-                None,
-                (
-                    "another may beat it: the lead is within the noise" * bool(row["within_noise"]),
-                    _best_against(row["best_against"], row["opponents"]),
-                ),
-            )
-        )
-        for row in rows
+    for name in ("armor", *unbeaten.fact_columns(frame)):
+        if (
+            words := [plain_value(row[name]) for row in rows]
+        ) not in text.values() or name != "armor":
+            text[name.replace("_", " ")] = words
+    if frame["opponents"].max() > 1:
+        text["best against"] = [_few(row["best_against"], row["opponents"]) for row in rows]
+    text["score gain"] = [
+        "~" * row["within_noise"] + figure(row, "score_gain", True) for row in rows
     ]
-    return pd.DataFrame(text | figures | {"notes": notes}), list(figures)
+    return pd.DataFrame(
+        text | {"endurance": [figure(row, "endurance", margin=False) for row in rows]}
+    )
 
 
-def _best_against(names: str, opponents: int) -> str:
-    if not names or opponents < 2:
-        return ""
+def _few(names: str, opponents: int) -> str:
     count = len(names.split("; "))
-    return f"among the best against {names if count <= 3 else f'{count} of {opponents} opponents'}"
+    return f"{count} of {opponents}" if count > 3 else names

@@ -22,10 +22,6 @@ def about(study: Study) -> dict[str, Any]:
         "system": plan.system.name,
         "credit": plan.system.credit,
         "variants": list(dict.fromkeys(cell.labels[0] for cell in plan.cells)),
-        "rules": {
-            variant.name: {k: shown(v) for k, v in variant.rules.items()}
-            for variant in plan.variants
-        },
         "columns": plan.columns,
         "group_fights": sum(cell.is_group_fight for cell in plan.cells),
         "groups": _groups(study),

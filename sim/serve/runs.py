@@ -17,8 +17,8 @@ from sim.report.answer import Plot, answer
 from sim.report.figures import Figures
 from sim.report.findings import findings
 from sim.report.render import templates
-from sim.report.sentences import method, setup_name
 from sim.report.site import write_report
+from sim.report.wording import method, setup_name
 from sim.results import results as running
 from sim.results.export import write_csv
 from sim.serve.asked import Job

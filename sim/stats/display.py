@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from math import ceil, floor, isinf
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,126 +21,23 @@ class Stat(NamedTuple):
     neutral: float | None = None  # the value that means "makes no difference"
 
 
-ARMOR_STATS = {
-    "endurance": Stat(
-        "endurance",
-        "How much longer does armor keep its wearer standing?",
-        "endurance (× as long as bare)",
-        1,
-    ),
-    "toughness": Stat(
-        "toughness", "How many times less damage does armor let through?", "toughness (× bare)", 1
-    ),
-    "damage_prevented": Stat(
-        "damage prevented",
-        "How much of the damage does armor stop?",
-        "damage stopped (% of that suffered bare)",
-        0,
-    ),
-    "win_gain": Stat(
-        "win gain", "How many more duels does armor win?", "wins gained (percentage points)", 0
-    ),
-    "score_gain": Stat(
-        "score gain",
-        "How much does armor add to the score?",
-        "score gained (points; a draw is half a win)",
-        0,
-    ),
-    "hp_equivalent": Stat(
-        "worth in hp", "How many hit points is armor worth?", "worth (hit points)", 0
-    ),
-    "endurance_per_100gp": Stat(
-        "endurance per 100 gp", "What endurance does gold buy?", "endurance gained per 100 gp", 0
-    ),
-    "win_gain_per_100gp": Stat(
-        "win gain per 100 gp", "What wins does gold buy?", "wins gained per 100 gp (points)", 0
-    ),
-    "rounds_armored": Stat(
-        "rounds armored", "How long does the wearer last in armor?", "mean time to drop (rounds)"
-    ),
-    "rounds_bare": Stat(
-        "rounds bare", "How long does the wearer last bare?", "mean time to drop (rounds)"
-    ),
+_NAMES = {
+    section: {stat: Stat(*words) for stat, words in stats.items()}
+    for section, stats in tomllib.loads(
+        Path(__file__).with_name("names.toml").read_text("utf-8")
+    ).items()
 }
-_STATS = {
-    **ARMOR_STATS,
-    "draw": Stat("draw", "How often does nobody win?", "draws (% of fights)"),
-    "stalemate": Stat(
-        "stalemates", "How often does a fight never end?", "stalemates (% of fights)"
-    ),
-    "rounds_mean": Stat("rounds", "How long do fights last?", "mean fight length (rounds)"),
-    "rounds_median": Stat(
-        "median rounds", "How long is the middling fight?", "median fight length (rounds)"
-    ),
-    "rounds_p90": Stat(
-        "long fights", "How long are the long fights?", "90th percentile of length (rounds)"
-    ),
-    "first_round_kill": Stat(
-        "round 1 kill", "How often is it over in round 1?", "round 1 kills (% of fights)"
-    ),
-    "dice_per_round": Stat(
-        "dice a round", "How many dice does a round take?", "dice rolled per round"
-    ),
-    "down": Stat("drops", "Who drops?", "drops (% of fights)"),
-    "dead": Stat("dies", "Who dies?", "dies (% of fights)"),
-    "hp_left": Stat("hp left", "How hurt is each at the end?", "mean hit points left"),
-    "damage_dealt": Stat("deals", "Who deals the damage?", "damage dealt in a fight (hit points)"),
-    "damage_taken": Stat("takes", "Who takes the damage?", "damage taken in a fight (hit points)"),
-    "going": Stat("still going"),
-    "at_least": Stat("at least"),
-    "lost": Stat("lost here"),
-    "hp_share": Stat("hp left after"),
-}
-_OF_A_SIDE = {
-    "win": Stat("{} wins", "How often does {} win?", "{} wins (% of fights)"),
-    "down": Stat("{} down"),
-    "wipe": Stat("{} wiped out", "How often is {} wiped out?", "{} wiped out (% of fights)"),
-    "any_down": Stat(
-        "someone in {} drops", "How often does someone in {} drop?", "someone drops (% of fights)"
-    ),
-    "any_dead": Stat(
-        "someone in {} dies", "How often does someone in {} die?", "someone dies (% of fights)"
-    ),
-    "cost": Stat("cost to {}", "What does the fight cost {}?", "{}'s hit points lost (%)"),
-    "down_mean": Stat("mean down in {}", "How many of {} drop?", "members who drop (mean)"),
-    "hp_share": Stat("{} hp left", "How fast does {} wear down?", "{}'s hit points left (%)"),
-    "damage_per_attack": Stat(
-        "{} dmg/atk", "How hard does {} hit?", "{}'s damage per attack (hit points)"
-    ),
-    "damage_per_round": Stat(
-        "{} dmg/round",
-        "How much damage does {} deal in a round?",
-        "{}'s damage per round (hit points)",
-    ),
-    "missed": Stat("{} misses", "How often does {} miss?", "missed (% of {}'s attacks)"),
-    "deflected": Stat(
-        "{} deflected", "How often is {} deflected?", "deflected (% of {}'s attacks)"
-    ),
-    "stopped": Stat(
-        "{} stopped", "How often does {} hit for nothing?", "hit, no damage (% of {}'s attacks)"
-    ),
-    "wounded": Stat("{} wounds", "How often does {} wound?", "ordinary wounds (% of {}'s attacks)"),
-    "critical": Stat(
-        "{} criticals", "How often does {} land a critical?", "critical wounds (% of {}'s attacks)"
-    ),
-    "one_blow": Stat(
-        "{} one blow", "How often could one blow of {}'s end it?", "one-blow kills (% of attacks)"
-    ),
-    "dead": Stat("{} dead", "How often does {} die?", "{} dead (% of fights)"),
-    "hp_left": Stat(
-        "{} hp left", "How hurt is {} after a win?", "{}'s health after a win (hit points)"
-    ),
-}
+ARMOR_STATS = _NAMES["armor"]
 
 
 def described(stat: str, sides: Sequence[str] = "AB") -> Stat:
     """What a statistic is called, wherever it is shown."""
     stem, _, side = stat.rpartition("_")
-    if side in ("a", "b") and stem in _OF_A_SIDE:
+    if side in ("a", "b") and stem in _NAMES["sides"]:
         name = sides[side == "b"]
-        heading, question, axis = (text.format(name) for text in _OF_A_SIDE[stem][:3])
+        heading, question, axis = (text.format(name) for text in _NAMES["sides"][stem][:3])
         return Stat(heading, question, axis)
-    return _STATS.get(stat, Stat(stat, f"How does {stat} vary?", stat))
+    return (ARMOR_STATS | _NAMES["other"]).get(stat, Stat(stat, f"How does {stat} vary?", stat))
 
 
 # The columns that each table leads with.

@@ -108,6 +108,6 @@ def test_the_command_prints_it_in_every_format(tmp_path):
     assert list(table.armor) == [row["armor"] for row in rows]
     for name in ("unbeaten", "armor"):
         text = printed("--table", name)
-        assert "2 of 3, against 2 opponents" in text
+        assert "Of 3 choices" in text and "brigandine" in text
         assert "stealth" in text
     assert "no other beats" not in printed()

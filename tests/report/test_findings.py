@@ -167,6 +167,17 @@ def test_a_choice_named_in_the_title_is_set_against_the_best_other(weapon, word)
     assert f"with “{weapon}”, {word} “longsword” (50%)" in text
 
 
+def test_the_best_weapon_is_named_for_each_armor():
+    sweep = {"a.weapon": ["longsword", "heavy pick"], "b.armor": ["none", "full plate"]}
+    scenario = duel(BARE, BARE, PROTECTION | {"penetration": "listed"}, sweep=sweep)
+    wins = sim.run(scenario, exact=True).summary.set_index(list(sweep)).win_a
+    assert wins["longsword", "none"] > wins["heavy pick", "none"]
+    assert said(scenario, exact=True).startswith(
+        "The best weapon is “longsword” against no armor (winning 50% of fights) and “heavy pick” "
+        f"against “full plate” ({wins['heavy pick', 'full plate']:.0%})."
+    )
+
+
 def test_who_gains_and_who_loses():
     # Protection blunts a small blade far more than a large one.
     scenario = duel(SOLDIER, SOLDIER, title="Who wins?", sweep={"a.weapon": ["dagger", "greataxe"]})
