@@ -55,8 +55,6 @@ class SheetReader:
 def read_hit_points(row: Row) -> int:
     """Settles the cell of hit points, and gives the number of Hit Dice, or 0."""
     dice, hp = plain(row.take("hit_dice")), plain(row.cells.get("hp", ""))
-    if found := re.fullmatch(r"([1-9][0-9]*)[.,]5", hp):  # the exact mean of its dice
-        hp = found[1]
     if found := re.fullmatch(
         r"((?:[^()]|\([^()]*\))*?)[;,] (\D.*)", hp
     ):  # "42 (5d8+20); fast healing 2"

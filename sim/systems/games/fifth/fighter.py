@@ -228,6 +228,8 @@ class Fighter(Kit, Creature, Armed):
 
     def remarks(self) -> tuple[str, ...]:
         remarks = [*super().remarks()]
+        idle = {one.name: one.attack for one in self.effects if one not in self.all_effects}
+        remarks += [f'{name} is not used: it has no attack "{idle[name]}"' for name in idle]
         if minor := self._unplayed(False):
             remarks.append(f"left out: {', '.join(minor)}")
         if self.character_class:

@@ -28,6 +28,8 @@ def spread(row: Row) -> None:
     def add(column: str, words: str) -> None:
         row.cells[column] = ", ".join(filter(None, (row.take(column), words)))
 
+    if found := re.fullmatch(r"([1-9][0-9]*)[.,]5", row.cells.get("hp", "")):
+        row.cells["hp"] = found[1]  # the exact mean of its dice, which a stat block rounds down
     for name in ABILITIES:
         if text := row.take(f"{name}_mod"):
             row.cells.setdefault(name, str(max(10 + 2 * row.whole_in(f"{name}_mod", text), 1)))

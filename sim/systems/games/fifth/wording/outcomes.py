@@ -72,7 +72,7 @@ _MORE = re.compile(
 # A clause without any of these says something more than was read.
 _READ = re.compile(
     rf"{_CONDITION.pattern}|damage|hit point|fail|succe|can't|turn|ignites|addition|minute|breathe"
-    r"|repeats|to stone|grapple ends|has total cover|effects outside|this magic"
+    r"|repeats|to stone|grapple ends|has total cover|effects outside|this magic|or takes"
 )
 _NAMED = {
     "grappl": "grapple", "disease": "disease", "curse": "curse", "push": "push", "pull": "pull",
