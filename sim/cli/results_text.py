@@ -143,7 +143,7 @@ def closer_look(groups: bool) -> str:
 def _print_rows(heading: str, text: pd.DataFrame, count: int) -> None:
     """The first `count` columns name the rows. Those that never change go into the heading."""
     names = list(text.columns[:count])
-    twins = ["armor" for name in names if name != "armor" and text[name].equals(text.get("armor"))]
+    twins = ["armor"] * bool("armor" in names and text[names].T.duplicated(keep=False)["armor"])
     constant = [n for n in names if text[n].nunique() == 1 and (len(text) > 1 or count > 3)]
     said = ", ".join(
         f"{n} = {text[n].iloc[0]}" for n in constant if n not in twins and text[n].iloc[0]

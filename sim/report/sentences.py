@@ -300,7 +300,8 @@ def standings(figures: Figures, variant: str) -> Sentence | None:
 def as_it_stands(figures: Figures, variant: str) -> list[Sentence]:
     """One variant's figures, compared with nothing."""
     row = (figures if figures.groups else figures.with_armor()).by("variant")[variant]
-    who, lasts = figures.fights.side("a"), f"a fight lasts {amount(row['rounds_mean'])} on average"
+    who, lasts = figures.fights.side("a"), f"a fight lasts {amount(row['rounds_mean'])}"
+    lasts += " on average" * (not figures.varying)
     found = {"rounds_mean": lasts}
     if "wipe_a" in row:
         wipes = f"{who} is wiped out in {amount(row['wipe_a'])}, and wins {said(row['win_a'])}"
