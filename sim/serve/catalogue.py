@@ -87,10 +87,8 @@ def choices(job: Job) -> dict[str, Any]:
     system, own = desk.system, desk.fighters.written
     stock = {**dict(builds(system, _LEVELS)), **system.creatures}
     return {
-        "own": [[name, described(system, keys)] for name, keys in own.items()],
-        "stock": [
-            [name, described(system, keys)] for name, keys in stock.items() if name not in own
-        ],
+        "own": [[name, described(keys)] for name, keys in own.items()],
+        "stock": [[name, described(keys)] for name, keys in stock.items() if name not in own],
         "parties": [
             [name, ", ".join(dict.fromkeys(map(str, group.get("members", ())))), file]
             for file, keys in _files(job)
@@ -121,7 +119,7 @@ def creatures(job: Job) -> dict[str, Any]:
     return {
         "other": other,
         "creatures": [
-            {"name": name, "about": described(imports.system, keys), "keys": keys}
+            {"name": name, "about": described(keys), "keys": keys}
             for name, keys in imports.tables("fighters").items()
         ],
         "notes": [

@@ -135,7 +135,7 @@ def _free_hands(desk: Desk, name: str, keys: Table, slot: str) -> None:
 def name_fighter(desk: Desk, seat: Seat, to: str) -> None:
     old = sitter(desk, seat)
     if desk.free_name(to, but=old if old in desk.table("fighters") else "") != to:
-        raise SimError(f'There is a "{to}" already. Choose another name.')
+        raise SimError(f'"{to}" is already somebody\'s name. Choose another name.')
     if _own(desk, seat, to) == old:
         _rename(desk, old, to)
 

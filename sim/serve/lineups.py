@@ -198,7 +198,9 @@ def swept_member(desk: Desk, key: str) -> str | None:
     _, first, *rest = (*key.split("."), "")
     if any(one.name == first for one in desk.system.fighter._keys()) or not rest[:-1]:
         return None
-    meant = desk.fighters.meant((rest[0] if first == "members" else first).replace("_", " "))
+    meant = desk.fighters.meant(
+        (".".join(rest[:-1]) if first == "members" else first).replace("_", " ")
+    )
     return meant[0] if len(meant) == 1 else None
 
 
@@ -219,7 +221,7 @@ def follow(desk: Desk, sides: Sequence[str], old: str, new: str) -> None:
     def moved(key: str) -> str:
         parts = key.split(".")
         if parts[0] in sides and swept_member(desk, key) == old:
-            parts[2 if parts[1] == "members" else 1] = new
+            parts[slice(2, None) if parts[1] == "members" else slice(1, 2)] = [new]
         return ".".join(parts)
 
     set_sweep(desk, {moved(key): points for key, points in sweep_of(desk).items()})

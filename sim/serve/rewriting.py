@@ -16,27 +16,35 @@ from sim.errors import SimError
 from sim.input.spelling import tidy_key
 
 _BY_HAND = "The form cannot make this change to text that is laid out this way. Type it instead."
-_ONE_LINE = (("sweep", 2), ("matchups", 2), ("fighters", 3), ("groups", 3))  # from this depth
+_ONE_LINE = {"sweep": 2, "matchups": 2, "fighters": 3, "groups": 3}  # from this depth
 
 
 def rewritten(text: str, new: Mapping[str, Any], tidy: Callable[[Any], Any] = dict) -> str:
     """`new` is what `tidy` must make of the text's keys. The result is read back, to prove it."""
-    with suppress(ValueError, TypeError, LookupError, AttributeError, TOMLKitError):
-        document = tomlkit.parse(text)
-        _bring(document, tidy(tomllib.loads(text)), new, ())
-        written, wanted = tomlkit.dumps(document), tidy(new)
-        for one in (_spaced(written, text), written):
-            with suppress(ValueError):  # a text of many lines may hold what looks like a table
+    wanted = tidy(new)
+    for depth in (99, 2):  # where a key cannot be placed in a table, the table is written anew
+        with suppress(ValueError, TypeError, LookupError, AttributeError, TOMLKitError):
+            document = tomlkit.parse(text)
+            _bring(document, tidy(tomllib.loads(text)), new, (), depth)
+            written = tomlkit.dumps(document)
+            # A text of many lines may hold what looks like a table, which must not be spaced.
+            for one in (_spaced(written, text), written):
                 again = tidy(tomllib.loads(one))
-                if again == wanted and list(again.get("variants", ())) == list(
-                    wanted.get("variants", ())
-                ):
+                if again == wanted and _order(again) == _order(wanted):
                     return one
     raise SimError(_BY_HAND)
 
 
+def _order(keys: Mapping[str, Any]) -> list[str]:
+    return list(keys.get("variants", ()))
+
+
+def _in_line(path: tuple[str, ...]) -> bool:
+    return len(path) >= _ONE_LINE.get(path[0], 99)
+
+
 def _bring(
-    table: Any, old: Mapping[str, Any], new: Mapping[str, Any], path: tuple[str, ...]
+    table: Any, old: Mapping[str, Any], new: Mapping[str, Any], path: tuple[str, ...], depth: int
 ) -> None:
     def spelt(key: str) -> str:
         alike = (own for own in table if own.strip() == key or tidy_key(own) == key)
@@ -53,14 +61,13 @@ def _bring(
         was, here = old.get(key), (*path, key)
         if repr(was) == repr(value):  # to ==, true is 1
             continue
-        in_line = isinstance(table, InlineTable) or any(
-            here[0] == section and len(here) >= depth for section, depth in _ONE_LINE
-        )
-        if isinstance(was, dict) and isinstance(value, dict) and value and not in_line:
-            _bring(table[spelt(key)], was, value, here)
+        in_line = isinstance(table, InlineTable) or _in_line(here)
+        are_tables = isinstance(was, dict) and isinstance(value, dict) and value
+        if are_tables and not in_line and len(here) < depth:
+            _bring(table[spelt(key)], old[key], value, here, depth)
         elif here == ("matchups",) and isinstance(was, list) and len(was) == len(value):
             for own, before, after in zip(table[spelt(key)], was, value, strict=True):
-                _bring(own, before, after, here)
+                _bring(own, before, after, here, depth)
         else:
             table[spelt(key)] = _laid_out(value, here, in_line)
     if path == ("variants",) and (order := list(map(spelt, new))) != list(table):
@@ -78,8 +85,7 @@ def _laid_out(value: Any, path: tuple[str, ...], in_line: bool) -> Any:
     nested = bool(value) and all(isinstance(inner, dict) for inner in value.values())
     table: Any = tomlkit.inline_table() if in_line and not is_block else tomlkit.table(nested)
     for key, inner in value.items():
-        deep = any(path[0] == section and len(path) + 1 >= depth for section, depth in _ONE_LINE)
-        table[key] = _laid_out(inner, (*path, key), in_line or deep)
+        table[key] = _laid_out(inner, (*path, key), in_line or _in_line((*path, key)))
     return table
 
 

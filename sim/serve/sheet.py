@@ -11,11 +11,12 @@ from typing import Any
 from sim.errors import SimError
 from sim.serve.asked import Job
 from sim.serve.characters import Seat, sitter
-from sim.serve.desk import Desk, flat
+from sim.serve.desk import Desk
 from sim.serve.rewriting import typed
-from sim.systems.base import Fighter, System
+from sim.systems.base import Fighter
 from sim.systems.keys.model import Key, Keys, Raw, fold, shown
 
+_TELLING = ("class", "level", "challenge", "hp", "ac")
 _LISTS = (list, tuple, frozenset, set)
 
 
@@ -153,16 +154,10 @@ def _facts(desk: Desk, fighter: Fighter) -> list[tuple[str, str]]:
     return [*facts, ("Attacks", attacks)] if attacks else facts
 
 
-def described(system: System, keys: Raw) -> str:
+def described(keys: Raw) -> str:
     """A fighter's keys in a few words, for a list to search."""
-    hidden = {"guessed", "left_out", "attacks"} | {
-        k.name for k in system.fighter._keys() if k.about.internal
-    }
     own = keys["extends"] | keys if isinstance(keys.get("extends"), Mapping) else keys
-    simple = ((path[0], value) for path, value in flat(own) if len(path) == 1)
-    first = sorted(simple, key=lambda pair: pair[0] not in ("challenge", "hp", "ac"))
-    return ", ".join(
-        f"{key.replace('_', ' ')} {value}"[:60]
-        for key, value in first
-        if key not in hidden and not isinstance(value, list)
-    )[:200]
+    words = [k for k, v in own.items() if type(v) is str and len(v) < 30 and "immun" not in k]
+    told = [key for key in dict.fromkeys((*_TELLING, *words)) if key in own and key != "left_out"]
+    told += [key for key in own if len(told) < 3 and type(own[key]) is int and key not in told]
+    return ", ".join(f"{key.replace('_', ' ')} {own[key]}" for key in told)

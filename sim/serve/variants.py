@@ -33,7 +33,9 @@ def name_for(keys: Table) -> str:
 
     parts = list(dict.fromkeys(one(*rule) for rule in rules_of(keys).items()))
     more = f" + {len(parts) - 3} more" * (len(parts) > 3)
-    return " + ".join(part[:50] for part in parts[:3]) + more or BASELINE
+    return " + ".join(part[:50] for part in parts[:3]) + more or (
+        "no change" if "extends" in keys else BASELINE
+    )
 
 
 def line_of(typed: str | None) -> Any:
