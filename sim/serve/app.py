@@ -124,7 +124,7 @@ def make_app(folder: Folder, first: dict[str, str], work: Work) -> Flask:
     def job(function: str) -> Response:
         """A line of JSON for each event. The page stops a job by hanging up."""
         if function == "creatures":
-            request.max_content_length = 2 * limits.FILE_BYTES
+            request.max_content_length = 2 * limits.BESTIARY_BYTES
         events = work(function, asked())
 
         def lines() -> Iterator[str]:

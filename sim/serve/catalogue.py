@@ -110,7 +110,7 @@ def creatures(job: Job) -> dict[str, Any]:
         FOLDERS.set((*FOLDERS.get(), Path(folder).resolve()))
         (path := Path(folder, "creatures")).write_bytes(b64decode(job.content))
         grids = read_grids(path, file, doubts.append)
-    game = system_for(grids[0].text) if grids else None
+    game = system_for(grids, file)
     ours = (system.name, system._fights and system._fights.rulebook.root)
     other = game if game not in ours else None
     imports = Imports(systems.load(other) if other else system, {})

@@ -4,7 +4,7 @@ import { fresh, replace } from "./files.js";
 import { offer, paste, pick } from "./picker.js";
 import { ask } from "./server.js";
 
-const MOST_BYTES = 10_000_000;
+const MOST_BYTES = 50_000_000;
 const bestiaries = new Map();  // by game: the creatures of the files opened since the page loaded
 
 export async function recruit(bench, title, seat, more = []) {
@@ -45,7 +45,7 @@ async function add(bench, seat, { name, keys }, notes = []) {
 }
 
 async function read(bench, blob, file) {
-  if (blob.size > MOST_BYTES) throw { problems: [{ file, message: "is larger than the limit of 10 MB. Split it." }] };
+  if (blob.size > MOST_BYTES) throw { problems: [{ file, message: "is larger than the limit of 50 MB. Split it." }] };
   const reader = new FileReader();
   await new Promise(done => { reader.onloadend = done; reader.readAsDataURL(blob); });
   return ask("creatures", { ...bench.scenario(), content: reader.result.split(",").at(-1), asked: { file } });
@@ -75,7 +75,7 @@ async function take(bench, seat, { other, creatures, notes }) {
   let [chosen] = creatures;
   if (creatures.length > 1) {
     const game = other ?? bench.outline.system;
-    bestiaries.set(game, [...creatures, ...bestiaries.get(game) ?? []].filter((one, place, all) => all.findIndex(({ name }) => name === one.name) === place));
+    bestiaries.set(game, [...new Map([...bestiaries.get(game) ?? [], ...creatures].map(one => [one.name, one])).values()]);
     const unread = notes.map(about => ({ name: "Not read", about, rare: true }));
     const skipped = notes.length ? " Search “not read” for what was left out." : "";
     chosen = await pick(`Which of these ${creatures.length.toLocaleString("en")} creatures?${skipped}`, [...creatures, ...unread]);
