@@ -15,6 +15,7 @@ from sim import systems
 from sim.errors import SimError
 from sim.input import toml
 from sim.input.blocks import system_for
+from sim.input.records import is_json
 from sim.input.sheets import read_grids
 from sim.input.text import FOLDERS
 from sim.scenario import starter
@@ -108,7 +109,9 @@ def creatures(job: Job) -> dict[str, Any]:
     doubts: list[str] = []
     with TemporaryDirectory(dir=job.scratch) as folder:
         FOLDERS.set((*FOLDERS.get(), Path(folder).resolve()))
-        (path := Path(folder, "creatures")).write_bytes(b64decode(job.content))
+        (path := Path(folder, "creatures" + ".json" * is_json("", file))).write_bytes(
+            b64decode(job.content)
+        )
         grids = read_grids(path, file, doubts.append)
     game = system_for(grids, file)
     ours = (system.name, system._fights and system._fights.rulebook.root)

@@ -102,11 +102,15 @@ def edit_fighter(
     value = value_of(typed) if typed else value
     name = _own(desk, seat)
     keys = desk.table("fighters", name)
-    if _PRINTED & set(keys) and "extends" not in keys and value is not None:
-        # Printed figures include the gear beside them, so only what extends them moves them.
+    # Printed figures include the gear beside them, so only what extends them moves them.
+    if _PRINTED & set(keys) and value is not None:
         keys = desk.data["fighters"][name] = {"extends": keys}
-    was_class = keys.get("class")
-    desk.put(("fighters", name, key), value)
+    was_class, in_block = keys.get("class"), key in _PRINTED and key not in keys
+    if in_block and isinstance(keys.get("extends"), str):
+        keys["extends"] = {"extends": keys["extends"]}
+    desk.put(("fighters", name, *["extends"] * (in_block and "extends" in keys), key), value)
+    if key == "attacks":
+        keys.pop("weapon", None)
     if key in model.slots and value is not None:
         _free_hands(desk, old, keys, key)
     if key == "class" and value and plain_name(name) == f"my {was_class}":
@@ -114,10 +118,8 @@ def edit_fighter(
 
 
 def _free_hands(desk: Desk, name: str, keys: Table, slot: str) -> None:
-    """A greatsword takes the place of a shield, and a weapon that of printed attacks."""
+    """A greatsword takes the place of a shield."""
     model = desk.system.fighter
-    if slot == "weapon":
-        keys.pop("attacks", None)
     merged = model.inherit(
         desk.fighters._merged(desk.fighters.layers(name) or []), {slot: keys[slot]}
     )

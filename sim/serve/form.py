@@ -15,13 +15,15 @@ from pydantic import validate_call
 from sim import systems
 from sim.errors import SimError
 from sim.scenario.groups import GroupKeys
-from sim.scenario.settings import tidy
+from sim.scenario.settings import Settings, tidy
 from sim.serve import book, characters, lineups, sheet, variants
 from sim.serve.asked import Job, OwnBook
 from sim.serve.desk import Desk
 from sim.serve.folder import Folder
 from sim.serve.rewriting import rewritten, typed, value_of
 
+_checked: Any = validate_call(config={"arbitrary_types_allowed": True})
+_SETTINGS = ("duels", "seed", "max_rounds", "weapons_only")
 _MOST_SUMMED_UP = 40  # fighters
 
 
@@ -33,7 +35,7 @@ def _set_key(desk: Desk, key: str, typed: str, of_matchup: bool = False) -> None
 
 
 _CHANGES: dict[str, Callable[..., None]] = {
-    change.__name__.lstrip("_"): validate_call(change, config={"arbitrary_types_allowed": True})
+    change.__name__.lstrip("_"): _checked(change)
     for change in (
         _set_key,
         *(
@@ -71,6 +73,7 @@ def outline(job: Job) -> dict[str, Any]:
         "targeting": next(k.about.explained for k in GroupKeys._keys() if k.name == "targeting"),
         "matchups": len(desk.matchups),
         "matchup": sheet.fields(system.matchup, desk.matchups[0]),
+        "settings": [one for one in sheet.fields(Settings, desk.data) if one["key"] in _SETTINGS],
         "rules": sheet.fields(system.rules, {}),
         "sweep": [
             {"key": key, "who": lineups.swept_member(desk, key), "typed": typed(points)}

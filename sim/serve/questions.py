@@ -46,7 +46,7 @@ def evens(results: Results) -> list[dict[str, Any]]:
     others = [one for one in labels if one != key and summary[one].nunique() > 1]
     for names, rows in summary.groupby(others or ["variant"], sort=False):
         lead = rows["win_a"] - rows["win_b"]
-        best = rows.loc[lead.abs().idxmin()]
+        best = rows.iloc[int(lead.abs().argmin())]
         count, crosses = int(best[key]), bool(lead.min() <= 0 <= lead.max())
         so_many = f"{count} {who if count == 1 else plural(who)}"
         wins = f"{best['a']} wins {best['win_a']:.0%} of fights"

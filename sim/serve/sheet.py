@@ -65,12 +65,18 @@ def fields(model: type[Keys], keys: Raw) -> list[dict[str, Any]]:
                 "source": key.about.source or "an assumption" * key.about.assumption,
                 "typed": _text(value, key.name in keys),
                 "set": key.name in keys,
+                "records": value if _are_records(value) else None,
                 "number": type(value) in (int, float),
                 "choices": [[_text(one), explained.get(one, "")] for one in choices],
                 "list": items if items is None or all(type(one) is str for one in items) else None,
             }
         )
     return found
+
+
+def _are_records(value: Any) -> bool:
+    """Such as a stat block's attacks."""
+    return isinstance(value, list) and any(value) and all(type(one) is dict for one in value)
 
 
 def _text(value: Any, written: bool = False) -> str:
@@ -94,7 +100,7 @@ def _items(value: Any) -> Iterator[Any]:
 def _listed(model: type[Keys], key: Key) -> tuple[str, ...]:
     """The words that a list may hold, where its validator knows them."""
     for part in model.model_fields[key.attribute].metadata:
-        kinds = [getattr(part, "json_schema_input_type", None)]
+        kinds: list[Any] = [getattr(part, "json_schema_input_type", None)]
         while kinds and not isinstance(kinds[0], str):
             kinds = list(getattr(kinds[0], "__args__", ()))
         if kinds:
@@ -128,7 +134,7 @@ def summary(desk: Desk, name: str) -> str:
     return " · ".join((health, *facts)).replace("Armor Class", "AC")
 
 
-def _facts(desk: Desk, fighter: Fighter) -> list[tuple[str, str]]:
+def _facts(desk: Desk, fighter: Any) -> list[tuple[str, str]]:
     """What the book's own lines make of the keys, under the baseline's rules."""
     if not (fights := desk.system._fights):
         return []

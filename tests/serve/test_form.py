@@ -162,6 +162,13 @@ def test_an_edit_moves_a_pasted_monster(page, key, typed, pasted_by_the_release)
     assert page.wins() > before * 1.05
 
 
+def test_armor_moves_a_printed_armor_class_that_was_typed_in(page):
+    page = page(MIRROR.replace("fighter 3", "wolf"))
+    for key, typed, shown in (("ac", "14", "14"), ("shield", "shield", "16"), ("ac", "10", "12")):
+        page.do("edit_fighter", seat=A, key=key, typed=typed)
+        assert page.sheet(A)["Armor Class"] == shown
+
+
 def test_a_corrected_block_replaces_the_first_and_not_the_catalogue_s(page):
     page = page()
     page.do("add_block", seat=A, name="Orc", keys=BRUTE)

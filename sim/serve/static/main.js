@@ -148,7 +148,11 @@ addEventListener("paste", event => {
   pasteBlock(bench, ["b", 0, foes.length === 1 && foes[0].members.length === 1 ? 0 : foes[0]?.members.length ?? 0], text);
 });
 editor.onEdit(text => { take({ text }, true); edited(); });
-onDraft(() => { showSaved(); draw(); });
+onDraft(() => {
+  showSaved();
+  draw();
+  document.activeElement.parentNode.querySelector(":scope > .wrong")?.scrollIntoView({ block: "nearest" });
+});
 tabs($("scenario").querySelector("[role=tablist]"), () => { draw(); editor.showFresh(); loadBook(bench); });
 startResults(bench);
 $("again").onclick = () => { outlined = null; edited(0); };

@@ -77,4 +77,4 @@ export const enter = (title, about, value = "") => show(title, close => {
 
 // Gives the offer that was taken.
 export const offer = (title, about, ...offers) => show(title, close =>
-  [h("p", {}, about), h("div", { class: "row wrap" }, offers.map((one, place) => button(one, () => close(one), { class: !place && "main", autofocus: !place })))]);
+  [h("div", { class: "about" }, about), h("div", { class: "row wrap" }, offers.map((one, place) => button(one, () => close(one), { class: !place && "main", autofocus: !place })))]);

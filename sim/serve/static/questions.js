@@ -13,16 +13,16 @@ const fighters = ({ sides }) => [..."ba"].flatMap(side => [...new Map(sides[side
   members.map(([name, count], at) => [name, { name, count, side, seat: [side, place, at] }]))).values()]);
 
 export function showQuestions(bench) {
-  const { sweep, has_groups: groups, matchup } = bench.outline;
+  const { sweep, has_groups: groups, matchup, settings } = bench.outline;
   return h("div", { role: "group", "aria-label": "Ask more" }, h("h2", {}, "Ask more"),
     h("div", {}, sweep.map(one => showRange(bench, one))),
     h("div", { class: "asks" },
       groups && button("How many make it even?", () => even(bench)),
       button("Try a range of a number", () => range(bench)),
       bench.outline.rates && button("Rate a creature", () => rate(bench))),
-    h("details", {}, h("summary", {}, "How the fight begins"),
-      matchup.map(one => h("label", { class: "key" }, h("span", {}, labelOf(one.key)),
-        control(`matchup ${one.key}`, labelOf(one.key), one, one.typed, typed => bench.change("set_key", { key: one.key, typed, of_matchup: true })),
+    h("details", {}, h("summary", {}, "More settings"),
+      [...matchup, ...settings].map(one => h("label", { class: "key" }, h("span", {}, labelOf(one.key)),
+        control(`matchup ${one.key}`, labelOf(one.key), one, one.typed, typed => bench.change("set_key", { key: one.key, typed, of_matchup: matchup.includes(one) })),
         h("small", {}, capital(one.meaning))))));
 }
 

@@ -76,10 +76,11 @@ async function take(bench, seat, { other, creatures, notes }) {
   if (creatures.length > 1) {
     const game = other ?? bench.outline.system;
     bestiaries.set(game, [...new Map([...bestiaries.get(game) ?? [], ...creatures].map(one => [one.name, one])).values()]);
-    const unread = notes.map(about => ({ name: "Not read", about, rare: true }));
-    const skipped = notes.length ? " Search “not read” for what was left out." : "";
-    chosen = await pick(`Which of these ${creatures.length.toLocaleString("en")} creatures?${skipped}`, [...creatures, ...unread]);
+    const unread = { name: "What was not read" }, title = `Which of these ${creatures.length.toLocaleString("en")} creatures?`;
+    while ((chosen = await pick(title, creatures, notes.length ? [unread] : [])) === unread) {
+      await offer(unread.name, notes.map(text => h("p", {}, text)), "Back");
+    }
     notes = [];
   }
-  if (chosen?.keys) await add(bench, seat, chosen, notes);
+  if (chosen) await add(bench, seat, chosen, notes);
 }

@@ -6,7 +6,7 @@ import { moved } from "./sides.js";
 
 const WHO = ["class", "level"], LISTS = ["spells", "priorities"];
 const SCORES = ["str", "dex", "con", "int", "wis", "cha", "rea", "will"];
-const LABELS = { hp: "Hit points", ac: "Printed Armor Class", bab: "Base attack bonus", dr: "Damage reduction" };
+const LABELS = { hp: "Hit points", ac: "Printed Armor Class", bab: "Base attack bonus", dr: "Damage reduction", duels: "Fights of each set-up" };
 const FEW = 16;  // keys, which are then all in view
 let filter = "";
 
@@ -20,7 +20,7 @@ export function showSheet(bench, seat, { name, own, health, fields, facts, remar
     const label = labelOf(one.key), isList = one.list && (one.choices.length || one.list.length > 1);
     return h("div", { class: `entry${isList || one.typed.length > 40 ? " wide" : ""}${one.own ? " own" : ""}`, title: one.meaning },
       h("span", {}, label, one.own && !WHO.includes(one.key) && icon("↺", `Put ${label} back`, () => set(one.key, {}))),
-      isList ? list(bench, seat, one) : control(`sheet ${seat} ${one.key}`, label, one, one.typed, typed => set(one.key, { typed })));
+      one.records ? records(bench, seat, one) : isList ? list(bench, seat, one) : control(`sheet ${seat} ${one.key}`, label, one, one.typed, typed => set(one.key, { typed })));
   };
   const part = (title, found, kind = "") => h("div", { hidden: !found.length }, title && h("h2", {}, title), h("div", { class: `entries ${kind}` }, found.map(show)));
   const parts = [
@@ -28,7 +28,7 @@ export function showSheet(bench, seat, { name, own, health, fields, facts, remar
     part("Scores", named(SCORES), "scores"),
     part("Gear", take(one => one.gear && one.key !== "area")),
     part("Spells and tactics", named(LISTS).filter(one => one.choices.length || one.list?.length)),
-    part("Also", take(one => (fields.length <= FEW || one.set) && !["guessed", "left_out"].includes(one.key))),
+    part("Also", take(one => (fields.length <= FEW || (one.set && one.typed !== "none")) && !["guessed", "left_out"].includes(one.key))),
   ];
   const rest = search([...left].map(one => ({ ...one, name: labelOf(one.key), about: `${one.key} ${one.meaning}` })), filter);
   const remove = async () => {
@@ -66,4 +66,20 @@ function list(bench, seat, { key, list: items, choices, gear }) {
         icon("↓", `Move ${item} down`, null, { onclick: () => move(item, 1), "aria-disabled": `${place === items.length - 1}` })],
       icon("✕", `Remove ${item}`, () => change(all => all.filter((_, at) => at !== all.indexOf(item))))))),
     choices.length > 0 && link("+ Add", add, { "aria-label": `Add to ${label}` }));
+}
+
+// A stat block's attacks or effects, each with its words and numbers. The rest is under Text.
+function records(bench, seat, { key, records: all }) {
+  const change = (place, part, typed) => bench.change("edit_fighter", () => {
+    const value = structuredClone(bench.sheet.fields.find(one => one.key === key).records);
+    value[place][part] = /^[+-]?\d+$/.test(typed) ? Number(typed) : typed || undefined;
+    return { seat, key, value };
+  });
+  return all.map((one, place) => {
+    const { name = `${place + 1}`, ...parts } = key === "attacks" ? { ...one, count: one.count ?? 1 } : one;
+    const [simple, others] = [true, false].map(wanted => Object.entries(parts).filter(([, value]) => ["string", "number"].includes(typeof value) === wanted));
+    return h("div", { class: "card record" }, h("b", {}, capital(name)),
+      simple.map(([part, value]) => h("label", {}, words(part), field(`record ${seat} ${key} ${place} ${part}`, `${name}: ${words(part)}`, value, typed => change(place, part, typed)))),
+      h("small", {}, others.map(([part, value]) => value === true ? words(part) : `${words(part)}: ${Array.isArray(value) ? value.join(", ") : JSON.stringify(value)}`).join("; ")));
+  });
 }

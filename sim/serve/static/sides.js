@@ -47,7 +47,7 @@ export function showSide(bench, letter) {
 }
 
 // A rest comes with the encounter that follows it.
-const nextEncounter = (bench, rest) => {
+const nextEncounter = (bench, rest = null) => {
   const within = { ...bench, change: (what, asked) => bench.change(what, { ...asked, encounter_after: { rest } }) };
   return recruit(within, rest ? `Who comes after the ${rest} rest?` : "Who comes next?", ["b", bench.outline.sides.b.lineups.length, 0]);
 };
