@@ -21,6 +21,11 @@ IDLE = """async () => {
     await new Promise(on => setTimeout(on, 5));
   return document.getElementById("text").value;
 }"""
+PASTE = """text => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}"""
 SIX = """\
 duels = 500
 [variants.ac]
@@ -207,9 +212,12 @@ def test_mistakes_long_runs_and_markup(visit):
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     page = visit(size)
-    press(page, "Replace barbarian")
-    press(page, "Paste a stat block")
-    page.keyboard.insert_text(BLOCK)
+    if size is DESKTOP:
+        page.evaluate(PASTE, BLOCK)
+    else:
+        press(page, "Replace barbarian")
+        press(page, "Paste a stat block")
+        page.keyboard.insert_text(BLOCK)
     press(page, "Read it")
     press(page, "Start a 5e scenario")
     write(page, f"duels = 200\n{settled(page, 'Bog Lurker')}")
@@ -422,3 +430,29 @@ def test_a_line_outlasts_a_mistake_in_the_text(visit):
     press(page, "Rulebook", "tab")
     page.get_by_label(line, exact=True).press("Enter")
     settled(page, "usual + 7")
+
+
+def test_an_earlier_scenario_s_plot_never_shows_under_a_new_answer(visit):
+    page = visit(plots=True)
+    expect(page.locator("#pictures img")).to_be_visible()
+    page.route("**/plot", lambda route: None)  # the next one never comes
+    write(page, SIX)
+    expect(page.locator("#pictures img")).to_be_hidden()
+    write(page, f"{SIX}[")
+    expect(page.locator("#pictures img")).to_have_count(0)
+
+
+def test_a_game_of_one_s_own_is_saved_in_its_file(visit, bench):
+    page, file = visit(), bench.folder / "game.toml"
+    file.write_text('[attack]\ndamage = "1"\n[fighters.x]\nhp = 6\n')
+    write(page, 'system = "game.toml"\nduels = 9\n[[matchups]]\na = "x"\nb = "x"\n')
+    press(page, "Rulebook", "tab")
+    put(page, "attack.damage", "3")
+    expect(page.locator("#answer")).to_contain_text("2.0")  # rounds
+    page.get_by_label("File name").fill("own")
+    for step, damage in ((None, "3"), ("Undo", '"1"')):
+        step and press(page, step)
+        expect(page.locator("#saved")).to_have_text("Not saved")
+        press(page, "Save")
+        expect(page.locator("#saved")).to_have_text("Saved")
+        assert f"damage = {damage}\n" in file.read_text()
