@@ -18,10 +18,12 @@ def key_rows(model: type[Keys]) -> Iterator[dict[str, str]]:
         else:
             default = shown(str(key.default) if hasattr(key.default, "_fields") else key.default)
         source = ["assumption"] * key.about.assumption + [key.about.source] * bool(key.about.source)
+        each = [f"{shown(choice)}: {what}" for choice, what in key.about.explained if what]
+        needs = [f"needs {key.about.needs}"] * bool(key.about.needs)
         yield {
             "key": key.name,
             "default": default,
             "choices": "" if key.choices == (False, True) else ", ".join(map(str, key.choices)),
-            "meaning": key.meaning + f"; needs {key.about.needs}" * bool(key.about.needs),
+            "meaning": "; ".join([key.meaning, *each, *needs]),
             "source": "; ".join(source),
         }
