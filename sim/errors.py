@@ -40,6 +40,10 @@ class RuleError(SimError):
     """A rule that the engine cannot turn into tables."""
 
 
+class UnwieldyError(RuleError):
+    """A rulebook's duel that is too large for tables. It can still be sampled."""
+
+
 class TooLargeError(SimError):
     """A duel with too many states to solve exactly; sampling still works."""
 

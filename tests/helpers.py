@@ -53,9 +53,9 @@ def cli(*words, **how):
 def book_line(cell, side, name, swing=0, ready=False, **supposed):
     """A line of the rulebook, as a cell's fight opens. Dice give {value: chance}."""
     fights, (a, b) = cell.system._fights, cell.fighters
-    sides = fights.setup([a], [b], cell.rules, cell.matchup, False).sides
-    book, me = fights.book, sides[side][0].view(frozenset(), "me")
-    target = sides[1 - side][0].view(frozenset(), "target")
+    sides = [fights.own_sheet(one, cell.rules, cell.matchup) for one in (a, b)]
+    book, me = fights.book, sides[side].view(frozenset(), "me")
+    target = sides[1 - side].view(frozenset(), "target")
     turn = Scope(book, "turn", me.actor(), target)
     lines = tuple((line, turn.read(line)) for line in book.remembered)
     actor = me.actor(turn.read("routine").data[swing], lines)

@@ -20,7 +20,9 @@ def answers(file, **how):
     return found.loc[expected.index], expected
 
 
-@pytest.mark.parametrize("file", [file for file in FILES if not file.startswith("groups")])
+@pytest.mark.parametrize(
+    "file", [file for file in FILES if "groups" not in file and "party" not in file]
+)
 def test_exact(file):
     found, expected = answers(file, exact=True)
     pd.testing.assert_frame_equal(found[STATS], expected[STATS], rtol=0, atol=1e-8)

@@ -6,7 +6,7 @@ import pytest
 from helpers import CASES, ROOT, duel
 
 from sim import Scenario, systems
-from sim.engine import kernel
+from sim.engine.duel import kernel
 from sim.rules import check_contract
 
 SHIPPED = sorted((ROOT / "scenarios").rglob("*.toml"))

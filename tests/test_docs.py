@@ -12,7 +12,8 @@ from helpers import ROOT
 
 from sim import SimError, cli
 from sim.rulebook.book import SECTIONS
-from sim.rulebook.check import CROWD, RESULTS, WORDS
+from sim.rulebook.check import RESULTS, WORDS
+from sim.rulebook.sheet import OF_ANY_FIGHTER
 from sim.systems.keys.declared import PARTS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -82,7 +83,13 @@ def run(line, capsys):
 
 def test_the_manual_has_every_word_of_the_rulebooks_and_all_of_the_gallery():
     reference = (ROOT / "docs" / "reference" / "rulebooks.md").read_text("utf-8")
-    words = {*WORDS, *CROWD, *PARTS, *SECTIONS, *(line for own in RESULTS.values() for line in own)}
+    words = {
+        *WORDS,
+        *OF_ANY_FIGHTER,
+        *PARTS,
+        *SECTIONS,
+        *(line for own in RESULTS.values() for line in own),
+    }
     assert not words - set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", reference))))
     how_to = (ROOT / "docs" / "how-to" / "house-rules.md").read_text("utf-8")
     gallery = (ROOT / "scenarios" / "gallery").glob("*.toml")

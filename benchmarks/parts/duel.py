@@ -12,9 +12,9 @@ from benchmarks import peers, scenarios
 from benchmarks.bench import Bench, Row
 from benchmarks.timing import fastest, in_turns, process
 from sim.engine.chunks import chunks
-from sim.engine.kernel import Kernel
-from sim.engine.moves import Moves
-from sim.engine.tables import Tables
+from sim.engine.duel.kernel import Kernel
+from sim.engine.duel.moves import Moves
+from sim.engine.duel.tables import Tables
 
 _DUELS, _FEWER = 10**8, 10**7
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
+from sim.engine.battle_kernel import BattleKernel
 
 from benchmarks.bench import Bench, Row
 from benchmarks.timing import in_turns, process
 from sim import Scenario
 from sim.engine import tally
-from sim.engine.battle_kernel import BattleKernel
 
 _FIGHTS = 10**7
 _GUARD = {"hp": 45, "bab": 5, "str": 18, "weapon": "longsword", "armor": "half-plate"}

@@ -27,6 +27,8 @@ WITHIN_CELL = {
     "survival": ("round",),
     "damage": ("side", "per", "damage"),
     "members": ("side", "member", "fighter"),
+    "actions": ("side", "fighter", "name", "kind"),
+    "encounters": ("encounter", "foes"),
 }
 # Those that can be compared: the others can be infinite, or empty.
 ARMOR_FIGURES = ("endurance", "damage_prevented", "win_gain", "score_gain")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.engine.battle import Battle
 from sim.engine.game import Game
 from sim.engine.tally import Array
 from sim.runner.runner import Runner
@@ -15,7 +14,7 @@ from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate, around
 from sim.stats.measures import Measures
 
-Sum = dict[Game | Battle, float]  # a factor for the figure of each distinct duel
+Sum = dict[Game, float]  # a factor for the figure of each distinct duel
 Figure = Callable[[Measures], Estimate]
 
 
@@ -56,7 +55,7 @@ class Meter:
         return np.bincount(row, found.round_limited()[place], len(sums)) > 0
 
     def _terms(self, sums: Sequence[Sum]) -> tuple[Array, Array, Measures, Array]:
-        games: dict[Game | Battle, int] = {}
+        games: dict[Game, int] = {}
         place = [games.setdefault(game, len(games)) for terms in sums for game in terms]
         row = np.repeat(np.arange(len(sums)), [len(terms) for terms in sums])
         factor = np.array([factor for terms in sums for factor in terms.values()], float)

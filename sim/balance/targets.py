@@ -39,6 +39,8 @@ from sim.stats.selection import NoMatch, conditions, labels_of, matching
 _MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over
 _GROWTH = 6
 _NO_ROWS = {
+    "actions": "no actions or conditions in the cells that it names. Change where, or the table.",
+    "encounters": "no waves in the cells that it names. Change where, or the table.",
     "members": "no group fights in the cells that it names. Change where, or the table.",
     "armor": "nobody wears armor in the cells that it names. Change where, or the table.",
     "differences": "it names no cell that has a baseline to differ from. Name a later variant.",

@@ -129,6 +129,7 @@ class Effect(NamedTuple):
     damage: int = 0  # comes off the other side's health
     changes: tuple[tuple[str, int], ...] = ()  # added to gauges
     resets: tuple[tuple[str, int], ...] = ()  # gauges set to a value, whatever else happened
+    returned: int = 0  # damage that the other side deals in the same step
 
 
 NOTHING = Effect()
@@ -161,16 +162,8 @@ class Ending(NamedTuple):
     dead: bool = False  # the loser is dead, and not only down
 
 
-# Given the roll and a hit: what it becomes, and what to remember of it.
+# Python house rules. Given the roll and a hit: what it becomes, and what to remember of it.
 Judge = Callable[["Roll", Outcome, int], tuple[Outcome, int, Any]]
-
-
-class LastWord:
-    """House rules, in one step. `judge(side)` is for that side's hits; equal judges judge alike."""
-
-    def __init__(self, judge: Callable[[int], Judge]) -> None:
-        self.judge = judge
-        self.remembered: Any = None  # until there is a hit
 
 
 class Game(ABC):
@@ -182,6 +175,7 @@ class Game(ABC):
 
     scale: ClassVar[int] = 1  # units of a health gauge in one hit point
     has_death: ClassVar[bool] = False  # whether its endings tell dead from down
+    by_member = False  # it is played member by member, and has no tables
     reserve: ClassVar[tuple[int, int]] = (0, 0)  # health that each side has below 0 hit points
 
     @abstractmethod
@@ -215,36 +209,44 @@ class Game(ABC):
         """This duel, ready to be narrated."""
         return self
 
+    def _in_full(self) -> Any:
+        """A rulebook's fight as it is played member by member. Rules in Python have none."""
+        return None
+
+    def _has_blocks(self) -> bool:
+        return False
+
     def _for_house_rules(self, like: Game | None) -> Game:
-        """This duel, ready for `_ruled_step`, and with the modes of one `like` it if given."""
+        """This duel, ready for `_judged_step`, and with the modes of one `like` it if given."""
         return self
 
     def _too_large(self, why: str) -> Exception:
-        fix = "Use fewer opponents, bouts or dice; in a plug-in, keep counters small."
-        return blame(self.step, f"{why} {fix}")
+        return blame(self.step, f"{why} Use fewer dice; in a plug-in, keep counters small.")
 
-    def _meets_a_new_foe(self, before: Any, after: Any) -> bool:
-        return False
+    def _judged_step(
+        self, roll: Roll, mode: Any, gauges: Gauges, judge_of: Callable[[int], Judge]
+    ) -> tuple[Step, Any]:
+        """A step in which house rules have the last word on a hit, and what they remember of it.
 
-    def _ruled_step(self, roll: Roll, mode: Any, gauges: Gauges, word: LastWord) -> Step:
-        """A step in which house rules have the last word on a hit."""
-        step = self.step(roll, mode, gauges)
+        This is the one seam between them and the engine.
+        """
+        step, remembered = self.step(roll, mode, gauges), None
         effect = roll._reveal(step.effect)
         if effect.outcome is not None and effect.outcome >= Outcome.STOPPED:
-            judge = word.judge(effect.by)
-            outcome, damage, word.remembered = judge(roll, effect.outcome, effect.damage)
+            outcome, damage, remembered = judge_of(effect.by)(roll, effect.outcome, effect.damage)
             if outcome == Outcome.DEFLECTED:
                 effect = Effect(effect.by, outcome)
             elif damage != effect.damage:
                 resets = effect.resets if damage > effect.damage else ()
                 effect = effect._replace(outcome=outcome, damage=damage, resets=resets)
-        return step._replace(effect=effect)
+        return step._replace(effect=effect), remembered
 
 
 def moved(gauges: Sequence[Gauge], values: Sequence[int], effect: Effect) -> list[int]:
     """The gauges' values after an effect, before they are held within their bounds."""
     after = {gauge.name: value for gauge, value in zip(gauges, values, strict=True)}
     after[HEALTH[1 - effect.by]] -= effect.damage
+    after[HEALTH[effect.by]] -= effect.returned
     for name, change in effect.changes:
         after[name] += change
     after.update(effect.resets)

@@ -8,8 +8,9 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from sim.engine.combat import Rule
+from sim.engine.fight import Places
 from sim.engine.game import Words
+from sim.engine.rule import Rule
 
 
 def identity(value: Any) -> str:
@@ -20,7 +21,7 @@ def identity(value: Any) -> str:
             return _joined(value)
     if isinstance(value, Rule):
         return f"{type(value).__qualname__}{str(value)!r}"
-    if value is None or isinstance(value, Words):
+    if value is None or isinstance(value, Words | Places):
         return "_"
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))

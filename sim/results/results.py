@@ -8,11 +8,10 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sim.engine import play
-from sim.engine.game import Game
 from sim.errors import Problem, SimError, suggest
 from sim.folders import replacing
 from sim.results.about import about, versions
+from sim.runner.idle import warn_of_idle_actions
 from sim.runner.study import Study
 from sim.scenario.scenario import Source
 from sim.scenario.settings import TABLES
@@ -60,6 +59,16 @@ class Results:
     def members(self) -> pd.DataFrame:
         """One row for each member of each group fight: who drops, and who does the damage."""
         return self.table("members")
+
+    @property
+    def actions(self) -> pd.DataFrame:
+        """One row for each fighter and action or condition: how often, and what it did."""
+        return self.table("actions")
+
+    @property
+    def encounters(self) -> pd.DataFrame:
+        """One row for each wave of a day: how often it is reached, lost, and what is left."""
+        return self.table("encounters")
 
     @property
     def unbeaten(self) -> pd.DataFrame:
@@ -113,17 +122,9 @@ class Results:
         if self._study is None:
             raise SimError("saved results cannot tell a new duel. Run their scenario.toml again.")
         cell, runner = self._study.plan.cells[row], self._study.runner
-        a, b = cell.labels[1:3]
-        names = (a, b) if a != b else (f"{a} A", f"{b} B")
-        how = runner.max_rounds, runner.seed if seed is None else seed, names
-        if isinstance(cell.game, Game):
-            return "\n".join(play.narrate(cell.game, *how))
-        from sim.engine import battle_play
+        from sim.runner.narration import narrate
 
-        one, other = (cell.side(side).names() for side in range(2))
-        if set(one) & set(other):
-            one, other = [f"{name} (A)" for name in one], [f"{name} (B)" for name in other]
-        return "\n".join(battle_play.narrate(cell.game, *how, one + other))
+        return "\n".join(narrate(cell, runner.max_rounds, runner.seed if seed is None else seed))
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write every table, the scenario and the versions, for `sim.load`."""
@@ -223,6 +224,7 @@ def run(
         allow_plugins=allow_plugins,
     )
     study.tallies()
+    warn_of_idle_actions(study)
     return Results(study, about(study), {})
 
 

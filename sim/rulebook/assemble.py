@@ -1,248 +1,257 @@
-"""Putting the fighters' terms together: unread state is dropped, and the rest gets its bands."""
+"""Putting the fighters' terms together: unread state is dropped, and a duel's gets its bands."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sim.engine import combat
-from sim.engine.combat import HP, ME, TARGET, TURN, Combatant, Fact, Fight, Places, State, Tactics
+from sim.engine import rule as facts
+from sim.engine.fight import DYING, FALLING, Combatant, Fight, Places, State, members_of
+from sim.engine.rule import HP, ME, MEMORY, SPARED, TARGET, TRIGGER, Fact, Result, Rule, source_of
 from sim.rulebook import bands, state, terms
 from sim.rulebook.book import Book
-from sim.rulebook.rules import Formula, formula
+from sim.rulebook.changes import StepTerms, Write
+from sim.rulebook.rules import formula
 from sim.rulebook.state import Declared, Keeping
-from sim.rulebook.steps import AttackTerms, TurnTerms, Write
-from sim.rulebook.terms import NONE, ZERO, Term, bit, call, const, either, sound
+from sim.rulebook.telling import Told
+from sim.rulebook.terms import Term, call, const, either, sound
 
-_NOT_MADE = const(combat.Attack(None))
-_NOTHING = const(())
-
-
-class Against(NamedTuple):
-    """What one kind of fighter does to one kind of enemy."""
-
-    turn: TurnTerms
-    attacks: tuple[AttackTerms, ...]
-    rest: TurnTerms | None
+_NOT_MADE = const(Result(()))
+_AS_IT_IS = Keeping(False)
+Key = tuple[Any, ...]  # a kind and the name of its state; or a kind, a memory and a name
 
 
-class Terms(NamedTuple):
-    """One kind of fighter."""
+class Unlinked(NamedTuple):
+    """A step in the place of its rule, with the kinds of fighter that it may be between."""
 
-    max_hp: int | None  # None if nothing can hurt them
-    states: tuple[Declared, ...]
-    initiative: Term
-    tiebreak: Term
-    condition: Term
-    round_end: tuple[Write, ...]
-    heal: combat.Heal | None
+    step: StepTerms
+    actors: tuple[int, ...]
+    targets: tuple[int, ...]
 
 
 class Draft(NamedTuple):
-    fighters: tuple[Terms, ...]
-    against: tuple[tuple[Against, ...], ...]
-    split: int  # this many of the fighters are A's
-    fight: Fight  # without its sides
+    fight: Fight  # with Unlinked steps, and no state
+    states: tuple[tuple[Declared, ...], ...]  # of each kind
+    max_hp: tuple[int | None, ...]  # None if nothing can hurt them
     max_rounds: int
-    whole: bool  # nothing is dropped
+    crowd: bool
+    told: bool
     ruled: bool
     like: Fight | None
 
 
 @lru_cache(maxsize=4096)
 def assemble(draft: Draft, book: Book) -> Fight:
-    everyone = [_Kind(*own) for own in zip(draft.fighters, draft.against, strict=True)]
-    sides, places = (everyone[: draft.split], everyone[draft.split :]), _places(book)
-    for side, kinds in enumerate(sides):
-        for kind in kinds:
-            kind.enemies, kind.draft = sides[1 - side], draft
-            kind.like = draft.like.sides[side][0] if draft.like else None
-    _find_what_is_read(everyone)
-    for kind in everyone:
-        kind.settle_keeping()
-    ruled = [kind.with_rules() for kind in everyone]
-    found = [kind.with_state(own, places) for kind, own in zip(everyone, ruled, strict=True)]
-    timed = [term for kind in everyone for term, _ in kind.rules if term.facts & bit(combat.ROUND)]
-    readers = dict.fromkeys(one for term in timed for one in bands.readers(term, combat.ROUND))
-    for kind in everyone:
-        del kind.enemies  # a circle, which would wait for the garbage collector
-    return draft.fight._replace(
-        sides=(tuple(found[: draft.split]), tuple(found[draft.split :])),
-        rounds=bands.cycle(tuple(readers), draft.max_rounds) if readers else (1, 1),
-        places=places,
-    )
+    return _Assembly(draft, book).fight()
 
 
 @lru_cache(maxsize=64)
 def _places(book: Book) -> Places:
-    places = Places()
-    places.of = {name: book.lines["state"][name].place for name in book.states}
+    places = Places({name: book.lines["state"][name].place for name in book.states})
+    places |= {f"action {block.name}": block.place for block in book.of_kind("actions").values()}
     for step in ("round_end", "turn", "attack"):
-        places.of |= {line.name.partition(".")[2]: line.place for line in book.changes[step]}
+        places |= {line.name.partition(".")[2]: line.place for line in book.changes(step)}
     return places
 
 
-def _find_what_is_read(everyone: list[_Kind]) -> None:
-    """State is live if the engine needs a term that reads it, or a change to live state does."""
-    waiting: list[tuple[_Kind, _Kind, Write]] = []
-    for kind in everyone:
-        kind.live |= {s.name for s in kind.own.states if kind.draft.whole or s.past is not None}
-        for enemy, needed, writes in kind.steps():
-            rolls = 0
-            for term in needed:
+def _mapped(own: Any, change: Callable[[Unlinked], Any]) -> Any:
+    if type(own) is Unlinked:
+        return change(own)
+    parts = [_mapped(part, change) if isinstance(part, tuple) and part else part for part in own]
+    return tuple(parts) if type(own) is tuple else own._make(parts)
+
+
+class _Assembly:
+    def __init__(self, draft: Draft, book: Book) -> None:
+        self.draft, self.book, self.scale = draft, book, draft.fight.scale
+        self.kinds = range(len(draft.states))
+        self.steps: dict[Unlinked, Any] = {}
+        _mapped(draft.fight.kinds, self.steps.setdefault)
+        self.live: set[Key] = set()
+        self.reads: dict[Key, list[tuple[Term, Fact]]] = defaultdict(
+            list
+        )  # but a state's own changes
+        self.writes: dict[Key, list[Write]] = defaultdict(list)
+        self.held: dict[Key, Keeping] = {}
+        self.readers: dict[Key, list[tuple[Term, Fact]]] = defaultdict(list)  # whole rules
+
+    def fight(self) -> Fight:
+        draft = self.draft
+        self.find_what_is_read()
+        if not draft.crowd:
+            self.settle_keeping()
+        self.steps = {one: self.rule(one) for one in self.steps}
+        linked = _mapped(draft.fight.kinds, self.steps.__getitem__)
+        kinds = tuple([self.with_state(kind, own) for kind, own in enumerate(linked)])
+        timed = dict.fromkeys(
+            one for pair in self.readers[facts.ROUND] for one in bands.readers(*pair)
+        )
+        conditions = (
+            one.name for own in draft.states for one in own if one.name in self.book.conditions
+        )
+        return draft.fight._replace(
+            kinds=kinds,
+            conditions=tuple(dict.fromkeys(conditions)),
+            rounds=bands.cycle(tuple(timed), draft.max_rounds) if timed else (0, 0),
+            places=_places(self.book),
+        )
+
+    def keys(self, fact: Fact, step: Unlinked) -> list[Key]:
+        """What a step may mean by a fact. A crowd's kinds all keep the same state."""
+        owner, name = fact
+        if owner in MEMORY:
+            return [fact] if owner == TRIGGER else [(kind, *fact) for kind in step.actors]
+        if owner in (ME, TARGET) and not self.draft.crowd:
+            return [(kind, name) for kind in (step.actors if owner == ME else step.targets)]
+        if owner.isdigit() and not self.draft.crowd:
+            return [(members_of(self.draft.fight.groups)[int(owner)].kind, name)]
+        return [fact] if owner in (facts.FIGHT, "ruling") else [(kind, name) for kind in self.kinds]
+
+    def find_what_is_read(self) -> None:
+        """State is live if a term that the engine needs reads it, or a change to live state."""
+        draft, whole = self.draft, self.draft.told or self.draft.ruled
+        for kind, states in enumerate(draft.states):
+            kept = (
+                s.name
+                for s in states
+                if whole or s.past is not None or s.name in self.book.conditions
+            )
+            self.live.update((kind, name) for name in (HP, SPARED, *kept))
+        waiting: list[tuple[Unlinked, Write, list[Key]]] = []
+        for one in self.steps:
+            step, rolls = one.step, 0
+            for term in (step.guard, *step.values, *(term for _, term in step.wounds)):
                 rolls |= term.rolls
                 if term.facts:
-                    kind.read(term, enemy)
-            for write in writes:
-                waiting.append((kind, enemy, write))
-                if write.term.rolls & ~rolls:  # its dice are thrown, whoever reads it
-                    kind.whose(write.fact, enemy).live.add(write.fact.name)
-    while waiting:
-        before, waiting = waiting, []
-        for kind, enemy, write in before:
-            owner, name = kind.whose(write.fact, enemy), write.fact.name
-            if name in owner.live:
-                owner.writes.setdefault(name, []).append(write)
-                kind.read(write.term, enemy, write.fact)
-            else:
-                waiting.append((kind, enemy, write))
-        if len(waiting) == len(before):
-            break
+                    self.read(term, one)
+            for wound, _ in step.wounds:
+                self.follow(wound.dealer, one)
+            for write in step.writes:
+                waiting.append((one, write, keys := self.keys(write.fact, one)))
+                is_memory = write.fact.owner in MEMORY
+                if draft.told if is_memory else write.term.rolls & ~rolls:
+                    self.live.update(keys)  # its dice are thrown, whoever reads it
+        while waiting:
+            before, waiting = waiting, []
+            for one, write, keys in before:
+                if self.live.isdisjoint(keys):
+                    waiting.append((one, write, keys))
+                    continue
+                for key in keys:
+                    self.writes[key].append(write)
+                if write.term.facts:
+                    self.read(write.term, one, write.fact)
+            if len(waiting) == len(before):
+                break
 
-
-class _Kind:
-    enemies: list[_Kind]
-    draft: Draft
-    like: Combatant | None
-
-    def __init__(self, own: Terms, against: tuple[Against, ...]) -> None:
-        self.own, self.against = own, against
-        self.live = {HP}
-        self.memory: set[str] = set()  # the lines of its turn that its attacks read
-        self.reads: list[tuple[Term, Fact]] = []  # of its state, but for a state's own changes
-        self.writes: dict[str, list[Write]] = {}
-        self.held = {HP: Keeping(True, None, own.max_hp)}
-        self.rules: list[tuple[Term, str]] = []  # that may read its state, and as whose
-
-    def whose(self, fact: Fact, enemy: _Kind) -> _Kind:
-        return self if fact.owner == ME else enemy
-
-    def order(self) -> tuple[Term, Term]:
-        rolled = self.draft.fight.first is None
-        return (self.own.initiative, self.own.tiebreak) if rolled else (ZERO, ZERO)
-
-    def steps(self) -> Iterator[tuple[_Kind, tuple[Term, ...], tuple[Write, ...]]]:
-        """The target of each, the terms that the engine needs, and its changes."""
-        yield self, (self.own.condition, *self.order()), self.own.round_end
-        for enemy, (turn, attacks, rest) in zip(self.enemies, self.against, strict=True):
-            yield enemy, (turn.attacks,), turn.writes + (rest.writes if rest else ())
-            for attack in attacks:
-                yield enemy, attack[:4], attack.writes
-
-    def read(self, term: Term, enemy: _Kind, written: Fact | None = None) -> None:
+    def read(self, term: Term, step: Unlinked, written: Fact | None = None) -> None:
         for fact in terms.names(term.facts):
-            if fact.owner == TURN and fact.name not in self.memory:
-                self.memory.add(fact.name)
-                for other, against in zip(self.enemies, self.against, strict=True):
-                    self.read(dict(against.turn.lines).get(fact.name, NONE), other)
-            elif fact.owner in (ME, TARGET):
-                owner = self.whose(fact, enemy)
-                owner.live.add(fact.name)
-                if fact != written:
-                    owner.reads.append((term, fact))
+            self.follow(fact.owner, step)
+            self.live.update(keys := self.keys(fact, step))
+            for key in keys if fact != written and not self.draft.crowd else ():
+                self.reads[key].append((term, fact))
+
+    def follow(self, owner: str, step: Unlinked) -> None:
+        """To find the source of a condition, that must be kept."""
+        while "/" in owner:
+            owner, _, condition = owner.rpartition("/")
+            self.live.update(self.keys(Fact(owner, source_of(condition)), step))
 
     def settle_keeping(self) -> None:
-        before = {one.name: one for one in self.like.state} if self.like else {}
-        for one in self.own.states:
-            if one.name not in self.live:
-                continue
-            reads = tuple(pair for pair in self.reads if pair[1].name == one.name)
-            held = state.keeping(one, tuple(self.writes.get(one.name, ())), reads)
-            if was := before.get(one.name):  # a changed fighter goes on with the same state
-                is_gauge = was.thresholds is not None
-                held = Keeping(True, was.least, was.most) if is_gauge else Keeping(False, *held[1:])
-            self.held[one.name] = held
+        like = self.draft.like
+        for kind, states in enumerate(self.draft.states):
+            self.held[kind, HP] = Keeping(True, None, self.draft.max_hp[kind])
+            before = {one.name: one for one in like.kinds[kind].state} if like else {}
+            for one in states:
+                if (key := (kind, one.name)) not in self.live or one.kind.condition:
+                    continue
+                held = state.keeping(one, tuple(self.writes[key]), tuple(self.reads[key]))
+                if like:  # a changed fighter goes on with the same state
+                    was = before.get(one.name)
+                    is_gauge = was and was.thresholds is not None
+                    held = (
+                        Keeping(True, was.least, was.most)
+                        if was and is_gauge
+                        else Keeping(False, *held[1:])
+                    )
+                self.held[key] = held
 
-    def with_rules(self) -> Combatant:
-        own = self.own
-        against = tuple(
-            Tactics(
-                self.turn(turn, enemy),
-                tuple([self.attack(attack, enemy) for attack in attacks]),
-                tuple([attack.targets for attack in attacks]),
-                self.turn(rest, enemy) if rest else None,
-            )
-            for enemy, (turn, attacks, rest) in zip(self.enemies, self.against, strict=True)
-        )
-        initiative, tiebreak = map(self.rule, self.order())
-        round_end = None
-        if changes := self.changes(own.round_end, self):
-            round_end = self.rule(call("turn", [_NOTHING, _NOTHING, *changes], None))
-        condition = self.rule(own.condition)
-        return Combatant((), initiative, tiebreak, condition, 0, round_end, against, own.heal)
+    def rule(self, one: Unlinked) -> Rule | None:
+        step, held = one.step, []
+        if step.writes:
+            own = [(write, self.keys(write.fact, one)) for write in step.writes]
+            own = [(write, keys) for write, keys in own if not self.live.isdisjoint(keys)]
+            held = [self.held.get(keys[0], _AS_IT_IS) for _, keys in own]
+            step = step._replace(writes=tuple([write for write, _ in own]))
+        if not (step.values or step.writes or step.wounds):
+            return None
+        term = _whole(step._replace(scope=None), tuple(held), self.scale)
+        for fact in terms.names(term.facts) if not self.draft.crowd else ():
+            for key in self.keys(fact, one):
+                self.readers[key].append((term, fact))
+        return Told(term, step, self.scale) if step.scope else formula(term, step, self.scale)
 
-    def rule(self, term: Term, enemy: _Kind | None = None) -> Formula:
-        sound(term.data)
-        if term.facts:
-            self.rules.append((term, ME))
-            if enemy:
-                enemy.rules.append((term, TARGET))
-        return formula(term, self.draft.fight.scale)
-
-    def changes(self, writes: tuple[Write, ...], enemy: _Kind, hurts: bool = False) -> list[Term]:
-        found = []
-        for write in writes:
-            if held := self.whose(write.fact, enemy).held.get(write.fact.name):
-                scale = self.draft.fight.scale if write.fact.name == HP else 1
-                if hurts and write.fact == (TARGET, HP) and state.may_rise(write, held, scale):
-                    held = held._replace(is_gauge=False)  # it stops at full before damage comes off
-                found.append(state.change(write, held, scale))
-        return found
-
-    def turn(self, turn: TurnTerms, enemy: _Kind) -> Formula:
-        names = tuple(sorted(self.memory)) if turn.lines else ()
-        return self.rule(_turn(turn, names, *self.changes(turn.writes, enemy)), enemy)
-
-    def attack(self, attack: AttackTerms, enemy: _Kind) -> Formula:
-        changes = self.changes(attack.writes, enemy, hurts=True)
-        return self.rule(_attack(attack, self.draft.fight.scale, self.draft.ruled, *changes), enemy)
-
-    def readers(self, name: str) -> tuple[tuple[Term, Fact], ...]:
-        named = [(term, Fact(owner, name)) for term, owner in self.rules]
-        return tuple([(term, fact) for term, fact in named if term.facts & bit(fact)])
-
-    def with_state(self, found: Combatant, places: Places) -> Combatant:
-        own, fight = self.own, self.draft.fight
+    def with_state(self, kind: int, own: Combatant) -> Combatant:
+        draft, most = self.draft, self.draft.max_hp[kind]
         states = [
-            state.kept(one, held, self.readers(one.name) if held.is_gauge else (), places)
-            for one in own.states
-            if (held := self.held.get(one.name))
+            state.kept(
+                one,
+                self.held.get((kind, one.name)),
+                tuple(self.readers[kind, one.name]),
+                _places(self.book),
+            )
+            for one in draft.states[kind]
+            if (kind, one.name) in self.live
         ]
-        if own.max_hp is None:
-            unhurt = State(HP, fight.scale, (0,), 0, fight.scale)
-            return found._replace(state=(unhurt, *states), heal=None)
-        reads, hardest = self.readers(HP), 0.0
+        if most is None:
+            return own._replace(state=(State(HP, self.scale, (0,), 0, self.scale), *states))
+        status = draft.fight.kinds[kind].status.step.values[0]  # type: ignore[attr-defined]
+        if draft.crowd:
+            status = terms.given(status, {Fact(ME, facts.KIND): kind})
+            out_at = state.hit_points(most, status, (), 0, False, False)[1]
+            return own._replace(state=(State(HP, most, None, 0, most), *states), out_at=out_at)
+        reads, hardest = self.readers[kind, HP], 0.0
         if not bands.are_plain(reader for pair in reads for reader in bands.readers(*pair)):
-            blows = [a.damage for e in self.enemies for one in e.against for a in one.attacks]
-            hardest = max((bands.bounds(blow)[1] for blow in blows), default=0) * fight.scale
-        others = tuple([pair for pair in reads if pair[0] is not own.condition])
-        how = (hardest, HP in self.writes, fight.together)
-        hp, out_at = state.hit_points(own.max_hp, own.condition, others, *how)
-        return found._replace(state=(hp, *states), out_at=out_at)
+            hardest = max(self.blows(kind), default=0) * self.scale
+        others = tuple([pair for pair in reads if pair[0] is not own.status.term])  # type: ignore[attr-defined]
+        lingers = draft.fight.together or any(k.answers(FALLING, DYING) for k in draft.fight.kinds)
+        hp, out_at = state.hit_points(
+            most, status, others, hardest, bool(self.writes[kind, HP]), lingers
+        )
+        return own._replace(state=(hp, *states), out_at=out_at)
+
+    def blows(self, kind: int) -> Iterator[float]:
+        for one in self.steps:
+            own = [
+                t for w, t in one.step.wounds if (kind, HP) in self.keys(Fact(w.victim, HP), one)
+            ]
+            yield sum(bands.bounds(term)[1] for term in own)
 
 
-@lru_cache(maxsize=4096)
-def _turn(turn: TurnTerms, names: tuple[str, ...], *changes: Term) -> Term:
-    memory = [dict(turn.lines)[name] for name in names]
-    return call("turn", [turn.attacks, const(names), *memory, *changes], None)
+@lru_cache(maxsize=16384)
+def _whole(step: StepTerms, held: tuple[Keeping, ...], scale: int) -> Term:
+    """The term that gives a step's Result."""
+    damage, changes = [term for _, term in step.wounds], []
+    for write, kept in zip(step.writes, held, strict=True):
+        owner, name = write.fact
+        units = scale if name in (HP, SPARED) and owner not in MEMORY else 1
+        is_struck = name == HP and any(wound.victim == owner for wound, _ in step.wounds)
+        if is_struck and kept.is_gauge and state.may_rise(write, kept, units):
+            kept = kept._replace(is_gauge=False)  # it stops at full before damage comes off
+        changes.append(state.change(write, kept, units))
+    place = (*damage, *step.values, *changes)[0].place
 
+    def result(values: tuple[Term, ...], wounds: list[Term], attacks: bool, *more: Term) -> Term:
+        layout = const((len(values), len(values) + len(wounds), scale, attacks))
+        return call("result", [layout, *values, *wounds, *more], place)
 
-@lru_cache(maxsize=4096)
-def _attack(attack: AttackTerms, scale: int, ruled: bool, *changes: Term) -> Term:
-    made, outcome, damage, follow_up, _, _ = attack
-    hit, rest, place = [outcome, damage, const(scale)], [follow_up, *changes], damage.place
-    if ruled:
-        parts = either(made, call("hit", hit, place), NONE), call("list", rest, place)
-        return terms.make(terms.LATER, None, place, parts)
-    return either(made, call("attack", hit + rest, place), _NOT_MADE)
+    if step.is_attack and step.values[2:]:  # house rules come between the hit and the rest
+        hit = either(step.guard, result(step.values[:1], [step.values[2]], True), _NOT_MADE)
+        return terms.make(
+            terms.LATER, None, place, (hit, result(step.values[1:2], damage, False, *changes))
+        )
+    found = either(step.guard, result(step.values, damage, step.is_attack, *changes), _NOT_MADE)
+    sound(found.data)
+    return found

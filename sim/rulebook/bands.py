@@ -9,7 +9,7 @@ from math import ceil, floor, inf
 from typing import Any
 
 from sim.dice import Dice
-from sim.engine.combat import Fact
+from sim.engine.rule import Fact
 from sim.rulebook import terms
 from sim.rulebook.terms import AND, CONST, FACT, IF, MEAN, OR, REPEAT, ROLL, SUM, Term, call, const
 from sim.rulebook.throwing import value
@@ -31,6 +31,9 @@ def bounds(term: Term) -> Bounds:
         return 0, 1
     if kind == FACT:
         return _ANYTHING
+    if kind == terms.PICK:
+        lows, highs = zip(*(bounds(const(one)) for one in term.data), strict=True)
+        return min(lows), max(highs)
     lows, highs = zip(*map(bounds, args[kind == IF :]), strict=True)
     if kind == SUM:
         parts = [

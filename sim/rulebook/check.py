@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
-from sim.rulebook.book import STEPS, TIES, Book, Line, history
+from sim.rulebook.blocks import ACTION_PARTS
+from sim.rulebook.book import STEPS, TIES, Book, Line, WrittenAction, history
 from sim.rulebook.formula import Node
+from sim.rulebook.sheet import OF_ANY_FIGHTER
 from sim.rulebook.terms import TOO_DEEP
 
 _REPEATS = ("repeat", "highest", "lowest")
@@ -24,16 +27,20 @@ WORDS = {
     "best": (1, 2),
     "mean_damage": (0, 0),
 }
-CROWD = ("allies", "enemies", "behind")
-_OF_THE_FIGHT = ("round", *CROWD)
+_OF_THE_FIGHT = ("round", *OF_ANY_FIGHTER)
+_BEFORE = ("derived", "state", "refuse")  # sections that are worked out before the fight
 _OF_THE_ATTACK = ("number", "following", "splash")
 _OF_EVERY_FIGHTER = ("hp", "max_hp", "weapon", "routine")
 # The lines that the engine reads.
 RESULTS = {
-    "fight": ("initiative", "tiebreak", "each_round", "ties", "out", "dead", "raised_from_zero"),
-    "turn": ("routine", "attacks"),
+    "fight": (
+        "initiative", "tiebreak", "each_round", "ties", "out", "dead", "raised_from_zero",
+        "can_act", "fled", "priorities", "turns",
+    ),
+    "turn": ("routine", "attacks", "actions"),
+    "hurt": ("lost",),
     "attack": ("made", "hit", "damage", "miss_damage", "critical", "deflected", "follow_up"),
-}
+}  # fmt: skip
 _LONGEST_CHAIN = 60
 _MOST_PROBLEMS = 30
 
@@ -51,17 +58,34 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
     checker = _Checker(book, known)
     checker.one_meaning()
     for section, lines in book.lines.items():
-        for name, line in lines.items():
-            if name in RESULTS.get(section, ()) or "." in name or section in ("state", "refuse"):
+        results = ("result",) if section.startswith("steps.") else RESULTS.get(section, ())
+        for name, line in lines.items() if not section.startswith("actions.") else ():
+            if (
+                name in results
+                or "." in name
+                or section in ("state", "refuse", "features", "while", "turns")
+            ):
                 checker.root(line)
-    used = {line for line, _ in checker.done}
+    # An action that others extend may leave lines to them, so it is checked as part of each.
+    actions = book.of_kind("actions")
+    for key in actions.keys() - {
+        block.extends for block in actions.values() if block.extends != "attack"
+    }:
+        checker.action_lines(book.action(key))
+    used = {line.place for line, *_ in checker.done}
     for line in book.own:
-        if line not in used and line.section != "functions":
+        if (
+            line.place not in used
+            and line.section != "functions"
+            and "actions." not in line.section
+        ):
             checker.root(line)
     idle = {
-        line: checker.doubts.get(line) or _idle(line, book, used, checker.states)
+        line: checker.doubts.get(line)
+        or _idle(line, book, used, checker.states)
+        or _wipes(line, book)
         for line in book.own
-        if book.lines[line.section][line.name] is line or line in used
+        if book.lines[line.section][line.name] is line or line.place in used or line.role
     }
     if "damage" not in book.lines["attack"]:
         stray = [line for line, warning in idle.items() if warning and line.section == "attack"]
@@ -76,40 +100,96 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
     return {line.place: warning for line, warning in idle.items()}
 
 
-def _idle(line: Line, book: Book, used: set[Line], states: set[str]) -> str:
-    if line.section == "state" and line.name in book.states and line.name not in states:
-        changed = any(c.name.partition(".")[2] == line.name for s in STEPS for c in book.changes[s])
-        if not (changed and book.states[line.name].milestone):
+def _idle(line: Line, book: Book, used: set[Problem], states: set[str]) -> str:
+    kind = book.states.get(line.name) if line.section == "state" else None
+    if kind and line.name not in states and not kind.condition:
+        changes = (one for section in book.lines for one in book.changes(section))
+        if not (kind.milestone and any(one.name.endswith(f".{line.name}") for one in changes)):
             return "nothing reads this state, so it has no effect."
-    if line in used:
+    if line.place in used:
         return ""
-    read = {*RESULTS.get(line.section, ())} | {
-        name for name, other in book.lines[line.section].items() if other in used
-    }
-    elsewhere = [s for s in ("derived", *STEPS) if book.lines[s].get(line.name) in used]
+
+    def read_in(section: str) -> set[str]:
+        return {name for name, other in book.lines[section].items() if other.place in used}
+
+    read = {*RESULTS.get(line.section, ()), *read_in(line.section)}
+    read |= {*ACTION_PARTS, "steps_in", "cancels"} if line.section.startswith("actions.") else set()
+    read = read_in("attack") if line.section.endswith(".attack") else read
+    elsewhere = [s for s in ("derived", *STEPS) if line.name in read_in(s)]
     fix = f"The line of that name is in [{elsewhere[0]}]." if elsewhere else ""
-    fix = fix or (suggest(line.name, sorted(read)) if read else "")
+    fix = fix or (suggest(line.name, sorted(one.lstrip("=") for one in read)) if read else "")
     return f"nothing reads this line, so it has no effect. {fix}".strip()
+
+
+def _wipes(line: Line, book: Book) -> str:
+    """A plain line without `usual` undoes what blocks have done to it."""
+    if line.block or "usual" in line.names or not line.before:
+        return ""
+    below = list(history(line.before))
+    first = next(
+        one
+        for one in below
+        if not one.role and (one.default or not one.before or "usual" not in one.names)
+    )
+    below = below[: below.index(first) + 1]
+    blocks = [one.block for one in below if one.block and one.role]
+    for section, lines in book.lines.items():
+        if section.endswith(".attack") and line.section == "attack" and line.name in lines:
+            own = next(one for one in history(lines[line.name]) if one.section == "attack")
+            blocks += [lines[line.name].block] * (own.site in [one.site for one in below])  # type: ignore[list-item]
+    if not blocks:
+        return ""
+    names = [f'"{book.blocks[block].name}"' for block in dict.fromkeys(blocks)]
+    listed = ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
+    under = sorted(first.names & book.lines[line.section].keys() - {line.name})
+    fix = f", or change {' or '.join(under[:4])}, which it is made of" * bool(under)
+    return f"this wipes out what {listed} did to the line. Build on `usual`{fix}."
+
+
+def _name(book: Book, line: Line) -> str:
+    return book.blocks[line.block].name if line.block else ""
+
+
+def _has_target(section: str) -> bool:
+    return section in ("turn", "attack", "action", "refuse")
 
 
 class _Checker:
     def __init__(self, book: Book, known: Known) -> None:
         self.book, self.known = book, known
         self.problems: dict[Problem, None] = {}
-        self.done: set[tuple[Line, str]] = set()
+        self.done: set[tuple[Line, str, WrittenAction | None]] = set()
+        self.action: WrittenAction | None = None  # whose lines are being read
         self.open: list[Line] = []
         self.circles: dict[Line, str] = {}  # the shortest that each line is blamed for
         self.states: set[str] = set()  # that are read
         self.doubts: dict[Line, str] = {}
+        reactions = book.actions_with("after")
+        self.triggers = {path.partition(".")[0] for one in reactions for path in one.triggers}
 
     def wrong(self, line: Line, message: str) -> None:
         self.problems[line.place._replace(message=message)] = None
         if len(self.problems) >= _MOST_PROBLEMS:
             raise SimError(*self.problems)
 
-    def root(self, line: Line) -> None:
+    def action_lines(self, action: WrittenAction) -> None:
+        self.action = action
+        for name, line in action.lines.items():
+            if "." in name or name[0] == "=" or name in ("steps_in", "cancels"):
+                self.root(line, "action")
+        for line in action.attack.values():
+            replaced = self.book.lines["attack"][line.name]
+            if any(one[0] is replaced for one in self.done) or line.name in self.named_by(action):
+                self.root(line, "attack")
+        self.action = None
+
+    def named_by(self, action: WrittenAction) -> set[str]:
+        named = {name for line in action.attack.values() for name in line.names}
+        return named | self.triggers
+
+    def root(self, line: Line, section: str = "") -> None:
         try:
-            self.line(line, line.section)
+            self.line(line, section or line.section)
         except RecursionError:
             raise SimError(line.place._replace(message=TOO_DEEP)) from None
 
@@ -131,27 +211,77 @@ class _Checker:
         for name, line in book.lines["functions"].items():
             if name in WORDS:
                 self.wrong(line, f'"{name}" is a word of the formulas already. Rename it.')
-        for line in (line for step in STEPS for line in book.changes[step]):
-            if (name := line.name.partition(".")[2]) not in (changeable := ["hp", *book.states]):
-                fix = f"Declare it under [state]. {suggest(name, changeable)}"
-                self.wrong(line, f'only hp and state can change, and "{name}" is neither. {fix}')
+        for section, lines in book.lines.items():
+            for line in lines.values() if section not in ("state", "refuse", "features") else ():
+                self.changeable(line)
+                brought = [one for one in history(line) if not one.default]
+                first = brought[-1] if brought else line
+                for other in (
+                    brought if first.role and "." not in line.name and first.before else ()
+                ):
+                    is_new = (
+                        first.before
+                        and first.before.text == "usual"
+                        and line.name not in self.outer(section, first)
+                    )
+                    if (
+                        is_new
+                        and other.role
+                        and "usual" not in other.names
+                        and _name(book, other) != _name(book, first)
+                    ):
+                        fix = f'"{_name(book, first)}" brings in this line already. Rename one.'
+                        self.wrong(other, fix)
+
+    def changeable(self, line: Line) -> None:
+        how, dot, name = line.name.removeprefix("once.").partition(".")
+        if not dot or name.startswith("damage "):
+            return
+        if how == "=regains":
+            rests = [s.partition(".")[2] for s in self.book.lines if s.startswith("rests.")]
+            if name not in ("turn", *rests):
+                self.wrong(line, f'there is no rest "{name}". {suggest(name, ["turn", *rests])}')
+        elif how in ("gives", "gains") and name not in self.book.conditions:
+            self.wrong(
+                line, f'there is no condition "{name}". {suggest(name, self.book.conditions)}'
+            )
+        elif name not in (changeable := ["hp"] * (how != "=costs") + [*self.book.states]):
+            fix = f"Declare it under [state]. {suggest(name, changeable)}"
+            what = "only state can be spent" if how == "=costs" else "only hp and state can change"
+            self.wrong(
+                line, f'{what}, and "{name}" is {"not" if how == "=costs" else "neither"}. {fix}'
+            )
+        elif how == "=costs":
+            self.states.add(name)
 
     def line(self, line: Line, section: str) -> None:
         """`section` is the line's own, or for a function its caller's."""
+        action = self.action if section == "action" or line.section.endswith(".attack") else None
         if line in self.open:
             circle = [*self.open[self.open.index(line) :], line]
-            blamed = next((one for one in circle if one in self.book.own), line)
+            blamed = next((one for one in circle if one.place in self.book.written), line)
             fix = "Break it" + "; `usual` is a line as it stood before" * (len(circle) == 2)
-            found = f"{' reads '.join(one.name for one in circle)}: a circle. {fix}."
+            found = f"{' reads '.join(one.name.lstrip('=') for one in circle)}: a circle. {fix}."
             self.circles[blamed] = min(self.circles.get(blamed, found), found, key=len)
-        elif len(self.open) > _LONGEST_CHAIN:
+        elif len({one.name for one in self.open}) > _LONGEST_CHAIN:
             fix = f"reads a chain of more than {_LONGEST_CHAIN} lines. Join some of them."
             raise SimError(self.open[0].place._replace(message=fix))
-        elif (line, section) not in self.done:
+        elif (line, section, action) not in self.done:
+            # Blocks' lines are read from the lowest up, so that a long stack of them is not deep.
+            for under in list(takewhile(lambda one: one.role, history(line)))[::-1]:
+                if under.before and (under.before, section, None) not in self.done:
+                    self.line(under.before, section)
             self.open.append(line)
-            self.node(line.tree, line, section, line.parameters)
+            if (
+                line.role
+                and line.block
+                and (when := self.book.lines["features"].get(line.block.key))
+            ):
+                self.line(when, "features")
+            if not (line.default and line.text == "usual"):
+                self.node(line.tree, line, section, line.parameters)
             self.open.pop()
-            self.done.add((line, section))
+            self.done.add((line, section, action))
 
     def node(self, node: Node, line: Line, section: str, local: tuple[str, ...]) -> None:
         args = list(node.args)
@@ -162,6 +292,12 @@ class _Checker:
         elif node.kind == "each":
             self.node(args.pop(0), line, section, local)
             local = (*local, node.data)
+            if node.args[0].kind == "name" and node.args[0].data.endswith(("friends", "foes")):
+                for part in (part for arg in args for part in arg.walk() if part.kind == "name"):
+                    if part.data.startswith(f"{node.data}."):
+                        self.fighters(
+                            part.data.partition(".")[2], line, section, self.of_a_fighter(section)
+                        )
         elif node.kind == "call":
             self.call(node, line, section)
             name, supposed = node.data
@@ -174,16 +310,29 @@ class _Checker:
             self.node(arg, line, section, local)
 
     def goal(self, node: Node, line: Line, section: str) -> None:
-        lines = self.book.lines[section]
+        lines = self.lines(section)
         if section == "attack" and node.kind == "name" and node.data in lines:
-            self.done.add((lines[node.data], ""))
+            self.done.add((lines[node.data], "", None))
         else:
             self.wrong(line, "what best weighs must be the name of a line of [attack].")
 
     def call(self, node: Node, line: Line, section: str) -> None:
         (name, supposed), functions = node.data, self.book.lines["functions"]
         given = len(node.args) - len(supposed)
-        if name in functions and name not in WORDS:
+        role, dot, step = name.partition(".")
+        if dot:
+            if role not in ("me", "target") or step not in self.book.steps:
+                fix = f"Call one on me or target. {suggest(step, self.book.steps)}"
+                return self.wrong(line, f'there is no step "{name}". {fix}')
+            if section in _BEFORE or (role == "target" and not _has_target(section)):
+                return self.wrong(
+                    line, f"cannot be called in [{section}]. Call it in [turn] or [attack]."
+                )
+            least = most = len(self.book.steps[step])
+            for key, own in self.book.lines.get(f"steps.{step}", {}).items():
+                if key == "result" or "." in key:
+                    self.line(own, own.section)
+        elif name in functions and name not in WORDS:
             least = most = len(functions[name].parameters)
             self.line(functions[name], section)
         elif name in WORDS:
@@ -195,10 +344,10 @@ class _Checker:
             wanted = least if least == most else f"{least} to {most}"
             self.wrong(line, f"{name} takes {wanted} in its brackets, and is given {given}.")
         if name in ("best", "mean_damage"):
-            if line.section not in ("turn", "attack"):
+            if section not in ("turn", "attack") or line.section == "functions":
                 return self.wrong(line, f"{name} weighs attacks. Use it in [turn] or [attack].")
             for one in supposed:
-                if one not in (lines := self.book.lines[section]):
+                if one not in (lines := self.lines(section)):
                     self.wrong(line, f'there is no line "{one}" to suppose. {suggest(one, lines)}')
         elif supposed:
             self.wrong(line, f"{name} takes no names in its brackets. Compare with ==.")
@@ -216,8 +365,8 @@ class _Checker:
 
     def rolled_again(self, call: str, name: str, line: Line, section: str) -> None:
         """`highest(2, natural)` looks like advantage, and is the same roll twice."""
-        other = line.before if name == "usual" else self.book.lines[section].get(name)
-        if other and section in STEPS and not other.holds_dice and other.tree.kind != "value":
+        other = line.before if name == "usual" else self.lines(section).get(name)
+        if other and section not in _BEFORE and not other.holds_dice and other.tree.kind != "value":
             self.doubts[line] = (
                 f'{call} does not roll "{name}" again: a line has one value. Write its dice in the '
                 f'brackets, as in {call}(2, d20), or hold that line as "dice(...)".'
@@ -226,7 +375,7 @@ class _Checker:
     def words(self, node: Node, line: Line) -> None:
         """A word that a key can never be is a misspelling."""
         for key, other in (node.args[:2], node.args[1::-1]):
-            if key.kind != "name" or key.data in self.book.lines[line.section]:
+            if key.kind != "name" or key.data in self.book.lines[line.section] or self.action:
                 continue
             name = key.data.removeprefix("me.").removeprefix("target.")
             choices = self.known.choices.get(name, ())
@@ -235,24 +384,38 @@ class _Checker:
                 if isinstance(word, str) and tidy_key(word) not in map(tidy_key, choices):
                     self.wrong(line, f"{key.data} is never '{word}'. {suggest(word, choices)}")
 
+    def lines(self, section: str) -> Mapping[str, Line]:
+        return (
+            self.action.lines if self.action and section == "action" else self.book.visible(section)
+        )
+
     def name(self, path: str, line: Line, section: str) -> None:
-        lines = self.book.lines
-        head, _, rest = path.partition(".")
-        own = lines[section] if section in STEPS else {}
+        (head, _, rest), own, action = path.partition("."), self.lines(section), self.action
+        is_an_actions = action and (section == "action" or line.section.endswith(".attack"))
         if head == "usual":
             if line.before:
                 return self.line(line.before, section)
-            head, _, rest = line.name.partition(".")
+            head, _, rest = line.usual[1:].partition(".")
             own = {}
+            if head in ("gives", "gains") or rest.startswith("damage "):
+                return None
             if head not in ("me", "target") and (
-                line.section not in STEPS or head not in self.outer(section)
+                section in _BEFORE
+                or line.section == "functions"
+                or head not in self.outer(section, line)
             ):
-                others = [name for name in lines[line.section] if name != head]
+                others = [name for name in self.book.lines[line.section] if name != head]
                 fix = suggest(head, others) if others else "Write it without."
                 return self.wrong(line, f'there is no earlier line "{head}" for `usual`. {fix}')
-        if head == "target" and section not in ("turn", "attack", "refuse"):
+            path = f"{head}.{rest}".rstrip(".")
+        elif action and is_an_actions and action.has(head):
+            return self.line(action.lines[head], "action") if head in action.lines else None
+        elif action and is_an_actions and head == "trigger":
+            return self.trigger(rest.partition(".")[0], line, action)
+        is_a_source = head == "source" and line.block and line.block.kind == "conditions"
+        if head == "target" and not _has_target(section):
             self.wrong(line, f"[{section}] has no target. Read it in [turn] or [attack].")
-        elif head in ("me", "target"):
+        elif head in ("me", "target") or is_a_source:
             self.fighters(rest, line, section, self.of_a_fighter(section))
         elif head in own:
             self.line(own[head], section)
@@ -261,50 +424,91 @@ class _Checker:
                     self.open.append(own[head])
                     self.line(own[name], section)
                     self.open.pop()
-        elif section == "attack" and head in lines["turn"]:
-            self.line(lines["turn"][head], "turn")
-            if any(one.holds_dice for one in history(lines["turn"][head])):
+        elif section in ("attack", "action") and head in (turn := self.lines("turn")):
+            self.line(turn[head], "turn")
+            if any(one.holds_dice for one in history(turn[head])):
                 self.wrong(line, f'"{head}" holds dice in [turn]. Move that line to [attack].')
-        elif head not in self.known.settings:
-            self.fighters(path, line, section, [*own, *self.outer(section)])
+        elif head not in (*self.known.settings, *self.given(section)):
+            if line.role == "target" and head != "weapon" and head in self.of_a_fighter(section):
+                self.wrong(
+                    line,
+                    f"in `attacked`, say whose it is: me.{head} (the attacker's) or target.{head}.",
+                )
+            self.fighters(path, line, section, [*own, *self.outer(section, line)])
         return None
 
+    def trigger(self, name: str, line: Line, action: WrittenAction) -> None:
+        if "=after" not in action.lines:
+            return self.wrong(
+                line, 'only a reaction has a trigger. Give it one, like after = "attacked".'
+            )
+        if name in (attack := self.lines("attack")):
+            return self.line(attack[name], "attack")
+        known = {"name", "item", *attack, *self.outer("attack", line)}
+        for key in self.book.of_kind("actions"):
+            known.update(lines := self.book.action(key).lines)
+            self.done.update([(lines[name], "", None)] if name in lines else [])
+        if name not in known:
+            self.wrong(line, f'the trigger has no line "{name}". {suggest(name, attack)}')
+        return None
+
+    def given(self, section: str) -> tuple[str, ...]:
+        """A called step's arguments."""
+        if section.startswith("steps."):
+            return self.book.steps[section.partition(".")[2]]
+        return ("damage", "critical") if section == "hurt" else ()
+
     def of_a_fighter(self, section: str) -> list[str]:
-        changing = section in STEPS
+        changing = (*self.book.states, *OF_ANY_FIGHTER, *self.book.lines["fight"])
         return [
             *_OF_EVERY_FIGHTER,
             *self.known.fighter,
             *self.book.lines["derived"],
-            *(self.book.states if changing else ()),
+            *(changing if section not in _BEFORE else ()),
         ]
 
-    def outer(self, section: str) -> list[str]:
+    def outer(self, section: str, line: Line) -> list[str]:
         """What a bare name may be, besides a line of the step."""
+        in_a_turn = section in ("attack", "action")
         return [
             *self.known.settings,
-            *self.of_a_fighter(section),
-            *(_OF_THE_FIGHT if section in STEPS else ()),
-            *((*self.book.lines["turn"], *_OF_THE_ATTACK) if section == "attack" else ()),
+            *(
+                name
+                for name in self.of_a_fighter(section)
+                if section != "fight" or name != line.name or name in self.known.fighter
+            ),
+            *self.given(section),
+            *(("round", "number") if section not in _BEFORE else ()),
+            *((*self.lines("turn"), *_OF_THE_ATTACK) if in_a_turn else ()),
         ]
 
     def fighters(self, path: str, line: Line, section: str, names: list[str]) -> None:
-        head, _, rest = path.partition(".")
+        (head, _, rest), book = path.partition("."), self.book
         key, keys = rest.partition(".")[0], self.known.fighter.get(head)
         if not head:
-            self.wrong(line, "me and target need a key, as in target.hp.")
+            pass  # the fighter themself, to compare with another
         elif head not in names and (line.section, line.name, line.text) == ("fight", "ties", head):
             self.wrong(line, f"is not a choice here. {suggest(head, TIES)}")
         elif head not in names:
             self.wrong(line, f'there is no "{head}" here. {next(self.hints(head, section, names))}')
-        elif head in self.book.lines["derived"]:
-            self.line(self.book.lines["derived"][head], "derived")
+        elif head in book.lines["derived"]:
+            self.line(book.lines["derived"][head], "derived")
         elif key and keys is not None and key not in keys:
             self.wrong(line, f'{head} has no key "{key}". {suggest(key, keys)}')
-        elif head in self.book.states and not line.name.endswith(f".{head}"):
-            self.states.add(head)
+        elif head in book.conditions and key == "source":
+            self.fighters(rest.partition(".")[2], line, section, self.of_a_fighter(section))
+        elif head in book.states:
+            self.states.update([head] * (not line.name.endswith(f".{head}")))
+        elif head in book.lines["fight"] and head not in (
+            *self.known.fighter,
+            "out",
+            "dead",
+            "fled",
+        ):
+            self.line(book.lines["fight"][head], "fight")
 
     def hints(self, name: str, section: str, names: list[str]) -> Iterator[str]:
-        if section not in STEPS and (name in self.book.states or name in _OF_THE_FIGHT):
+        if section in _BEFORE and (name in self.book.states or name in _OF_THE_FIGHT):
             yield f"[{section}] is worked out before the fight. Read it in [turn] or [attack]."
         for other in STEPS:
             if name in self.book.lines[other] and other != section:

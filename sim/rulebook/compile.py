@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.engine.combat import HP, ME, TARGET, TURN, Fact, Fight
-from sim.engine.damage import damage_chances
-from sim.engine.duel import Duel
+from sim.engine import fight as events
+from sim.engine import rule as facts
+from sim.engine.battle import Battle
+from sim.engine.duel.damage import damage_chances
+from sim.engine.fight import DUEL, ENEMY, SELF, Action, Combatant, Fight, Group, Swing, members_of
 from sim.engine.game import A, B
+from sim.engine.rule import HP, ME, MEMORY, SPARED, TARGET, source_of
 from sim.errors import RuleError
-from sim.rulebook import steps, terms
-from sim.rulebook.assemble import Against, Draft, assemble
+from sim.rulebook import actions, steps, terms
+from sim.rulebook.assemble import Draft, Unlinked, assemble
 from sim.rulebook.book import Line
-from sim.rulebook.check import CROWD
-from sim.rulebook.fighters import opening, own_terms
+from sim.rulebook.changes import UNHURT, StepTerms, clock_of
+from sim.rulebook.fighters import can_act, common_terms, declared, opening
+from sim.rulebook.priorities import Choice, priorities
 from sim.rulebook.scope import Scope
-from sim.rulebook.sheet import SETTLED, Actor, Named, Sheet, View
-from sim.rulebook.steps import TurnTerms, Write
-from sim.rulebook.telling import told_fight
-from sim.rulebook.terms import CONST, ROLLED, ZERO, Term, call, const
-from sim.rulebook.values import Table, plain_value
+from sim.rulebook.sheet import SETTLED, Alone, Named, Sheet, View
+from sim.rulebook.steps import Manner
+from sim.rulebook.terms import CONST, ZERO, Term, const
+from sim.rulebook.values import plain_value
 
+Kinds = tuple[int, ...]
 _NO_ATTACKS: Named = (("attacks", ZERO),)
-Turns = list[tuple[TurnTerms, tuple[Table, ...]]]  # against each kind of enemy, with its weapons
+_OF_ALLIES = (events.ALLY_ATTACKED, events.ALLY_TARGETED)
+_OF_ATTACKS = (events.MY_ATTACK, events.ATTACKED, *_OF_ALLIES)
 
 
 class Refused(Exception):
@@ -34,12 +39,14 @@ class Refused(Exception):
 
 
 class Setup(NamedTuple):
-    """Each side's kinds of fighter, all under one book, and how the fight is wanted."""
+    """Each kind of fighter, all under one book, and how the fight is wanted."""
 
-    sides: tuple[tuple[Sheet, ...], tuple[Sheet, ...]]
+    sheets: tuple[Sheet, ...]
     max_rounds: int
     first: int | None = None
-    crowd: bool = False  # a side may have several members
+    groups: tuple[Group, ...] = DUEL
+    rest: int = 0
+    crowd: bool = False  # it will be played member by member
     passive: int | None = None  # a side that defends but never attacks
     told: bool = False
     ruled: bool = False  # Python house rules will have the last word on hits
@@ -49,108 +56,253 @@ class Setup(NamedTuple):
 
     def fight(self, **changes: Any) -> Fight:
         """Raises Refused or RuleError."""
+        setup = self._replace(**changes) if changes else self
         try:
-            return _Compiler(self._replace(**changes) if changes else self).fight()
+            try:
+                return _Compiler(setup, setup.crowd).fight()
+            except Alone:
+                return _Compiler(setup, True).fight()
         except RecursionError:
-            line = self.sides[A][0].book.lines["attack"]["damage"]
+            line = self.sheets[A].book.lines["attack"]["damage"]
             raise RuleError(line.place._replace(message=terms.TOO_DEEP)) from None
 
 
 class _Compiler:
-    """State is taken to keep its starting value until a line is seen to change it."""
+    """State is taken to keep its starting value until a line is seen to change it.
 
-    def __init__(self, setup: Setup) -> None:
-        self.setup, (a, b) = setup, setup.sides
-        self.sheets, self.book, self.split = a + b, a[0].book, len(a)
-        self.enemies = [range(len(a), len(a + b))] * len(a) + [range(len(a))] * len(b)
-        self.whole = setup.told or setup.ruled
-        self.me = [self.at_first(sheet, side) for side in (A, B) for sheet in setup.sides[side]]
-        self.targets = [view.sheet.view(view.changing, TARGET) for view in self.me]
-        self.actors: dict[tuple[int, int], list[Actor]] = {}  # for the narrator
-        self.grown = False
+    Without `company`, views are those that the fighters' sheets keep for every cell of a sweep.
+    """
 
-    def at_first(self, sheet: Sheet, side: int) -> View:
-        key = self.setup.crowd, self.setup.passive != 1 - side, self.whole
-        if key not in sheet.memory:
-            names = [*CROWD] * key[0] + [HP] * key[1]
-            names += [HP, *self.book.states, *sheet.uses.values()] * self.whole
-            sheet.memory[key] = sheet.view(opening(sheet).unsettled.union(names), ME)
-        return sheet.memory[key]
+    def __init__(self, setup: Setup, company: bool) -> None:
+        self.setup, self.company, self.sheets = setup, company, setup.sheets
+        self.book, self.members = setup.sheets[0].book, members_of(setup.groups)
+        self.everyone = tuple(range(len(self.sheets)))
+        split = max(setup.groups[0].members) + 1
+        self.sides = self.everyone[:split], self.everyone[split:]
+        self.choices = [self.open_to(kind) for kind in self.everyone]
+        self.events = {choice.after for own in self.choices for choice in own}
+        self.changing = [self.at_first(kind) for kind in self.everyone]
+        self.givers: dict[tuple[int, str], frozenset[int]] = {}
+        self.views: dict[tuple[Kinds, str], View] = {}
+        self.noted: list[Unlinked] = []
+
+    def side(self, kind: int) -> int:
+        return A if kind in self.sides[A] else B
+
+    def open_to(self, kind: int) -> tuple[Choice, ...]:
+        setup, choices = self.setup, priorities(self.sheets[kind])
+        if setup.weighing:
+            choices = tuple(one for one in choices if one.action.key == "attack")
+        if self.side(kind) == setup.passive:
+            choices = tuple(o for o in choices if o.on != ENEMY or actions.stops_its_trigger(o))
+        return choices if setup.crowd else tuple(o for o in choices if o.after not in _OF_ALLIES)
+
+    def at_first(self, kind: int) -> frozenset[str]:
+        setup, own = self.setup, opening(self.sheets[kind])
+        unhurt = setup.passive == 1 - self.side(kind)
+        names = [UNHURT] * unhurt + [HP] * (not unhurt or setup.crowd or setup.ruled or setup.told)
+        if setup.crowd:
+            names += [facts.ALLIES, facts.ENEMIES, facts.SIDE_SIZE]
+            names += [facts.BEHIND] * any(group.front for group in setup.groups)
+        if (
+            setup.crowd
+            or own.together
+            or not self.events.isdisjoint((events.FALLING, events.DYING))
+        ):
+            names.append(facts.STATUS)
+        if setup.like:
+            names += [state.name for state in setup.like.kinds[kind].state]
+        return own.unsettled.union(names)
+
+    # The company that a view has
+
+    def view(self, kinds: Kinds, owner: str) -> View:
+        if not self.company:
+            return self.sheets[kinds[0]].view(self.changing[kinds[0]], owner)
+        if (kinds, owner) not in self.views:
+            changing = frozenset[str]().union(*(self.changing[kind] for kind in kinds))
+            sheets = {kind: self.sheets[kind] for kind in kinds}
+            self.views[kinds, owner] = View(sheets, changing, owner, self)
+        return self.views[kinds, owner]
+
+    def sources(self, kinds: Kinds, condition: str) -> Kinds:
+        givers = {giver for kind in kinds for giver in self.givers.get((kind, condition), ())}
+        return tuple(sorted(givers)) or self.everyone
+
+    # Finding what changes
 
     def fight(self) -> Fight:
-        setup, book, kinds = self.setup, self.book, range(len(self.sheets))
+        setup, book = self.setup, self.book
         if book.reasons and not setup.weighing and not setup.like:
             self.check_refusals()
         while True:
-            self.grown = False
-            turns = [[self.turn(at, enemy) for enemy in self.enemies[at]] for at in kinds]
-            if not self.grown:
-                against = tuple([self.against(at, turns[at]) for at in kinds])
-                if not self.grown:
+            begun = [self.without_attacks(kind) for kind in self.everyone]
+            if not self.grows():
+                kinds = tuple([self.with_attacks(kind, *own) for kind, own in enumerate(begun)])
+                if not self.grows():
                     break
-        _, _, each_round, together, from_zero = opening(self.sheets[0])
-        has_death = book.lines["fight"]["dead"].before is not None
-        plain = Fight(((), ()), setup.first, each_round, together, book.scale, has_death, from_zero)
-        fighters = tuple(map(own_terms, self.me))
-        how = (setup.max_rounds, self.whole, setup.ruled, setup.like)
-        fight = assemble(Draft(fighters, against, self.split, plain, *how), book)
-        if setup.told:
-            arms = [
-                [(self.actors[at, e], self.targets[e]) for e in self.enemies[at]] for at in kinds
-            ]
-            return told_fight(fight, self.me, arms, self.mean_turn)
-        return fight
+        own = opening(self.sheets[0])
+        has_death = not book.lines["fight"]["dead"].default
+        how = setup.first, own.each_round, own.together, book.scale, has_death, setup.rest
+        states = tuple(
+            tuple(declared(sheet, name) for name in sorted(names) if name[0] != "#" and name != HP)
+            for sheet, names in zip(self.sheets, self.followed(), strict=True)
+        )
+        most = tuple(
+            s.max_hp if HP in own else None
+            for s, own in zip(self.sheets, self.changing, strict=True)
+        )
+        manner = setup.max_rounds, setup.crowd, setup.told, setup.ruled, setup.like
+        return assemble(Draft(Fight(kinds, setup.groups, *how), states, most, *manner), book)
+
+    def followed(self) -> list[frozenset[str]]:
+        """In a crowd a rule may read several kinds at once, so all have the same state."""
+        if not self.setup.crowd:
+            return self.changing
+        return [frozenset[str]().union(*self.changing)] * len(self.changing)
 
     def check_refusals(self) -> None:
-        for sheet, enemies in zip(self.sheets, self.enemies, strict=True):
-            for enemy in enemies:
+        for kind, sheet in enumerate(self.sheets):
+            for enemy in self.sides[1 - self.side(kind)]:
                 target = self.sheets[enemy].view(SETTLED, TARGET)
                 if refusal := steps.refusal(sheet.view(SETTLED, ME), target):
                     raise Refused(*refusal)
 
-    def note(self, writes: Sequence[Write], me: int, target: int) -> None:
-        for (owner, name), _, _ in writes:
-            at = me if owner == ME else target
-            if name not in self.me[at].changing:
-                changing, sheet = self.me[at].changing | {name}, self.sheets[at]
-                self.me[at], self.targets[at] = (
-                    sheet.view(changing, ME),
-                    sheet.view(changing, TARGET),
-                )
-                self.grown = True
-
-    def turn(self, at: int, enemy: int, rests: bool = False) -> tuple[TurnTerms, tuple[Table, ...]]:
-        setup, side = self.setup, A if at < self.split else B
-        idle = rests or side == setup.passive
-        supposed = _NO_ATTACKS if idle else setup.supposed if side == A else ()
-        weigh = _no_damage if idle else self.mean_turn
-        found = steps.turn(self.me[at], self.targets[enemy], supposed, weigh, setup.weighing)
-        self.note(found[0].writes, at, enemy)
+    def step(
+        self, step: StepTerms | None, actors: Kinds, targets: Kinds = (), needed: bool = True
+    ) -> Any:
+        """To stand in a rule's place until they are all known."""
+        if step is None or not (needed or step.values or step.writes or step.wounds):
+            return None
+        found = Unlinked(step, actors, targets or actors)
+        if step.writes:
+            self.noted.append(found)
         return found
 
-    def against(self, at: int, turns: Turns) -> tuple[Against, ...]:
-        me, ruled = self.me[at], self.setup.ruled
-        self.note(own_terms(me).round_end, at, at)
-        lines = _remembered(tuple([turn.lines for turn, _ in turns]))
-        weapons = turns[0][1]
-        if len(turns) > 1:
-            weapons = tuple(dict.fromkeys(weapon for _, own in turns for weapon in own))
+    def grows(self) -> bool:
+        """Take in the changes of the steps so far. If any is new, they must be read again."""
+        before, noted, self.noted = (list(self.changing), dict(self.givers)), self.noted, []
+        for step, actors, targets in noted:
+            for (owner, name), _, _, giver in step.writes:
+                is_part = name.endswith((" source", " clock"))
+                if owner in MEMORY or name == SPARED or is_part:
+                    continue
+                if name in self.book.conditions and not giver:  # only a gift can start one
+                    continue
+                names = {name, source_of(name), clock_of(name)} if giver else {name}
+                for kind in actors if owner == ME else targets:
+                    if not names <= self.changing[kind]:
+                        self.changing[kind] = self.changing[kind] | names
+                    if giver:
+                        own = (kind,) if giver == owner else actors if giver == ME else targets
+                        self.givers[kind, name] = self.givers.get((kind, name), frozenset()).union(
+                            own
+                        )
+        grown = before[0] != self.changing or (self.company and before[1] != self.givers)
+        if grown:
+            self.views = {}
+        return grown
+
+    # One kind's steps
+
+    def without_attacks(self, kind: int) -> tuple[Combatant, steps.TurnTerms, list[Any]]:
+        setup, side, own, told = self.setup, self.side(kind), (kind,), self.setup.told
+        me, enemies, choices = self.view(own, ME), self.sides[1 - side], self.choices[kind]
+        idle = side == setup.passive
+        supposed = _NO_ATTACKS if idle else setup.supposed if side == A else ()
+        weigh = _no_damage if idle else self.mean_turn
+        turn = steps.turn(me, self.view(enemies, TARGET), supposed, weigh, setup.weighing, told)
         found = []
-        for enemy, (turn, own) in zip(self.enemies[at], turns, strict=True):
-            if own != weapons[: len(own)]:
-                places = const(tuple(map(weapons.index, own)))
-                turn = turn._replace(attacks=call("renumbered", [turn.attacks, places], None))
-            actors = self.actors[at, enemy] = [me.actor(weapon, lines) for weapon in weapons]
-            attacks = []
+        for choice in choices:
+            alone = choice.on == SELF or (choice.on != ENEMY and not setup.crowd)
+            targets = own if alone else enemies if choice.on == ENEMY else self.sides[side]
+            triggers = () if choice.after else self.triggers([events.ENEMYS_ACTION], enemies)
+            target = me if alone else self.view(targets, TARGET)
+            if made := actions.action(me, target, choice, turn, triggers, told):
+                found.append((choice, made, self.action(choice, made, own, targets)))
+
+        def regaining(step: StepTerms, name: str) -> StepTerms:
+            back = tuple(actions.regains(me, choices, name))
+            return step._replace(writes=step.writes + back) if back else step
+
+        cohort = self.everyone if setup.crowd else own
+        common = common_terms(self.view(cohort, ME), told)
+        order = common[:2] if setup.first is None else (StepTerms((ZERO,)),) * 2
+        rests = dict.fromkeys(name for group in setup.groups for name in group.rests if side == A)
+        combatant = Combatant(
+            (),
+            (),
+            None,
+            opening(self.sheets[kind]).turns,
+            (),
+            tuple(
+                (
+                    name,
+                    self.step(
+                        regaining(steps.alone(me, f"rests.{name}", told), name), own, needed=False
+                    ),
+                )
+                for name in rests
+            ),
+            tuple([self.step(one, cohort, self.everyone, needed=False) for one in common.clocks]),
+            self.step(order[0], cohort),
+            self.step(order[1], cohort),
+            self.step(common.status, cohort),
+            self.step(regaining(turn.step, "turn"), own, enemies),
+            self.step(can_act(me), own, needed=False),
+            self.step(common.lapse, cohort, needed=False),
+            self.step(steps.alone(me, "turn_end", told), own, needed=False),
+            self.step(steps.alone(me, "down", told), own, needed=False) if setup.crowd else None,
+            self.step(common.round_end, cohort, needed=False),
+        )
+        return combatant, turn, found
+
+    def action(
+        self, choice: Choice, made: actions.ActionTerms, own: Kinds, targets: Kinds
+    ) -> Action:
+        count = made.targets.values[0]
+        return Action(
+            choice.name,
+            *choice[3:9],
+            choice.on == SELF
+            or not self.setup.crowd
+            or (count.kind == CONST and count.data in (0, 1)),
+            choice.verb,
+            *(self.step(one, own, targets) for one in made[:4]),
+            self.step(made.begin, own, targets, needed=False),
+            self.step(made.effect, own, targets),
+        )
+
+    def triggers(self, wanted: Iterable[str], kinds: Kinds) -> tuple[str, ...]:
+        if self.events.isdisjoint(wanted):
+            return ()
+        own = (choice for kind in kinds for choice in self.choices[kind] if choice.after in wanted)
+        return tuple(sorted({path for choice in own for path in choice.action.triggers}))
+
+    def with_attacks(
+        self, kind: int, combatant: Combatant, turn: steps.TurnTerms, found: list[Any]
+    ) -> Combatant:
+        setup, own, enemies = self.setup, (kind,), self.sides[1 - self.side(kind)]
+        me, target = self.view(own, ME), self.view(enemies, TARGET)
+        guards = any(one.after == events.ALLY_TARGETED for e in enemies for one in self.choices[e])
+        swings: list[Swing] = []
+        taken = []
+        for choice, made, action in found:
+            first, lines = len(swings), turn.lines + made.lines
+            how = Manner(setup.ruled, setup.told)
+            if not choice.after:
+                how = Manner(*how[:2], self.triggers(_OF_ATTACKS, self.everyone), guards)
+            weapons = turn.weapons if made.weapons is None else made.weapons
+            actors = [me.actor(weapon, lines) for weapon in weapons]
             for actor in actors:  # grows as it is read
-                attack, followers = steps.attack(actor, self.targets[enemy], len(actors), ruled)
-                self.note(attack.writes, at, enemy)
-                if followers:
-                    actors += [me.actor(follower, lines, True) for follower in followers]
-                attacks.append(attack)
-            rest = self.turn(at, enemy, rests=True)[0] if me.sheet.keys.get("heal") else None
-            found.append(Against(turn, tuple(attacks), rest))
-        return tuple(found)
+                attack = steps.attack(actor, target, choice.action, len(actors), how)
+                actors += [me.actor(follower, lines, True) for follower in attack.followers]
+                rule, before = (
+                    self.step(one, own, enemies) for one in (attack.step, attack.before)
+                )
+                swings.append(Swing(rule, attack.targets if setup.crowd else 1, before))
+            taken.append(action._replace(first=first) if first else action)
+        return combatant._replace(swings=tuple(swings), actions=tuple(taken))
 
     def mean_turn(self, scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
         """The mean damage of a typical turn, against a target who does not drop."""
@@ -161,20 +313,14 @@ class _Compiler:
         if any(term.kind != CONST for term in values.values()):
             return terms.fault("can suppose only what is known before the fight.", line.place)
         supposed, weighing = (*setup.supposed, *values.items()), (*setup.weighing, line)
-        if (target, supposed) not in me.memory:
-            trial = Setup(((me,), (target,)), 1, A, passive=B, supposed=supposed, weighing=weighing)
-            me.memory[target, supposed] = _mean_damage(Duel(trial.fight()))
-        return me.memory[target, supposed]
 
+        def against(other: Sheet) -> Term:
+            if (other, supposed) not in me.memory:
+                trial = Setup((me, other), 1, A, passive=B, supposed=supposed, weighing=weighing)
+                me.memory[other, supposed] = _mean_damage(Battle(trial.fight()))
+            return me.memory[other, supposed]
 
-@lru_cache(maxsize=1024)
-def _remembered(turns: tuple[Named, ...]) -> Named:
-    """A turn's lines as its attacks read them. They may fall on another target than it had."""
-    lines: dict[str, Term] = {}
-    for name, term in (pair for turn in turns for pair in turn):
-        if term.kind != CONST or lines.setdefault(name, term) is not term:
-            lines[name] = terms.fact(Fact(TURN, name), ROLLED if term.rolls else None)
-    return tuple(lines.items())
+        return target.each(against) if isinstance(target, View) else against(target)
 
 
 def _no_damage(scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
@@ -182,6 +328,6 @@ def _no_damage(scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
 
 
 @lru_cache(maxsize=4096)
-def _mean_damage(duel: Duel) -> Term:
+def _mean_damage(duel: Battle) -> Term:
     chances = damage_chances(duel, A)[1]
     return const(plain_value(round(float(chances @ np.arange(len(chances))) / duel.scale, 9)))

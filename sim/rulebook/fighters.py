@@ -4,39 +4,46 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sim.dice import Dice
-from sim.engine.combat import HP, ME, Heal
+from sim import limits
+from sim.engine import fight
+from sim.engine.rule import DEAD, DOWN, FLED, ME
 from sim.errors import RuleError
 from sim.rulebook import steps
-from sim.rulebook.assemble import Terms
+from sim.rulebook.changes import StepTerms, without_dice
 from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import SETTLED, Sheet, View
 from sim.rulebook.state import Declared
-from sim.rulebook.terms import CONST, ZERO, call, const, either, sound
+from sim.rulebook.terms import CONST, ZERO, call, const, either, sound, truth, unmarked
 from sim.rulebook.values import NUMBERS, told
 
 
 class Opening(NamedTuple):
     """What is settled before the fight."""
 
-    states: tuple[Declared, ...]
     unsettled: frozenset[str]  # state that is followed even if no line changes it
     each_round: bool
     together: bool
-    raised_from_zero: bool
+    turns: int
 
 
 def opening(sheet: Sheet) -> Opening:
     if Opening not in sheet.memory:
-        states = [_declared(sheet, name) for name in sheet.book.states]
-        states += [Declared(name, 0) for name in sheet.uses.values()]
-        scope = Scope(sheet.book, "fight", sheet.view(SETTLED, ME).actor())
+        book, parts = sheet.book, sheet.book.lines["state"]
+        marked = (
+            declared(sheet, name)
+            for name, kind in book.states.items()
+            if kind.milestone or f"{name}.me" in parts or f"{name}.target" in parts
+        )
+        scope = Scope(book, "fight", sheet.view(SETTLED, ME).actor())
+        turns = scope.result("turns")
+        if turns.kind != CONST or sound(turns.data) not in range(1, limits.TURNS + 1):
+            fix = f"must be a whole number from 1 to {limits.TURNS}, for the whole fight."
+            raise RuleError(book.engine_lines["fight", "turns"].place._replace(message=fix))
         sheet.memory[Opening] = Opening(
-            tuple(states),
-            frozenset(state.name for state in states if state.typical or state.past is not None),
+            frozenset(state.name for state in marked if state.typical or state.past is not None),
             _setting(scope, "each_round", True, False),
             _setting(scope, "ties", "together", "lots"),
-            _setting(scope, "raised_from_zero", True, False),
+            int(turns.data),
         )
     return sheet.memory[Opening]
 
@@ -49,7 +56,20 @@ def _setting(scope: Scope, name: str, on: object, off: object) -> bool:
     return term.data == on
 
 
+def declared(sheet: Sheet, name: str) -> Declared:
+    if (Declared, name) not in sheet.memory:
+        sheet.memory[Declared, name] = _declared(sheet, name)
+    return sheet.memory[Declared, name]
+
+
 def _declared(sheet: Sheet, name: str) -> Declared:
+    states = sheet.book.states
+    if name not in states:  # a count of uses, or a condition's source or clock
+        condition = (
+            states.get(name.partition(" ")[0]) if name.endswith((" source", " clock")) else None
+        )
+        return Declared(name, 0, condition) if condition else Declared(name, 0)
+
     def value(line: str, otherwise: object = None) -> object:
         term = sheet.declared(line)
         return sound(term.data) if term else otherwise
@@ -57,13 +77,12 @@ def _declared(sheet: Sheet, name: str) -> Declared:
     def bound(part: str, otherwise: object = None) -> object:
         found = value(f"{name}.{part}", otherwise)
         if found is not None and type(found) not in NUMBERS:
-            line = (
-                sheet.book.lines["state"].get(f"{name}.{part}") or sheet.book.lines["state"][name]
-            )
+            lines = sheet.book.lines["state"]
+            line = lines.get(f"{name}.{part}") or lines[name]
             raise RuleError(line.place._replace(message="must be a number, or none."))
         return found
 
-    start, kind = value(name), sheet.book.states[name]
+    start, kind = value(name), states[name]
     typical = value(f"{name}.me", start), value(f"{name}.target", start)
     return Declared(
         name,
@@ -76,35 +95,51 @@ def _declared(sheet: Sheet, name: str) -> Declared:
     )
 
 
-def own_terms(me: View) -> Terms:
-    """Without what they do to an enemy."""
-    if Terms not in me.memory:
-        me.memory[Terms] = _own_terms(me)
-    return me.memory[Terms]
+class CommonTerms(NamedTuple):
+    """The steps that a whole crowd may take at once."""
+
+    initiative: StepTerms
+    tiebreak: StepTerms
+    status: StepTerms
+    lapse: StepTerms
+    round_end: StepTerms
+    clocks: tuple[StepTerms, ...]
 
 
-def _own_terms(me: View) -> Terms:
-    sheet = me.sheet
-    scope = Scope(sheet.book, "fight", me.actor())
+def common_terms(me: View, is_told: bool) -> CommonTerms:
+    if (CommonTerms, is_told) not in me.memory:
+        me.memory[CommonTerms, is_told] = _common_terms(me, is_told)
+    return me.memory[CommonTerms, is_told]
+
+
+def _common_terms(me: View, is_told: bool) -> CommonTerms:
+    scope = Scope(me.book, "fight", me.actor())
+    lines = me.book.lines["fight"]
     initiative, tiebreak = (
-        call("number", [scope.result(name)], scope.lines[name].place)
+        StepTerms(
+            (call("number", [unmarked(scope.result(name))], lines[name].place),),
+            scope=Scope(me.book, "fight", me.actor(), supposed={"#told": const(name)})
+            if is_told
+            else None,
+        )
         for name in ("initiative", "tiebreak")
     )
-    for name in ("out", "dead"):
-        if scope.result(name).rolls:
-            fix = "cannot roll dice. Roll in [attack], keep the result as state, and read that."
-            raise RuleError(scope.lines[name].place._replace(message=fix))
-    heal = None
-    if written := sheet.keys.get("heal"):
-        amount = written["amount"]
-        dice = amount if isinstance(amount, Dice) else Dice((), amount)
-        heal = Heal(dice, written["uses"], round(written["below"] * 1_000_000))
-    return Terms(
-        sheet.max_hp if HP in me.changing else None,
-        tuple(state for state in opening(sheet).states if state.name in me.changing),
+    out, dead, fled = (
+        without_dice(scope.result(name), lines[name]) for name in ("out", "dead", "fled")
+    )
+    status = either(out, either(dead, const(DEAD), const(DOWN)), either(fled, const(FLED), ZERO))
+    has_conditions = not me.changing.isdisjoint(me.book.conditions)
+    return CommonTerms(
         initiative,
         tiebreak,
-        either(scope.result("out"), either(scope.result("dead"), const(2), const(1)), ZERO),
-        steps.writes(Scope(sheet.book, "round_end", me.actor())),
-        heal,
+        StepTerms((status,)),
+        steps.lapse(me) if has_conditions else StepTerms(),
+        steps.alone(me, "round_end", is_told),
+        tuple([steps.clock(me, one) if has_conditions else StepTerms() for one in fight.CLOCKS]),
     )
+
+
+def can_act(me: View) -> StepTerms:
+    line = me.book.engine_lines["fight", "can_act"]
+    term = truth(without_dice(Scope(me.book, "fight", me.actor()).result("can_act"), line))
+    return StepTerms() if term.data is True else StepTerms((term,))

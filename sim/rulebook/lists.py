@@ -9,7 +9,20 @@ from typing import Any
 from sim import limits
 from sim.dice import Dice
 from sim.rulebook import terms
-from sim.rulebook.terms import AND, CONST, IF, NONE, OR, TRUE, Place, Term, call, const, either
+from sim.rulebook.terms import (
+    AND,
+    CONST,
+    IF,
+    NONE,
+    OR,
+    PICK,
+    TRUE,
+    Place,
+    Term,
+    call,
+    const,
+    either,
+)
 from sim.rulebook.values import TOO_LONG, Table, Wrong, is_list
 
 Items = Sequence[tuple[Term, Term]]  # whether each is in the list, and the item
@@ -18,6 +31,8 @@ Items = Sequence[tuple[Term, Term]]  # whether each is in the list, and the item
 def is_a_list(term: Term) -> bool:
     if term.kind == IF:
         return is_a_list(term.args[1])
+    if term.kind == PICK:
+        return any(map(is_list, term.data))
     return is_list(term.data) if term.kind == CONST else term.kind in ("list", "keep", "slice")
 
 
@@ -31,6 +46,17 @@ def items(term: Term) -> Items | None:
     if term.kind == CONST:
         known = is_list(term.data) or isinstance(term.data, Table)
         return [(TRUE, const(item)) for item in term.data] if known else None
+    if term.kind == PICK:
+        each = [tuple(one) if is_list(one) or type(one) is Table else () for one in term.data]
+        return [
+            (
+                terms.pick(term.args[0], [at < len(own) for own in each]),
+                terms.pick(
+                    term.args[0], [(own[at:] or max(each, key=len)[at:])[0] for own in each]
+                ),
+            )
+            for at in range(max(map(len, each)))
+        ]
     if term.kind == "list":
         return [(TRUE, item) for item in term.args]
     if term.kind == "keep":
@@ -87,7 +113,26 @@ def gathered(name: str, whole: Term, rolled: Callable[[int, Term], Term], place:
         return terms.total([(1, part) for part in parts], place)
     if name in ("min", "max"):
         return call(name, parts, place)
+    if not any(part.rolls for part in parts):
+        return chained(OR if name == "any" else AND, list(map(terms.truth, parts)))
     return call(f"{name} of", [call("list", parts, place)], place)
+
+
+def chained(kind: str, parts: Sequence[Term]) -> Term:
+    """AND or OR of them all, halved so that it is not deep."""
+    if len(parts) < 2:
+        return parts[0] if parts else const(kind == AND)
+    half = len(parts) // 2
+    return terms.joined(kind, chained(kind, parts[:half]), chained(kind, parts[half:]))
+
+
+def contains(item: Term, whole: Term, place: Place) -> Term:
+    """A list that state makes is asked item by item, which leaves only truths for the fight."""
+    found = None if whole.kind in (CONST, PICK) or whole.rolls else items(whole)
+    if found is None or item.rolls or not is_a_list(whole):
+        return call("in", [item, whole], place)
+    equal = [terms.joined(AND, kept, call("==", [item, one], place)) for kept, one in found]
+    return terms.truth(chained(OR, equal))
 
 
 @lru_cache(maxsize=4096)
@@ -116,12 +161,14 @@ def indexed(whole: Term, at: Term, place: Place) -> Term:
 def may_be_dice(term: Term) -> bool:
     if term.kind == CONST:
         return isinstance(term.data, Dice)
+    if term.kind == PICK:
+        return any(isinstance(one, Dice) for one in term.data)
     if term.kind in (IF, AND, OR):
         return any(map(may_be_dice, term.args[term.kind == IF :]))
     if term.kind not in ("index", "field", "get"):
         return False
     whole = term.args[0]
-    tables = [part.data for part in terms.within([whole], bool) if part.kind == CONST]
+    tables = [part.data for part in terms.within([whole], bool) if part.kind in (CONST, PICK)]
     return any(_has_dice(table, deep=whole.kind != CONST) for table in tables)
 
 
@@ -154,6 +201,8 @@ def numbered(term: Term, weapons: list[Table], first: int, place: Place, depth: 
     def visit(part: Term, depth: int) -> Term:
         if part.kind == CONST:
             return part if terms.is_fault(part) else const(slot(part.data, depth))
+        if part.kind == PICK:
+            return terms.pick(part.args[0], [visit(const(one), depth).data for one in part.data])
         if part.kind == AND:
             return either(part.args[0], visit(part.args[1], depth), visit(NONE, depth))
         if part.kind not in _HOLD_WEAPONS:

@@ -41,7 +41,7 @@ from sim.rulebook.values import NUMBERS, Wrong, exact
 
 Odds = tuple[dict[Any, float], float]  # each value's chance, and the mean number of dice thrown
 _APART = "apart"  # marks a head and its readers, taken out of a larger term
-_TOO_MANY = "can turn out in too many ways to work out. Roll fewer or smaller dice."
+TOO_MANY = "can turn out in too many ways to work out. Roll fewer or smaller dice."
 _FEW_WAYS = 400  # up to this many, a sum is as quick to work out die by die
 _FEW_FACES = 100  # up to this many, a die's groups are worth remembering
 _GRID_WORK = 2000  # what a grid counts towards the limit on work
@@ -53,7 +53,7 @@ def odds(term: Term) -> Odds:
     try:
         return _Search().odds(term)
     except RecursionError:
-        return {terms.fault(_TOO_MANY, term.place).data: 1.0}, 0.0
+        return {terms.fault(TOO_MANY, term.place).data: 1.0}, 0.0
     except Failed as failed:
         return {failed.args[0]: 1.0}, 0.0
 
@@ -65,7 +65,7 @@ class _Search:
     def spend(self, work: int, term: Term) -> None:
         self.work += work
         if self.work > limits.FORMULA_WORK:
-            raise Failed(Fault((term.place or Problem(""))._replace(message=_TOO_MANY)))
+            raise Failed(Fault((term.place or Problem(""))._replace(message=TOO_MANY)))
 
     def odds(self, term: Term) -> Odds:
         if term.odds is None:
@@ -291,8 +291,12 @@ _shared_groups = lru_cache(maxsize=8192)(_groups)
 
 def mean(how: str, term: Term, place: Place) -> Term:
     """The "average" or the "most" of a term, before any of its dice are thrown."""
-    if not term.rolls:
+    if not (term := terms.unmarked(term)).rolls:
         return term
+    picks = terms.within([term], lambda part: part.facts)
+    if (one := next((p for p in picks if p.kind == terms.PICK), None)) and one.facts == term.facts:
+        kinds = (terms.given(term, {one.args[0].data: kind}) for kind in range(len(one.data)))
+        return terms.pick(one.args[0], [mean(how, own, place).data for own in kinds])
     if term.facts:
         return terms.make(MEAN, how, place, (term,))
     chances = odds(term)[0]

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from sim import limits
 from sim.dice import Dice
+from sim.engine.rule import ID, Fact
 from sim.errors import RuleError
 from sim.rulebook import lists, terms
 from sim.rulebook.book import Line
@@ -34,17 +35,29 @@ from sim.rulebook.terms import (
     joined,
     total,
 )
-from sim.rulebook.values import Wrong
+from sim.rulebook.values import Someone, Wrong
 
 Read = Callable[[Any], Any]  # a dotted name or a Line to its term; "name()" to its function
 _REPEATS = {"repeat": SUM, "highest": "max", "lowest": "min"}
 
 
-class Step(Protocol):
+class Context(Protocol):
     def decide(self, term: Term) -> Term:
         """The narrator throws a term's dice here."""
 
     def mean_of(self, goal: str, supposed: Mapping[str, Term], line: Line) -> Term: ...
+
+
+def call_step(read: Read, role: str, step: str, given: Sequence[Term], site: str) -> Term:
+    """A step is read once for a fighter, with stand-ins for what only the fight will tell."""
+    stand_ins = {
+        terms.fact(Fact("argument", str(at)), ROLLED): one
+        for at, one in enumerate(given)
+        if one.kind not in (CONST, HELD, terms.PICK)
+    }
+    standing_in = {one: stand_in for stand_in, one in stand_ins.items()}
+    term = terms.afresh(read((role, step, *(standing_in.get(one, one) for one in given))), site)
+    return terms.replaced(term, stand_ins, facts=sum(one.facts for one in stand_ins))
 
 
 class _Effort(threading.local):
@@ -66,7 +79,7 @@ class _Effort(threading.local):
 _effort = _Effort()
 
 
-def read_line(line: Line, read: Read, step: Step) -> Term:
+def read_line(line: Line, read: Read, step: Context) -> Term:
     outer = _effort.line
     if outer is None:
         _effort.line, _effort.parts, _effort.weighings = line, 0, 0
@@ -81,7 +94,7 @@ def read_line(line: Line, read: Read, step: Step) -> Term:
 
 
 class _Reading:
-    def __init__(self, line: Line, read: Read, step: Step) -> None:
+    def __init__(self, line: Line, read: Read, step: Context) -> None:
         self.line, self.place, self.read, self.step = line, line.place, read, step
 
     def term(self, node: Node, site: str, local: dict[str, Term], held: bool) -> Term:
@@ -131,10 +144,10 @@ class _Reading:
     def named(self, path: str, site: str, local: dict[str, Term], held: bool) -> Term:
         head, _, keys = path.partition(".")
         line = self.line
-        if head in local:
+        if head in local and not (keys and type(local[head].data) is Someone):
             term = local[head]
         elif head != "usual":
-            term = self.read(path)
+            term = self.read(self.in_full(path, local))
             if terms.is_fault(term) and not term.data.problem.key:
                 return fault(term.data.problem.message, self.place)
             return term
@@ -142,10 +155,23 @@ class _Reading:
             given = [local[name] for name in line.parameters]
             term = self.applied(line.before, given, f"{site}/usual", held)
         else:
-            term = self.read(line.before or f"^{line.name}")
+            term = self.read(line.usual)
+            if terms.is_fault(term) and not term.data.problem.key:  # there is no such name
+                return ZERO if line.default else fault(term.data.problem.message, self.place)
         for key in keys.split(".") if keys else ():
             term = lists.field(term, key, self.place)
         return term
+
+    def in_full(self, path: str, local: dict[str, Term]) -> str:
+        """The name that the step knows it by."""
+        (head, _, keys), line = path.partition("."), self.line
+        if head in local:
+            return f"me.@{local[head].data.member}.{keys}"
+        if head in ("me", "target"):
+            return path if keys else f"{head}.{ID}"
+        if head == "source" and line.block and line.block.kind == "conditions":
+            return f"{line.role or 'me'}.{line.block.key}.{path}"
+        return f"%{path}" if line.section.endswith(".attack") else path
 
     def rolled(self, term: Term, site: str, node: Node) -> Term:
         """Whatever holds dice is rolled anew each time that it is named."""
@@ -158,8 +184,14 @@ class _Reading:
 
     def compared(self, signs: Sequence[str], parts: list[Term]) -> Term:
         found = TRUE
+        parts = [
+            self.read(f"me.@{p.data.member}.{ID}") if type(p.data) is Someone else p for p in parts
+        ]
         for at, sign in enumerate(signs):
-            one = call(sign.removeprefix("not "), parts[at : at + 2], self.place)
+            if sign.endswith("in"):
+                one = lists.contains(parts[at], parts[at + 1], self.place)
+            else:
+                one = call(sign, parts[at : at + 2], self.place)
             one = call("not", [one], self.place) if sign == "not in" else one
             found = joined(AND, found, one, self.place)
         return found
@@ -179,7 +211,17 @@ class _Reading:
                 made.append((kept, self.term(node.args[1], here, inner, held)))
         return lists.of_items(made, self.place)
 
-    def applied(self, function: Line, given: Sequence[Term], site: str, held: bool) -> Term:
+    def applied(
+        self, function: Line, given: Sequence[Term], site: str, held: bool, sure: bool = False
+    ) -> Term:
+        """Unless it is `sure` to be in force, a block's function may give way to its `usual`."""
+        if function.role and function.before and not sure:
+            force = self.read(function.in_force)
+            ways = (function, True), (function.before, False)
+            if force.kind == CONST:
+                return self.applied(ways[not force.data][0], given, site, held, bool(force.data))
+            yes, no = (self.applied(one, given, f"{site}/{own}", held, own) for one, own in ways)
+            return either(force, yes, no, self.place)
         outer = self.line
         _effort.spend(function.size)
         self.line, self.place = function, function.place
@@ -215,6 +257,9 @@ class _Reading:
                 else terms.make(HELD, f"{site}n", None, (dice,))
             )
         parts = [self.term(arg, f"{site}n", local, held) for arg in args]
+        if "." in name:
+            role, _, step = name.partition(".")
+            return call_step(self.read, role, step, parts, site)
         if name == "uses_left":
             if parts[0].kind != CONST:
                 raise Wrong("uses_left takes one weapon that is known before the fight. Name it.")

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from sim.engine.combat import TURN
+from sim.engine.rule import ME, TRIGGER, TURN, Fact
 from sim.rulebook import lists, terms
-from sim.rulebook.book import STEPS, Book, Line
+from sim.rulebook.book import Book, Line, WrittenAction
 from sim.rulebook.odds import mean
 from sim.rulebook.reading import Read, read_line
 from sim.rulebook.terms import ZERO, Term, call, const, either
@@ -25,6 +25,8 @@ _MINE, _THEIRS, _BOTH = 1, 2, 3  # whose values something was worked out from
 
 class Names:
     """One fighter's values, found when they are first read."""
+
+    owner = ME
 
     def __init__(self) -> None:
         self.known: dict[Any, Any] = {}
@@ -65,7 +67,7 @@ def key_of(item: Term, key: str) -> Term:
     return lists.field(item, key, None)
 
 
-class Step:
+class Memo:
     """What one kind of step has come to, for every pair of fighters so far."""
 
     def __init__(self) -> None:
@@ -92,13 +94,16 @@ class Scope:
         actor: Names,
         target: Names | None = None,
         supposed: Mapping[str, Term] | None = None,
-        step: Step | None = None,
+        step: Memo | None = None,
         weigh: Weigh | None = None,
+        action: WrittenAction | None = None,
     ) -> None:
         """`supposed` replaces lines. `weigh` gives the mean damage of a turn."""
         self.book, self.section, self.actor, self.target = book, section, actor, target
         self.supposed, self.step, self.weigh = supposed or {}, step, weigh
-        self.lines = book.lines[section] if section in STEPS else {}
+        self.action = action
+        self.lines = action.lines if action and section != "attack" else book.visible(section)
+        self.replaced = action.attack if action and section == "attack" else {}
         self.known: dict[Any, tuple[Any, int]] = {n: (t, 0) for n, t in self.supposed.items()}
         self.whose = 0
         self.weighing: tuple[Line, ...] = ()
@@ -106,7 +111,8 @@ class Scope:
 
     def sharing(self) -> Scope:
         """Start from the lines that this step has worked out for either fighter alone."""
-        assert self.target and self.step
+        if not (self.target and self.step):
+            return self
         mine, theirs = (one.memory.setdefault(self.step, {}) for one in (self.actor, self.target))
         self.kept = (self.step.known, mine, theirs, {})
         self.known = {**mine, **self.step.known, **theirs, **self.known}
@@ -114,7 +120,8 @@ class Scope:
 
     def supposing(self, lines: Mapping[str, Term]) -> Scope:
         supposed = {**self.supposed, **lines}
-        return Scope(self.book, self.section, self.actor, self.target, supposed, self.step)
+        both = self.actor, self.target
+        return Scope(self.book, self.section, *both, supposed, self.step, action=self.action)
 
     def read(self, name: Any) -> Any:
         """The term of a dotted name or a Line. "name()" is a function; "^name" skips the lines."""
@@ -136,26 +143,51 @@ class Scope:
                 deals = name == "damage" and self.section == "attack"
                 return self.dealt() if deals else self.work_out(self.lines[name])
             head, _, rest = name.partition(".")
-            if head in self.lines:
+            if head in self.lines or head in self.supposed:
                 whole, _, key = name.rpartition(".")
                 return key_of(self.read(whole), key)
             if name[-1] == ")":
                 return self.book.lines["functions"][name[:-2]]
             if head in ("target", "^target"):
-                assert self.target
-                self.whose = _THEIRS
-                if self.step:
-                    self.step.theirs.names[rest] = None
-                return self.target.read(rest)
+                return self.theirs(rest)
+            if self.action and head.lstrip("%") == TRIGGER:
+                return terms.fact(Fact(TRIGGER, rest))
+            if name[0] == "%" and not (self.action and self.action.has(head[1:])):
+                return self.read(name[1:])
             name = name.removeprefix("^")
-            if name in self.book.settings:  # a Step is for one set of these
+            if name in self.book.settings:  # a Memo is for one set of these
                 return self.actor.read(name)
-        self.whose = _MINE
+        elif name[0] == "as written":
+            return self.plainly(name[1])
+        elif name[0] == "target":  # a step that is called on them
+            return self.theirs((ME, *name[1:]))
+        self.whose, found = _MINE, self.actor.read(name)
         if self.step:
             self.step.mine.names[name] = None
-        return self.actor.read(name)
+        return found
+
+    def theirs(self, name: Any) -> Any:
+        if self.target is None:
+            return terms.fault("there is no target here. Read it in [turn] or [attack].", None)
+        self.whose, found = _THEIRS, self.target.read(name)
+        if self.step:
+            self.step.theirs.names[name] = None
+        return found
 
     def work_out(self, line: Line) -> Term:
+        """With the blocks that are in force, and an action's own line in place of the first."""
+        while line.role:
+            assert line.before
+            force = self.read(line.in_force)
+            if force.kind != terms.CONST:
+                both = self.plainly(line), self.read(line.before)
+                return terms.held_either(force, *both, f"{line.site} block")
+            if force.data:
+                return force if terms.is_fault(force) else self.plainly(line)
+            line = line.before
+        return self.plainly(self.replaced.get(line.site, line))
+
+    def plainly(self, line: Line) -> Term:
         if line.weighs:
             return read_line(line, self.read, self)
         found, known = line.memory.get(None), self.known
@@ -170,7 +202,8 @@ class Scope:
 
     def result(self, name: str) -> Term:
         """A line that the engine reads."""
-        return terms.rolled_at(self.read(name), f"{self.section}.{name}")
+        line = None if name in self.supposed else self.book.engine_lines.get((self.section, name))
+        return terms.rolled_at(self.read(line or name), f"{self.section}.{name}")
 
     def dealt(self) -> Term:
         """Other lines read `damage` as what comes off hit points."""

@@ -2,21 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
-from sim.engine.combat import FIGHT, HP, ME, Fact
-from sim.rulebook import terms
-from sim.rulebook.book import Book
-from sim.rulebook.check import CROWD
+from sim.engine import rule as facts
+from sim.engine.fight import Member
+from sim.engine.rule import FIGHT, HP, ME, STATUS, Fact, source_of
+from sim.rulebook import changes, lists, terms
+from sim.rulebook.book import OWN, Book
 from sim.rulebook.scope import Names, Scope, key_of
-from sim.rulebook.terms import ZERO, Term, const
-from sim.rulebook.values import Table, is_list
+from sim.rulebook.terms import AND, CONST, FALSE, OR, TRUE, ZERO, Term, call, const, joined
+from sim.rulebook.values import Someone, Table, is_list
 
 Named = tuple[tuple[str, Term], ...]
 SETTLED = frozenset[str]()  # no state changes
-_ALONE = {"allies": 0, "enemies": 1, "behind": False, "splash": False}
+# What the engine knows of a fighter, and what it is in a duel
+CROWD = {"allies": 0, "enemies": 1, "behind": False, "side_size": 1}
+_FALLS = {"out": (">", 0), "dead": ("==", facts.DEAD), "fled": ("==", facts.FLED)}
+OF_ANY_FIGHTER = (*CROWD, *_FALLS, "acted", "friends", "foes")
+
+
+class Company(Protocol):
+    """Everyone in a fight. Only a view that has this can read of anyone else."""
+
+    sheets: Sequence[Sheet]
+    members: Sequence[Member]
+
+    def view(self, kinds: tuple[int, ...], owner: str) -> View: ...
+
+    def sources(self, kinds: tuple[int, ...], condition: str) -> tuple[int, ...]: ...
+
+
+class Alone(Exception):
+    """A formula reads of others, and its view has no company."""
 
 
 class Sheet:
@@ -37,8 +56,12 @@ class Sheet:
     def view(self, changing: frozenset[str], owner: str) -> View:
         found = self._views.get((changing, owner))
         if found is None:
-            found = self._views[changing, owner] = View(self, changing, owner)
+            found = self._views[changing, owner] = View({0: self}, changing, owner)
         return found
+
+    def owns(self, key: str) -> bool:
+        """Whether a block is the book's, or this fighter's own."""
+        return OWN not in key or key.rpartition(OWN)[2] == self.keys.get(OWN)
 
     def declared(self, name: str) -> Term | None:
         """A line of [state]: a starting value, or one like "points.most"."""
@@ -53,39 +76,150 @@ class Sheet:
 
 
 class View(Names):
-    """A fighter as `me` or as `target`. State that is not `changing` has its starting value.
+    """A fighter who is of one of these kinds. State that is not `changing` is as it started.
 
-    The name "" is the sheet itself, and "points most" a state's bound.
+    Besides a formula's names it knows "" (itself), "points most" (a state's bound), "held own"
+    (a state, without the conditions that include it), "?features rage" (whether that is in force),
+    "?turns held", "@3.hp" (a member's), and (ME, step, arguments...), a call.
     """
 
-    def __init__(self, sheet: Sheet, changing: frozenset[str], owner: str) -> None:
+    def __init__(
+        self,
+        sheets: Mapping[int, Sheet],
+        changing: frozenset[str],
+        owner: str,
+        company: Company | None = None,
+    ) -> None:
         super().__init__()
-        self.sheet, self.changing, self.owner = sheet, changing, owner
+        self.sheets, self.changing, self.owner, self.company = sheets, changing, owner, company
+        self.sheet = next(iter(sheets.values()))
+        self.book = self.sheet.book
         self._actors: dict[Any, Actor] = {}
 
-    def find(self, name: str) -> Any:
-        sheet = self.sheet
-        whole, dot, key = name.rpartition(".")
+    def fact(self, name: str) -> Term:
+        return terms.fact(Fact(self.owner, name))
+
+    def each(self, term_of: Callable[[Sheet], Term]) -> Term:
+        if len(self.sheets) == 1:
+            return term_of(self.sheet)
+        assert self.company
+        own = {kind: term_of(sheet) for kind, sheet in self.sheets.items()}
+        found, *others = dict.fromkeys(own.values())
+        each = [own.get(kind, found) for kind in range(len(self.company.sheets))]
+        if all(term.kind == CONST for term in each):
+            return terms.pick(self.fact(facts.KIND), [term.data for term in each])
+        for at, other in enumerate(others):
+            test = terms.pick(self.fact(facts.KIND), [term is other for term in each])
+            found = terms.held_either(test, other, found, f"kind {at}")
+        return found
+
+    def find(self, name: Any) -> Any:
+        if type(name) is tuple:
+            return changes.called(self.book, self.actor(), name[1], name[2:])
+        book, (head, dot, rest) = self.book, name.partition(".")
+        if dot and head[0] == "@":
+            member = int(head[1:])
+            return self.others().view((self.others().members[member].kind,), head[1:]).read(rest)
+        if dot and head in book.conditions and rest.partition(".")[0] == "source":
+            return self.of_source(head, rest[len("source.") :] or facts.ID)
         if dot:
+            whole, _, key = name.rpartition(".")
             return key_of(self.read(whole), key)
-        if name in sheet.keys and name != HP:
-            return const(sheet.keys[name])
-        if name in sheet.book.lines["derived"]:
-            return sheet.before.read(sheet.book.lines["derived"][name])
+        if (
+            name in self.sheet.keys
+            and name != HP
+            and not (name == "priorities" and book.takes(name))
+        ):
+            return self.each(lambda sheet: const(sheet.keys[name]))
+        if line := book.lines["derived"].get(name):
+            return self.each(lambda sheet: sheet.before.read(line))
+        if name in book.conditions:
+            including = [self.read(f"{other} own") for other in book.includers[name]]
+            return joined(OR, self.read(f"{name} own"), terms.truth(lists.chained(OR, including)))
         if not name:
-            return sheet
+            return self.sheet if len(self.sheets) == 1 else self
+        if name[0] == "?":
+            return self.in_force(*name[1:].split(" ", 1))
         if name == "max_hp":
-            return const(sheet.keys[HP])
+            return self.each(lambda sheet: const(sheet.keys[HP]))
         if name.endswith((" least", " most")):
-            return sheet.declared(name.replace(" ", "."))
+            return self.each(lambda sheet: sheet.declared(name.replace(" ", ".")) or ZERO)
+        if name == HP or name in book.states or " " in name:
+            return self.state(name.removesuffix(" own"))
+        return self.of_the_fight(name)
+
+    def state(self, name: str) -> Term:
         if name in self.changing:
-            term = terms.fact(Fact(self.owner, name))
+            term = self.fact(name)
         else:
-            term = sheet.declared(name) or ZERO
-        return terms.total([(Fraction(1, sheet.book.scale), term)], None) if name == HP else term
+            term = self.each(lambda sheet: sheet.declared(name) or ZERO)
+        return terms.total([(Fraction(1, self.book.scale), term)], None) if name == HP else term
+
+    def of_the_fight(self, name: str) -> Term:
+        if name in CROWD:
+            return self.fact(f"#{name}") if f"#{name}" in self.changing else const(CROWD[name])
+        if name in _FALLS:
+            sign, status = _FALLS[name]
+            falls = STATUS in self.changing
+            return call(sign, [self.fact(STATUS), const(status)], None) if falls else FALSE
+        if name in ("friends", "foes"):
+            return self.standing(name == "foes")
+        if name == changes.UNHURT:
+            return const(name in self.changing)
+        if name == facts.ID and self.owner.isdigit():
+            return const(int(self.owner))
+        if name == "acted" or name[0] == "#":
+            return self.fact(f"#{name.lstrip('#')}")
+        if name in self.book.lines["fight"]:
+            return Scope(self.book, "fight", self.actor()).result(name)
+        return terms.fault(f'there is no "{name}" here. Give it a line, or correct it.', None)
+
+    def in_force(self, kind: str, key: str) -> Term:
+        if kind == "conditions":
+            return self.read(key)
+        if kind == "turns":
+            line = self.book.lines.get(kind, {}).get(key)
+            return Scope(self.book, kind, self.actor()).read(line) if line else const(1)
+        owned = self.each(lambda sheet: const(sheet.owns(key))) if OWN in key else TRUE
+        line = self.book.lines["features"].get(key)
+        if not line or owned is FALSE:
+            return owned
+        if "when" not in self.memory:
+            self.memory["when"] = Scope(self.book, "features", self.actor())
+        return joined(AND, owned, changes.without_dice(self.memory["when"].read(line), line))
+
+    def others(self) -> Company:
+        if self.company is None:
+            raise Alone
+        return self.company
+
+    def of_source(self, condition: str, name: str) -> Term:
+        found = None
+        for one in (condition, *self.book.includers[condition])[::-1]:
+            if one in self.changing:
+                kinds = self.others().sources(tuple(self.sheets), one)
+                theirs = self.others().view(kinds, f"{self.owner}/{one}").read(name)
+                theirs = self.fact(source_of(one)) if name == facts.ID else theirs
+                found = terms.held_either(self.fact(one), theirs, found, one) if found else theirs
+        return found or const(-1 if name == facts.ID else 0)
+
+    def standing(self, foes: bool) -> Term:
+        company, found = self.others(), []
+        side_of = {member.kind: member.side for member in company.members}
+        first = next(iter(self.sheets))
+        sides = [side_of[kind if kind in self.sheets else first] for kind in range(len(side_of))]
+        for who, member in enumerate(
+            company.members if foes or facts.ALLIES in self.changing else ()
+        ):
+            kept = terms.pick(self.fact(facts.KIND), [(s != member.side) == foes for s in sides])
+            kept = joined(AND, kept, call("not", [self.read(f"@{who}.out")], None))
+            if not foes:
+                kept = joined(AND, kept, call("!=", [self.read(facts.ID), const(who)], None))
+            found += [(kept, const(Someone(who)))] * (kept is not FALSE)
+        return lists.of_items(found, None)
 
     def actor(self, weapon: Table | None = None, lines: Named = (), follows: bool = False) -> Actor:
-        """With, for an attack, its weapon and the lines of its turn."""
+        """With, for an attack, its weapon and the lines of its turn and action."""
         found = self._actors.get((weapon, lines, follows))
         if found is None:
             found = self._actors[weapon, lines, follows] = Actor(self, weapon, lines, follows)
@@ -101,31 +235,36 @@ class Actor(Names):
 
     def __init__(self, me: View, weapon: Table | None, lines: Named, follows: bool) -> None:
         super().__init__()
-        self.me, self.weapon, self.follows = me, weapon, follows
+        self.me, self.weapon, self.follows, self.owner = me, weapon, follows, me.owner
         self.known |= lines
         if weapon is not None:
             self.known.setdefault("weapon", const(weapon))
 
     def find(self, name: Any) -> Any:
-        me, sheet = self.me, self.me.sheet
+        me, sheet, book = self.me, self.me.sheet, self.me.book
         if type(name) is tuple:
+            if name[0] != "uses":
+                return me.read(name)
             if name[1] not in sheet.uses:
                 return const(bool(name[1]))
             return terms.total([(-1, me.read(sheet.uses[name[1]]))], None, name[1]["uses"])
-        if name.startswith("me."):
-            return me.read(name[3:])
-        whole, dot, key = name.rpartition(".")
-        if dot:
+        head, dot, rest = name.partition(".")
+        if head == "me":
+            return me.read(rest)
+        if head in ("gives", "gains") and dot:  # as the `usual` of a change: no change
+            return ZERO
+        if dot and head not in book.conditions:
+            whole, _, key = name.rpartition(".")
             return key_of(self.read(whole), key)
         if name in sheet.settings:
             return const(sheet.settings[name])
-        book = sheet.book
         if name in sheet.keys or name in book.lines["derived"] or name in book.states:
             return me.read(name)
-        if name in _ALONE and CROWD[0] not in me.changing:
-            return const(_ALONE[name])
         if name == "following":
             return const(self.follows)
         if name == "uses of it":
             return const(sheet.uses.get(self.weapon))  # type: ignore[arg-type]
-        return me.read(name) if name == "max_hp" else terms.fact(Fact(FIGHT, name))
+        if name == "splash" and facts.ALLIES not in me.changing:
+            return FALSE
+        is_of_the_fight = name in ("round", "number", "splash")
+        return terms.fact(Fact(FIGHT, name)) if is_of_the_fight else me.read(name)

@@ -8,11 +8,12 @@ from math import ceil, floor, inf
 from typing import Any, NamedTuple
 
 from sim import limits
-from sim.engine.combat import HP, ME, Fact, Places, State
+from sim.engine.fight import Places, State
+from sim.engine.rule import HP, ME, MEMORY, SPARED, Fact
 from sim.errors import RuleError
 from sim.rulebook import bands, terms
 from sim.rulebook.book import StateKind
-from sim.rulebook.steps import Write
+from sim.rulebook.changes import Write
 from sim.rulebook.terms import CONST, FACT, IF, SUM, Term, call, const, either
 
 _FEW = 8  # values: up to this many are quicker to keep one by one
@@ -71,9 +72,15 @@ def change(write: Write, held: Keeping, scale: int) -> Term:
         if not adds:
             for hold, bound in (("max", held.least), ("min", held.most)):
                 amount = amount if bound is None else call(hold, [amount, const(bound)], place)
-        amount = call("floor", [amount], place) if fact.name == HP else amount
+        amount = (
+            call("floor", [amount], place)
+            if fact.name == HP and fact.owner not in MEMORY
+            else amount
+        )
         return call("change", [const((*fact, adds, held.is_gauge)), amount], place)
 
+    if fact.name == SPARED:
+        return leaf(True, call("floor", [terms.total([(scale, write.term)], place)], place))
     if held.is_gauge:
         return _leaves(write.term, fact, held, scale, leaf)
     return leaf(False, terms.total([(scale, write.term)], place) if scale > 1 else write.term)
@@ -124,7 +131,7 @@ def keeping(state: Declared, writes: Sequence[Write], reads: Reads) -> Keeping:
     if most - least > limits.HIT_POINTS:
         return Keeping(False)
     least, most = floor(min(least, start)), ceil(max(most, start))
-    in_the_mode = state.kind.shared or state.kind.lasts == "turn" or state.typical
+    in_the_mode = state.kind.lasts == "turn" or state.typical
     wanted = (state.past is not None and only_rises) or (most - least > _FEW and bool(steps))
     return Keeping(wanted and not in_the_mode, least, most)
 
@@ -138,9 +145,12 @@ def thresholds(reads: Reads, low: int, high: int) -> set[int]:
     }
 
 
-def kept(state: Declared, held: Keeping, reads: Reads, places: Places) -> State:
+def kept(state: Declared, held: Keeping | None, reads: Reads, places: Places) -> State:
     kind = state.kind
-    found = State(state.name, state.start, None, 0, 0, kind.lasts, kind.shared, state.typical)
+    found = State(state.name, state.start, None, 0, 0, kind.lasts, state.typical)
+    milestone = None if state.past is None else (kind.milestone, state.past)
+    if held is None:  # only a duel has gauges
+        return found._replace(milestone=milestone)
     if not held.is_gauge:
         if state.past is not None:
             fix = "a milestone needs a whole number that is only added to, like x + max(y, 0)."
@@ -148,7 +158,6 @@ def kept(state: Declared, held: Keeping, reads: Reads, places: Places) -> State:
         return found
     cuts = thresholds(reads, held.least, held.most) | {state.past} - {None}
     inside = tuple(sorted(cut for cut in cuts if held.least <= cut < held.most))
-    milestone = None if state.past is None else (kind.milestone, state.past)
     return found._replace(thresholds=inside, least=held.least, most=held.most, milestone=milestone)
 
 

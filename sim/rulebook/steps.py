@@ -1,148 +1,233 @@
-"""A fighter's steps against one target, as terms."""
+"""A fighter's steps as terms: the turn, an attack, and those that have no target."""
 
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
 
-from sim.engine.combat import HP, ME, Fact
+from sim.engine import rule as facts
+from sim.engine.fight import CLOCKS
 from sim.engine.game import Outcome
-from sim.errors import Problem, RuleError
+from sim.engine.rule import ID, ME, TRIGGER, TURN, Fact, source_of
+from sim.errors import RuleError
 from sim.rulebook import lists, terms
-from sim.rulebook.book import Line
-from sim.rulebook.scope import Scope, Step, Weigh
+from sim.rulebook.book import Line, WrittenAction
+from sim.rulebook.changes import Changes, StepTerms, clock_of, without_dice
+from sim.rulebook.scope import Memo, Scope, Weigh
 from sim.rulebook.sheet import Actor, Named, View
 from sim.rulebook.terms import (
     AND,
+    CONST,
     FALSE,
-    IF,
+    HELD,
     NONE,
     OR,
+    ROLLED,
     TRUE,
+    ZERO,
     Term,
     call,
     const,
     either,
     joined,
     sound,
+    total,
 )
 from sim.rulebook.values import Table, told
 
+T = TypeVar("T")
 RULED_DAMAGE, RULED_OUT = Fact("ruling", "damage"), Fact("ruling", "deflected")
+SLOTS, SWINGS = (
+    "#routine",
+    "#attacks",
+)  # of the turn: its weapons by number, and those that it makes
 _FOLLOWING = {"hit": TRUE, "deflected": FALSE, "critical": FALSE, "follow_up": NONE}
 _MISSED, _DEFLECTED, _, _WOUNDED, _CRITICAL = (const(int(outcome)) for outcome in Outcome)
 
 
-class Write(NamedTuple):
-    """A change of state: its new value, with hit points as formulas see them."""
-
-    fact: Fact
-    term: Term
-    place: Problem | None
-
-
 class TurnTerms(NamedTuple):
-    attacks: Term
-    lines: Named  # that its attacks may read
-    writes: tuple[Write, ...]
+    step: StepTerms
+    lines: Named  # as its actions and attacks read them
+    weapons: tuple[Table, ...]  # that its attacks are numbered by
 
 
-class AttackTerms(NamedTuple):
-    made: Term
-    outcome: Term
-    damage: Term
-    follow_up: Term
-    writes: tuple[Write, ...]
-    targets: int
+class Manner(NamedTuple):
+    """How attacks are wanted."""
+
+    ruled: bool = False  # Python house rules will have the last word on hits
+    told: bool = False
+    triggers: tuple[str, ...] = ()  # the lines that reactions read
+    forewarned: bool = False  # someone may step in before the roll
 
 
-def _step(me: View, *kind: Any) -> Step:
-    return me.sheet.common.get(kind) or me.sheet.common.setdefault(kind, Step())
+def once(actor: Actor, target: View, work: Callable[[Memo | None], T], *kind: Any) -> T:
+    """Worked out once for all the fighters who read alike. A narrated step is for its own."""
+    if True in kind[-1:]:
+        return work(None)
+    kind = (*kind, actor.owner, target.owner, bool(actor.me.company))
+    common = actor.me.sheet.common
+    memo = common.get(kind) or common.setdefault(kind, Memo())
+    return memo.result(actor, target, lambda: work(memo))
+
+
+def remembered(owner: str, lines: Iterable[tuple[str, Term]]) -> tuple[Named, dict[Fact, Term]]:
+    """Lines as later steps read them, and what this one must write down for that."""
+    later, memory = [], {}
+    for name, term in lines:
+        if term.kind not in (CONST, HELD):
+            memory[Fact(owner, name)] = term
+            term = terms.fact(Fact(owner, name), ROLLED if term.rolls else None)
+        later.append((name, term))
+    return tuple(later), memory
+
+
+def told_by(step: StepTerms, scope: Scope) -> StepTerms:
+    return step if scope.step else step._replace(scope=scope)
 
 
 def turn(
-    me: View, target: View, supposed: Named, weigh: Weigh, weighing: object
-) -> tuple[TurnTerms, tuple[Table, ...]]:
-    """With the weapons that its attacks are numbered by. `weighing` is all that `weigh` knows."""
-    step, actor = _step(me, "turn", supposed, weighing), me.actor()
+    me: View, target: View, supposed: Named, weigh: Weigh, weighing: object, told: bool
+) -> TurnTerms:
+    """`weighing` is all that `weigh` knows."""
 
-    def work() -> tuple[TurnTerms, tuple[Table, ...]]:
-        scope = Scope(me.sheet.book, "turn", actor, target, dict(supposed), step, weigh).sharing()
+    def work(memo: Memo | None) -> TurnTerms:
+        scope = Scope(me.book, TURN, me.actor(), target, dict(supposed), memo, weigh).sharing()
         weapons: list[Table] = []
         routine, count = (scope.lines[name].place for name in ("routine", "attacks"))
         slots = lists.numbered(scope.result("routine"), weapons, 0, routine, depth=1)
-        attacks = call("attacks", [slots, scope.result("attacks")], count)
-        if attacks.data == ():
-            return TurnTerms(attacks, (), writes(scope)), ()
-        lines = tuple((name, scope.read(name)) for name in scope.book.remembered)
-        return TurnTerms(attacks, lines, writes(scope)), tuple(weapons)
+        own = [(SWINGS, call("attacks", [slots, scope.result("attacks")], count)), (SLOTS, slots)]
+        lines, memory = remembered(TURN, [*own, *((n, scope.read(n)) for n in me.book.remembered)])
+        place = me.book.engine_lines[TURN, "actions"].place
+        actions = call("floor", [scope.result("actions")], place)
+        step = Changes(scope).made([actions], memory=memory)
+        return TurnTerms(told_by(step, scope), lines, tuple(weapons))
 
-    return step.result(actor, target, work)
+    return once(me.actor(), target, work, TURN, supposed, weighing, told)
 
 
-def attack_scope(actor: Actor, target: View, step: Step | None = None) -> Scope:
+def attack_scope(
+    actor: Actor, target: View, action: WrittenAction | None = None, memo: Memo | None = None
+) -> Scope:
     supposed = _FOLLOWING if actor.follows else None
-    return Scope(actor.me.sheet.book, "attack", actor, target, supposed, step)
+    return Scope(actor.me.book, "attack", actor, target, supposed, memo, action=action)
+
+
+class AttackTerms(NamedTuple):
+    step: StepTerms
+    targets: int
+    before: StepTerms | None
+    followers: tuple[Table, ...]
 
 
 def attack(
-    actor: Actor, target: View, first: int, ruled: bool
-) -> tuple[AttackTerms, tuple[Table, ...]]:
-    """With the weapons that may follow it, which are numbered from `first`."""
-    step = _step(actor.me, "attack", actor.follows, first, ruled)
+    actor: Actor, target: View, action: WrittenAction, first: int, how: Manner
+) -> AttackTerms:
+    """The weapons that may follow it are numbered from `first`."""
 
-    def work() -> tuple[AttackTerms, tuple[Table, ...]]:
-        scope = attack_scope(actor, target, step).sharing()
-        made, damage = scope.result("made"), scope.read("damage")
-        landed = either(scope.result("critical"), _CRITICAL, _WOUNDED)
-        landed = either(scope.result("deflected"), _DEFLECTED, landed)
-        outcome = either(scope.result("hit"), landed, _MISSED)
-        if ruled:  # what comes after reads the damage as a house rule leaves it
-            ruling = {"damage": terms.fact(RULED_DAMAGE), "deflected": terms.fact(RULED_OUT)}
-            scope = scope.supposing(ruling)
+    def work(memo: Memo | None) -> AttackTerms:
+        scope = plain = attack_scope(actor, target, action, memo).sharing()
+        made, damage, critical = (
+            scope.result("made"),
+            scope.read("damage"),
+            scope.result("critical"),
+        )
+        landed = either(
+            scope.result("deflected"), _DEFLECTED, either(critical, _CRITICAL, _WOUNDED)
+        )
+        outcome, dealt = either(scope.result("hit"), landed, _MISSED), damage
+        if how.ruled:  # what comes after reads the damage as a house rule leaves it
+            dealt = terms.fact(RULED_DAMAGE)
+            scope = scope.supposing({"damage": dealt, "deflected": terms.fact(RULED_OUT)})
         weapons: list[Table] = []
         place = scope.lines["follow_up"].place
-        follow_up = lists.numbered(scope.result("follow_up"), weapons, first, place)
-        changes = writes(scope)
+        follow_up = lists.numbered(_own_weapon(scope), weapons, first, place)
+        changes = Changes(scope)
         if uses := scope.read("uses of it").data:
             splash, used = scope.read("^splash"), scope.read(f"me.{uses}")
             ready = call("<", [used, scope.read("^weapon.uses")], None)
             made = joined(AND, joined(OR, splash, ready), made)
-            spent = either(splash, used, terms.total([(1, used)], None, 1))
-            changes += (Write(Fact(ME, uses), spent, None),)
+            changes.set((ME, uses), either(splash, used, total([(1, used)], None, 1)))
+        memory = triggers(scope, () if actor.follows else how.triggers)
+        is_critical = joined(AND, scope.result("hit"), critical)
+        step = changes.made([outcome, follow_up], None, memory, made, (dealt, is_critical))
+        if how.ruled:
+            step = step._replace(values=(*step.values, terms.unmarked(damage)))
+        before = None
+        if how.forewarned and not actor.follows:
+            known = {fact: ZERO if term.rolls else term for fact, term in memory.items()}
+            before = Changes(scope).made([TRUE if made.rolls else terms.truth(made)], (), known)
         targets = scope.read("^weapon.targets").data
-        return AttackTerms(made, outcome, damage, follow_up, changes, targets), tuple(weapons)
+        return AttackTerms(told_by(step, plain), targets, before, tuple(weapons))
 
-    return step.result(actor, target, work)
+    key = action if action.attack else None
+    return once(actor, target, work, "attack", actor.follows, first, key, how, how.told)
 
 
-def writes(scope: Scope) -> tuple[Write, ...]:
-    found = []
-    for line in scope.book.changes[scope.section]:
-        term, before = scope.read(line), scope.read(f"^{line.name}")
-        if term is before:
-            continue
-        term = terms.rolled_at(term, line.site)
-        owner, _, name = line.name.partition(".")
-        if name == HP and NONE in terms.within([term], lambda p: p.kind == IF or p is NONE):
-            fix = f"cannot be none. To leave it as it is, write {line.name}."
-            raise RuleError(line.place._replace(message=fix))
-        if name == HP:
-            term = call("min", [term, scope.read(f"^{owner}.max_hp")], line.place)
-        for bound, hold in (("least", "max"), ("most", "min")):
-            if f"{name}.{bound}" in scope.book.lines["state"]:
-                term = call(hold, [term, scope.read(f"^{line.name} {bound}")], line.place)
-        if term is not before:
-            found.append(Write(Fact(owner, name), term, line.place))
-    return tuple(found)
+def _own_weapon(scope: Scope) -> Term:
+    line = scope.lines["follow_up"]
+    if not line.default and re.search(
+        r"(?:^|else|[(\[,])\s*target\.\w+(?:\[\w+\])?\s*(?:$|if\b|else\b)", str(line.text)
+    ):
+        fix = (
+            "is a blow by the attacker, so this would strike the target with their own weapon. For "
+            'a blow in return, write an action with after = "attacked".'
+        )
+        raise RuleError(line.place._replace(message=fix))
+    return scope.result("follow_up")
+
+
+def triggers(scope: Scope, paths: Iterable[str]) -> dict[Fact, Term]:
+    """A line that the step lacks reads as 0."""
+    found = {}
+    for path in paths:
+        term = terms.rolled_at(scope.read(path), f"trigger.{path}")
+        found[Fact(TRIGGER, path)] = ZERO if terms.is_fault(term) else term
+    return found
+
+
+def alone(me: View, section: str, told: bool) -> StepTerms:
+    """A step that has no target."""
+    if not me.book.changes(section):
+        return StepTerms()
+    scope = Scope(me.book, section, me.actor())
+    return Changes(scope).made(())._replace(scope=scope if told else None)
+
+
+def lapse(me: View) -> StepTerms:
+    scope = Scope(me.book, "while", me.actor())
+    changes = Changes(scope)
+    for name, line in me.book.lines.get("while", {}).items():
+        if name in me.changing:
+            held = changes.old((ME, name))
+            holds = without_dice(scope.read(line), line)
+            changes.set(
+                (ME, name), either(joined(AND, held, call("not", [holds], None)), FALSE, held)
+            )
+    return changes.made((), ())
+
+
+def clock(me: View, timing: str) -> StepTerms:
+    """Count one of the turns that its conditions last for. The target is whose turn it is."""
+    changes = Changes(Scope(me.book, "clock", me.actor()))
+    for name, block in me.book.conditions.items():
+        if timing in block.until and name in me.changing:
+            counts, left = changes.old((ME, name)), changes.old((ME, clock_of(name)))
+            if CLOCKS.index(timing) % 2:
+                whose = changes.old((ME, source_of(name))), terms.fact(Fact(facts.TARGET, ID))
+                counts = joined(AND, counts, call("==", whose, None))
+            ends = joined(AND, counts, call("<=", [left, const(1)], None))
+            changes.set((ME, name), either(ends, FALSE, changes.old((ME, name))))
+            changes.set((ME, clock_of(name)), either(counts, total([(1, left)], None, -1), left))
+    return changes.made((), ())
 
 
 def refusal(me: View, target: View) -> tuple[str, ...]:
     """The name of the first line of [refuse] that holds, and why; else nothing."""
-    step, actor, book = _step(me, "refuse"), me.actor(), me.sheet.book
+    book = me.book
 
-    def work() -> tuple[str, ...]:
-        scope, lines = Scope(book, "refuse", actor, target, step=step), book.lines["refuse"]
+    def work(memo: Memo | None) -> tuple[str, ...]:
+        scope, lines = Scope(book, "refuse", me.actor(), target, step=memo), book.lines["refuse"]
 
         def settled(line: Line) -> Any:
             if (term := scope.read(line)).kind != terms.CONST:
@@ -154,4 +239,4 @@ def refusal(me: View, target: View) -> tuple[str, ...]:
                 return name, re.sub(r"\{[^{}]*\}", lambda part: told(settled(lines[part[0]])), why)
         return ()
 
-    return step.result(actor, target, work)
+    return once(me.actor(), target, work, "refuse")

@@ -7,16 +7,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sim.dice import Dice
-from sim.engine.combat import HP, TARGET, Change, Fact
 from sim.engine.roll import RealDice
+from sim.engine.rule import TARGET, Change, Fact, Read
 from sim.rulebook import terms
 from sim.rulebook.book import Line
-from sim.rulebook.check import RESULTS
 from sim.rulebook.reading import read_line
 from sim.rulebook.scope import Scope
 from sim.rulebook.terms import CONST, HELD, Term, const
 from sim.rulebook.throwing import value
 from sim.rulebook.values import NUMBERS, Table, told
+
+_UNKNOWN = ("ruling", "argument")
 
 
 class Throw(NamedTuple):
@@ -46,8 +47,8 @@ class Said(NamedTuple):
         """The named numbers of a sum, after whatever is left over."""
         tree, parts, rest = self.line.tree, [], self.value
         for sign, node in zip(tree.data, tree.args, strict=True) if tree.kind == "sum" else ():
-            name = self.line.before if node.data == "usual" else node.data
-            term = self.read.get(name) if node.kind == "name" else None
+            name = self.line.usual if node.data == "usual" else node.data
+            term = self.read.get(name, self.read.get(f"%{name}")) if node.kind == "name" else None
             if isinstance(term, Term) and type(term.data) in NUMBERS and term.data:
                 rest -= sign * term.data
                 parts.append(f"{spaced(node.data)} {told(sign * term.data)}")
@@ -63,17 +64,25 @@ class Said(NamedTuple):
 
 
 def spaced(name: str) -> str:
-    return name.rpartition(".")[2].replace("_", " ")
+    return name.rpartition(".")[2].partition(" ")[0].replace("_", " ")
 
 
 class Story(Scope):
-    def __init__(self, plain: Scope, facts: Mapping[Fact, Any], roll: RealDice) -> None:
+    def __init__(self, plain: Scope, facts: Read, roll: RealDice) -> None:
         """`plain` is the same step with its dice unthrown."""
-        super().__init__(plain.book, plain.section, plain.actor, plain.target, plain.supposed)
+        super().__init__(
+            plain.book,
+            plain.section,
+            plain.actor,
+            plain.target,
+            plain.supposed,
+            action=plain.action,
+        )
         self.plain, self.facts, self.roll = plain, facts, roll
         self.thrown: dict[Any, Any] = {}
         self.throws: list[Throw] = []
         self.said: list[Said] = []
+        self.in_force: dict[str, Line] = {}  # the last word on each name
         self.chancy: set[Any] = {"damage"}  # the lines, and their names, that depend on dice
 
     def throw(self, name: str, dice: Dice) -> int:
@@ -83,21 +92,23 @@ class Story(Scope):
 
     def find(self, name: Any) -> Any:
         found = super().find(name)
-        return (
-            terms.given(found, self.facts)
-            if isinstance(found, Term) and found.kind != HELD
-            else found
-        )
+        return self.given(found) if isinstance(found, Term) and found.kind != HELD else found
+
+    def given(self, term: Term) -> Term:
+        term = terms.unmarked(term)
+        known = (fact for fact in terms.names(term.facts) if fact.owner not in _UNKNOWN)
+        return terms.given(term, {fact: self.facts(fact) for fact in known})
 
     def decide(self, term: Term) -> Term:
-        term = terms.given(term, self.facts)
+        term = self.given(term)
         return term if term.facts else const(value(term, self.thrown, self.throw))
 
     def mean_of(self, goal: str, supposed: Mapping[str, Term], line: Line) -> Term:
         return self.decide(self.plain.mean_of(goal, supposed, line))
 
-    def work_out(self, line: Line) -> Term:
+    def plainly(self, line: Line) -> Term:
         seen: dict[Any, Any] = {}
+        self.in_force.setdefault(line.name, line)
 
         def noting(name: Any) -> Any:
             seen[name] = self.read(name)
@@ -114,16 +125,20 @@ class Story(Scope):
             self.said.append(Said(line, term.data, throws, seen))
         return term
 
-    def changes(self, changes: Sequence[Change], who: Sequence[str]) -> list[str]:
-        """The engine tells hit points, and nobody needs to hear of a turn's own bookkeeping."""
-        rows = []
-        for owner, name, adds, amount in changes:
-            if (line := self.lines.get(f"{owner}.{name}")) is None:
-                continue
+    def changes(
+        self, lines: Sequence[Line], changes: Sequence[Change], who: Sequence[str]
+    ) -> list[str]:
+        """The engine tells hit points and conditions, and nobody needs a turn's bookkeeping."""
+        rows, named = [], {line.name.removeprefix("once."): line for line in lines}
+        for line in lines:
             self.read(line)
-            if name == HP or self.book.states[name].lasts == "turn":
+        for owner, name, adds, amount in changes:
+            kind = self.book.states.get(name)
+            if not (line := named.get(f"{owner}.{name}")) or not kind:
                 continue
-            was = self.facts[Fact(owner, name)]
+            if kind.condition or kind.lasts == "turn":
+                continue
+            was = self.facts(Fact(owner, name))
             now = was + amount if adds else amount
             asked = name in self.book.told or not self.book.told or line in self.book.own
             if now != was and (self.section == "attack" or (now and asked)):
@@ -152,7 +167,7 @@ class Story(Scope):
 
     def is_worth_telling(self, said: Said, echoes: bool, feeds_a_roll: bool) -> bool:
         line, name = said.line, said.line.name
-        in_force = self.lines.get(name) is line
+        in_force = self.in_force.get(name) is line
         if said.throws or (name == "damage" and in_force):
             return True
         if name == "hit":
@@ -162,15 +177,17 @@ class Story(Scope):
         if name in self.book.told or name in ("critical", "deflected"):
             return True
         if line in self.book.own:
-            usual = said.read.get(line.before)
+            usual = said.read.get(line.usual)
             return name != "made" and (usual is None or usual.data != said.value)
-        if said.value is True or self.book.told or name in RESULTS["turn"]:
+        if said.value is True or self.book.told or name in ("routine", "attacks"):
             return False
         return not echoes and (line in self.chancy or feeds_a_roll)
 
     def row(self, said: Said) -> str:
         name = spaced(said.line.name)
-        name = name if self.lines.get(said.line.name) is said.line else f"usual {name}"
+        name = name if self.in_force.get(said.line.name) is said.line else f"usual {name}"
+        if said.line.name.startswith(("gives.", "gains.")):
+            return f"{name if said.value else f'not {name}'}: {said.dice()}"
         if not isinstance(said.value, bool):
             return f"{name}: {said.words()}"
         verdict = name if said.value else "miss" if name == "hit" else f"not {name}"

@@ -5,115 +5,68 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from sim.engine import combat
-from sim.engine.combat import ME, TARGET, TURN, Combatant, Fact, Fight, Rule
-from sim.engine.roll import RealDice
-from sim.rulebook import steps, terms
+from sim.engine.roll import RealDice, Roll
+from sim.engine.rule import TURN, Read, Result
+from sim.rulebook import terms
 from sim.rulebook.rules import Formula
-from sim.rulebook.scope import Scope, Weigh
-from sim.rulebook.sheet import Actor, View
+from sim.rulebook.sheet import Actor
 from sim.rulebook.story import Story
-from sim.rulebook.terms import ZERO, sound
+from sim.rulebook.terms import sound
 from sim.rulebook.throwing import value
 
-Arms = tuple[Sequence[Actor], View]  # a fighter with each of their weapons, and the target
-_OF_THE_FIGHT = (combat.ROUND, combat.ALLIES, combat.ENEMIES, combat.BEHIND)
 
-
-def told_fight(
-    fight: Fight, views: Sequence[View], arms: Sequence[Sequence[Arms]], weigh: Weigh
-) -> Fight:
-    """The same fight, narrated. `views` and `arms` are by kind, and `arms` then by enemy."""
-    each = zip(views, arms, strict=True)
-    a, b = (
-        tuple(_told(own, fight.sides[1 - side], *next(each), weigh) for own in fight.sides[side])
-        for side in range(2)
-    )
-    return fight._replace(sides=(a, b))
-
-
-def _told(
-    own: Combatant, enemies: Sequence[Combatant], me: View, arms: Sequence[Arms], weigh: Weigh
-) -> Combatant:
-    book, actor = me.sheet.book, me.actor()
-    mine = (*_OF_THE_FIGHT, *(Fact(ME, state.name) for state in own.state))
-    against = []
-    for tactics, enemy, (actors, target) in zip(own.against, enemies, arms, strict=True):
-        both = (*mine, *(Fact(TARGET, state.name) for state in enemy.state))
-        memory = {fact for rule in tactics.attacks for fact in rule.reads if fact.owner == TURN}
-        seen = (*both, combat.NUMBER, combat.SPLASH, *sorted(memory))
-        attacks = tuple(
-            _Attack(rule, seen, steps.attack_scope(armed, target))
-            for rule, armed in zip(tactics.attacks, actors, strict=True)
-        )
-        turn = _Turn(tactics.turn, both, Scope(book, TURN, actor, target, weigh=weigh))
-        against.append(tactics._replace(turn=turn, attacks=attacks))
-    fight = Scope(book, "fight", actor)
-    return own._replace(
-        against=tuple(against),
-        initiative=_Order(own.initiative, mine, fight, "initiative"),
-        tiebreak=_Order(own.tiebreak, mine, fight, "tiebreak"),
-        round_end=own.round_end and _Turn(own.round_end, mine, Scope(book, "round_end", actor)),
-    )
-
-
-class _Told(Formula):
-    __slots__ = ("line", "scope")
+class Told(Formula):
+    __slots__ = ()
     __hash__, __eq__ = object.__hash__, object.__eq__
 
-    def __init__(self, rule: Rule, reads: tuple[Fact, ...], scope: Scope, line: str = "") -> None:
-        assert isinstance(rule, Formula)
-        super().__init__(rule.term, rule.scale)
-        self.reads, self.scope, self.line = reads, scope, line
-
-    def throw(self, roll: RealDice, values: tuple[Any, ...], who: Sequence[str] = ()) -> Any:
-        story = Story(self.scope, dict(zip(self.reads, values, strict=True)), roll)
-        result = sound(value(terms.given(self.term, story.facts), story.thrown, story.throw))
-        for row in self.rows(story, result, who):
+    def thrown(self, roll: Roll, read: Read, who: Sequence[str]) -> Any:
+        assert self.step.scope and isinstance(roll, RealDice)
+        story = Story(self.step.scope, read, roll)
+        result = sound(value(story.given(self.term), story.thrown, story.throw))
+        is_judged = self.term.kind == terms.LATER
+        for row in self.rows(story, result[0] if is_judged else result, who):
             roll.say("{}", row)
         return result
 
-    def rows(self, story: Story, result: Any, who: Sequence[str]) -> list[str]:
-        raise NotImplementedError
-
-
-class _Order(_Told):
-    __slots__ = ()
-
-    def rows(self, story: Story, result: Any, who: Sequence[str]) -> list[str]:
-        if self.term is ZERO:
-            return []
-        story.read(self.line)
-        return [f"{self.line.capitalize()}, {who[0]}: {story.said[-1].words()}"]
-
-
-class _Turn(_Told):
-    __slots__ = ()
-
-    def rows(self, story: Story, result: combat.Turn, who: Sequence[str]) -> list[str]:
+    def rows(self, story: Story, result: Result, who: Sequence[str]) -> list[str]:
+        if "#told" in story.supposed:  # a line of the order
+            line = story.supposed["#told"].data
+            story.read(line)
+            rolled = f"{line.capitalize()}, {who[0]}: {story.said[-1].words()}"
+            return [] if self.step.values[0] is terms.ZERO else [rolled]
+        if self.step.is_attack:
+            return _attack(story, result, who) if result.values else []
         if story.section == TURN:
-            for name in ("routine", "attacks", *dict(result.memory)):
+            book = story.book
+            for name in ("routine", "attacks", *(n for n in book.told if n in book.remembered)):
                 story.read(name)
-            for name in story.book.told:
-                if name in story.book.remembered and result.attacks:
-                    story.read(name)
-        changes = story.changes(result.changes, who)
-        return [f"{who[0]}: {row}" for row in story.rows()] + changes
+            for write in self.step.writes:
+                if write.fact.owner == TURN and write.term.rolls and write.fact.name in story.lines:
+                    story.read(write.fact.name)
+        lines = story.book.changes(story.section)
+        if action := story.action:
+            is_paid_for = not self.step.values
+            lines = [o for o in action.lines.values() if o.name.startswith("once.") == is_paid_for]
+            lines = [o for o in lines if "=" not in o.name and ("." in o.name or o.name in _STOPS)]
+        changes = story.changes(lines, result.changes, who)
+        whose = f"  {who[bool(self.step.values)]}" if action else who[0]
+        return [f"{whose}: {row}" for row in story.rows()] + [
+            f"{'  ' * bool(action)}{row}" for row in changes
+        ]
 
 
-class _Attack(_Told):
-    __slots__ = ()
+_STOPS = ("steps_in", "cancels")
 
-    def rows(self, story: Story, result: Any, who: Sequence[str]) -> list[str]:
-        if result[0] is None:
-            return []
-        if story.read("hit").data and not story.read("deflected").data:
-            story.read("critical")
-        story.read("damage")
-        changes = story.changes(result.changes, who) if isinstance(result, combat.Attack) else []
-        actor = story.actor
-        assert isinstance(actor, Actor) and actor.weapon is not None
-        name = actor.weapon.get("name")
-        verb = "follows up on" if actor.follows else "attacks"
-        heading = f"{who[0]} {verb} {who[1]}" + f" with {name}" * bool(name)
-        return [heading, *(f"  {row}" for row in (*story.rows(), *changes))]
+
+def _attack(story: Story, result: Result, who: Sequence[str]) -> list[str]:
+    if story.read("hit").data and not story.read("deflected").data:
+        story.read("critical")
+    story.read("damage")
+    changes = story.changes(story.book.changes("attack"), result.changes, who)
+    actor = story.actor
+    assert isinstance(actor, Actor) and actor.weapon is not None
+    is_armed = not story.action or not story.action.attack or "=routine" in story.action.lines
+    name = actor.weapon.get("name") if is_armed or story.action.is_the_attack else None  # type: ignore[union-attr]
+    verb = "follows up on" if actor.follows else "attacks"
+    heading = f"{who[0]} {verb} {who[1]}" + f" with {name}" * bool(name)
+    return [heading, *(f"  {row}" for row in (*story.rows(), *changes))]

@@ -17,7 +17,7 @@ from weakref import ref
 
 from sim import limits
 from sim.dice import Dice
-from sim.engine.combat import Fact
+from sim.engine.rule import Fact
 from sim.errors import Problem, RuleError
 from sim.rulebook.values import COMPARISONS, NUMBERS, OPERATIONS, Number, Wrong, exact, number
 
@@ -27,6 +27,9 @@ IF, AND, OR = "if", "and", "or"
 MEAN = "mean"  # of a term whose dice are not thrown
 LATER = "later"  # a term, and others that are left to be worked out afterwards
 HELD = "held"  # dice that are rolled anew wherever they are named
+PICK = "pick"  # a value for each kind of fighter; its one part is the fact that says which
+CALLED = "called"  # a step's result, then the changes that it makes if it is reached
+CALLS = Fact("", "calls")  # read by whatever holds a CALLED
 _KEEP_WHOLE = {ROLL, REPEAT, SUM, IF, AND, OR, "min", "max", "*", "%", "abs"}
 TRUTHS = {*COMPARISONS, "in", "not", "any of", "all of"}
 MAKE_WHOLE = {*TRUTHS, "floor", "ceil", "//"}
@@ -38,6 +41,9 @@ class Fault(NamedTuple):
     """The value of a formula that cannot be worked out. It is an error only if it is needed."""
 
     problem: Problem
+
+    def __repr__(self) -> str:
+        return "fault"  # where it is written must not change a seed
 
 
 class Term:
@@ -77,6 +83,10 @@ class Term:
             rolls = rolls & ~own_dice(args[1], data[0]) | bit(data[0])
         elif kind == MEAN:
             rolls = shared = 0
+        elif kind == PICK:
+            whole = all(isinstance(one, int | Dice) for one in data)
+        elif kind == CALLED:
+            facts, whole = facts | bit(CALLS), args[0].whole
         self.rolls, self.shared, self.facts, self.depth = rolls, shared & rolls, facts, depth
         self.whole = whole
         self._digest: bytes | None = None
@@ -86,7 +96,7 @@ class Term:
     def digest(self) -> bytes:
         """The same in every process, wherever the formula was written."""
         if self._digest is None:
-            data = "" if isinstance(self.data, Fault) else repr(self.data)
+            data = repr(self.data)
             if not isinstance(self.data, str):  # equal values are one term, whichever came first
                 data = data.replace("True", "1").replace("False", "0")
             text = f"{self.kind} {data} ".encode("utf-8", "replace")
@@ -135,7 +145,7 @@ def make(kind: str, data: Any, place: Place, args: Sequence[Term] = ()) -> Term:
     term = _TERMS.get(key, _GONE)()
     if term is None:
         term = Term(kind, data, place, tuple(args))
-        if term.depth > limits.NESTING:
+        if term.depth > limits.DEPTH:
             return fault(TOO_DEEP, place)
         with _LOCK:
             if twin := _TERMS.get(key, _GONE)():
@@ -157,7 +167,7 @@ def _sweep() -> None:
 
 
 TOO_DEEP = (
-    f"has more than {limits.NESTING} operations inside one another, with the lines that it reads. "
+    f"has more than {limits.DEPTH} operations inside one another, with the lines that it reads. "
     "Simplify it."
 )
 
@@ -195,13 +205,40 @@ def roll(name: str, dice: Term, place: Place) -> Term:
     return make(ROLL, name, place, (dice,))
 
 
+def pick(selector: Term, values: Sequence[Any]) -> Term:
+    if all(one == values[0] for one in values):
+        return const(values[0])
+    return make(PICK, tuple(values), None, (selector,))
+
+
+def for_each_kind(args: Sequence[Term], fold: Callable[[list[Term]], Term]) -> Term | None:
+    """Fold constants and picks into one pick, if nothing else is among them."""
+    picks = [arg for arg in args if arg.kind != CONST]
+    if any(arg.kind != PICK or arg.args != picks[0].args for arg in picks):
+        return None
+    rows = list(zip(*(arg.data for arg in picks), strict=True))
+    done = {}
+    for row in dict.fromkeys(rows):
+        own = dict(zip(picks, map(const, row), strict=True))
+        done[row] = fold([own.get(arg, arg) for arg in args]).data
+    return pick(picks[0].args[0], [done[row] for row in rows])
+
+
+def _alike(test: Term) -> bool | None:
+    """A pick's truth, if that is the same for every kind."""
+    truths = {None if type(one) is Fault else bool(one) for one in test.data}
+    return truths.pop() if len(truths) == 1 else None
+
+
 def call(name: str, args: Sequence[Term], place: Place) -> Term:
-    known = True
+    known, picks = True, False
     for arg in args:
         if arg.kind != CONST:
-            known = False
+            known, picks = False, picks or arg.kind == PICK
         elif type(arg.data) is Fault:
             return arg
+    if picks and (found := for_each_kind(args, lambda own: call(name, own, place))):
+        return found
     try:
         if known:
             return const(OPERATIONS[name](*[arg.data for arg in args]))
@@ -214,6 +251,8 @@ def call(name: str, args: Sequence[Term], place: Place) -> Term:
         elif name == "*" and CONST in (args[0].kind, args[1].kind):
             factor, other = args if args[0].kind == CONST else args[::-1]
             return total([(number(factor.data), other)], place)
+        elif name in ("==", "!=") and args[0] is args[1] and not args[0].rolls:
+            return const(name == "==")
         elif name in ("floor", "ceil") and args[0].whole:
             return args[0]
         elif name == "//" and type(args[1].data) is int and args[1].data > 0:
@@ -249,12 +288,23 @@ def total(parts: Iterable[tuple[Number, Term]], place: Place, flat: Number = 0) 
         return fault(str(wrong), place)
     if not args:
         return const(flat)
+    picks = [arg for arg in args if arg.kind == PICK]
+    picks = picks and [arg for arg in picks if arg.args == picks[0].args]
+    if picks and (picks[1:] or flat or times[picks[0]] != 1):
+        own = [times[arg] for arg in picks]
+        one = for_each_kind(picks, lambda each: total(zip(own, each, strict=True), place, flat))
+        return total([(1, one or ZERO), *((times[a], a) for a in args if a not in picks)], place)
     return args[0] if factors == (1,) and not flat else make(SUM, (flat, factors), place, args)
 
 
 def either(test: Term, yes: Term, no: Term, place: Place = None) -> Term:
     if test.kind == CONST:
         return test if type(test.data) is Fault else yes if test.data else no
+    if test.kind == PICK:
+        if (alike := _alike(test)) is not None:
+            return yes if alike else no
+        if found := for_each_kind((test, yes, no), lambda own: either(*own, place)):  # type: ignore[call-arg]
+            return found
     return yes if yes is no and not test.rolls else make(IF, None, place, (test, yes, no))
 
 
@@ -262,9 +312,30 @@ def joined(kind: str, first: Term, second: Term, place: Place = None) -> Term:
     """AND or OR."""
     if first.kind == CONST:
         return first if type(first.data) is Fault or bool(first.data) == (kind == OR) else second
+    if first.kind == PICK:
+        if (alike := _alike(first)) is not None:
+            return first if alike == (kind == OR) else second
+        if found := for_each_kind((first, second), lambda own: joined(kind, *own, place)):  # type: ignore[call-arg]
+            return found
+    if kind == OR and second is FALSE and is_truth(first):
+        return first
+    if kind == AND and second is TRUE and is_truth(first):
+        return first
     if kind == AND and (second is FALSE or second is ZERO) and not first.rolls:
         return second
     return make(kind, None, place, (first, second))
+
+
+def is_truth(term: Term) -> bool:
+    """Whether it is surely true or false."""
+    if term.kind in (IF, AND, OR):
+        return all(map(is_truth, term.args[term.kind == IF :]))
+    values = term.data if term.kind == PICK else (term.data,)
+    return term.kind in TRUTHS or all(type(one) is bool for one in values)
+
+
+def truth(term: Term) -> Term:
+    return term if is_truth(term) else call("not", [call("not", [term], None)], None)
 
 
 def repeat(data: tuple[str, str], times: Term, body: Term, place: Place) -> Term:
@@ -293,7 +364,12 @@ BUILDERS: dict[str, Callable[[Term, Sequence[Term]], Term]] = {
     IF: lambda term, args: either(args[0], args[1], args[2], term.place),
     AND: lambda term, args: joined(AND, args[0], args[1], term.place),
     OR: lambda term, args: joined(OR, args[0], args[1], term.place),
+    HELD: lambda term, args: make(HELD, term.data, None, args),
     LATER: lambda term, args: make(LATER, term.data, term.place, args),
+    CALLED: lambda term, args: make(CALLED, term.data, None, args),
+    PICK: lambda term, args: (
+        const(term.data[args[0].data]) if args[0].kind == CONST else pick(args[0], term.data)
+    ),
 }
 
 
@@ -365,6 +441,31 @@ def each_roll(term: Term, change: Callable[[Term, list[Term]], Term]) -> Term:
     return visit(term)
 
 
+def unmarked(term: Term, done: dict[Term, Term] | None = None) -> Term:
+    """Without the changes that the steps which it calls would make."""
+    if not term.facts & bit(CALLS):
+        return term
+    done = {} if done is None else done
+    if term not in done:
+        args = [
+            unmarked(arg, done) for arg in (term.args[:1] if term.kind == CALLED else term.args)
+        ]
+        done[term] = args[0] if term.kind == CALLED else rebuilt(term, args)
+    return done[term]
+
+
+def held_either(test: Term, yes: Term, no: Term, site: str) -> Term:
+    """A choice between two lines, which holds dice if they do."""
+    found = either(test, rolled_at(yes, f"{site}/yes"), rolled_at(no, f"{site}/no"))
+    holds = all(one.kind == HELD or not one.rolls for one in (yes, no)) and found.rolls
+    return make(HELD, site, None, (found,)) if holds else found
+
+
+def afresh(term: Term, site: str) -> Term:
+    """With all its dice rolled anew."""
+    return anew(make(HELD, "", None, (term,)), site) if term.rolls else term
+
+
 def rolled_at(term: Term, site: str) -> Term:
     return anew(term, site) if term.kind == HELD else term
 
@@ -375,7 +476,7 @@ def anew(held: Term, site: str) -> Term:
 
     def renamed(part: Term, args: list[Term]) -> Term:
         name = part.data if part.kind == ROLL else part.data[0]
-        name = f"{site}/{name}" if name.startswith(f"{held.data}/") else name
+        name = f"{site}/{name}" if not held.data or name.startswith(f"{held.data}/") else name
         if part.kind == ROLL:
             return roll(name, args[0], part.place)
         return repeat((name, part.data[1]), args[0], args[1], part.place)

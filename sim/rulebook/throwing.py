@@ -62,6 +62,8 @@ def _value(term: Term, known: dict[Any, Any], throw: Any) -> Any:
             found = _value(args[1 if _value(args[0], known, throw) else 2], known, throw)
         elif kind in OPERATIONS:
             found = OPERATIONS[kind](*[_value(arg, known, throw) for arg in args])
+        elif kind == terms.PICK:
+            found = _value(const(term.data[_value(args[0], known, throw)]), known, throw)
         elif kind in (AND, OR):
             found = _value(args[0], known, throw)
             if bool(found) == (kind == AND):

@@ -8,12 +8,12 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import compress
 from math import ceil, floor
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim import limits
-from sim.dice import Dice, each_die
-from sim.engine.combat import Attack, Change, Turn
+from sim.dice import Dice, each_die, mean_throws
 from sim.engine.game import Outcome
+from sim.engine.rule import Change, Result
 from sim.errors import suggest
 from sim.input.spelling import tidy_key
 
@@ -63,6 +63,12 @@ class Table(Mapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"{self.entries}{self.present}"
+
+
+class Someone(NamedTuple):
+    """One of a fighter's `friends` or `foes`."""
+
+    member: int
 
 
 def plain_value(value: Any) -> Any:
@@ -235,13 +241,15 @@ def _dealt(raw: Any, scale: int) -> Number:
     return units if scale == 1 else exact(Fraction(units, scale))
 
 
-def _hit(outcome: int, damage: Number, scale: int) -> tuple[Outcome, int]:
-    stopped = outcome > Outcome.STOPPED and not damage
-    return Outcome.STOPPED if stopped else _OUTCOMES[outcome], int(damage * scale)
-
-
-def _attack(outcome: int, damage: Number, scale: int, follow_up: Any, *changes: Any) -> Attack:
-    return Attack(*_hit(outcome, damage, scale), follow_up, tuple(filter(None, changes)))
+def _result(layout: tuple[int, int, int, bool], *parts: Any) -> Result:
+    """`layout` is how many values and wounds it has, the scale, and whether it is an attack."""
+    count, end, scale, attacks = layout
+    values, damage = parts[:count], parts[count:end]
+    if scale > 1:
+        damage = tuple([int(one * scale) for one in damage])
+    if attacks and values[0] > Outcome.STOPPED and not damage[0]:
+        values = (int(Outcome.STOPPED), *values[1:])
+    return Result(values, damage, tuple(filter(None, parts[end:])))
 
 
 def _attacks(routine: Any, count: Any) -> tuple[int, ...]:
@@ -252,11 +260,6 @@ def _attacks(routine: Any, count: Any) -> tuple[int, ...]:
     return tuple(weapon for weapon in swings if weapon is not None)  # an empty hand makes none
 
 
-def _turn(attacks: Any, names: tuple[str, ...], *rest: Any) -> Turn:
-    memory = tuple(zip(names, rest, strict=False)) if attacks else ()
-    return Turn(attacks, memory, tuple(filter(None, rest[len(names) :])))
-
-
 def _change(what: tuple[str, str, bool, bool], amount: Any) -> Change | None:
     owner, name, adds, whole = what
     if whole and not isinstance(number(amount), int):
@@ -264,7 +267,6 @@ def _change(what: tuple[str, str, bool, bool], amount: Any) -> Change | None:
     return None if adds and not amount else Change(owner, name, adds, amount)
 
 
-_OUTCOMES = tuple(Outcome)
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "*": lambda left, right: exact(number(left) * number(right)),
@@ -303,13 +305,11 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "explode": _changed_dice(explodes=True),
     "unexploded": _changed_dice(explodes=False),
     "reroll": lambda dice, most: _changed_dice(reroll=max(floor(number(most)), 0))(dice),
+    "throws": lambda dice: Fraction(mean_throws(dice)) if isinstance(dice, Dice) else 0,
     "dice_of": lambda dice: Dice(dice.groups) if isinstance(dice, Dice) else 0,
     # These hand a step's result to the engine.
     "dealt": _dealt,
-    "hit": lambda *hit: Attack(*_hit(*hit)),
-    "attack": _attack,
+    "result": _result,
     "attacks": _attacks,
-    "turn": _turn,
     "change": _change,
-    "renumbered": lambda attacks, places: tuple(places[at] for at in attacks),
 }

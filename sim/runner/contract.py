@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine import battle_play, play, tally
-from sim.engine.battle import Battle, BattleTally
+from sim.engine import tally
 from sim.engine.game import Game, Outcome
+from sim.engine.play import games, real
 from sim.engine.tally import Array, Tally
+from sim.runner.narration import narrate
 from sim.runner.runner import Runner
 from sim.runner.study import Study
-from sim.runner.work import Prepared
+from sim.runner.work import work_of
 from sim.scenario.scenario import Source
 
 _ERRORS = 6  # standard errors: an honest system fails by chance about once in 100,000 checks
@@ -22,7 +24,7 @@ _MOST_WORK = 2e10
 _EVENTS = (*(outcome.name.lower() for outcome in Outcome), "damage", "one blow")
 _ENDS = ("A wins", "A kills", "B wins", "B kills", "both fall", "stalemate")
 _SUMS = (*(f"{side}: {event}" for side in "AB" for event in _EVENTS), "dice", "rounds")
-_OF_MEMBERS = ("down", "dead", "hp left", "damage dealt", "damage taken")
+_OF_MEMBERS = ("down", "dead", "hp left", "damage dealt", "damage taken", "fled", "healing")
 
 
 def check_contract(
@@ -39,9 +41,9 @@ def check_contract(
     distinct = list({cell.game: cell for cell in study.plan.cells}.values())
     for place in np.unique(np.linspace(0, len(distinct) - 1, cells).astype(int)):
         cell = distinct[place]
-        (sampled,) = runner.tallies([cell.game])
-        for way, other in _other_ways(cell.game, runner).items():
-            (names, ours), (_, theirs) = (_counts(one, sampled) for one in (sampled, other))
+        narrate(cell, runner.max_rounds, runner.seed)
+        for way, sampled, other in _ways(cell.game, runner):
+            (names, ours), (_, theirs) = (_counts(one, sampled, other) for one in (sampled, other))
             kernel, found = _means(ours, sampled), _means(theirs, other)
             gaps = np.abs(kernel - found) - _allowed(sampled, ours, other, theirs)
             if gaps.max() > 0:
@@ -52,17 +54,20 @@ def check_contract(
                 )
 
 
-def _other_ways(game: Game | Battle, runner: Runner) -> dict[str, Tally]:
+def _ways(game: Game, runner: Runner) -> Iterator[tuple[str, Tally, Tally]]:
+    """A kernel's tally, and another that it must agree with."""
     rounds, seed, duels = runner.max_rounds, runner.seed, runner.duels // _MORE
-    if isinstance(game, Battle):
-        names = [f"member {number}" for number, _ in enumerate(game.members, 1)]
-        battle_play.narrate(game, rounds, seed, ("A", "B"), names)
-        return {"real dice": battle_play.play(game, rounds, duels, seed)}
-    play.narrate(game, rounds, seed, ("A", "B"))
-    ways = {"real dice": play.play(game, rounds, duels, seed)}
-    if Prepared(game, rounds, runner.foreign).work() < _MOST_WORK:
-        (ways["the exact solver"],) = replace(runner, exact=True).tallies([game])
-    return ways
+    (sampled,), in_full = runner.tallies([game]), game._in_full()
+    played = (
+        real.play(in_full.fight, rounds, duels, seed)
+        if in_full
+        else games.play(game, rounds, duels, seed)
+    )
+    yield "real dice", sampled, played
+    if in_full and not game.by_member:
+        yield "real dice, against the array kernel,", runner.tallies([in_full])[0], played
+    if work_of(game, rounds, runner.foreign) < _MOST_WORK:
+        yield "the exact solver", sampled, replace(runner, exact=True).tallies([game])[0]
 
 
 class _Counts(NamedTuple):
@@ -71,22 +76,30 @@ class _Counts(NamedTuple):
     units: Array  # how much one rare event may add to each of those sums
 
 
-def _counts(one: Tally, like: Tally) -> tuple[list[str], _Counts]:
+def _counts(one: Tally, like: Tally, other: Tally) -> tuple[list[str], _Counts]:
     shares, batches = dict(zip(_ENDS, one.ends.sum(axis=1), strict=True)), one.events
     names, units = list(_SUMS), [1.0] * len(_SUMS)
-    if isinstance(one, BattleTally) and isinstance(like, BattleTally):
+    if (own := one.detail) and like.detail and other.detail:
         shares |= {name: sums[0] for name, sums in one.milestones.items()}
-        for what, spread in (("down", one.down), ("dead", one.dead)):
+        for what, spread in (("down", own.down), ("dead", own.dead)):
             shares |= {f"{'AB'[s]}: {n} {what}": x for (s, n), x in np.ndenumerate(spread)}
-        rounds = np.arange(like.health.shape[2])
-        health = one.health.take(rounds, axis=2, mode="clip")
-        members = range(1, one.members.shape[1] + 1)
+        rounds, members = np.arange(like.detail.health.shape[2]), range(1, own.members.shape[1] + 1)
+        whole = (like.detail.health[..., 0].sum(axis=0) / like.detail.fights.sum()).max()
+        deeds = sorted(like.detail.deeds.keys() | other.detail.deeds.keys())
+        parts = [
+            own.members,
+            own.health.take(rounds, axis=2, mode="clip"),
+            own.waves,
+            *map(own.deed, deeds),
+        ]
         names += [f"member {number}: {what}" for number in members for what in _OF_MEMBERS]
         names += [f"{side}: hp after round {round_}" for side in "AB" for round_ in rounds]
-        whole = (like.health[..., 0].sum(axis=0) / like.fights.sum()).max()
-        units += [1, 1, *[whole / len(members)] * 3] * len(members) + [whole] * health[0].size
-        more = [each.reshape(tally.BATCHES, -1) for each in (one.members, health)]
-        batches = np.hstack([batches, *more])
+        for name, part in zip(("waves", *deeds), parts[2:], strict=True):
+            names += [f"{name} {place}" for place in np.ndindex(part.shape[1:])]
+        share = whole / len(members)
+        units += [1, 1, share, share, share, 1, share] * len(members) + [whole] * 2 * len(rounds)
+        units += [1, 1, whole] * own.waves.shape[1] + [1, share, share, 1] * own.kinds * len(deeds)
+        batches = np.hstack([batches, *(part.reshape(tally.BATCHES, -1) for part in parts)])
     return [*shares, *names], _Counts(np.array([*shares.values()]), batches, np.array(units))
 
 

@@ -6,23 +6,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from sim.engine.battle import NOT_EXACT, Battle
-from sim.engine.duel import Duel
 from sim.engine.game import A, Game
 from sim.engine.tally import Tally
 from sim.errors import SimError, TooLargeError
 from sim.runner.precision import duels_needed, half_width
-from sim.runner.work import Prepared, Task, chunks_of
+from sim.runner.work import Task, chunks_of, work_of
 from sim.runner.workers import run_tasks
 
 _PILOT = 2000  # duels that decide how many a precision needs; they are not counted
 _CHEAP_WORK = 1e9  # multiplications in the exact solver: a few hundredths of a second
 
 
-def _kin_together(games: Iterable[Game | Battle]) -> list[Game | Battle]:
+def _kin_together(games: Iterable[Game]) -> list[Game]:
     """Duels in which A fights alike run one after another, while their tables are at hand."""
-    kin: dict[object, list[Game | Battle]] = {}
+    kin: dict[object, list[Game]] = {}
     for game in games:
-        kin.setdefault(game.fight.sides[A] if isinstance(game, Duel) else game, []).append(game)
+        kin.setdefault(game.fight.kinds[A] if isinstance(game, Battle) else game, []).append(game)
     return [game for own in kin.values() for game in own]
 
 
@@ -41,16 +40,16 @@ class Runner:
     stream: int = 0  # runners that differ in this throw independent dice
     file: str = ""  # for errors
     # `dataclasses.replace` gives a runner that remembers nothing.
-    done: dict[Game | Battle, Tally] = field(default_factory=dict, init=False, repr=False)
+    done: dict[Game, Tally] = field(default_factory=dict, init=False, repr=False)
 
-    def tallies(self, games: Iterable[Game | Battle]) -> list[Tally]:
+    def tallies(self, games: Iterable[Game]) -> list[Tally]:
         """A tally for each game; equal games share one."""
-        places: dict[Game | Battle, int] = {}
+        places: dict[Game, int] = {}
         order = [places.setdefault(game, len(places)) for game in games]
         new = _kin_together(game for game in places if game not in self.done)
         try:
             if self.exact:
-                if any(isinstance(game, Battle) for game in new):
+                if any(game.by_member for game in new):
                     raise TooLargeError(NOT_EXACT)
                 found = self._run(new, [None] * len(new), 0)
             elif self.precision:
@@ -65,17 +64,11 @@ class Runner:
         distinct = [self.done[game] for game in places]
         return [distinct[place] for place in order]
 
-    def is_cheap(self, games: Iterable[Game | Battle]) -> bool:
+    def is_cheap(self, games: Iterable[Game]) -> bool:
         """Whether the exact solver would take about as long as sampling, or less."""
-        return all(
-            not isinstance(game, Battle)
-            and Prepared(game, self.max_rounds, self.foreign).work() < _CHEAP_WORK
-            for game in games
-        )
+        return all(work_of(game, self.max_rounds, self.foreign) < _CHEAP_WORK for game in games)
 
-    def _run(
-        self, games: Sequence[Game | Battle], duels: Sequence[int | None], stage: int
-    ) -> list[Tally]:
+    def _run(self, games: Sequence[Game], duels: Sequence[int | None], stage: int) -> list[Tally]:
         stream = self.stream << 8 | stage
         parts = [chunks_of(game, count) for game, count in zip(games, duels, strict=True)]
         tasks = [
@@ -88,7 +81,7 @@ class Runner:
             found.append(found.pop() + part if task.chunk else part)
         return found
 
-    def _precise(self, games: Sequence[Game | Battle], precision: float) -> list[Tally]:
+    def _precise(self, games: Sequence[Game], precision: float) -> list[Tally]:
         """Fix each run's length beforehand: stopping when an interval looks tight would bias it."""
         pilots = self._run(games, [_PILOT] * len(games), 1)
         duels = [duels_needed(pilot, precision) for pilot in pilots]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from sim.engine import branches
-from sim.engine.battle import NOT_EXACT, Battle
+from sim.engine.battle import NOT_EXACT
+from sim.engine.duel import branches
 from sim.engine.tally import Tally
 from sim.errors import Problem, SimError, TooLargeError
 from sim.runner.runner import Runner
@@ -74,7 +74,7 @@ class Study:
     def _refuse_the_unsolvable(self) -> None:
         """Look at a spread of cells first, so that nobody waits only to be refused."""
         cells, runner = self.plan.cells, self.runner
-        battles = [cell for cell in cells if isinstance(cell.game, Battle)]
+        battles = [cell for cell in cells if cell.is_group_fight]
         if battles:
             where = ", ".join(map(str, battles[0].labels))
             raise TooLargeError(Problem(NOT_EXACT, where, self.plan.file))

@@ -8,34 +8,34 @@ import signal
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import replace
 from functools import cached_property, lru_cache
-from math import prod
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sim import limits
-from sim.engine import exact
-from sim.engine.battle import NOT_EXACT, Battle, BattleTally, Group
-from sim.engine.battle_kernel import BattleKernel
+from sim.engine.battle import NOT_EXACT, Battle
 from sim.engine.chunks import chunks
-from sim.engine.duel import Duel
-from sim.engine.duel_order import from_duel
-from sim.engine.fixed_order import from_tables
+from sim.engine.duel import exact
+from sim.engine.duel.fixed_order import from_tables
+from sim.engine.duel.kernel import Kernel
+from sim.engine.duel.moves import Moves
+from sim.engine.duel.race import Race, RaceKernel
+from sim.engine.duel.tables import Tables
+from sim.engine.duel.walk import from_fight
+from sim.engine.duel.wounds import TooWide
 from sim.engine.game import Game
 from sim.engine.identity import spawn_key
-from sim.engine.kernel import Kernel
-from sim.engine.moves import Moves
-from sim.engine.race import Race, RaceKernel
-from sim.engine.tables import Tables
 from sim.engine.tally import Tally
-from sim.engine.wounds import TooWide
-from sim.errors import TooLargeError
+from sim.errors import TooLargeError, UnwieldyError
+
+if TYPE_CHECKING:
+    from sim.engine.arrays.kernel import ArrayKernel
 
 
 class Task(NamedTuple):
     """One game solved exactly, or one chunk of its duels."""
 
-    game: Game | Battle
+    game: Game
     max_rounds: int
     duels: int | None
     seed: int = 0
@@ -44,41 +44,41 @@ class Task(NamedTuple):
     foreign: bool = False  # it runs a user's code
 
 
-_MOST_BANDS = 8000  # of all a duel's gauges together, for tables of both sides at once
+_FEW_BRANCHES = 2000  # tables of so many take about as long as the array kernel needs to start
+_DUELS_A_BRANCH = 20  # that the array kernel plays in the time of one more
 
 
-def _sampled_as(game: Game | Battle) -> Game | Battle:
-    """Where rules tell many values apart, two groups of one need only the tables that come up."""
-    if isinstance(game, Duel) and game.count * game.bouts == 1:
-        states = (state for side in game.fight.sides for state in side[0].state)
-        if prod(len(state.thresholds or ()) + 1 for state in states) > _MOST_BANDS:
-            return Battle(game.fight, Group((0,)), (Group((0,)),))
-    return game
+def weight_of(game: Game) -> int:
+    """How many duels one fight counts as, when a run is cut into chunks."""
+    if not game.by_member:
+        return 1
+    return min(sum(len(group.members) for group in game._in_full().fight.groups), 16)
 
 
-def chunks_of(game: Game | Battle, duels: int | None) -> int:
-    game = _sampled_as(game) if duels else game
-    return chunks(duels or 1, game.weight if isinstance(game, Battle) else 1)
+def chunks_of(game: Game, duels: int | None) -> int:
+    return chunks(duels or 1, weight_of(game))
 
 
 class Prepared:
     """A duel, made ready for the quickest way that can sample or solve it."""
 
-    def __init__(self, game: Game | Battle, max_rounds: int, foreign: bool) -> None:
-        if isinstance(game, Battle):
+    def __init__(
+        self, game: Game, max_rounds: int, foreign: bool, budget: int = limits.BRANCHES
+    ) -> None:
+        if game.by_member:
             raise TooLargeError(NOT_EXACT)
-        self.game, self.max_rounds, self.foreign = game, max_rounds, foreign
+        self.game, self.max_rounds, self.foreign, self.budget = game, max_rounds, foreign, budget
         self.race: Race | None = None
-        order = from_duel(game) if isinstance(game, Duel) else None
+        order = from_fight(game.fight) if isinstance(game, Battle) else None
         if order := order or from_tables(self.tables):
             with suppress(TooWide):
                 self.race = Race(order, max_rounds)
 
     @cached_property
     def tables(self) -> Tables:
-        if not self.foreign:
-            return Tables(self.game)
-        from sim.engine.guard import guarded_tables
+        if not self.foreign or isinstance(self.game, Battle):
+            return Tables(self.game, budget=self.budget)
+        from sim.engine.duel.guard import guarded_tables
 
         return guarded_tables(self.game)
 
@@ -110,18 +110,22 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
         else:
             kernel, key = _last.kernel(game, max_rounds, duels, foreign, run)
             found = kernel.sample((seed, *key, stream), duels, chunk)
-            if isinstance(game, Duel) and isinstance(found, BattleTally):
-                found = Tally(*(getattr(found, field.name) for field in fields(Tally)))
-            done.append(found)
+            done.append(found if game.by_member else replace(found, detail=None))
     return done
 
 
 def _kernel(
-    game: Game | Battle, max_rounds: int, duels: int, foreign: bool, run: str
-) -> tuple[Kernel | RaceKernel | BattleKernel, tuple[int, ...]]:
-    if isinstance(game := _sampled_as(game), Battle):
-        return BattleKernel(game, max_rounds, duels), spawn_key(game)
-    return Prepared(game, max_rounds, foreign).kernel(duels), spawn_key(game)
+    game: Game, max_rounds: int, duels: int, foreign: bool, run: str
+) -> tuple[Kernel | RaceKernel | ArrayKernel, tuple[int, ...]]:
+    if not isinstance(game, Battle):
+        return Prepared(game, max_rounds, foreign).kernel(duels), spawn_key(game)
+    if not game.by_member:
+        with suppress(UnwieldyError):
+            budget = min(_FEW_BRANCHES + duels // _DUELS_A_BRANCH, limits.BRANCHES)
+            return Prepared(game, max_rounds, foreign, budget).kernel(duels), spawn_key(game)
+    from sim.engine.arrays.kernel import ArrayKernel
+
+    return ArrayKernel(game.fight, max_rounds, weight_of(game)), spawn_key(game)
 
 
 class _Last(threading.local):
@@ -138,3 +142,16 @@ def start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
     gc.set_threshold(50_000, 100)
     atexit.register(gc.freeze)  # the parent waits while a worker leaves
+
+
+def work_of(game: Game, max_rounds: int, foreign: bool) -> float:
+    """Roughly the multiplications that solving would take, unless finding out is slow itself."""
+    try:
+        return Prepared(
+            game,
+            max_rounds,
+            foreign,
+            5 * _FEW_BRANCHES if isinstance(game, Battle) else limits.BRANCHES,
+        ).work()
+    except (TooLargeError, UnwieldyError):
+        return float("inf")

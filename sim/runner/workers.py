@@ -12,11 +12,10 @@ from typing import Any
 from uuid import uuid4
 
 from sim import progress
-from sim.engine.battle import Battle
 from sim.engine.tally import Tally
 from sim.errors import SimError
 from sim.runner.pool import in_workers
-from sim.runner.work import Task, chunks_of, perform
+from sim.runner.work import Task, chunks_of, perform, weight_of
 
 Call = Callable[[], list[Tally]]
 
@@ -28,8 +27,8 @@ _PARCEL = 0.15  # seconds of work sent at a time
 def _guess(task: Task) -> float:
     """Seconds that a plain duel's task takes on a slow core."""
     least, each = 0.001, 2e-8
-    if isinstance(task.game, Battle):
-        least, each = 0.004, 1.5e-7 * len(task.game.members)
+    if task.game.by_member:
+        least, each = 0.02, 4e-7 * weight_of(task.game)
     return least + (task.duels or 0) / chunks_of(task.game, task.duels) * each
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from sim import systems
-from sim.rulebook.book import CATALOGUES, KEY_TABLES, STEPS
+from sim.rulebook.blocks import ABOUT, ACTION_PARTS, JOINING, UNTIL
+from sim.rulebook.book import CATALOGUES, CHANGES, KEY_TABLES, STEPS
 from sim.systems.base import System
 
 Schema = dict[str, Any]
@@ -20,6 +21,9 @@ _SECTIONS = {
     "fight": "who acts first, and when a fighter is out",
     "turn": "worked out as a turn starts",
     "attack": "worked out for each attack",
+    "turn_end": "worked out as a standing fighter's turn ends",
+    "down": "worked out in place of the turn of one who is down",
+    "hurt": "worked out for whoever takes any damage",
     "round_end": "worked out for every standing fighter after the last turn",
     "refuse": "fights that the rules do not allow",
 }
@@ -54,7 +58,7 @@ _STATE = _table(
     least=(_FORMULA, "it never falls below this"),
     most=(_FORMULA, "it never rises above this"),
     lasts=({"enum": ["fight", "bout", "turn"]}, "after this it starts again"),
-    shared=(_TRUTH, "the copies that `count` makes have one between them"),
+    shared=(_TRUTH, "has no effect; older books have it"),
     typical=({}, "its value in the middle of a fight, for the damage table"),
     milestone=(_TEXT, "a column: the share of fights in which it goes over `past`"),
     past=(_FORMULA, "the milestone's threshold"),
@@ -65,7 +69,8 @@ _REFUSAL = _table(when=(_FORMULA, "true if it cannot be fought"), why=(_TEXT, "t
 def sections(system: System | None) -> dict[str, Schema]:
     """The tables that a variant may change, with the lines that the system has in each."""
     book = system._fights.book if system and system._fights else None
-    made = {}
+    changed = dict.fromkeys(("hp", *(book.states if book else ())), _FORMULA)
+    changes, made = dict.fromkeys(CHANGES, _named(_FORMULA, **changed)), {}
     for section, about in _SECTIONS.items():
         kind = {"state": {"anyOf": [_FORMULA, _STATE]}, "refuse": _REFUSAL}.get(section, _FORMULA)
         known = {"damage": kind} if section == "attack" else {}
@@ -73,11 +78,34 @@ def sections(system: System | None) -> dict[str, Schema]:
             if "." not in name and "{" not in name:
                 name += f"({', '.join(line.parameters)})" * (section == "functions")
                 known[name] = kind | {"description": " ".join(f"usual: {line.text}".split())}
-        if section in STEPS[1:]:
-            changed = dict.fromkeys(("hp", *(book.states if book else ())), _FORMULA)
-            known |= dict.fromkeys(("me", "target"), _named(_FORMULA, **changed))
+        known |= changes if section in STEPS[1:] else {}
         made[section] = _named(kind, **known) | {"description": about}
-    return made
+    return made | _blocks(_named(_FORMULA, **changes))
+
+
+def _blocks(step: Schema) -> dict[str, Schema]:
+    common: dict[str, Schema] = {name: {"type": "object"} for name in JOINING}
+    common |= dict.fromkeys(ABOUT, _TEXT)
+    amends = common | {"rests": _named(step)}
+    until = {"enum": list(UNTIL)}
+    condition = {
+        "until": {"anyOf": [until, {"type": "array", "items": until}]},
+        "turns": _FORMULA,
+        "while": _FORMULA,
+        "includes": {"anyOf": [_TEXTS, _TEXT]},
+        "keeps_greater": _TRUTH,
+        "lasts": {"enum": ["fight", "bout"]},
+    }
+    action = common | step["properties"] | dict.fromkeys(("extends", *ACTION_PARTS), _FORMULA)
+    action |= dict.fromkeys(("attack", "once", "costs", "regains"), step)
+    tables = {
+        "rests": (step, "what each of the party regains in a rest of that name"),
+        "steps": (step, 'steps of your own, like "saves(score, dc)"'),
+        "features": (_named(step, **amends, when=_FORMULA), "rules in force while `when` holds"),
+        "conditions": (_named(step, **amends, **condition), "rules in force once given"),
+        "actions": (_named(_FORMULA, **action), "what a fighter may do, and reactions"),
+    }
+    return {name: _named(one) | {"description": about} for name, (one, about) in tables.items()}
 
 
 def book(extended: System) -> Schema:

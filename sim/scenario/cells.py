@@ -9,14 +9,13 @@ from math import prod
 from typing import Any, NamedTuple
 
 from sim import limits, progress
-from sim.engine.battle import Battle
 from sim.engine.game import Game
 from sim.input.toml import KeyPath, deepened
 from sim.scenario.fighters import Fighters, Override
 from sim.scenario.groups import Group, swept
 from sim.scenario.matchups import Matchups, Waves
 from sim.scenario.problems import Problems
-from sim.scenario.sides import Side, game_of
+from sim.scenario.sides import Side, game_of, in_numbers
 from sim.scenario.sweep import Axis, label
 from sim.scenario.variants import Variant
 from sim.systems.base import Fighter, Impossible, System
@@ -34,13 +33,13 @@ class Cell(NamedTuple):
     fighters: tuple[Fighter | Side, Fighter | Side]  # in a group fight, both are sides
     rules: Keys
     matchup: Keys
-    game: Game | Battle
+    game: Game
     notes: tuple[str, ...]
     system: System
 
     @property
     def is_group_fight(self) -> bool:
-        return isinstance(self.game, Battle)
+        return self.game.by_member
 
     def side(self, side: int) -> Side:
         return Side.of(self.labels[1 + side], self.fighters[side])
@@ -156,7 +155,7 @@ class Expansion:
                         other = self._side(variant.fighters, table, b, "b", point)
                         if one is None or other is None or rules is None or matchup is None:
                             continue
-                        both = one.fighter, other.fighter
+                        both = one.fighter, in_numbers(variant.system, b, other.fighter, matchup)
                         if isinstance(both[0], Side) or isinstance(both[1], Side):
                             both = Side.of(a, both[0]), Side.of(b, both[1])
                         game = game_of(variant.system, *both, rules, matchup)

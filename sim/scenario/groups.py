@@ -51,6 +51,7 @@ class Group(NamedTuple):
     members: Members
     front: int | None = None
     targeting: str = "engaged"
+    rests: tuple[str, ...] = ()  # that A takes before this wave
 
     @property
     def size(self) -> int:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from sim import systems
 from sim.errors import Problem, SimError, suggest
-from sim.rulebook.book import Book, Line, history
+from sim.rulebook.book import STEPS, Book, Line, history
 from sim.scenario.scenario import Scenario
 from sim.scenario.system import read_system
 from sim.scenario.variants import layers_of, named_tables
 from sim.systems.book import rulebooks
 from sim.systems.keys.model import fold, shown
 
-_ORDER = ("fight", "turn", "attack", "round_end", "state", "derived", "functions", "refuse")
+_ORDER = (*STEPS, "state", "derived", "functions", "refuse")
 
 
 class LineInForce(NamedTuple):

@@ -7,6 +7,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from sim.input.toml import KeyPath
+from sim.rulebook.book import block_key
 from sim.scenario.groups import Group, Groups
 from sim.scenario.problems import Problems
 from sim.systems.keys.model import Raw, fold, shown
@@ -112,12 +113,26 @@ def _waves(table: Raw, path: KeyPath, groups: Groups, named: dict[str, Waves]) -
     if not isinstance(written, list) or not written:
         groups.problems.add(path, 'must be a list, like waves = ["goblins", "2 ogre"].')
         return {}
-    found = [groups.find(name, path) for name in written]
-    waves = tuple(w if isinstance(w, Group) else Group(w, ((w, 1),)) for w in found if w)
+    found, rests = [], list[str]()
+    for at, entry in enumerate(written):
+        if not isinstance(entry, Mapping):
+            wave = groups.find(entry, path)
+            wave = Group(wave, ((wave, 1),)) if isinstance(wave, str) else wave
+            found.append(wave and wave._replace(rests=tuple(rests)))
+            rests = []
+        elif list(entry) != ["rest"] or not isinstance(entry["rest"], str):
+            groups.problems.add(path, 'a rest is written like { rest = "short" }.')
+        elif not found or all(isinstance(later, Mapping) for later in written[at:]):
+            groups.problems.add(path, "a rest comes between two encounters. Move it, or remove it.")
+        else:
+            rests.append(block_key(entry["rest"]))
+    waves = tuple(filter(None, found))
     members = [member for wave in waves for member in wave.members]
     if not all(found) or not groups.fits(sum(wave.size for wave in waves), members, path):
         return {}
-    name = ", then ".join(wave.name for wave in waves)
+    name = ", then ".join(
+        part for w in waves for part in (*(f"a {r} rest" for r in w.rests), w.name)
+    )
     named[name] = waves
     return {name: 1}
 

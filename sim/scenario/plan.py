@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sim.errors import Problem
 from sim.input.toml import KeyPath
 from sim.scenario.cells import Cell, Expansion
 from sim.scenario.groups import Groups
 from sim.scenario.lacking import without_lacking
+from sim.scenario.listed import listed_actions, locate
 from sim.scenario.matchups import Matchups, read_matchups
 from sim.scenario.problems import Problems
 from sim.scenario.settings import FORMAT, SECTIONS, SHEETS, Expect, Settings
@@ -37,6 +40,7 @@ class Plan:
     cells: list[Cell]
     has_plugins: bool
     imports: Imports | None = None  # what its sheets held
+    listed: dict[str, Problem] = field(default_factory=dict)  # actions that it writes or lists
 
 
 def make_plan(
@@ -83,10 +87,15 @@ def make_plan(
     axes = read_sweep(data.get("sweep", {}), fighters, problems)
     if plugins or not system._fights:
         _refuse_groups(system, matchups, axes, problems)
+    for variant in variants:
+        if variant.system._fights:
+            variant.system._fights.locate = partial(locate, data, problems)
     expansion = Expansion(system, variants, matchups, axes, problems)
     cells = expansion.cells()
     if settings and not settings.weapons_only:
         cells = without_lacking(cells, matchups, problems)
+    problems.raise_any()
+    listed = listed_actions(data, cells, problems)
     problems.raise_any()
     assert settings
     if imports:
@@ -105,6 +114,7 @@ def make_plan(
         cells,
         bool(plugins),
         imports,
+        listed,
     )
     if not quiet:
         warn_of_unused_keys(plan, tables | {"variants": written}, only, problems)
@@ -122,10 +132,7 @@ def _refuse_groups(
         why = "Python plug-ins play only duels. Write the rule as a line of the rulebook instead"
     else:
         why = f"the {system.name} system plays only duels. Use a system that has a rulebook"
-    mob = ", or set one fighter against several copies with count" * (
-        "count" in system.matchup.model_fields
-    )
-    problems.add(places[0], f"this is a group fight, and {why}{mob}.")
+    problems.add(places[0], f"this is a group fight, and {why}.")
     problems.raise_any()
 
 

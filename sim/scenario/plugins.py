@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sim.engine.guard import guarded
+from sim.engine.duel.guard import guarded
 from sim.errors import Problem, SimError
 from sim.input.text import read_text
 from sim.systems.base import System

@@ -27,9 +27,9 @@ _SIDE: Schema = {
     "additionalProperties": _WEIGHT,
 }
 _WAVES: Schema = {
-    "description": "in place of b: one group after another",
+    "description": "in place of b: one group after another, perhaps with rests between",
     "type": "array",
-    "items": _TEXT,
+    "items": {"anyOf": [_TEXT, {"type": "object", "properties": {"rest": _TEXT}}]},
     "minItems": 1,
 }
 _KEYED = {"required": ["keys"]}

@@ -11,12 +11,22 @@ from pydantic import BeforeValidator
 from sim import limits
 from sim.input.spelling import tidy_key
 from sim.input.toml import KeyPath
+from sim.rulebook.book import BLOCKS
 from sim.rulebook.book import SECTIONS as _LINES
 from sim.scenario.problems import Problems
 from sim.systems.keys.model import Keys, key
 
 FORMAT = 1
-TABLES = ("summary", "armor", "differences", "survival", "damage", "members")
+TABLES = (
+    "summary",
+    "armor",
+    "differences",
+    "survival",
+    "damage",
+    "members",
+    "actions",
+    "encounters",
+)
 SECTIONS = ("variants", "fighters", "groups", "matchups", "sweep", "rulebook")
 # The keys that name sheets, and the section that the rows of each join.
 SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}
@@ -36,7 +46,7 @@ class Expect(Keys):
     """A balance target."""
 
     stat: str = key(..., "a column of the table")
-    table: Literal["summary", "armor", "differences", "survival", "damage", "members"] = key(
+    table: Literal[TABLES] = key(  # type: ignore[valid-type]
         "summary", "the table that it is in"
     )
     where: dict[str, Any] = key({}, "the rows that must hold; all of them if left out")
@@ -109,7 +119,8 @@ def tidy(table: Any, problems: Problems, path: KeyPath = (), names: bool = False
         if name in tidied:
             problems.add(here, "is given twice, in different spellings. Remove one.")
         if here in (("rulebook",), ("system",)) or (
-            len(here) == 3 and here[0] == "variants" and name in _LINES
+            (len(here) == 3 and here[0] == "variants" and name in _LINES)
+            or (not names and here[-3:-2] == ("fighters",) and name in (*BLOCKS, "state"))
         ):
             tidied[name] = value  # a rulebook has names and formulas of its own
             continue

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sim.engine import battle
-from sim.engine.battle import Battle
+from sim import limits
+from sim.engine import fight
 from sim.engine.game import Game
 from sim.scenario.groups import Group
-from sim.systems.base import Fighter, System
+from sim.systems.base import Fighter, Impossible, System
 from sim.systems.keys.model import Keys
 
 
@@ -77,25 +77,48 @@ class Side:
         stats = dict.fromkeys(stat for more, _ in each for stat in more)
         return {stat: self._with(more.get(stat, one) for more, one in each) for stat in stats}
 
-    def in_play(self) -> tuple[battle.Group, ...]:
-        places = {name: place for place, name in enumerate(self.fighters)}
+    def in_play(self, first: int) -> tuple[fight.Group, ...]:
+        """Its kinds are numbered from `first`."""
+        places = {name: place for place, name in enumerate(self.fighters, first)}
         return tuple(
-            battle.Group(
+            fight.Group(
                 tuple(places[name] for name, count in wave.members for _ in range(count)),
                 wave.front if wave.front and wave.front < wave.size else None,
                 wave.targeting,
+                wave.rests,
             )
             for wave in self.waves
         )
 
 
+def in_numbers(system: System, name: str, b: Fighter | Side, matchup: Any) -> Fighter | Side:
+    """B as a matchup's `count` and `bouts` make them: a group, and waves of it."""
+    count, bouts = (getattr(matchup, key, 1) if system._fights else 1 for key in ("count", "bouts"))
+    if count * bouts == 1:
+        return b
+    key = "count" if count > 1 else "bouts"
+    if isinstance(b, Side):
+        instead = 'b = "4 orc"' if count > 1 else 'waves = ["orc", "orc"]'
+        raise Impossible(key, f"is for a lone B. With a group, write it like {instead}.")
+    if system._fights and system.game != system._fights.duel:
+        fix = "makes a group fight, and Python plug-ins play only duels. Write the rule as a line."
+        raise Impossible(key, fix)
+    if count * bouts > limits.MEMBERS:
+        raise Impossible(
+            key, f"makes {count * bouts:,} foes, past the limit of {limits.MEMBERS}. Use fewer."
+        )
+    return Side(
+        (Group(name if count == 1 else f"{count} {name}", ((name, count),)),) * bouts, {name: b}
+    )
+
+
 def game_of(
     system: System, a: Fighter | Side, b: Fighter | Side, rules: Keys, matchup: Any
-) -> Game | Battle:
+) -> Game:
     """Raises Impossible."""
     if not isinstance(a, Side) and not isinstance(b, Side):
         return system.game(a, b, rules, matchup)
     one, other, fights = Side.of("a", a), Side.of("b", b), system._fights
     assert fights
-    kinds: tuple[list[Any], list[Any]] = [*one.fighters.values()], [*other.fighters.values()]
-    return fights.battle(*kinds, one.in_play()[0], other.in_play(), rules, matchup)
+    kinds: list[Any] = [*one.fighters.values(), *other.fighters.values()]
+    return fights.battle(kinds, one.in_play(0) + other.in_play(len(one.fighters)), rules, matchup)

@@ -117,7 +117,7 @@ def layers_of(
 
 
 def _lines_of(variant: Raw, system: System) -> Raw:
-    own_keys = () if system._fights else system.rules.model_fields
+    own_keys = system._fights.book.keys["variant"] if system._fights else system.rules.model_fields
     return {
         key: value
         for key, value in variant.items()

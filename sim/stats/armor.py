@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sim.engine.passive import passive
+from sim.engine.duel.passive import passive
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.hp_equivalent import EMPTY, Wanted, hp_equivalents

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from sim.engine import tally
-from sim.engine.damage import damage_chances
+from sim.engine.duel.damage import damage_chances
 from sim.engine.game import Game
 from sim.engine.tally import Array, Tally
 from sim.runner.runner import Runner
@@ -89,7 +89,7 @@ def damage(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.
 
 def _pairs(cell: Cell) -> list[tuple[Game, float]]:
     """The duel of a member of each side, both taken at random, and the chance of each such duel."""
-    if isinstance(cell.game, Game):
+    if not cell.is_group_fight:
         return [(cell.game, 1)]
     a, b = (
         [

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sim.engine import battle, tally
-from sim.engine.battle import BattleTally
-from sim.engine.tally import Array
+from sim.engine import tally
+from sim.engine.tally import Array, Detail
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate, Z, batch_ratio, divided, student, wilson
@@ -22,26 +21,32 @@ LOSSES = tuple(
     for side in "ab"
     for stat in ("wipe", "down_mean", "any_down", "any_dead", "cost")
 )
-_SHARES = {"down": battle.DOWN, "dead": battle.DEAD}
-_MEANS = {"hp_left": battle.HP_LEFT, "damage_dealt": battle.DEALT, "damage_taken": battle.TAKEN}
+_SHARES = {"down": tally.DOWN, "dead": tally.DEAD, "fled": tally.FLED}
+_MEANS = {
+    "hp_left": tally.HP_LEFT,
+    "damage_dealt": tally.DEALT,
+    "damage_taken": tally.TAKEN,
+    "healing": tally.HEALING,
+}
 
 
 def losses(cells: Sequence[Cell], found: Measures) -> dict[str, Array]:
-    """The summary's LOSSES. In a duel each side is a group of one, but a mob's are not counted."""
+    """The summary's LOSSES. In a duel each side is a group of one."""
     values: dict[str, Array] = {}
     has_death = np.array([cell.game.has_death for cell in cells])
     for side, name in enumerate("ab"):
         wipe = found.share(found.wiped(side))
-        mob = [side == 1 and _is_mob(cell) for cell in cells]
-        any_down = np.where(mob, np.nan, wipe.value)
-        any_dead = np.where(mob, np.nan, found.dead(side))
+        # A duel's tally does not tell one who fled from one who fell.
+        flees = [bool(c.system._fights and c.system._fights.book.has_flight) for c in cells]
+        any_down, any_dead = np.where(flees, np.nan, wipe.value), found.dead(side)
         mean = np.array(found.share(any_down))
         for row, one in enumerate(found.tallies):
-            if isinstance(one, BattleTally):
+            if one.detail:
                 size = len(cells[row].side(side).kinds())
-                mean[:, row] = _mean_count(one.down[side], size)
+                mean[:, row] = _mean_count(one.detail.down[side], size)
                 any_down[row], any_dead[row] = (
-                    counts[side, 1:].sum() / found.duels[row] for counts in (one.down, one.dead)
+                    counts[side, 1:].sum() / found.duels[row]
+                    for counts in (one.detail.down, one.detail.dead)
                 )
         values |= wipe.columns(f"wipe_{name}") | Estimate(*mean).columns(f"down_mean_{name}")
         values |= found.share(any_down).columns(f"any_down_{name}")
@@ -56,19 +61,15 @@ def cost(cells: Sequence[Cell], found: Measures, side: int) -> Estimate:
     # A duel keeps only its winner's health, counted from where a fighter is out.
     for row in (~found.round_limited()).nonzero()[0]:
         cell, one = cells[row], found.tallies[row]
-        if not isinstance(one, BattleTally) and not _is_mob(cell):
+        if not one.detail:
             spare = wins[row] * getattr(cell.game, "reserve", (0, 0))[side]
             health = one.health_left[side] / found.duels[row] - spare
             left[:, row] = np.clip(health / cell.game.scale / cell.full(side), 0, 1)
     left = np.array(found.share(left[0]))
     for row, one in enumerate(found.tallies):
-        if isinstance(one, BattleTally):
+        if one.detail:
             left[:, row] = health_by_round(cells[row], one)[3 * side : 3 * side + 3, -1]
     return Estimate(*(1 - left[[0, 2, 1]]))
-
-
-def _is_mob(cell: Cell) -> bool:
-    return getattr(cell.matchup, "count", 1) * getattr(cell.matchup, "bouts", 1) > 1
 
 
 def _mean_count(fights: Array, most: int) -> tuple[float, float, float]:
@@ -81,7 +82,7 @@ def _mean_count(fights: Array, most: int) -> tuple[float, float, float]:
     return mean, np.maximum(mean - half, 0), np.minimum(mean + half, most)
 
 
-def _per_fight(totals: Array, one: BattleTally) -> Estimate:
+def per_fight(totals: Array, one: Detail) -> Estimate:
     """The mean of each row of [row, batch] totals."""
     fights = np.broadcast_to(one.fights, totals.shape)
     return batch_ratio(totals, fights, np.count_nonzero(one.fights, keepdims=True))
@@ -89,10 +90,12 @@ def _per_fight(totals: Array, one: BattleTally) -> Estimate:
 
 def health_by_round(cell: Cell, one: tally.Tally) -> Array:
     """[A's share of its hit points, low, high, then B's; round - 1]. Empty for a duel."""
-    if not isinstance(one, BattleTally):
+    if not one.detail:
         return np.full((6, one.ends.shape[1]), np.nan)
     shares = [
-        np.array(_per_fight(one.health[:, side, 1:].T, one)) / cell.game.scale / cell.full(side)
+        np.array(per_fight(one.detail.health[:, side, 1:].T, one.detail))
+        / cell.game.scale
+        / cell.full(side)
         for side in range(2)
     ]
     return np.minimum(np.vstack(shares), 1)
@@ -107,7 +110,7 @@ def members(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd
     (sources,) = numbered(np.array([id(one) for one in tallies]))
     parts = []
     for cell, one, source in zip(cells, tallies, sources, strict=True):
-        assert isinstance(one, BattleTally)
+        assert one.detail
         everyone = [
             (side, name, kind, own.fighters[kind].health())
             for side, own in zip("ab", map(cell.side, range(2)), strict=True)
@@ -117,11 +120,13 @@ def members(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd
             zip(_WHO, map(list, zip(*everyone, strict=True)), strict=True)
         )
         for name, measure in _SHARES.items():
-            share = one.members[:, :, measure].sum(axis=0) / one.fights.sum()
-            share = share if name == "down" or cell.game.has_death else share * np.nan
+            share = one.detail.members[:, :, measure].sum(axis=0) / one.detail.fights.sum()
+            share = share if name != "dead" or cell.game.has_death else share * np.nan
             values |= Estimate(share, *wilson(share, one.duels)).columns(name)
         for name, measure in _MEANS.items():
-            values |= _per_fight(one.members[:, :, measure].T / cell.game.scale, one).columns(name)
+            values |= per_fight(
+                one.detail.members[:, :, measure].T / cell.game.scale, one.detail
+            ).columns(name)
         values["hp_left_high"] = np.minimum(values["hp_left_high"], values["max_hp"])
         parts.append(frame([cell] * len(everyone), columns, values | {"_source": source}))
     return pd.concat(parts, ignore_index=True)
@@ -131,6 +136,37 @@ _WHO = ("side", "member", "fighter", "max_hp")
 
 
 def no_members(columns: Sequence[str]) -> pd.DataFrame:
-    figures = [name + end for name in (*_SHARES, *_MEANS) for end in ("", "_low", "_high")]
+    return empty(columns, _WHO, (*_SHARES, *_MEANS))
+
+
+def empty(columns: Sequence[str], words: Sequence[str], stats: Iterable[str]) -> pd.DataFrame:
+    figures = [name + end for name in stats for end in ("", "_low", "_high")]
     numbers = {name: np.zeros(0) for name in (*figures, "_weight")} | {"_source": np.zeros(0, int)}
-    return pd.DataFrame({name: pd.Series(dtype=object) for name in (*columns, *_WHO)} | numbers)
+    return pd.DataFrame({name: pd.Series(dtype=object) for name in (*columns, *words)} | numbers)
+
+
+def encounters(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
+    """A row for each wave. `lost` is of all fights, and `hp_share` of those that reach it."""
+    cells = [cell for cell in cells if len(cell.side(1).waves) > 1]
+    if not cells:
+        return empty(columns, ("encounter", "foes"), ("reached", "lost", "hp_share"))
+    tallies = runner.tallies(cell.game for cell in cells)
+    parts = []
+    for cell, one, source in zip(
+        cells, tallies, *numbered(np.array(list(map(id, tallies)))), strict=True
+    ):
+        assert one.detail
+        waves, (reached, lost, left) = cell.side(1).waves, one.detail.waves.T
+        values: dict[str, Any] = {
+            "encounter": range(1, len(waves) + 1),
+            "foes": [w.name for w in waves],
+        }
+        for name, counts in (("reached", reached), ("lost", lost)):
+            share = counts.sum(axis=1) / one.duels
+            values |= Estimate(share, *wilson(share, one.duels)).columns(name)
+        hp = batch_ratio(
+            left / cell.game.scale / cell.full(0), reached, np.count_nonzero(reached, axis=1)
+        )
+        values |= Estimate(*np.minimum(hp, 1)).columns("hp_share")
+        parts.append(frame([cell] * len(waves), columns, values | {"_source": source}))
+    return pd.concat(parts, ignore_index=True)

@@ -9,7 +9,6 @@ from math import ceil, exp, floor, isnan, log, nan
 from typing import Any, NamedTuple
 
 from sim import limits
-from sim.engine.battle import Battle
 from sim.engine.game import Game
 from sim.errors import TooLargeError
 from sim.runner.runner import Runner
@@ -61,7 +60,7 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
         for row, (bare, side, scores, _) in enumerate(wanted)
         if _TOO_SURE < scores[0] < 1 - _TOO_SURE
     }
-    duels: dict[Game | Battle, int] = {}
+    duels: dict[Game, int] = {}
     which = [(duels.setdefault(bare.game, len(duels)), side) for bare, side, _, _ in wanted]
     # Equal fighters are made one object, so that their sheet is read once at each hit points.
     twins: dict[str, Any] = {}
@@ -105,7 +104,7 @@ def _answer(found: Sequence[Found], wanted: Wanted) -> tuple[Ends, str]:
     return ends, BY_THE_LIMIT if stalemate >= MANY_STALEMATES else ""
 
 
-def _scores(games: list[Game | Battle], runner: Runner) -> list[tuple[float, float, float]]:
+def _scores(games: list[Game], runner: Runner) -> list[tuple[float, float, float]]:
     """Each side's score, and the share of stalemates."""
     try:
         found = Measures(runner.tallies(games))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sim.stats import armor, differences, distributions, groups, summary
+from sim.stats import actions, armor, differences, distributions, groups, summary
 
 BUILDERS = {
     "summary": summary.table,
@@ -11,4 +11,6 @@ BUILDERS = {
     "survival": distributions.survival,
     "damage": distributions.damage,
     "members": groups.members,
+    "actions": actions.table,
+    "encounters": groups.encounters,
 }

@@ -6,12 +6,12 @@ import tomllib
 
 import numpy as np
 import pytest
+from sim.engine.battle_kernel import BattleKernel
+from sim.engine.battle_tables import Chances
 
 import sim
 from sim.engine import battle, battle_field, battle_play, tally
 from sim.engine.battle import DEAD, DEALT, DOWN, HP_LEFT, TAKEN
-from sim.engine.battle_kernel import BattleKernel
-from sim.engine.battle_tables import Chances
 from sim.errors import SimError
 from sim.rules import check_contract
 from sim.runner.runner import Runner

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 from helpers import duel
 
-from sim.engine import exact, tally
-from sim.engine.branches import branches
+from sim.engine import tally
 from sim.engine.chunks import chunks
-from sim.engine.kernel import Kernel
-from sim.engine.moves import Moves
-from sim.engine.race import RaceKernel
-from sim.engine.tables import Tables
+from sim.engine.duel import exact
+from sim.engine.duel.branches import branches
+from sim.engine.duel.kernel import Kernel
+from sim.engine.duel.moves import Moves
+from sim.engine.duel.race import RaceKernel
+from sim.engine.duel.tables import Tables
 from sim.rules import HEALTH, A, B, Dice, Effect, Game, Gauge, Step, hit, miss
 from sim.runner.work import Prepared
 

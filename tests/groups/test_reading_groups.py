@@ -66,7 +66,12 @@ def test_a_sweep_reaches_every_member_or_one(skirmish):
     sweep = {"a.page.hp": [7], "a.hp": [5], "a.targeting": "all"}
     cells = skirmish(sweep=sweep)._plan().cells
     assert [f.hp for f in cells[0].side(0).fighters.values()] == [5, 7]
-    assert [c.game.a.targeting for c in cells] == ["engaged", "focus", "weakest", "random"]
+    assert [c.game.fight.groups[0].targeting for c in cells] == [
+        "engaged",
+        "focus",
+        "weakest",
+        "random",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +91,7 @@ def test_a_sweep_reaches_every_member_or_one(skirmish):
         ({"b": "prty"}, 'Did you mean "party"'),
         ({"matchup": {"waves": ["rats"]}}, "takes the place of b"),
         ({"sweep": {"a.targetting": ["focus"]}}, 'Did you mean "targeting"'),
-        ({"matchup": {"count": 2}}, "count: is for duels"),
+        ({"matchup": {"count": 2}}, "count: is for a lone B"),
     ],
 )
 def test_mistakes(skirmish, changes, said):

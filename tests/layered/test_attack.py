@@ -4,8 +4,8 @@ import pytest
 from helpers import book_line, damage, duel, mean
 
 import sim
+from sim.engine.duel.passive import passive
 from sim.engine.game import A, B, Gauges, Outcome
-from sim.engine.passive import passive
 from sim.engine.roll import RealDice
 from sim.errors import SimError
 from sim.runner.study import Study
@@ -138,20 +138,22 @@ def test_guard_adds_to_either_defense_and_hiding_to_block_alone():
 def test_the_guard_goes_up_after_the_first_turn_even_for_one_who_never_attacks(idle):
     fight = game(b=AXE | {"guard": 1})
     fight = passive(fight, B) if idle else fight
-    a_first = fight.start(RealDice(faces=[9, 2]))
+    a_first = fight.XX(RealDice(faces=[9, 2]))
     assert attack(fight, 9, 1, 1, mode=a_first).damage == 20
     assert attack(fight, 9).outcome == Outcome.MISSED
 
 
+def first(duel, faces):
+    return dict(duel.start(RealDice(faces=faces)).notes)["order"][0][0]
+
+
 def test_initiative():
     clever, heavy = AXE | {"int": 4}, AXE | {"rea": 4, "armor": ["plate"]}
-    assert game(clever).start(RealDice(faces=[4, 5])).first == A
-    assert game(heavy).start(RealDice(faces=[4, 5])).first == B  # untrained: +4 -2
-    assert game(clever).start(RealDice(faces=[3, 5, 2])).first == B
-    assert (
-        game(clever, AXE, {"initiative_tie": "modifier"}).start(RealDice(faces=[3, 5])).first == A
-    )
-    assert game(matchup={"first": "b"}).start(RealDice(faces=[])).first == B
+    assert first(game(clever), [4, 5]) == A
+    assert first(game(heavy), [4, 5]) == B  # untrained: +4 -2
+    assert first(game(clever), [3, 5, 2]) == B
+    assert first(game(clever, AXE, {"initiative_tie": "modifier"}), [3, 5]) == A
+    assert first(game(matchup={"first": "b"}), []) == B
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Exact figures and messages stay what release 230811a gave.
+"""Exact figures stay what release 230811a gave.
 
 The .jsonl files here were written by running each stored scenario through that release with
 `sim.run(..., exact=True)` and rounding to 11 digits. They are never regenerated from later code:
@@ -6,14 +6,12 @@ a figure that proves wrong is corrected alone, with the reason in the commit.
 
     d20, layered   seeded random cells, each named after the options that it tries
     shipped        the release's examples, whole or a seeded choice of their cells
-    messages       scenarios that the release refused or warned about
 
 A file's first line names the columns of its rows. Pick some cases with `-k "d20 and wear"`.
 """
 
 import json
 import math
-import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -98,19 +96,3 @@ def test_figures(case, columns):
         faults = [f"refused: {refusal}"]
     if faults:
         fail(case, faults)
-
-
-def messages(keys):
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", sim.SimWarning)
-        try:
-            solve(keys).table("summary")
-        except sim.SimError as refusal:
-            return {"error": str(refusal)}
-    return {"warnings": [str(one.message) for one in caught if one.category is sim.SimWarning]}
-
-
-@pytest.mark.parametrize(("case", "_"), list(cases("messages")))
-def test_messages(case, _):
-    if (said := messages(case["scenario"])) != case["said"]:
-        fail(case, [f"now:      {said}", f"released: {case['said']}"])

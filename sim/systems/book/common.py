@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from hashlib import blake2b
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator
 
 from sim.dice import Dice
+from sim.rulebook.book import BLOCKS, OWN
 from sim.rulebook.values import Table, plain_value
 from sim.systems import base
 from sim.systems.keys.armory import NONE, Armory, GearKind, Item
@@ -20,12 +24,46 @@ if TYPE_CHECKING:
 Weapons, Worn = several("weapons"), one("armor")
 
 
+OWN_TABLES = (*BLOCKS, "state")
+Tables = dict[str, Any] | None
+Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda names: (
+            [name.strip() for name in names.split(",") if name.strip()]
+            if isinstance(names, str)
+            else names
+        ),
+        json_schema_input_type=list[str] | str,
+    ),
+]
+
+
+def is_declared(keys: Keys, name: str) -> bool:
+    """Whether a book has taken that name for a key of its own."""
+    return type(keys).model_fields[name].annotation != Tables
+
+
+def own_blocks(keys: Keys) -> dict[str, Any]:
+    """Those of a fighter, or those that a sweep changes under a variant."""
+    own = vars(keys)
+    return {name: own[name] for name in OWN_TABLES if own.get(name) and not is_declared(keys, name)}
+
+
+def mark_of(blocks: Raw) -> str:
+    return (
+        blake2b(repr(blocks).encode("utf-8", "replace"), digest_size=6).hexdigest()
+        if blocks
+        else ""
+    )
+
+
 class Matchup(Keys):
     first: Literal["roll", "a", "b"] = key("roll", "who acts first")
     bouts: int = key(
-        1, "A meets this many fresh copies of B in turn, healed but not repaired", least=1, most=50
+        1, "A meets B this many times, as waves with a full rest between", least=1, most=50
     )
-    count: int = key(1, "A faces this many copies of B at once", least=1, most=50)
+    count: int = key(1, "B is a group of this many", least=1, most=50)
     rest: float = key(0, "the share of hit points that A regains between waves", least=0, most=1)
 
 
@@ -84,9 +122,22 @@ class Fighter(base.Fighter):
     def lacking(self) -> tuple[str, ...]:
         return self.lacks
 
+    priorities: Names = key(
+        (), "their actions, most wanted first; `attack` comes last unless listed"
+    )
+    features: Tables = key(None, "features of their own, written as in a rulebook")
+    conditions: Tables = key(None, "conditions that they bring, written as in a rulebook")
+    actions: Tables = key(None, "actions of their own, written as in a rulebook")
+    state: Tables = key(None, "state that their own blocks need")
+
     def sheet(self, writer: SheetWriter) -> dict[str, Any]:
         """The names that formulas read. `routine` is the weapons of a turn's attacks, in order."""
         written = writer.keys(self)
+        blocks = own_blocks(self)
+        for name in OWN_TABLES:
+            if not is_declared(self, name):
+                del written[name]
+        written[OWN] = mark_of(blocks)
         for name, shelf in self.slots.items():
             if written[name] is None:
                 written[name] = writer.item(shelf, None)

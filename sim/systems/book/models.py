@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 from pydantic import ValidationError
 
 from sim.errors import Problem, SimError, suggest
-from sim.rulebook.book import CATALOGUES, SECTIONS, Book, Layer
+from sim.rulebook.blocks import under
+from sim.rulebook.book import CATALOGUES, OWN, SECTIONS, Book, Layer
 from sim.rulebook.check import Known
 from sim.rulebook.formula import parse
 from sim.rulebook.sheet import Sheet
@@ -19,9 +20,10 @@ from sim.systems.book import common
 from sim.systems.book.common import Fighter, Reader, SheetWriter
 from sim.systems.keys.armory import Armory, GearKind
 from sim.systems.keys.declared import parts_of, with_keys
-from sim.systems.keys.model import Keys, Raw, tidied
+from sim.systems.keys.model import Keys, Raw, key, tidied
 
-_NOT_KEYS = {"variant": (*SECTIONS, *CATALOGUES), "matchup": ("a", "b", "weight", "waves", "rest")}
+_SECTIONS = ("derived", "state", "functions", "fight", "turn", "attack", "round_end", "refuse")
+_NOT_KEYS = {"variant": (*_SECTIONS, *CATALOGUES), "matchup": ("a", "b", "weight", "waves", "rest")}
 MOST_SHEETS = 4096
 
 
@@ -30,6 +32,11 @@ def catalogue(book: Book, section: str) -> dict[str, Raw]:
 
 
 class Rules(Keys):
+    # Only a sweep sets these: a variant's own blocks are laid over the book as it is read.
+    features: common.Tables = key(None, " ", internal=True)
+    conditions: common.Tables = key(None, " ", internal=True)
+    actions: common.Tables = key(None, " ", internal=True)
+
     _also: ClassVar[tuple[str, ...]] = SECTIONS[:-1]  # what else a misspelt key may have meant
 
 
@@ -83,14 +90,15 @@ class Models:
             values = (
                 keys.sheet(self.writer) if isinstance(keys, Fighter) else self.writer.keys(keys)
             )
-            if isinstance(keys, common.Matchup):
-                values = {name: values[name] for name in self.book.keys["matchup"]}
+            if not isinstance(keys, Fighter):
+                table = "matchup" if isinstance(keys, common.Matchup) else "variant"
+                values = {name: values[name] for name in self.book.keys[table]}
             found = self.sheets[id(keys)] = keys, values
         return found[1]
 
     def holds(self, formula: str, rules: Keys) -> bool:
         place = Problem("", "when", self.book.title)
-        book = self.book.under(Layer({"derived": {"holds": formula}}, lambda _: place))
+        book = under(self.book, Layer({"derived": {"holds": formula}}, lambda _: place))
         own = {k.name: self.writer.value(getattr(rules, k.attribute)) for k in self.rules._keys()}
         return bool(sound(Sheet(book, own, {"hp": 1}).before.read("holds").data))
 
@@ -118,6 +126,7 @@ class Models:
         names = {
             name: tuple(items[name]) if isinstance(items.get(name), Table) else None
             for name in sheet
+            if name != OWN and (name != "priorities" or not self.book.takes(name))
         }
         tables = {"": (self.rules, self.matchup, model)} | {
             f"{slot}.": (self.shelves[shelf].item,) for slot, shelf in model.slots.items()

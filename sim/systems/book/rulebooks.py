@@ -10,22 +10,24 @@ from pathlib import Path
 from typing import Any
 
 from sim import limits, systems
-from sim.engine.battle import Battle, Group
-from sim.engine.duel import Duel
+from sim.engine.battle import Battle
+from sim.engine.fight import DUEL, Group
 from sim.engine.game import A, B
 from sim.errors import Problem, SimError, suggest
 from sim.input import toml
 from sim.input.spelling import fold, tidy_key
 from sim.input.text import read_text
 from sim.rulebook import steps, terms
-from sim.rulebook.book import Book, Layer
+from sim.rulebook.blocks import under
+from sim.rulebook.book import Book, Layer, block_key
 from sim.rulebook.check import check
 from sim.rulebook.compile import Refused, Setup
-from sim.rulebook.sheet import Sheet
+from sim.rulebook.priorities import priorities
+from sim.rulebook.sheet import Alone, Sheet
 from sim.rulebook.terms import sound
 from sim.systems.base import Impossible, System
 from sim.systems.book import common
-from sim.systems.book.common import Fighter, Reader
+from sim.systems.book.common import Fighter, Reader, mark_of, own_blocks
 from sim.systems.book.models import MOST_SHEETS, Models, catalogue
 from sim.systems.keys.model import Keys, Raw
 
@@ -96,7 +98,7 @@ class Rulebook:
     root: str = ""  # the shipped book that the first of those extends
 
     def under(self, layer: Layer) -> Rulebook:
-        return replace(self, book=self.book.under(layer))
+        return replace(self, book=under(self.book, layer))
 
     def system(self, max_rounds: int = _ROUNDS) -> System:
         """Raises SimError if its keys are wrong. Its lines are checked by `Fights.check`."""
@@ -132,7 +134,10 @@ class Fights:
 
     def __init__(self, rulebook: Rulebook, book: Book, max_rounds: int) -> None:
         self.rulebook, self.book, self.max_rounds = rulebook, book, max_rounds
-        self._sheets: dict[tuple[int, int, int], tuple[Sheet, Any]] = {}
+        self._sheets: dict[tuple[int, ...], tuple[Sheet, Any]] = {}
+        self._books: dict[tuple[str, ...], Book] = {}  # with fighters' own blocks
+        self.locate: Place = lambda path: Problem("", toml.dotted(path))  # one of those
+        self.warnings: list[Problem] = []  # of their lines
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fights, (self.rulebook, self.book, self.max_rounds)
@@ -140,55 +145,91 @@ class Fights:
     def under(self, layers: Sequence[Layer]) -> Fights:
         book = self.book
         for layer in layers:
-            book = book.under(layer)
+            book = under(book, layer)
         return Fights(self.rulebook, book, self.max_rounds) if layers else self
 
     def check(self, place: Problem) -> dict[Problem, str]:
         """Raises SimError. Returns each of the user's lines, with a warning if it is idle."""
         book, rulebook = self.book, self.rulebook
-        if "damage" in book.lines["attack"] and not book.own and rulebook is _shipped(rulebook):
+        if "damage" in book.lines["attack"] and not book.written and rulebook is _shipped(rulebook):
             return {}
         return check(book, rulebook.models.known, place)
 
-    def sheet(self, fighter: Fighter, rules: Keys, matchup: Keys) -> Sheet:
-        key = id(fighter), id(rules), id(matchup)
+    def books(self) -> list[Book]:
+        return [self.book, *self._books.values()]
+
+    def book_for(self, fighters: Sequence[Fighter], rules: Keys) -> Book:
+        """With the blocks that a sweep changes, and those that these fighters bring."""
+        swept, own = own_blocks(rules), {mark_of(b): b for b in map(own_blocks, fighters) if b}
+        if not swept and not own:
+            return self.book
+        if (key := (mark_of(swept), *sorted(own))) not in self._books:
+            book, common = self.book, dict[tuple[str, str], Any]()
+            for kind, blocks in swept.items():
+                known = book.of_kind(kind)
+                for name in (name for name in blocks if block_key(name) not in known):
+                    fix = f'there is no {kind[:-1]} "{name}" to change. {suggest(name, known)}'
+                    raise Impossible(kind, fix)
+            book = under(book, Layer(swept, self.locate))
+            for mark in sorted(own):
+                for kind in ("conditions", "state"):
+                    for name, written in own[mark].get(kind, {}).items():
+                        if common.setdefault((kind, block_key(name)), written) != written:
+                            fix = "is written differently by two fighters in one fight. Rename one."
+                            raise SimError(self.locate((kind, name))._replace(message=fix))
+                book = under(book, Layer(own[mark], self.locate, mark=mark))
+            idle = check(book, self.rulebook.models.known, self.locate(()))
+            new = book.written - self.book.written
+            self.warnings += [
+                at._replace(message=why) for at, why in idle.items() if why and at in new
+            ]
+            self._books[key] = book
+        return self._books[key]
+
+    def sheet(self, fighter: Fighter, rules: Keys, matchup: Keys, book: Book) -> Sheet:
+        key = id(fighter), id(rules), id(matchup), id(book)
         if (found := self._sheets.get(key)) is None:
             if len(self._sheets) > MOST_SHEETS:
                 self._sheets = {}
             written = self.rulebook.models.written
-            sheet = Sheet(self.book, written(rules) | written(matchup), written(fighter))
+            sheet = Sheet(book, written(rules) | written(matchup), written(fighter))
             found = self._sheets[key] = sheet, (fighter, rules, matchup)
         return found[0]
 
-    def setup(
-        self, a: Sequence[Fighter], b: Sequence[Fighter], rules: Keys, matchup: Any, crowd: bool
-    ) -> Setup:
-        """`a` and `b` have one fighter of each kind on their side."""
-        one, other = (tuple([self.sheet(f, rules, matchup) for f in side]) for side in (a, b))
-        return Setup((one, other), self.max_rounds, _FIRST.get(matchup.first), crowd)
+    def own_sheet(self, fighter: Any, rules: Keys, matchup: Keys) -> Sheet:
+        return self.sheet(fighter, rules, matchup, self.book_for([fighter], rules))
 
-    def duel(self, a: Fighter, b: Fighter, rules: Keys, matchup: Any) -> Duel:
-        setup = self.setup([a], [b], rules, matchup, crowd=matchup.count > 1)
-        try:
-            return Duel(setup.fight(), matchup.count, matchup.bouts, setup.fight)
-        except Refused as refused:
-            raise Impossible(*refused.args) from None
+    def priorities(self, fighter: Any, rules: Keys, matchup: Keys) -> tuple[str, ...]:
+        """The names of their actions and reactions, most wanted first."""
+        return tuple(choice.name for choice in priorities(self.own_sheet(fighter, rules, matchup)))
+
+    def duel(self, a: Fighter, b: Fighter, rules: Keys, matchup: Any) -> Battle:
+        return self.battle([a, b], DUEL, rules, matchup, crowd=False)
 
     def battle(
         self,
-        a: Sequence[Fighter],
-        b: Sequence[Fighter],
-        group: Group,
-        waves: tuple[Group, ...],
+        kinds: Sequence[Fighter],
+        groups: tuple[Group, ...],
         rules: Keys,
         matchup: Any,
+        crowd: bool = True,
     ) -> Battle:
-        for name, instead in (("count", 'b = "4 orc"'), ("bouts", 'waves = ["orc", "orc"]')):
-            if getattr(matchup, name) > 1:
-                raise Impossible(name, f"is for duels. With a group, write it like {instead}.")
-        setup = self.setup(a, b, rules, matchup, crowd=True)
+        """`kinds` has one fighter of each kind on A's side, then on B's."""
+        book = self.book_for(kinds, rules)
+        for name in (name for group in groups for name in group.rests):
+            if f"rests.{name}" not in book.lines:
+                rests = [one.partition(".")[2] for one in book.lines if one.startswith("rests.")]
+                fix = (
+                    suggest(name, rests)
+                    if rests
+                    else f"Write what it does under [rulebook.rests.{name}]."
+                )
+                raise Impossible("waves", f'the rulebook has no rest "{name}". {fix}')
+        sheets = tuple([self.sheet(fighter, rules, matchup, book) for fighter in kinds])
+        rest = round(1_000_000 * (1 if matchup.bouts > 1 else matchup.rest)) * (len(groups) > 2)
+        setup = Setup(sheets, self.max_rounds, _FIRST.get(matchup.first), groups, rest, crowd)
         try:
-            return Battle(setup.fight(), group, waves, matchup.rest * (len(waves) > 1), setup.fight)
+            return Battle(setup.fight(), crowd, setup.fight)
         except Refused as refused:
             raise Impossible(*refused.args) from None
 
@@ -196,9 +237,12 @@ class Fights:
         """A line of [attack], as a fighter makes their first attack on their twin."""
         models = self.rulebook.models
         fighter = fighter if isinstance(fighter, Fighter) else models.fighter_of(fighter)
-        sheet = self.sheet(fighter, models.rules(**rules), models.matchup())
+        sheet = self.own_sheet(fighter, models.rules(**rules), models.matchup())
         me, twin = (sheet.view(frozenset(), owner) for owner in ("me", "target"))
-        term = steps.attack_scope(me.actor(sheet.keys["weapon"]), twin).read(line)
+        try:
+            term = steps.attack_scope(me.actor(sheet.keys["weapon"]), twin).read(line)
+        except Alone:
+            return None
         return sound(term.data) if term.kind == terms.CONST else None
 
 

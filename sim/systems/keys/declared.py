@@ -21,7 +21,7 @@ from sim import limits
 from sim.dice import Dice
 from sim.errors import SimError, suggest
 from sim.input.spelling import plain, tidy_key
-from sim.rulebook.book import Declared
+from sim.rulebook.book import BLOCKS, Declared
 from sim.systems.keys.armory import Armory, gear, is_none
 from sim.systems.keys.model import HitPoints, Keys, choose, key, needing, shown
 
@@ -31,6 +31,7 @@ PARTS = (
     "alternatives", "needs", "when", "gear",
 )  # fmt: skip
 _COUNTS = {"hp": 1, "targets": 1, "uses": 0}  # the engine reads these; each with its least
+_YIELDING = (*BLOCKS, "state", "priorities")  # a book may take these names for keys of its own
 _TEXTS, _TRUTHS = ("about", "source", "when", "gear"), ("whole", "assumption")
 
 
@@ -77,7 +78,7 @@ def _field(
     kind = _kind(parts)
     if name == "hp" and not parts.keys() & {"least", "most"}:
         kind = HitPoints
-    elif own and "gear" not in parts and name not in _COUNTS:
+    elif own and "gear" not in parts and name not in (*_COUNTS, *_YIELDING):
         old = base.model_fields[own]  # a new default for a key that the system reads
         kind = Annotated[old.annotation, *old.metadata] if old.metadata else old.annotation
     if "gear" in parts:

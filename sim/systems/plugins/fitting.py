@@ -8,15 +8,15 @@ from typing import Any
 
 from pydantic import create_model
 
+from sim.engine.duel.guard import guarded
 from sim.engine.game import Game
-from sim.engine.guard import guarded
 from sim.engine.identity import identity
 from sim.errors import blame
 from sim.systems.base import Fighter, Impossible, System
 from sim.systems.keys.model import Keys, key
 from sim.systems.plugins.house import HouseRule
 from sim.systems.plugins.house_duel import HouseRuled
-from sim.systems.plugins.house_judge import Kits
+from sim.systems.plugins.house_judge import Rebuilt
 
 
 def with_plugins(system: System, plugins: Sequence[Any]) -> System:
@@ -54,7 +54,7 @@ def with_plugins(system: System, plugins: Sequence[Any]) -> System:
             return made
         made = made._for_house_rules(None)
         numbers = identity((made, a, b, rules, matchup))
-        return HouseRuled(active, numbers, Kits(system.game, (a, b), rules, matchup, made))
+        return HouseRuled(active, numbers, Rebuilt(system.game, (a, b), rules, matchup, made))
 
     return replace(system, rules=create_model("Rules", __base__=system.rules, **keys), game=game)
 

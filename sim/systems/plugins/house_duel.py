@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sim.engine.game import HEALTH, A, B, Ending, Game, Gauge, Gauges, LastWord, Step
+from sim.engine.duel.tables import Tables
+from sim.engine.game import HEALTH, A, B, Ending, Game, Gauge, Gauges, Step
 from sim.engine.roll import RealDice, Roll
-from sim.engine.tables import Tables
 from sim.systems.plugins.house import Changes, HouseRule
-from sim.systems.plugins.house_judge import Judge, Kits, Marks, Unwatched, hit_points
+from sim.systems.plugins.house_judge import Judge, Marks, Rebuilt, Unwatched, hit_points
 
 
 class _Finer(BaseException):
@@ -28,11 +28,11 @@ class _Mode(NamedTuple):
 class HouseRuled(Game):
     active: tuple[tuple[HouseRule, Any], ...]
     numbers: str
-    kits: Kits = field(compare=False)
+    rebuilt: Rebuilt = field(compare=False)
 
     @property
     def plain(self) -> Game:
-        return self.kits.after(())[0]
+        return self.rebuilt.after(())[0]
 
     @property
     def scale(self) -> int:  # type: ignore[override]
@@ -44,19 +44,19 @@ class HouseRuled(Game):
 
     def gauges(self) -> Sequence[Gauge]:
         """With the thresholds that changed fighters need, and those of hit points that are read."""
-        kits = self.kits
-        while not kits.explored:
-            kits.grown = False
+        rebuilt = self.rebuilt
+        while not rebuilt.explored:
+            rebuilt.grown = False
             with suppress(_Finer):
-                Tables(self, list(kits.gauges.values()))
-                kits.explored = not kits.grown
-        return list(kits.gauges.values())
+                Tables(self, list(rebuilt.gauges.values()))
+                rebuilt.explored = not rebuilt.grown
+        return list(rebuilt.gauges.values())
 
     def _game(self, changes: Changes) -> Game:
-        game = self.kits.after(changes)[0]
-        if changes not in self.kits.fitted:
-            self.kits.fitted.add(changes)
-            finer = [self.kits.refine(gauge.name, gauge.thresholds) for gauge in game.gauges()]
+        game = self.rebuilt.after(changes)[0]
+        if changes not in self.rebuilt.fitted:
+            self.rebuilt.fitted.add(changes)
+            finer = [self.rebuilt.refine(gauge.name, gauge.thresholds) for gauge in game.gauges()]
             if any(finer):
                 raise _Finer
         return game
@@ -67,18 +67,18 @@ class HouseRuled(Game):
 
     def _told(self) -> Game:
         told = self._remade(lambda game: game._told())
-        told.kits.gauges = {gauge.name: gauge for gauge in self.gauges()}
-        told.kits.explored = True
+        told.rebuilt.gauges = {gauge.name: gauge for gauge in self.gauges()}
+        told.rebuilt.explored = True
         return told
 
     def _remade(self, change: Callable[[Game], Any], mark: str = "") -> HouseRuled:
-        kits = self.kits
-        fighters: Any = kits.after(())[1]
+        rebuilt = self.rebuilt
+        fighters: Any = rebuilt.after(())[1]
 
         def build(*cell: Any) -> Game:
-            return change(kits.build(*cell))
+            return change(rebuilt.build(*cell))
 
-        remade = Kits(build, fighters, kits.rules, kits.matchup, change(self.plain))
+        remade = Rebuilt(build, fighters, rebuilt.rules, rebuilt.matchup, change(self.plain))
         return HouseRuled(self.active, self.numbers + mark, remade)
 
     def start(self, roll: Roll) -> _Mode:
@@ -101,22 +101,16 @@ class HouseRuled(Game):
         is_real = isinstance(roll, RealDice)
 
         def judge(by: int) -> Any:
-            seen = [is_real or (by, side) in self.kits.watched for side in (A, B)]
+            seen = [is_real or (by, side) in self.rebuilt.watched for side in (A, B)]
             health = tuple(
                 hit_points(game, side, gauges._value(HEALTH[side])) if seen[side] else None
                 for side in (A, B)
             )
-            return Judge(self.active, self.kits, changes, marks, by, health)
+            return Judge(self.active, self.rebuilt, changes, marks, by, health)
 
-        word = LastWord(judge)
         try:
-            inner, effect, ends_round = game._ruled_step(roll, mode.inner, gauges, word)
+            step, remembered = game._judged_step(roll, mode.inner, gauges, judge)
         except Unwatched as unwatched:
-            self.kits.watched.add(unwatched.args)
+            self.rebuilt.watched.add(unwatched.args)
             raise _Finer from None
-        after = _Mode(inner, *(word.remembered or (changes, marks)))
-        if game._meets_a_new_foe(mode.inner, inner):
-            # A fresh opponent has none of the last one's marks or losses.
-            own = tuple(change for change in after.changes if change[0] != B)
-            after = _Mode(inner, own, (after.marks[A], frozenset()))
-        return Step(after, effect, ends_round)
+        return step._replace(mode=_Mode(step.mode, *(remembered or (changes, marks))))

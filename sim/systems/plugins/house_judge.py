@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, cast
 
-from sim.engine.branches import branches
+from sim.engine.duel.branches import branches
 from sim.engine.game import HEALTH, A, B, Game, Outcome, hit
 from sim.engine.roll import Roll
 from sim.errors import blame
@@ -16,7 +16,7 @@ from sim.systems.plugins.house import Blow, Changes, HouseRule
 Marks = tuple[frozenset[str], frozenset[str]]  # on each side
 
 
-class Kits:
+class Rebuilt:
     """The duel as it is after each set of changes to the fighters."""
 
     def __init__(
@@ -72,7 +72,7 @@ class Judge(NamedTuple):
     """The house rules, with all that they can see besides a hit."""
 
     active: tuple[tuple[HouseRule, Any], ...]
-    kits: Kits
+    rebuilt: Rebuilt
     changes: Changes
     marks: Marks
     by: int
@@ -85,17 +85,17 @@ class Judge(NamedTuple):
 
     def learn(self, outcome: Outcome, units: int) -> None:
         """Find the hit points at which this hit is judged differently."""
-        kits, (a, b) = self.kits, self.hit_points
+        rebuilt, (a, b) = self.rebuilt, self.hit_points
         blind = self._replace(hit_points=(a is None, b is None)), outcome, units
-        if (a is None and b is None) or blind in kits.learnt:
+        if (a is None and b is None) or blind in rebuilt.learnt:
             return
-        kits.learnt.add(blind)
-        game = kits.made[self.changes][0]
+        rebuilt.learnt.add(blind)
+        game = rebuilt.made[self.changes][0]
         for side in (side for side in (A, B) if self.hit_points[side] is not None):
-            gauge = kits.gauges[HEALTH[side]]
+            gauge = rebuilt.gauges[HEALTH[side]]
             healths = range(gauge.floor + 1, gauge.ceiling + 1)
             if a is not None and b is not None:  # too many pairs to try
-                kits.refine(gauge.name, healths[:-1])
+                rebuilt.refine(gauge.name, healths[:-1])
                 continue
             verdicts = []
             for health in healths:
@@ -103,17 +103,17 @@ class Judge(NamedTuple):
                 judge = self._replace(hit_points=(points, None) if side == A else (None, points))
                 verdicts.append(branches(judge.verdict, outcome, units))
             pairs = zip(healths, verdicts, verdicts[1:], strict=False)
-            kits.refine(gauge.name, [health for health, own, above in pairs if own != above])
+            rebuilt.refine(gauge.name, [health for health, own, above in pairs if own != above])
 
     def __call__(self, roll: Roll, outcome: Outcome, units: int) -> tuple[Outcome, int, Any]:
-        if not self.kits.explored:
+        if not self.rebuilt.explored:
             self.learn(outcome, units)
         return self.verdict(roll, outcome, units)
 
     def verdict(
         self, roll: Roll, outcome: Outcome, units: int
     ) -> tuple[Outcome, int, tuple[Changes, Marks]]:
-        game, fighters = self.kits.made[self.changes]
+        game, fighters = self.rebuilt.made[self.changes]
         scale, marks, by = game.scale, self.marks, self.by
         damage, critical = units if scale == 1 else units / scale, outcome == Outcome.CRITICAL
         seen = (fighters[by], fighters[1 - by], marks[1 - by], by, self.changes)

@@ -1,0 +1,1 @@
+"""The array kernel: many fights of any size at once."""

@@ -1,0 +1,142 @@
+"""Picking targets in many fights at once. Each function is for rows of one troop."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from sim.engine import fight
+from sim.engine.arrays.crowd import Troop
+from sim.engine.arrays.field import Field, Scene
+from sim.engine.arrays.pools import LOT_BITS
+from sim.engine.fight import ENEMY, SELF, Action
+from sim.engine.lottery import operand
+from sim.engine.rule import DOWN
+from sim.engine.tally import Array
+
+PRESENT = "present"  # in a scene: the row of the present target, or of nobody
+_LOT = operand(LOT_BITS)
+
+
+class Aiming(Field):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.nobody = self.size  # a row that is never standing
+        self.engaged = np.full(len(self.status), self.nobody)
+
+    def picked(self, troop: Troop, me: Array) -> Array:
+        """By their side's targeting. Where no enemy stands, it is one who has fallen."""
+        foes = self.sides[1 - troop.side]
+        if len(foes) == 1:
+            return (me & ~self.mask) + foes[0]
+        if troop.targeting != fight.ENGAGED:
+            return self._newly_picked(troop, me)
+        target = self.engaged[me]
+        gone = self.status[target]
+        if len(index := (gone | self.behind[target] if self.has_ranks else gone).nonzero()[0]):
+            seeking = me[index]
+            target[index] = self.engaged[seeking] = self._newly_picked(troop, seeking)
+        return target
+
+    def _newly_picked(self, troop: Troop, me: Array) -> Array:
+        other, fights = 1 - troop.side, me >> self.shift
+        if troop.targeting in (fight.ENGAGED, fight.RANDOM) and not self.has_ranks:
+            at = self.pools.lots(len(me)) * self.standing[other::2][fights] >> _LOT
+            return self.roll_call[(fights << self.shift) + self.first_of[other] + at]
+        rows = self.rows(fights, self.sides[other])
+        open_ = self._open(rows, ranks=True)
+        if troop.targeting == fight.FOCUS:
+            return _best(rows, open_)
+        if troop.targeting == fight.WEAKEST:
+            return _best(rows, open_, -self.hp[rows])
+        return _best(rows, open_, self.pools.lots(rows.size).reshape(rows.shape))
+
+    def _open(self, rows: Array, ranks: bool, worst: int = 0) -> Array:
+        open_ = self.status[rows] <= worst
+        return open_ & ~self.behind[rows] if ranks and self.has_ranks else open_
+
+    def present_target(self, troop: Troop, me: Array, scene: Scene) -> Array:
+        if PRESENT not in scene:
+            scene[PRESENT] = np.full(self.count, self.nobody)
+        fights = me >> self.shift
+        target = scene[PRESENT][fights]
+        if len(index := self.status[target].nonzero()[0]):
+            target[index] = scene[PRESENT][fights[index]] = self.picked(troop, me[index])
+        return target
+
+    def candidates(
+        self, troop: Troop, action: Action, me: Array, scene: Scene, further: bool = False
+    ) -> tuple[Array, Array, Array | None]:
+        """[fight, member]: their rows, whether the action may fall on each, and how preferred."""
+        members = self.sides[1 - troop.side] if action.on == ENEMY else self.groups[troop.group]
+        rows = self.rows(me >> self.shift, members)
+        ranks = action.on == ENEMY and not (further or action.any_rank)
+        open_ = self._open(rows, ranks, DOWN * (action.fallen and action.on != ENEMY))
+        liking = None
+        if action.fits and len(index := open_.ravel().nonzero()[0]):
+            pairs = me[index // len(members)], rows.ravel()[index]
+            open_.ravel()[index] = self.ask(action.fits, *pairs, scene)
+        if action.prefer and len(members) > 1 and len(index := open_.ravel().nonzero()[0]):
+            liking = np.zeros(rows.shape)
+            pairs = me[index // len(members)], rows.ravel()[index]
+            liking.ravel()[index] = self.ask(action.prefer, *pairs, scene).round(9)
+        return rows, open_, liking
+
+    def aim(
+        self, troop: Troop, action: Action, me: Array, scene: Scene, given: Array | None = None
+    ) -> tuple[Array, Array]:
+        """An index of those to whom the action is open, and their first targets."""
+        index = np.arange(len(me))
+        if action.ready:
+            index = self.ask(action.ready, me, me, scene).nonzero()[0]
+            if not len(index):
+                return index, index
+            me, given = me[index], None if given is None else given[index]
+        if action.on == SELF or given is not None:
+            target = me if given is None or action.on == SELF else given
+            worst = DOWN * (action.fallen and action.on != ENEMY)
+            found = (self.status[target] <= worst) | (action.on == SELF)
+            if action.fits:
+                found &= self.ask(action.fits, me, target, scene)
+        elif action.on == ENEMY and not (action.fits or action.prefer):
+            target = self.present_target(troop, me, scene)
+            found = self.status[target] == 0
+        else:
+            rows, open_, liking = self.candidates(troop, action, me, scene)
+            target, found = _best(rows, open_, liking), open_.any(axis=1)
+            if action.on == ENEMY and not action.prefer and len(at := found.nonzero()[0]):
+                present = self.present_target(troop, me[at], scene)
+                target[at] = np.where(open_[at, present - rows[at, 0]], present, target[at])
+        return index[found], target[found]
+
+    def further_targets(
+        self, troop: Troop, action: Action, me: Array, first: Array, scene: Scene
+    ) -> list[tuple[Array, Array]]:
+        """For the second target, the third and so on: those who have one, and who it is."""
+        if action.on == SELF:
+            return []
+        rows, open_, liking = self.candidates(troop, action, me, scene, further=True)
+        open_ &= rows != first[:, None]
+        if liking is None:
+            random = action.on == ENEMY and not action.prefer
+            liking = self.pools.lots(rows.size).reshape(rows.shape) if random else np.zeros(1)
+        order = np.where(open_, -liking, np.inf).argsort(axis=1, kind="stable")
+        wanted = np.minimum(self.ask(action.targets, me, first, scene) - 1, open_.sum(axis=1))
+        found = []
+        for place in range(int(wanted.max())):
+            index = (wanted > place).nonzero()[0]
+            found.append((me[index], rows[index, order[index, place]]))
+        return found
+
+    def preferred(self, troop: Troop, action: Action, me: Array, scene: Scene) -> Array:
+        """The target of a later attack."""
+        if not action.prefer:
+            return self.present_target(troop, me, scene)
+        return _best(*self.candidates(troop, action._replace(fits=None), me, scene))
+
+
+def _best(rows: Array, open_: Array, liking: Array | None = None) -> Array:
+    """A tie goes by marching order."""
+    keys = open_ if liking is None else np.where(open_, liking, -np.inf)
+    return rows[:, 0] + keys.argmax(axis=1)

@@ -1,0 +1,286 @@
+"""The order of play for many fights: waves, rounds and turns. It is `play/referee.py` again.
+
+The fights are not kept in step. Each waits in the queue of the troop whose turn it is, or in that
+of the round's end, and the longest queue is played next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sim.engine import fight, tally
+from sim.engine.arrays import score
+from sim.engine.arrays.aiming import PRESENT
+from sim.engine.arrays.crowd import Troop
+from sim.engine.arrays.initiative import roll_initiative
+from sim.engine.arrays.pools import Pools
+from sim.engine.arrays.turns import Turns
+from sim.engine.chunks import share_of, stream
+from sim.engine.fight import ENDS, STARTS, Fight, members_of
+from sim.engine.game import A, B
+from sim.engine.rule import ACTED, ACTING, DOWN, HP, ROUND, STANDING
+from sim.engine.tally import BATCHES, Array, Tally
+
+_ROWS = 1 << 19  # in a block of fights: memory is flat past this
+
+
+class ArrayKernel:
+    def __init__(self, fight: Fight, max_rounds: int, weight: int) -> None:
+        """`weight` is that with which its run was cut into chunks."""
+        self.fight, self.max_rounds, self.weight = fight, max_rounds, weight
+        self.tables: dict[Any, Any] = {}
+
+    def sample(self, seed: Sequence[int], fights: int, chunk: int = 0) -> Tally:
+        """Play one of the chunks of a run of `fights`."""
+        counts, pools = (
+            Tally.empty(self.fight, self.max_rounds),
+            Pools(stream(seed, chunk), self.tables),
+        )
+        left = share_of(fights, chunk, self.weight)
+        most = min(_ROWS >> len(members_of(self.fight.groups)).bit_length(), 1 << 14)
+        each = -(-left // (-(-left // most) * BATCHES)) * BATCHES if left else 0
+        for done in range(0, left, each or 1):
+            _Fights(self.fight, min(each, left - done), pools, counts).play(self.max_rounds)
+        return counts.trimmed()
+
+
+class _Fights(Turns):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        kinds, read = self.fight.kinds, self.fight.reads()
+        self.places = [
+            (w, t) for w, m in enumerate(self.members) for t in range(kinds[m.kind].turns)
+        ]
+        self.span = len(self.places) + 1  # of one fight in `order`, with the round's end
+        self.order = np.repeat(np.arange(self.count) * self.width + self.nobody, self.span)
+        self.joined = np.zeros(len(self.order) + 1, bool)  # with the place before
+        self.at = np.zeros(self.count, np.int64)  # in `order`
+        self.fallen, self.ending, self.skipped = range(len(self.troops), len(self.troops) + 3)
+        self.has_clocks = any(any(own.clocks) for own in kinds)
+        self.timed = self.has_clocks or not read.isdisjoint((ACTED, ACTING))
+        self.restless = not (self.judged | self.holding).isdisjoint((ROUND.name, ACTED, ACTING))
+        self.lingers = self.timed or self.fight.together or bool(self.fight.conditions)
+        self.lingers |= any(own.down for own in kinds)
+        queue = np.where(self.group > 1, self.skipped, self.troop).astype(np.int8)
+        queue[self.nobody] = self.ending
+        self.queue_of = np.tile(queue, self.count)
+        self.queues: list[list[Array]] = [[] for _ in range(self.skipped)]
+        self.lengths = [0] * self.skipped
+        self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
+
+    def stood(self, rows: Array) -> None:
+        out = self.fallen if self.lingers else self.skipped
+        self.queue_of[rows] = np.where(self.status[rows], out, self.troop[rows & self.mask])
+
+    def end_early(self, fights: Array) -> None:
+        self.at[fights] = (fights + 1) * self.span - 2
+
+    def play(self, max_rounds: int) -> None:
+        self.max_rounds = max_rounds
+        self.begin_wave(np.arange(self.count))
+        while longest := max(self.lengths):
+            which = self.lengths.index(longest)
+            parts, self.queues[which], self.lengths[which] = self.queues[which], [], 0
+            rows = np.concatenate(parts) if parts[1:] else parts[0]
+            if which == self.ending:
+                self.end_round(rows >> self.shift)
+            else:
+                self.take_place(self.troops[which] if which < self.fallen else None, rows)
+                self.move_on(rows >> self.shift)
+        score.count_fights(self, self.was_down, self.recorded)
+
+    def move_on(self, fights: Array) -> None:
+        """Queue each at the next place in its order."""
+        at = self.at[fights] + 1
+        if self.fight.together:
+            at = self.tie(fights, at)
+        rows = self.order[at]
+        queue = self.queue_of[rows]
+        if self.fight.together:
+            queue = np.where(self.free[rows], self.troop[rows & self.mask], queue)
+        index = (queue == self.skipped).nonzero()[0]
+        while len(index):
+            at[index] = later = at[index] + 1
+            rows[index] = who = self.order[later]
+            queue[index] = own = self.queue_of[who]
+            index = index[own == self.skipped]
+        self.at[fights] = at
+        for which, count in enumerate(np.bincount(queue).tolist()):
+            if count:
+                self.queues[which].append(rows if count == len(rows) else rows[queue == which])
+                self.lengths[which] += count
+
+    def tie(self, fights: Array, at: Array) -> Array:
+        """Part those who have acted together, and free the next who will."""
+        parted = fights[self.tied[fights] & ~self.joined[at]]
+        self.tied[parted], self.free[self.here(parted)] = False, False
+        self.decide(parted)
+        at = self.at[fights] + 1
+        index = (~self.joined[at] & self.joined[at + 1]).nonzero()[0]
+        self.tied[fights[index]], later = True, at[index]
+        while len(later):
+            self.free[self.order[later]] = self.status[self.order[later]] == STANDING
+            later = later[self.joined[later + 1]] + 1
+        return at
+
+    def begin_wave(self, fights: Array) -> None:
+        self.over[fights], self.round[fights] = False, 1
+        score.count_waves(self, fights, tally.REACHED)
+        self.settle_everyone(fights)
+        starting = self.answering[fight.START]
+        first = np.full(len(fights), self.fight.first or A)
+        if self.fight.first is None and len({troop.side for troop in starting}) == 2:
+            first = self.pools.lots(len(fights)) & 1
+            self.dice[fights] += 1
+        for later in (0, 1) if starting else ():
+            for side in (A, B):
+                self.ask_side(side, fight.START, fights[first == side ^ later])
+        self.begin_round(fights, rolls=True)
+
+    def ask_side(self, side: int, event: str, fights: Array) -> None:
+        nobody = (fights[~self.over[fights]] << self.shift) + self.nobody
+        self.interrupt(side, event, nobody, nobody, {})
+
+    def settle_everyone(self, fights: Array) -> None:
+        rows, self.crowded = self.here(fights), True
+        self.unjudged.append(rows)
+        self.unheld += [rows] * bool(self.holding)
+        self.settle()
+
+    def begin_round(self, fights: Array, rolls: bool) -> None:
+        over = self.over[fights]
+        if len(ended := fights[over]):
+            self.end_wave(ended)
+        fights = fights[~over & (self.rounds[fights] < self.max_rounds)]
+        if not len(fights):
+            return
+        if rolls:
+            order, joined = roll_initiative(self, fights, self.places)
+            self.order.reshape(-1, self.span)[fights, :-1] = order
+            self.joined[:-1].reshape(-1, self.span)[fights, 1:-1] = joined
+        self.rounds[fights] += 1
+        self.at[fights] = fights * self.span - 1
+        self.move_on(fights)
+
+    def take_place(self, troop: Troop | None, me: Array) -> None:
+        """Without a troop, they are out, and of any kind."""
+        fights = me >> self.shift
+        for name in self.fight.conditions:
+            under = (self.state[name][me] != 0) & (self.status[me] <= DOWN)
+            self.credit(me[under], tally.of_condition(name), tally.UNDER)
+        if self.timed:
+            self.mover[fights] = me
+            self.tick(me, STARTS)
+        if troop:
+            self.take_turn(troop, self.still_up(me) if self.has_clocks else me)
+        else:
+            down = me[(self.status[me] == DOWN) & ~self.over[fights]]
+            for rule, index in self.by_rule(lambda own: own.down, down):
+                self.do(rule, down[index], down[index], {})
+                self.judge_again(down[index])
+                self.settle()
+        if self.timed:
+            self.tick(me, ENDS)
+            self.mover[fights] = -1
+            self.acted[me] |= troop is not None
+        self.pass_turn(fights)
+        if troop and self.answering[fight.ENEMYS_TURN]:
+            self.ask_side(1 - troop.side, fight.ENEMYS_TURN, fights)
+            self.pass_turn(fights)
+
+    def still_up(self, me: Array) -> Array:
+        return me[((self.status[me] == STANDING) | self.free[me]) & ~self.over[me >> self.shift]]
+
+    def tick(self, me: Array, when: int) -> None:
+        me = me[~self.over[me >> self.shift]]
+        for which in (when, when + 1):
+            if self.burdens[which] is not None:
+                rows = self.burdened(which, me if which == when else self.here(me >> self.shift))
+                for rule, index in self.by_rule(lambda own, at=which: own.clocks[at], rows):  # type: ignore[misc]
+                    self.do(rule, rows[index], self.mover[rows[index] >> self.shift], {})
+        self.crowded = True
+        self.settle()
+
+    def take_turn(self, troop: Troop, me: Array) -> None:
+        if not len(me):
+            return
+        target = self.picked(troop, me)
+        scene: dict[Any, Any] = {PRESENT: np.full(self.count, self.nobody)}
+        scene[PRESENT][me >> self.shift] = target
+        (count,) = self.do(troop.own.turn, me, target, scene)
+        self.settle()
+        self.choose(troop, me, count, scene)
+        if troop.own.turn_end and len(me := self.still_up(me)):
+            self.do(troop.own.turn_end, me, me, {})
+            self.settle()
+
+    def pass_turn(self, fights: Array) -> None:
+        brief, self.brief = self.brief, []
+        for name, rows in brief:
+            self.start_again(name, rows)
+        if self.restless:
+            self.settle_everyone(fights[~self.over[fights]])
+        elif brief:
+            self.crowded = True
+            self.settle()
+
+    def end_round(self, fights: Array) -> None:
+        going = fights[~self.over[fights]]
+        if any(own.round_end for own in self.fight.kinds):
+            rows = self.here(going)
+            rows = rows[self.status[rows] == STANDING]
+            steps = [
+                (rule, rows[index]) for rule, index in self.by_rule(lambda own: own.round_end, rows)
+            ]
+            for rule, own, results in [(r, own, self.thrown(r, own, own, {})) for r, own in steps]:
+                self.apply(rule, results, own, own, {}, "")
+        self.round[going] += 1
+        if self.timed:
+            self.acted[self.here(going)] = False
+        if self.restless:
+            self.settle_everyone(going)
+        else:
+            self.crowded = True
+            self.settle()
+        if len(self.groups) == 2:
+            fights = fights[~self.over[fights]]  # the rest are counted as they ended
+        score.count_health(self, fights, self.rounds[fights])
+        self.recorded[fights] = self.rounds[fights]
+        self.begin_round(fights, rolls=self.fight.each_round)
+
+    def end_wave(self, fights: Array) -> None:
+        going = (self.wave[fights] < len(self.groups) - 1) & (self.standing[::2][fights] > 0)
+        fights = fights[going]
+        score.count_waves(self, fights, tally.LEFT)
+        for wave in np.unique(self.wave[fights]).tolist()[::-1]:
+            self.rest(own := fights[self.wave[fights] == wave], wave + 1)
+            self.queue_of[self.rows(own, self.groups[wave])] = self.skipped
+            for rows in self.rows(own, self.groups[wave + 1]).T:
+                self.status[rows] = STANDING
+                self.join(rows)
+                self.stood(rows)
+        if len(fights):
+            self.begin_wave(fights)
+
+    def rest(self, fights: Array, wave: int) -> None:
+        self.wave[fights], self.mover[fights], self.tied[fights] = wave, -1, False
+        party = self.rows(fights, self.sides[A])
+        rows = party.ravel()
+        self.acted[rows] = self.free[rows] = False
+        for name, state in self.declared.items():
+            if state.lasts != "fight":
+                self.start_again(name, rows)
+        rows = rows[self.status[rows] == STANDING]
+        most, hp = self.max_hp[rows & self.mask], self.hp[rows]
+        self.change(HP, rows, np.minimum(hp + self.fight.regained(most), most), hp)
+        self.resting = True
+        for name in self.fight.groups[wave].rests:
+            for member, rows in enumerate(party.T):
+                rule = dict(self.fight.kinds[self.kind[member]].rests).get(name)
+                if rule and len(rows := rows[self.status[rows] <= DOWN]):
+                    self.do(rule, rows, rows, {})
+                    self.judge_again(rows)
+        self.resting = False

@@ -1,0 +1,408 @@
+"""The order of play within a turn, for many fights in which one troop is acting.
+
+It is `play/actions.py` again, with an array of rows where that has one fighter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sim import limits
+from sim.engine import fight, tally
+from sim.engine import rule as facts
+from sim.engine.arrays.aiming import PRESENT, Aiming
+from sim.engine.arrays.crowd import Troop
+from sim.engine.arrays.field import Scene
+from sim.engine.arrays.values import INT, split, taken
+from sim.engine.fight import ALL, ENEMY, Action
+from sim.engine.rule import DEAD, DOWN, FLED, NUMBER, SPLASH, STATUS, TRIGGER, Results
+from sim.engine.tally import BATCHES, Array
+
+_LAST_WORDS = (fight.FALLING, fight.DYING)
+_OF_OTHERS = (facts.ALLIES, facts.ENEMIES, facts.BEHIND)
+_NONE = np.zeros(0, INT)
+
+
+class Turns(Aiming):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        kinds = self.fight.kinds
+        self.numbered = NUMBER.name in self.fight.reads()
+        self.sociable = any(
+            fact.owner != facts.ME or fact.name in _OF_OTHERS
+            for own in kinds
+            for fact in own.status.reads
+        )
+        self.answering = {
+            event: [troop for troop in self.troops if troop.own.answers(event)]
+            for event in fight.EVENTS
+        }
+        self.one_blow = self.max_hp - np.array([own.out_at or 0 for own in kinds])[self.kind]
+        self.was_down = np.zeros(len(self.status), bool)
+        self.over = np.zeros(self.count, bool)  # the wave is decided
+        # While several act together: that they do, and who stood as they began.
+        self.tied, self.free = np.zeros(self.count, bool), np.zeros(len(self.status), bool)
+        self.undecided = 0  # last words are being said
+        self.fallen_in: list[Array] = []  # fights to decide after those
+        self.crowded = False  # the step under way has several rows in one fight
+
+    def stood(self, rows: Array) -> None:
+        """Their status has changed."""
+
+    def end_early(self, fights: Array) -> None:
+        """These are over."""
+
+    def going_on(self, troop: Troop, me: Array, action: Action | None = None) -> Array:
+        """Whether each may still act."""
+        if action and action.after in _LAST_WORDS:
+            return np.ones(len(me), bool)
+        able = self.status[me] == 0
+        if self.fight.together and not (action and action.after):
+            able |= self.free[me]
+        able &= self.standing[1 - troop.side :: 2][me >> self.shift] > 0
+        if troop.own.can_act and len(me):
+            able &= self.ask(troop.own.can_act, me, me, {})
+        return able
+
+    # Actions
+
+    def choose(self, troop: Troop, me: Array, left: Any, scene: Scene) -> None:
+        actions = [action for action in troop.own.actions if not action.after]
+        left = np.broadcast_to(left, me.shape)
+        needs = np.array([max(action.takes, 0) if action.takes != ALL else 1 for action in actions])
+        untaken = np.ones((len(actions), len(me)), bool)
+        for _ in range(limits.ATTACKS + 1):
+            may = untaken & (needs[:, None] <= np.maximum(left, 0))
+            wanted = may.any(axis=1).nonzero()[0].tolist()
+            if not wanted:
+                return
+            waiting, acted = self.going_on(troop, me), []
+            for at in wanted:
+                action = actions[at]
+                if not len(index := (may[at] & waiting).nonzero()[0]):
+                    continue
+                found, target = self.aim(troop, action, me[index], scene)
+                if len(index := index[found]):
+                    self.begin(troop, action, me[index], target, scene)
+                    waiting[index], untaken[at, index] = False, action.repeats
+                    spent = np.maximum(left[index], 1) if action.takes == ALL else action.takes
+                    acted.append((index, left[index] - spent))
+                    last = action
+            if not acted or (len(actions) == 1 and not actions[0].repeats):
+                return
+            index, left = map(np.concatenate, zip(*acted, strict=True))
+            me, untaken = me[index], untaken[:, index]
+        raise self.fight.places.endless(last)
+
+    def begin(self, troop: Troop, action: Action, me: Array, first: Array, scene: Scene) -> Array:
+        """Returns those of them who stop its trigger."""
+        targets = [(me, first)]
+        if not action.single:
+            targets += self.further_targets(troop, action, me, first, scene)
+        self.credit(me, action.name, tally.USES)
+        settled = True  # nothing has happened since they were seen to be able
+        if action.begin:
+            self.do(action.begin, me, first, scene, action.name)
+            settled = not self.settle()
+        lost = None
+        if not action.after and self.answering[fight.ENEMYS_ACTION]:
+            lost = self.interrupt(1 - troop.side, fight.ENEMYS_ACTION, me, me, scene) >= 0
+            cancelled, settled = np.zeros(self.count, bool), False
+            cancelled[me[lost] >> self.shift] = True
+        stopping = []
+        for me, target in targets:
+            if not settled:
+                able = self.going_on(troop, me, action)
+                if action.on != fight.SELF:
+                    able &= self.status[target] <= (action.on != ENEMY)
+                if lost is not None:
+                    able &= ~cancelled[me >> self.shift]
+                me, target = me[able], target[able]
+            if len(me):
+                stopping.append(self.affect(troop, action, me, target, scene))
+            settled = False
+        return np.concatenate(stopping) if len(stopping) > 1 else (*stopping, _NONE)[0]
+
+    def affect(self, troop: Troop, action: Action, me: Array, target: Array, scene: Scene) -> Array:
+        swings, stops = self.do(action.effect, me, target, scene, action.name)
+        if action.on != ENEMY:
+            self.judge_again(target)
+        settled = not self.settle() and not action.effect.writes
+        routines = list(split(swings))
+        for at in range(max(len(routine) for routine, _ in routines)):
+            for swing, index in _by_swing(routines, at):
+                who, whom = me[index], target[index]
+                if at or not settled:
+                    who, whom = self.aim_again(troop, action, who, whom, scene, bool(at))
+                if len(who):
+                    self.attack(troop, action, action.first + swing, who, whom, scene)
+        return me[np.broadcast_to(stops, me.shape)] if stops is not False else _NONE
+
+    def aim_again(
+        self, troop: Troop, action: Action, me: Array, target: Array, scene: Scene, later: bool
+    ) -> tuple[Array, Array]:
+        able = self.going_on(troop, me, action)
+        if not action.single or action.after:
+            able &= self.status[target] == 0
+            return me[able], target[able]
+        me, target = me[able], target[able]
+        index = np.arange(len(me)) if later else self.status[target].nonzero()[0]
+        if len(index):
+            target[index] = self.preferred(troop, action, me[index], scene)
+        return me, target
+
+    def attack(
+        self, troop: Troop, action: Action, swing: int, me: Array, target: Array, scene: Scene
+    ) -> None:
+        fights, most = me >> self.shift, troop.own.swings[swing].targets
+        if self.numbered:
+            if NUMBER not in scene:
+                scene[NUMBER] = np.zeros(self.count, INT)
+            scene[NUMBER][fights] += 1
+        made = self.strike(troop, action, swing, me, target, scene)
+        if most > 1 and len(made):
+            me = me[made]
+            rows = self.rows(me >> self.shift, self.sides[1 - troop.side])
+            lots = np.where(
+                rows == target[made, None], -1, self.pools.lots(rows.size).reshape(rows.shape)
+            )
+            scene[SPLASH] = np.True_
+            for _ in range(most - 1):
+                lots[self.status[rows] != 0] = -1
+                index = ((lots.max(axis=1) >= 0) & self.going_on(troop, me, action)).nonzero()[0]
+                if not len(index):
+                    break
+                at = lots[index].argmax(axis=1)
+                lots[index, at] = -1
+                self.strike(troop, action, swing, me[index], rows[index, at], scene)
+            del scene[SPLASH]
+        if PRESENT in scene:
+            scene[PRESENT][fights] = self.nobody
+
+    def strike(
+        self, troop: Troop, action: Action, swing: int, me: Array, target: Array, scene: Scene
+    ) -> Array:
+        """Returns an index of those who made it."""
+        index, other = np.arange(len(me)), 1 - troop.side
+        if before := troop.own.swings[swing].before:
+            (will,) = self.do(before, me, target, scene)
+            at = np.broadcast_to(will, me.shape).nonzero()[0]
+            guards = self.interrupt(other, fight.ALLY_TARGETED, me[at], target[at], scene)
+            target = target.copy()
+            target[at] = np.where(guards < 0, target[at], guards)
+            index = (self.going_on(troop, me, action) & (self.status[target] == 0)).nonzero()[0]
+            me, target = me[index], target[index]
+        made = self.blow(troop, action, swing, me, target, scene, counted=True)
+        if made is not None:
+            index, me, target = index[made], me[made], target[made]
+        if not action.after and len(me):
+            if troop.own.answers(fight.MY_ATTACK):
+                self.react(troop, fight.MY_ATTACK, me, scene, me, target)
+            for own, at in self.those_who_answer(fight.ATTACKED, target):
+                self.react(own, fight.ATTACKED, target[at], scene, me[at], target[at])
+            self.interrupt(other, fight.ALLY_ATTACKED, me, target, scene)
+        return index
+
+    def blow(
+        self,
+        troop: Troop,
+        action: Action,
+        swing: int,
+        me: Array,
+        target: Array,
+        scene: Scene,
+        counted: bool,
+    ) -> Array | None:
+        """With those that follow it up. Returns an index of those who made it, unless all did."""
+        if not len(me):
+            return None
+        rule, index = troop.own.swings[swing].rule, None
+        results = self.thrown(rule, me, target, scene)
+        if np.count_nonzero(results.made) < np.size(results.made):
+            index = np.broadcast_to(results.made, me.shape).nonzero()[0]
+            np.add.at(self.dice, me >> self.shift, results.dice)
+            own = ([taken(one, index) for one in part] for part in results[1:4])
+            results, me, target = Results(True, *own, 0), me[index], target[index]
+        if counted:
+            self.count_attacks(troop.side, me, target, results.values[0], results.damage[0])
+        self.apply(rule, results, me, target, scene, action.name)
+        self.settle()
+        for follows, at in split(results.values[1]) if len(me) else ():
+            if follows is not None:
+                able = self.going_on(troop, me[at], action) & (self.status[target[at]] == 0)
+                pair = me[at][able], target[at][able]
+                self.blow(troop, action, action.first + follows, *pair, scene, counted=False)
+        return index
+
+    def count_attacks(self, side: int, me: Array, target: Array, outcome: Any, damage: Any) -> None:
+        keys = ((me >> self.shift) & (BATCHES - 1)) * tally.PER_SIDE
+        sums = np.bincount(keys + outcome, minlength=BATCHES * tally.PER_SIDE)
+        if np.size(damage) and damage.max() >= self.one_blow[self.sides[1 - side]].min():
+            felling = keys[damage >= self.one_blow[target & self.mask]]
+            sums += np.bincount(felling + tally.ONE_BLOW, minlength=len(sums))
+        own = self.counts.events[:, side * tally.PER_SIDE :][:, : tally.PER_SIDE]
+        own += sums.reshape(own.shape)
+
+    # Reactions
+
+    def those_who_answer(self, event: str, rows: Array) -> Iterator[tuple[Troop, Array]]:
+        for troop in self.answering[event]:
+            if len(index := (self.troop[rows & self.mask] == troop.number).nonzero()[0]):
+                yield troop, index
+
+    def interrupt(self, side: int, event: str, actor: Array, victim: Array, scene: Scene) -> Array:
+        """Ask each of a side in turn, but the victim. Returns who stops it in each fight, or -1."""
+        troops = {troop.number: troop for troop in self.answering[event] if troop.side == side}
+        stopper = np.full(len(actor) if troops or event != fight.ALLY_ATTACKED else 0, -1)
+        for member in self.sides[side].tolist() if troops else ():
+            if troop := troops.get(self.troop[member]):
+                me = (actor & ~self.mask) + member
+                index = ((stopper < 0) & (me != victim) & (self.status[me] == 0)).nonzero()[0]
+                if len(index):
+                    stops = self.react(troop, event, me[index], scene, actor[index], victim[index])
+                    stopper = np.where(np.isin(me, stops), me, stopper) if len(stops) else stopper
+        return stopper
+
+    def react(
+        self,
+        troop: Troop,
+        event: str,
+        me: Array,
+        outer: Scene,
+        attacker: Array | None = None,
+        victim: Array | None = None,
+    ) -> Array:
+        """Returns those who stop the trigger."""
+        trigger = {key: own for key, own in outer.items() if key[0] == TRIGGER}
+        stopping, waiting, able = [_NONE], np.ones(len(me), bool), None
+        for action in troop.own.actions:
+            if action.after != event:
+                continue
+            able = self.going_on(troop, me, action) if able is None else able
+            if not len(index := (waiting & able).nonzero()[0]):
+                break
+            scene, given = dict(trigger), None
+            if event == fight.MY_ATTACK and victim is not None:
+                scene[PRESENT] = np.full(self.count, self.nobody)
+                scene[PRESENT][me >> self.shift] = victim
+            elif attacker is not None and event != fight.ENEMYS_TURN:
+                given = attacker if action.on == ENEMY else victim if "ally" in event else None
+            found, target = self.aim(
+                troop, action, me[index], scene, None if given is None else given[index]
+            )
+            if len(index := index[found]):
+                stopping.append(self.begin(troop, action, me[index], target, scene))
+                waiting[index], able = action.takes == 0, None if action.takes == 0 else able
+        return np.concatenate(stopping)
+
+    # After every step
+
+    def settle(self) -> bool:
+        """Put out whoever should be, then end what no longer holds. Whether anything changed."""
+        falls: list[tuple[Array, Array]] = []
+        changed = False
+        while self.unjudged or self.unheld:
+            if self.unjudged:
+                falls += self.judge()
+            else:
+                changed |= self.lapse()
+        self.crowded = False
+        if not falls:
+            return changed
+        rows, was = (
+            np.concatenate(part) if falls[1:] else part[0] for part in zip(*falls, strict=True)
+        )
+        self.undecided += 1
+        for event in _LAST_WORDS:
+            if self.answering[event]:
+                now = self.status[rows]
+                fallen = rows[now == DEAD if event == fight.DYING else (was == 0) & (now != FLED)]
+                for some in self.apart(np.unique(fallen)):
+                    for troop, index in self.those_who_answer(event, some):
+                        self.react(troop, event, some[index], {})
+        self.undecided -= 1
+        self.fallen_in.append(rows >> self.shift)
+        if not self.undecided:
+            self.decide(np.concatenate(self.fallen_in))
+            self.fallen_in.clear()
+        return True
+
+    def decided(self, fights: Array) -> Array:
+        found = (self.standing[::2][fights] == 0) | (self.standing[1::2][fights] == 0)
+        return found & ~self.tied[fights] if self.fight.together else found
+
+    def decide(self, fights: Array) -> None:
+        if len(fights := fights[self.decided(fights)]):
+            self.over[fights] = True
+            self.end_early(fights)
+
+    def judge(self) -> list[tuple[Array, Array]]:
+        """Those whose status has worsened, with what it was."""
+        lots, self.unjudged = self.unjudged, []
+        rows, alone = lots[0], len(lots) == 1 and not self.sociable and not self.crowded
+        if not alone:
+            rows = np.unique(np.concatenate(lots))
+            if self.sociable:
+                fights = np.unique(rows >> self.shift)
+                rows = self.here(fights[~self.decided(fights)])
+        now = np.zeros(len(rows), INT)
+        for rule, index in self.by_rule(lambda own: own.status, rows):
+            now[index] = self.ask(rule, rows[index], rows[index], {})
+        index = now.nonzero()[0]
+        rows, now, was = rows[index], now[index], self.status[rows[index]]
+        if np.count_nonzero(was):
+            worse = (was == 0) | ((was == DOWN) & (now == DEAD))
+            rows, now, was = rows[worse], now[worse], was[worse]
+        if not len(rows):
+            return []
+        self.status[rows] = now
+        self.was_down[rows] |= now != FLED
+        for some in [rows[was == 0]] if alone else self.apart(rows[was == 0]):
+            self.leave(some)
+        self.stood(rows)
+        self.fell(rows)
+        return [(rows, was)]
+
+    def fell(self, rows: Array) -> None:
+        if self.sociable:
+            self.unjudged.append(rows)
+        if not self.holding.isdisjoint((STATUS, *_OF_OTHERS)):
+            self.unheld.append(rows)
+
+    def lapse(self) -> bool:
+        lots, self.unheld = self.unheld, []
+        fights = np.unique(np.concatenate(lots) >> self.shift)
+        rows = self.burdened(-1, self.here(fights[~self.decided(fights)]))
+        self.crowded = True
+        for rule, index in self.by_rule(lambda own: own.lapse, rows):
+            self.do(rule, rows[index], rows[index], {})
+        return bool(self.unheld)
+
+    def burdened(self, which: int, rows: Array) -> Array:
+        """Those who have a condition for that clock to count, or with -1 to lapse."""
+        burden = self.burdens[which]
+        return _NONE if burden is None else rows[burden[rows] > 0]
+
+    def judge_again(self, rows: Array) -> None:
+        rows = rows[self.status[rows] == DOWN]
+        for rule, index in self.by_rule(lambda own: own.status, rows):
+            own = rows[index]
+            now = self.ask(rule, own, own, {})
+            self.status[own] = np.where(now == DEAD, DOWN, now)
+            if len(own := own[self.status[own] != DOWN]):
+                self.join(own[self.status[own] == 0])
+                self.stood(own)
+                self.fell(own)
+
+
+def _by_swing(routines: list[tuple[Any, Any]], at: int) -> Iterator[tuple[int, Any]]:
+    """The swings that these routines have in that place, each with an index of who makes it."""
+    alike: dict[int, list[Any]] = {}
+    for routine, index in routines:
+        if at < len(routine):
+            alike.setdefault(routine[at], []).append(index)
+    for swing, parts in alike.items():
+        yield swing, np.concatenate(parts) if parts[1:] else parts[0]

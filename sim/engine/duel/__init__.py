@@ -1,0 +1,1 @@
+"""Duels enumerated into tables, to be solved exactly or sampled quickly."""

@@ -1,0 +1,249 @@
+"""A rulebook's duel as modes and gauges: the referee, stopped after each step that moves one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, cast
+
+from sim import limits
+from sim.engine.duel import outcomes
+from sim.engine.duel.branches import Branches
+from sim.engine.duel.outcomes import Homes, Sets, asked
+from sim.engine.fight import DYING, FALLING, START, Fight, State
+from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Ending, Gauge, Gauges, Judge, Step
+from sim.engine.play import referee
+from sim.engine.play.field import ORDER, Field, Lineup, Order, Pending, Place, ranked
+from sim.engine.roll import RealDice, Roll
+from sim.engine.rule import DEAD, HP, ME, NUMBER, STATUS, Rule
+from sim.errors import UnwieldyError
+
+_GROWS = (
+    f"takes more than {limits.STATE_VALUES} different values, too many to solve exactly: it seems "
+    "to grow for ever. Hold it within bounds, with min(...) where it changes or with `most` where "
+    "it is declared."
+)
+
+
+class Mode(NamedTuple):
+    notes: frozenset[tuple[Any, Any]]
+    todo: tuple[Pending, ...]
+
+
+class _Pause(Exception):
+    """The next rule must wait for the gauges to move."""
+
+
+def reserve_of(fight: Fight) -> tuple[int, int]:
+    return -(fight.kinds[A].out_at or 0), -(fight.kinds[B].out_at or 0)
+
+
+class Tabled:
+    def __init__(self, fight: Fight) -> None:
+        self.fight, self.lineup = fight, Lineup(fight)
+        reserve, states = reserve_of(fight), self.lineup.states
+        wide = {key: state for key, state in states.items() if state.thresholds is not None}
+        self.gauges = [_gauge(side, state, reserve[side]) for (side, _), state in wide.items()]
+        self.homes = {key: gauge.name for key, gauge in zip(wide, self.gauges, strict=True)}
+        self.where = Homes(tuple(self.homes.items()), reserve)
+        self.seen: dict[Any, set[Any]] = {}
+        judged = {(s, fact) for s, own in enumerate(fight.kinds) for fact in own.status.reads}
+        lasting = {key for key, state in states.items() if state.lasts != "turn"}
+        self.fatal = {(side, fact.name) for side, fact in judged}
+        # In a plain duel the first fall ends it, so `over` alone need look for one.
+        self.plain = (
+            not (fight.together or any(own.lapse for own in fight.kinds))
+            and self.lineup.events.isdisjoint((FALLING, DYING))
+            and all(fact.owner == ME and (side, fact.name) in lasting for side, fact in judged)
+        )
+
+    def start(self, roll: Roll) -> Mode:
+        field = _Field(self, roll, Mode(frozenset(), ((referee.begin_wave,),)), None)
+        while START not in self.lineup.events and field.todo and not field[ORDER]:
+            field.take_step()
+        return field.mode()
+
+    def step(
+        self, roll: Roll, mode: Mode, gauges: Gauges, judge_of: Callable[[int], Judge] | None = None
+    ) -> tuple[Step, Any]:
+        field = _Field(self, roll, mode, gauges, judge_of)
+        while field.todo and not field.ends_round and not field.moved:
+            field.take_step()
+        mode = field.mode()
+        # Pass over whatever needs no rule, so that the last blow of a round also ends it.
+        while self.plain and field.todo and not field.ends_round and not isinstance(roll, RealDice):
+            try:
+                field.take_step()
+            except _Pause:
+                break
+            mode = field.mode()
+        return Step(mode, field.effect, field.ends_round or not mode.todo), field.remembered
+
+    def over(self, mode: Mode, gauges: Gauges) -> Ending | None:
+        if mode.todo and not self.plain:
+            return None
+        field = _Field(self, cast(Roll, None), mode, gauges)
+        a, b = (
+            field.ask(field.own[s].status, s, s) if self.plain else field[s, STATUS] for s in (A, B)
+        )
+        if a and b:
+            return Ending(None)
+        return Ending(B if a else A, DEAD in (a, b)) if a or b else None
+
+    def typical_turn(self, side: int) -> Mode:
+        """That side's turn in the middle of a fight, and then the round's end."""
+        typical = {
+            (key, state.typical[key[0] != side])
+            for key, state in self.lineup.states.items()
+            if state.typical and state.typical[key[0] != side] != state.start
+        }
+        steps = (referee.end_wave,), (referee.end_round,), (referee.take_place, side)
+        return Mode(frozenset(typical), steps)
+
+    def results(self, side: int, place: int, values: tuple[Any, ...], counted: bool) -> Branches:
+        """An attack's, if it deals only its own damage."""
+        rule = self.fight.kinds[side].swings[place].rule
+        return outcomes.fork(rule, values, ((1 - side, side),), side, 1 - side, counted, self.where)
+
+
+def _gauge(side: int, state: State, reserve: int) -> Gauge:
+    thresholds = {*(state.thresholds or ()), state.least}
+    if state.name == HP:
+        tops = tuple(sorted({top + reserve for top in thresholds}))
+        return Gauge(HEALTH[side], side, state.start + reserve, tops)
+    name, past = state.milestone or ("", None)
+    if state.least == state.start and state.thresholds:
+        thresholds = set(state.thresholds)  # the start is its floor already
+    milestone, tops = name and f"{name}_{'ab'[side]}", tuple(sorted(thresholds))
+    return Gauge(f"{state.name} {side}", side, state.start, tops, state.most, milestone, past)
+
+
+class _Field(Field):
+    def __init__(
+        self,
+        duel: Tabled,
+        roll: Roll,
+        mode: Mode,
+        gauges: Gauges | None,
+        judge_of: Callable[[int], Judge] | None = None,
+    ) -> None:
+        super().__init__(duel.lineup, roll)
+        self.duel, self.gauges, self.judge_of = duel, gauges, judge_of
+        self.notes, self.todo = dict(mode.notes), list(mode.todo)
+        self.effect: Effect = NOTHING
+        self.moved = self.ends_round = False
+        self.remembered: Any = None
+
+    def mode(self) -> Mode:
+        return Mode(frozenset(self.notes.items()), tuple(self.todo))
+
+    def take_step(self) -> None:
+        step, *args = self.todo.pop()
+        step(self, *args)
+
+    def state(self, who: int, name: str) -> Any:
+        home = self.duel.homes.get((who, name))
+        if home is None or self.gauges is None:
+            return self[who, name]
+        return self.gauges._value(home) - (self.duel.where.reserve[who] if name == HP else 0)
+
+    def facts(self, rule: Rule, me: int, target: int) -> tuple[Any, ...]:
+        if self.moved:
+            raise _Pause
+        return tuple([self.read(fact, me, target) for fact in rule.reads])
+
+    def ask(self, rule: Rule, me: int, target: int) -> Any:
+        return rule.certain[0] if rule.certain else asked(rule, self.facts(rule, me, target))
+
+    def do(self, rule: Rule, me: int, target: int, deed: str = "") -> tuple[Any, ...]:
+        if rule.certain is not None:
+            return rule.certain
+        return self.made(*self.taken(rule, me, target, None))
+
+    def do_at_once(self, steps: Sequence[tuple[Rule, int]]) -> None:
+        found = [self.taken(rule, who, who, None) for rule, who in steps]
+        both = Effect()
+        for _, _, effect, _ in found:
+            own = self.roll._reveal(effect)
+            dealt, returned = (own.damage, own.returned)[:: 1 if own.by == A else -1]
+            more = both.changes + own.changes, both.resets + own.resets
+            both = Effect(A, None, both.damage + dealt, *more, both.returned + returned)
+        self.made((), tuple(pair for _, sets, _, _ in found for pair in sets), both, None)
+
+    def strike(self, swing: int, me: int, target: int, deed: str, counted: bool) -> tuple[Any, ...]:
+        rule = self.own[me].swings[swing].rule
+        if self.judge_of or isinstance(self.roll, RealDice) or len(rule.wounds) > 1:
+            found = self.taken(rule, me, target, counted)
+        else:
+            fork = self.duel.results(me, swing, self.facts(rule, me, target), counted)
+            found = self.roll._take(fork)  # type: ignore[attr-defined]
+        values = self.made(*found)
+        self.moved = True
+        return values
+
+    def taken(self, rule: Rule, me: int, target: int, counted: bool | None) -> Any:
+        """One branch of a rule: its values, new notes, effect, and what house rules remember."""
+        roll, facts = self.roll, self.facts(rule, me, target)
+        parties = tuple(
+            (self.member(wound.victim, me, target), self.member(wound.dealer, me, target))
+            for wound in rule.wounds
+        )
+        how = parties, me, target, counted, self.duel.where
+        judge = self.judge_of(me) if self.judge_of and counted is not None else None
+        if isinstance(roll, RealDice):
+            read, who = (
+                (lambda fact: self.read(fact, me, target)),
+                (roll.name(me), roll.name(target)),
+            )
+            if judge:
+                result, remembered = outcomes.judged(roll, rule, read, judge, who)
+                return *outcomes.sequel_of(result, *how), remembered
+            return *outcomes.sequel_of(rule.throw(roll, read, who), *how), None
+        if judge:
+            spread = roll.effect(cast(Any, outcomes.judged), rule, facts, judge)
+            return roll._take(outcomes.judged_fork(spread, *how))  # type: ignore[attr-defined]
+        return roll._take(outcomes.fork(rule, facts, *how))  # type: ignore[attr-defined]
+
+    def made(self, values: Any, sets: Sets, effect: Effect, remembered: Any) -> tuple[Any, ...]:
+        for key, value in sets:
+            self.moved |= key in self.duel.fatal and self[key] != value
+            self[key] = value
+            if not isinstance(self.roll, RealDice):
+                seen = self.duel.seen.setdefault(key, set())
+                seen.add(value)
+                if len(seen) > limits.STATE_VALUES:
+                    raise UnwieldyError(self.fight.places.blame(key[1], _GROWS))
+        if effect != NOTHING:
+            self.effect, self.moved = effect, True
+        self.remembered = remembered or self.remembered
+        return values
+
+    def rank(self, places: Sequence[Place]) -> Order:
+        rolls = {}
+        for who, turn in places:
+            self[NUMBER] = turn + 1
+            for breaks, rule in enumerate((self.own[who].initiative, self.own[who].tiebreak)):
+                rolls[(who, turn), bool(breaks)] = rule, self.facts(rule, who, who)
+        self[NUMBER] = 0
+        if not isinstance(self.roll, RealDice):
+            return self.roll.part(outcomes.initiative, tuple(rolls.items()), self.fight.together)
+
+        def thrown(place: Place, breaks_a_tie: bool) -> Any:
+            who, rule = place[0], rolls[place, breaks_a_tie][0]
+            named = (self.roll.name(who),) * 2
+            return rule.throw(self.roll, lambda fact: self.read(fact, who, who), named).values[0]
+
+        order = ranked(self.roll, places, thrown, self.fight.together)
+        self.roll.say("{} acts first", self.roll.name(order[0][0]))
+        return order
+
+    def coin(self) -> int:
+        return self.roll.dice(1, 2) - 1
+
+    def begin_round(self) -> bool:
+        return True
+
+    def end_round(self) -> None:
+        self.ends_round = True
+
+    def unsettled(self) -> bool:
+        return not self.duel.plain
