@@ -11,10 +11,12 @@ from sim.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from sim import plots, rules
+    from sim.balance.best_play import best_play
     from sim.balance.outliers import outliers
     from sim.balance.rating import rate
     from sim.balance.rebalancing import rebalance
     from sim.balance.sensitivity import sensitivity
+    from sim.balance.tactics import tactics
     from sim.balance.targets import check
     from sim.balance.tuning import tune
     from sim.balance.weights import stat_weights
@@ -35,6 +37,8 @@ _HOMES = {
     "check": "balance.targets",
     "tune": "balance.tuning",
     "rate": "balance.rating",
+    "tactics": "balance.tactics",
+    "best_play": "balance.best_play",
     "rebalance": "balance.rebalancing",
     "outliers": "balance.outliers",
     "stat_weights": "balance.weights",
@@ -45,6 +49,7 @@ __all__ = [
     "Scenario",
     "SimError",
     "SimWarning",
+    "best_play",
     "check",
     "load",
     "outliers",
@@ -55,6 +60,7 @@ __all__ = [
     "run",
     "sensitivity",
     "stat_weights",
+    "tactics",
     "tune",
     "write_report",
 ]

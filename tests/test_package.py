@@ -10,8 +10,8 @@ from helpers import ROOT
 import sim
 
 PUBLIC = {
-    sim: "Results Scenario SimError SimWarning check load outliers plots rate rebalance rules run "
-    "sensitivity stat_weights tune write_report",
+    sim: "Results Scenario SimError SimWarning best_play check load outliers plots rate rebalance "
+    "rules run sensitivity stat_weights tactics tune write_report",
     sim.plots: "along armor_value attack_outcomes damage differences encounter_size fight_length "
     "heat_map hit_points ratings round_robin survival who_drops",
     sim.rules: "A B Blow Dice Effect Ending Fighter Game Gauge Gauges HEALTH Impossible Keys "

@@ -19,6 +19,7 @@ from reports.study import (
     headline,
     layered,
     main_page,
+    ratings,
     rebalancing,
     shields_and_wear,
     surprises,
@@ -28,6 +29,7 @@ from reports.study.running import AS_WRITTEN, LEVELS, REPORTS
 from reports.study.words import page
 
 SHORTER = {
+    "ratings": ratings.write,
     "groups": groups.write,
     "5e": fifth.write,
     "d100": d100.write,

@@ -83,7 +83,8 @@ def write(every: Duels, beyond: list[Section], rebalanced: Section) -> str:
         table(head, scores, labels=len(head)),
         "\n".join(one.bullet() for one in (*beyond, doubted, rebalanced)),
         "Shorter studies: [one big foe or many small ones](groups.md), "
-        "[fifth edition](5e.md), [the d100 system](d100.md), "
+        "[fifth edition](5e.md), [its monsters rated](ratings.md), "
+        "[the d100 system](d100.md), "
         "[layered armor](layered.md), and "
         "[the three systems side by side](systems.md).",
         "## The six claims",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from math import ceil, floor, inf, isnan
@@ -79,11 +80,11 @@ def of_ratings(found: pd.DataFrame) -> list[str]:
             *_agreement(first),
         ]
     later = with_baseline(found)
-    changes = [_changed(name, later[later["variant"] == name]) for name in variants]
-    said = changes + said
+    said[:0] = [_changed(name, later[later["variant"] == name]) for name in variants]
     if "weapons_only" in found:
-        stripped = found["fighter"][found["weapons_only"] != ""].nunique()
-        said[0] = f"With {counted(stripped, 'creature')} fighting by weapons only: {said[0]}"
+        one, *more = found["fighter"][found["weapons_only"] != ""].unique()
+        who = f"{one} and {len(more):,} more fight" if more else f"{one} fights"
+        said[0] = f"{who} with weapons only, without what decides fights. {said[0]}"
     return said
 
 
@@ -152,3 +153,26 @@ def of_tuning(found: pd.DataFrame) -> list[str]:
     )
     word = f": difficulty {row['difficulty']}" if stat == "cost_a" else ""
     return [f"{'The target is not reached. ' * missed}{values} gives {gives}{word}."]
+
+
+def to_paste(row: Row) -> str:
+    key = "priorities" if isinstance(row["priorities"], list) else "targeting"
+    return f"{key} = {json.dumps(row[key], ensure_ascii=False)}"
+
+
+def gain_text(row: Row) -> str:
+    gain, low, high = (row[f"gain{end}"] * 100 for end in ("", "_low", "_high"))
+    ends = f" ({low:.1f} to {high:.1f})" * (high > low)
+    rise = f"{row['before']:.1%} to {row['before'] + row['gain']:.1%}"
+    return f"{row['aim']} from {rise}, a gain of {gain:.1f} points{ends}"
+
+
+def of_tactics(found: pd.DataFrame) -> list[str]:
+    better = found[found["gain"] > 0]
+    if better.empty:
+        return ["No better tactics than those written were found."]
+    row = better.sort_values("gain").iloc[-1].to_dict()
+    under = f" under {row['variant']}" * (found["variant"].nunique() > 1)
+    gains = f"gains{' most' * (len(better) > 1)}{under}"
+    said = [f"Of {len(found):,} choices, {len(better):,} can be bettered."] * (len(found) > 1)
+    return [*said, f"With {to_paste(row)}, {row['fighter']} {gains}: {gain_text(row)}."]

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from sim.balance.best_play import refitted
 from sim.balance.figures import (
     PLACE,
     WITHIN_CELL,
@@ -51,22 +52,28 @@ _FIGURES = ("table", "stat", "min", "max", "value", "value_low", "value_high")
 _OUTCOME = ("verdict", "miss", "method", "round_limited", "notes")
 
 
-def check(scenario: Source, **how: Unpack[How]) -> pd.DataFrame:
+def check(scenario: Source, *, best_play: bool = False, **how: Unpack[How]) -> pd.DataFrame:
     """Test a scenario's `[[expect]]` targets: one row for each target and row that it matches.
 
     `verdict` is "met", "missed" (by `miss`) or "too close to call". A sampled figure near a bound
-    is sampled further, and at last solved exactly. The keywords are those of `sim.run`.
+    is sampled further, and at last solved exactly. `best_play` first refits the tactics to each
+    cell; `as_written` is the verdict without that. The other keywords are those of `sim.run`.
     """
-    return checked(Solver(scenario, how))
+    return checked(Solver(scenario, how), best_play)
 
 
-def checked(solver: Solver) -> pd.DataFrame:
+def checked(solver: Solver, best_play: bool = False) -> pd.DataFrame:
     if not solver.plan.settings.expect:
         raise solver.error(
             "expect",
             'there are no targets to check. Add [[expect]], then stat = "win_a" and min = 0.4.',
         )
-    return decided(solver, solver.plan.cells)
+    written = decided(solver, solver.plan.cells)
+    if not best_play:
+        return written
+    labels = list(written.columns[: list(written).index("table")])
+    before = written[labels].assign(as_written=written["verdict"])
+    return decided(solver, refitted(solver)).merge(before, "left", labels)
 
 
 def verdicts(results: Results) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The balance commands: check, tune, rebalance, outliers, weights and sensitivity."""
+"""The balance commands that ask a question of a scenario."""
 
 from __future__ import annotations
 
@@ -28,13 +28,14 @@ def _solver(file: str, **how: Any) -> Solver:
 @click.argument("file")
 @options.data_format
 @options.everything
+@options.best_play
 @options.running
-def check(file: str, data_format: str, everything: bool, **how: Any) -> None:
+def check(file: str, data_format: str, everything: bool, best_play: bool, **how: Any) -> None:
     """Test a scenario's [[expect]] targets. Exits with 1 unless all are met."""
     from sim.balance import targets
     from sim.cli.balance_text import print_check, show
 
-    found = targets.checked(solver := _solver(file, **how))
+    found = targets.checked(solver := _solver(file, **how), best_play)
     show(solver, found, data_format, lambda: print_check(found, everything))
     if (found["verdict"] != "met").any():
         click.get_current_context().exit(MISSED)
@@ -205,4 +206,23 @@ def sensitivity(
         show(solver, found.findings, data_format, lambda: print_findings(found, groups))
 
 
-COMMANDS: tuple[click.Command, ...] = (check, tune, rebalance, outliers, weights, sensitivity)
+@click.command()
+@click.argument("file")
+@click.option("--side", type=click.Choice(["a", "b"]), help="Only this side.  [default: both]")
+@_where
+@options.data_format
+@options.running
+def tactics(
+    file: str, side: str | None, where: tuple[str, ...], data_format: str, **how: Any
+) -> None:
+    """Find each fighter's best priorities, and each side's best targeting."""
+    from sim.balance.tactics import searched
+    from sim.cli.balance_tactics import print_tactics
+    from sim.cli.balance_text import show
+    from sim.stats import selection
+
+    found = searched(solver := _solver(file, **how), side, selection.typed(where))
+    show(solver, found, data_format, lambda: print_tactics(found))
+
+
+COMMANDS = (check, tune, tactics, rebalance, outliers, weights, sensitivity)

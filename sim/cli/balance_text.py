@@ -86,6 +86,9 @@ def print_check(found: pd.DataFrame, everything: bool) -> None:
         else:
             failed = (rows["verdict"] == verdict).sum()
             say(f"{head}: {verdict.upper()} in {failed:,} of {counted(len(rows), 'row')}.", "  ")
+        if "as_written" in rows and (turned := (rows["as_written"] != rows["verdict"]).sum()):
+            was = f"as written the target is {overall(list(rows['as_written'].dropna()))}"
+            say(f"  Best play changes the verdict in {counted(turned, 'row')}; {was}.", "  ")
         flagged |= any((rows if verdict == MET else shown)["round_limited"])
         if len(shown):
             worst = shown.sort_values("miss", key=abs, ascending=False, kind="stable")
@@ -109,7 +112,7 @@ def _print_verdicts(rows: pd.DataFrame, labels: list[str], stat: str, signed: bo
         stat: lambda row: starred(row, with_margin(row, "value", stat, signed) or "none"),
         "miss": miss,
     }
-    print_rows(rows, labels, figures, ["verdict"])
+    print_rows(rows, labels, figures, [name for name in ("verdict", "as_written") if name in rows])
 
 
 def tuning_warnings(found: pd.DataFrame) -> list[str]:

@@ -20,6 +20,9 @@ data_format = click.option(
     default="table",
     help="csv and json print only data, at full precision.",
 )
+best_play = click.option(
+    "--best-play", is_flag=True, help="First refit each side's tactics to every cell."
+)
 everything = click.option("--all", "everything", is_flag=True, help="Print every row.")
 system = click.option(
     "--system", metavar="NAME", help="The rule system, or a rulebook's file. [default: d20]"

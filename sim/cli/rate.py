@@ -67,14 +67,15 @@ def rate(
     scale = rating.scale_for(scenario, names, party, cast("How", how))
     found = rating.rated(scale)
     long = found["fighter"].nunique() > _MOST_ROWS
-    balance_text.show(
-        scale.solver, found, data_format, lambda: _print(found, scale, long and not everything)
-    )
     if plot is None and long and data_format == "table" and found["printed"].notna().any():
         names = (f"ratings{f'-{n}' * (n > 1)}.png" for n in count(1))
         plot = next(name for name in names if not Path(name).exists())
-    if plot:
-        _draw(found, plot)
+    short = long and not everything
+    try:
+        balance_text.show(scale.solver, found, data_format, lambda: _print(found, scale, short))
+    finally:  # even if `| head` has read enough
+        if plot:
+            _draw(found, plot)
 
 
 def _named(names: list[str]) -> dict[str, Any]:

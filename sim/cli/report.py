@@ -19,6 +19,7 @@ _FLAGS = {"x": "--x", "stat": "--y", "where": "--where"}
 @click.command()
 @click.argument("sources", metavar="FILE_OR_FOLDER...", nargs=-1, required=True)
 @click.option("--out", metavar="DIR", default="out", show_default=True, help="Where to write.")
+@options.best_play
 @options.running
 def report(sources: tuple[str, ...], out: str, **how: Any) -> None:
     """Write a page, plots and tables for each scenario, and an index of them."""

@@ -39,6 +39,7 @@ from sim.cli import options
 @options.data_format
 @click.option("--all", "everything", is_flag=True, help="Print every row of a long table.")
 @click.option("--save", metavar="DIR", help="Also save all the results, for sim.load.")
+@options.best_play
 @options.running
 def run(
     file: str,
@@ -47,12 +48,16 @@ def run(
     data_format: str,
     everything: bool,
     save: str | None,
+    best_play: bool,
     **how: Any,
 ) -> None:
     """Run a scenario file, or a shipped example by name, and print a table."""
-    from sim.results import results
+    if best_play:
+        from sim.balance.best_play import best_play as play
+    else:
+        from sim.results.results import run as play
 
-    found, kept = results.run(file, **how), ",".join(by) or None
+    found, kept = play(file, **how), ",".join(by) or None
     if save:
         click.echo(f"Saved to {found.save(save)}", err=True)
     if data_format == "table":
@@ -63,3 +68,5 @@ def run(
         from sim.cli.output import print_data
 
         print_data(found.table(table, kept), data_format)
+        for sentence in found._about.get("best_play", ()):
+            click.echo(sentence, err=True)

@@ -15,7 +15,7 @@ from sim.errors import SimError
 from sim.plots._canvas import GREY, INK, Canvas, look_at, plain_axes
 
 _TICKS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 5, 10, 20, 30)
-_NAMED = 4  # on each side of the line
+_NAMED = 10
 
 
 def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
@@ -29,13 +29,14 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     drawn = drawn.mask(drawn == np.inf, rows["rating_low"]).mask(drawn == 0, rows["rating_high"])
     across = rows["printed"].clip(lower=least)
     spread = 1.07 ** (rows["variant"].map(variants.index) - (len(variants) - 1) / 2)
-    rows = rows.assign(x=across * spread, y=drawn, miss=np.log((drawn + 1) / (across + 1)))
+    rows = rows.assign(x=across * spread, y=drawn)
     canvas = Canvas(ax, 5.6)
     panel, keys = canvas.axes(), []
-    ends = min(rows["x"].min(), drawn.min()) / 1.4, max(rows["x"].max(), drawn.max()) * 1.4
+    ends = min(rows["x"].min(), drawn.min()) / 1.4, max(rows["x"].max(), drawn.max()) * 1.8
     panel.plot(ends, ends, color=GREY, linewidth=0.9)
     for place, variant in enumerate(variants):
-        own, look = rows[rows["variant"] == variant], look_at(place) | {"linestyle": ""}
+        own, look = rows[rows["variant"] == variant], look_at(place)
+        look["linestyle"] = ""
         off = own["rating"].isin((0, np.inf))
         on = own[~off]
         tops = on["rating_high"].clip(upper=ends[1])
@@ -55,7 +56,7 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     panel.yaxis.set_minor_locator(NullLocator())
     panel.set_xlabel("printed rating", size=9.5)
     panel.set_ylabel("measured rating (the party's level)", size=9.5)
-    _name_the_furthest(panel, rows[rows["variant"] == rows["variant"].iloc[-1]], ends)
+    _name_the_furthest(panel, rows[rows["variant"] == rows["variant"].iloc[-1]])
     unprinted = found["fighter"][found["printed"].isna()].nunique()
     notes = [
         "Above the line, a creature is deadlier than printed. Bars are 95% intervals.",
@@ -70,27 +71,24 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     )
 
 
-def _name_the_furthest(panel: Axes, rows: pd.DataFrame, ends: tuple[float, float]) -> None:
-    """Names stand in the two empty corners, each with a line to its mark."""
-    for side in (1, -1):
-        furthest = rows[rows["miss"] * side > 0].sort_values("miss", ascending=side < 0)
-        named = furthest.head(_NAMED).sort_values("y", ascending=side < 0)
-        for place, row in enumerate(named.to_dict("records")):
-            inset = 0.04 + 0.05 * place
+def _name_the_furthest(panel: Axes, rows: pd.DataFrame) -> None:
+    """From the line, or under a variant from where they were; but only if there is room."""
+    rows = rows[~rows["rating"].isin((0, np.inf))]
+    was = (rows["rating"] - rows["change"]).fillna(rows["printed"])
+    far = np.abs(np.log((rows["rating"] + 1) / (was + 1)))
+    named: list[tuple[float, float]] = []
+    for row in rows.assign(far=far).nlargest(_NAMED, "far").to_dict("records"):
+        x, y, above = np.log(row["x"]), np.log(row["y"]), row["y"] > row["x"] > 0.2
+        if all(abs(x - other[0]) > 1.2 or abs(y - other[1]) > 0.16 for other in named):
+            named.append((x, y))
             panel.annotate(
                 row["fighter"][:30],
                 (row["x"], row["y"]),
-                (0.25, 1 - inset) if side > 0 else (0.75, inset),
-                textcoords="axes fraction",
-                ha="right" if side > 0 else "left",
+                (-9 if above else 6, 0),
+                textcoords="offset points",
+                ha="right" if above else "left",
                 va="center",
                 size=8,
                 color=INK,
                 parse_math=False,
-                arrowprops={
-                    "arrowstyle": "-",
-                    "color": GREY,
-                    "linewidth": 0.4,
-                    "relpos": (side > 0, 0.5),
-                },
             )

@@ -52,7 +52,7 @@ def answer(results: Results, figures: Figures | None = None, armor: bool = True)
     for place in reversed(range(1, len(texts))):  # once is enough
         if texts[place - 1].startswith("On average, "):
             texts[place] = capital(texts[place].removeprefix("On average, "))
-    texts += say.how_hard(figures)
+    texts += [*say.how_hard(figures), *results._about.get("best_play", ())]
     if results._about["expect"]:
         with suppress(SimError):  # a faulty target is for `sim check` and the report to refuse
             texts.append(_targets(results))

@@ -64,6 +64,7 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
         sources=sources,
         in_python=bool(results._study and results._study.scenario._objects),
         command="sim report scenario.toml"
+        + " --best-play" * ("best_play" in results._about)
         + " --exact" * facts["exact"]
         + " --allow-plugins" * sources.runs_code,
         versions=facts.get("versions") or versions(),

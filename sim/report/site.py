@@ -32,13 +32,16 @@ def write_report(
     seed: int | None = None,
     cluster: str | None = None,
     allow_plugins: bool = False,
+    best_play: bool = False,
 ) -> Path:
     """Write a report for each scenario, folder of scenarios or `Results`, and an index.
 
     Returns the report's page, or the index if there are several. The keywords are those of
-    `sim.run`. A bad scenario raises SimError after the others have been written.
+    `sim.run`, and `best_play` runs each as `sim.best_play` does. A bad scenario raises SimError
+    after the others have been written.
     """
     how = {"exact": exact, "duels": duels, "precision": precision, "seed": seed}
+    how["best_play"] = best_play
     one = isinstance(scenarios, str | os.PathLike | Mapping | Scenario | Results)
     sources: list[Any] = (
         list(scenarios) if isinstance(scenarios, Iterable) and not one else [scenarios]
@@ -112,15 +115,17 @@ def _draft_all(
 
 
 def _draft(entry: Entry, folder: Path, how: dict[str, Any]) -> Outcome:
+    from sim.balance.best_play import best_play
     from sim.report.page import write_page
 
+    how = dict(how)
+    play: Any = best_play if how.pop("best_play", False) else run
     problems = []
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SimWarning)
         try:
-            results = (
-                entry.source if isinstance(entry.source, Results) else run(entry.source, **how)
-            )
+            source = entry.source
+            results = source if isinstance(source, Results) else play(source, **how)
             folder.mkdir()
             out_folder.write_card(folder, entry, write_page(results, folder))
         except SimError as fault:

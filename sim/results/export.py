@@ -40,6 +40,8 @@ def to_csv(frame: pd.DataFrame, for_spreadsheet: bool = False) -> str:
         return value
 
     def field(value: Any) -> str:
+        if isinstance(value, list):  # as a scenario would have it
+            value = json.dumps(value, ensure_ascii=False)
         if value is None or isinstance(value, int | float):
             return "" if value is None else str(value)
         line = io.StringIO()

@@ -44,7 +44,6 @@ def _spent(budget: Budget, cell: Cell) -> tuple[float, str]:
     if len(each) < len(ratings) or not all(level in known for level in levels):
         return float("nan"), ""
     xp = max(sum(each[kind] * count for kind, count in wave.members) for wave in foes.waves)
-    xp *= getattr(cell.matchup, "count", 1)
     for word, by_level in allowed.items():
         if xp <= sum(by_level[int(level or 0) - 1] for level in levels):
             return xp, f"{word} by {budget.source}"

@@ -56,20 +56,24 @@ def losses(cells: Sequence[Cell], found: Measures) -> dict[str, Array]:
 
 
 def cost(cells: Sequence[Cell], found: Measures, side: int) -> Estimate:
-    """The share of its hit points that a side has lost at the end. One who is out has none."""
-    left, wins = np.full((3, len(cells)), np.nan), found.win(side).value
-    # A duel keeps only its winner's health, counted from where a fighter is out.
-    for row in (~found.round_limited()).nonzero()[0]:
-        cell, one = cells[row], found.tallies[row]
-        if not one.detail:
+    """The share of its hit points that a side has lost at the end, or as a group has healed."""
+    lost, wins, limited = np.full(len(cells), np.nan), found.win(side).value, found.round_limited()
+    for row, (cell, one) in enumerate(zip(cells, found.tallies, strict=True)):
+        if not one.detail and not limited[row]:
+            # A duel keeps only its winner's health, counted from where a fighter is out.
             spare = wins[row] * getattr(cell.game, "reserve", (0, 0))[side]
-            health = one.health_left[side] / found.duels[row] - spare
-            left[:, row] = np.clip(health / cell.game.scale / cell.full(side), 0, 1)
-    left = np.array(found.share(left[0]))
-    for row, one in enumerate(found.tallies):
+            left = one.health_left[side] / found.duels[row] - spare
+            lost[row] = np.clip(1 - left / cell.game.scale / cell.full(side), 0, 1)
+    ends = np.array(found.share(lost))
+    for row, (cell, one) in enumerate(zip(cells, found.tallies, strict=True)):
         if one.detail:
-            left[:, row] = health_by_round(cells[row], one)[3 * side : 3 * side + 3, -1]
-    return Estimate(*(1 - left[[0, 2, 1]]))
+            own = np.split(one.detail.members, [len(cell.side(0).kinds())], axis=1)[side].sum(
+                axis=1
+            )
+            left = own[:, tally.HP_LEFT] - own[:, tally.HEALING] * cell.is_group_fight
+            totals = one.detail.fights - left / cell.game.scale / cell.full(side)
+            ends[:, row] = np.clip(per_fight(totals[None], one.detail), 0, 1)[:, 0]
+    return Estimate(*ends)
 
 
 def _mean_count(fights: Array, most: int) -> tuple[float, float, float]:

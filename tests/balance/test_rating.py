@@ -114,6 +114,18 @@ def test_the_cost_of_a_duel_and_of_a_group_fight():
     assert list(rows.difficulty) == ["moderate", "low"]
 
 
+def test_what_is_healed_is_counted_as_cost():
+    mend = {"on": "ally", "takes": 0, "when": "target.hp < target.max_hp", "target": {"hp": "100"}}
+    scenario = monsters(ogre=30).vary(
+        rulebook={"actions": {"mend": mend}},
+        fighters={"hero 1": {"hp": 100, "speed": 0, "priorities": ["mend"]}},
+        matchups=[{"a": "2 hero 1", "b": "ogre"}],
+    )
+    results = sim.run(scenario, duels=100)
+    assert list(results.members.hp_left[:2]) == [100, 100]
+    assert results.summary.cost_a[0] == pytest.approx(30 / 200)
+
+
 def test_the_budget_of_fifth_edition():
     # Four of level 3 may spend 600, 900 or 1,600; an ogre is worth 450.
     foes = ["ogre", "2 ogre", "3 ogre", "4 ogre", "fighter 1"]
