@@ -11,12 +11,12 @@ from typing import Any
 
 from sim import systems
 from sim.errors import SimError
-from sim.rulebook.book import SECTIONS
+from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, STEPS
 from sim.scenario import examples
 from sim.serve.asked import Job
 from sim.serve.desk import Desk, Table, at, flat
 from sim.serve.rewriting import typed as shown
-from sim.serve.variants import BLOCKS, add_variant, line_of, rules_of
+from sim.serve.variants import add_variant, line_of, rules_of
 
 _USUAL = re.compile(r"\busual\b")
 _OWN_GAME = ("keys", "weapons", "armor")  # shown only where the user wrote them
@@ -56,30 +56,29 @@ def lines(job: Job) -> list[dict[str, Any]]:
     history: dict[tuple[str, ...], list[tuple[int, str]]] = {}
     for depth, layer in reversed(list(enumerate(layers))):
         for path, value in flat(layer):
-            is_rule = path[0] in (*SECTIONS, *BLOCKS) and path[0] != "refuse" and path[1:]
+            is_rule = path[0] in SECTIONS and path[0] != "refuse" and path[1:]
             if is_rule or (game and depth >= users and path[0] in _OWN_GAME):
                 history.setdefault(path, []).append((depth, " ".join(shown(value).split())))
-    parts: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+    parts: dict[tuple[str, ...], dict[str, Any]] = {}
     for path, ((depth, text), *earlier) in sorted(history.items(), key=_order):
         own, was = depth >= editing, [one for _, one in earlier]
         # Copied into another layer, a line that builds on `usual` would be applied twice.
-        if not own and _USUAL.search(text):
+        if not own and path[0] not in BLOCKS and _USUAL.search(text):
             text, was = "usual", [text, *was]
-        line = {"path": path, "text": text, "own": own, "was": was[:3]}
-        parts.setdefault(path[: 2 if path[0] in (*BLOCKS, "keys") else 1], []).append(line)
-    return [{"path": path, "lines": own} for path, own in parts.items()]
+        name = path[: 2 if path[0] in (*BLOCKS, *NAMED_STEPS, "keys") else 1]
+        part = parts.setdefault(name, {"path": name, "lines": []})
+        if path[0] in BLOCKS and path[2:] in (("about",), ("source",)):
+            part[path[2]] = text
+        else:
+            part["lines"].append({"path": path, "text": text, "own": own, "was": was[:3]})
+    return list(parts.values())
 
 
 def _order(line: tuple[tuple[str, ...], list[tuple[int, str]]]) -> tuple[int, int]:
     """The attack first. In each section the game's own lines, then those of the empty book."""
     path, history = line
-    order = ("attack", "turn", "fight", *BLOCKS, *SECTIONS, *_OWN_GAME)
+    order = ("attack", *STEPS, *SECTIONS, *_OWN_GAME)
     return order.index(path[0]), min(depth or 999 for depth, _ in history)
-
-
-def rests(desk: Desk) -> list[str]:
-    layers = _game(desk) if desk.system._fights else []
-    return list(dict.fromkeys(name for layer in layers for name in layer.get("rests", ())))
 
 
 def set_line(desk: Desk, path: list[str], typed: str | None) -> None:
@@ -87,7 +86,8 @@ def set_line(desk: Desk, path: list[str], typed: str | None) -> None:
     is_own = isinstance(desk.data.get("system"), dict) and at(desk.table("rulebook"), path) is None
     home = ("system" if is_own else "rulebook", *path)
     written = [one for layer in _game(desk) if (one := at(layer, path)) is not None]
-    if typed and written == [at(desk.data, home)] and not _USUAL.search(shown(written[0])):
+    is_only = path[0] not in BLOCKS and written == [at(desk.data, home)]
+    if typed and is_only and not _USUAL.search(shown(written[0])):
         typed = _USUAL.sub(lambda _: f"({shown(written[0])})", typed)  # it is about to be gone
     desk.put(home, line_of(typed))
 

@@ -55,9 +55,10 @@ def seat_fighter(desk: Desk, seat: Seat, name: str, beside: bool = False) -> Non
 
 def next_encounter(desk: Desk, rest: str | None) -> Seat:
     """The seat of one more encounter. Side B is a day from now on."""
-    lineups = read_side(desk, "b").lineups + [Lineup(rest=rest)] * bool(rest)
-    set_side(desk, "b", lineups, day=True)
-    return Seat("b", len(lineups), 0)
+    set_side(desk, "b", read_side(desk, "b").lineups, day=True)
+    waves = desk.matchups[0]["waves"]
+    waves += [{"rest": rest}] * bool(rest)
+    return Seat("b", len(waves), 0)
 
 
 def _copy_of(desk: Desk, name: str, called: str = "") -> str:
@@ -109,6 +110,11 @@ def edit_fighter(
     if in_block and isinstance(keys.get("extends"), str):
         keys["extends"] = {"extends": keys["extends"]}
     desk.put(("fighters", name, *["extends"] * (in_block and "extends" in keys), key), value)
+    if key == "spells" and "priorities" in keys and value is not None:
+        # A list of priorities has the last word on what is cast.
+        before = model.expand(desk.fighters._merged(desk.fighters.layers(old) or [])).get(key, ())
+        kept = (one for one in keys["priorities"] if one in value or one not in before)
+        keys["priorities"] = [*dict.fromkeys((*(one for one in value if one not in before), *kept))]
     if key == "attacks":
         keys.pop("weapon", None)
     if key in model.slots and value is not None:

@@ -55,6 +55,7 @@ _CHANGES: dict[str, Callable[..., None]] = {
 def outline(job: Job) -> dict[str, Any]:
     desk = Desk(job)
     system, sides = desk.system, {side: lineups.read_side(desk, side) for side in lineups.SIDES}
+    lines = system._fights.book.lines if system._fights else ()
     members = (name for side in sides.values() for one in side.lineups for name, _ in one.members)
     return {
         "title": str(desk.data.get("title", "")),
@@ -63,7 +64,7 @@ def outline(job: Job) -> dict[str, Any]:
         "are_duels": _are_duels(sides),
         "own_game": system.name == "blank" or system.name not in systems.names(),
         "rates": bool(system._fights and system._fights.book.party),
-        "rests": book.rests(desk),
+        "rests": [one[6:] for one in lines if one.startswith("rests.")],
         "has_groups": system._fights is not None,
         "sides": {letter: side.model_dump() for letter, side in sides.items()},
         "fighters": {

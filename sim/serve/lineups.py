@@ -90,8 +90,9 @@ def _members(desk: Desk, written: str) -> Iterator[tuple[str, int]]:
 
 
 def set_side(desk: Desk, side: Letter, lineups: list[Lineup], day: bool = False) -> None:
-    if not any(one.members for one in lineups):
+    if not (fights := [place for place, one in enumerate(lineups) if one.members]):
         raise SimError("A side needs somebody. Add another fighter first.")
+    lineups = lineups[fights[0] : fights[-1] + 1]  # a rest comes between two encounters
     matchup, before = desk.matchups[0], _entries(desk, side)
     _forget_sweeps(desk, side, {name for one in lineups for name, _ in one.members})
     # A name with a number in it would be wrong wherever a sweep changes that number.

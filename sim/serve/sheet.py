@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from sim.errors import SimError
+from sim.rulebook import priorities
 from sim.serve.asked import Job
 from sim.serve.characters import Seat, sitter
 from sim.serve.desk import Desk
@@ -17,6 +18,7 @@ from sim.systems.base import Fighter
 from sim.systems.keys.model import Key, Keys, Raw, fold, shown
 
 _TELLING = ("class", "level", "challenge", "hp", "ac")
+_AT_THE_START = ("flat_footed",)  # rules that hold only as a fight begins
 _LISTS = (list, tuple, frozenset, set)
 
 
@@ -36,6 +38,9 @@ def sheet(job: Job) -> dict[str, Any]:
             one["choices"] = [
                 [item, ""] for item in _gear(desk, one["key"], one["list"] is not None)
             ]
+        if one["key"] == "priorities" and fighter and desk.system._fights:
+            with suppress(SimError):
+                one |= _priorities(desk, fighter)
     return {
         "name": name,
         "own": name in desk.table("fighters"),
@@ -43,6 +48,19 @@ def sheet(job: Job) -> dict[str, Any]:
         "fields": found,
         "facts": _facts(desk, fighter) if fighter else [],
         "remarks": fighter.remarks() if fighter else [],
+    }
+
+
+def _priorities(desk: Desk, fighter: Any) -> dict[str, Any]:
+    """The list in force, which the book's own actions join. Those that it always has are `fixed`."""
+    fights, rules = desk.system._fights, (desk.baseline, desk.system.matchup())
+    assert fights
+    own, bare = fights.own_sheet(fighter, *rules), {"priorities": ("attack",)}
+    about = {block.name: block.about for block in own.book.of_kind("actions").values()}
+    return {
+        "list": fights.priorities(fighter, *rules),
+        "fixed": fights.priorities(fighter.model_copy(update=bare), *rules),
+        "choices": [[name, about.get(name, "")] for name in dict.fromkeys(priorities.names(own))],
     }
 
 
@@ -139,25 +157,27 @@ def _facts(desk: Desk, fighter: Any) -> list[tuple[str, str]]:
     if not (fights := desk.system._fights):
         return []
 
-    def line(name: str) -> Any:
-        with suppress(SimError, ValueError):
-            return fights.ask(fighter, desk.baseline.model_dump(exclude_defaults=True), name)
+    rules = desk.baseline.model_dump(exclude_defaults=True)
+    rules |= {key: False for key in _AT_THE_START if hasattr(desk.baseline, key)}
 
-    facts = []
-    if type(defense := line("defense")) is int:
-        facts.append(("Armor Class" if hasattr(fighter, "ac") else "Defense", str(defense)))
-    if type(soak := line("soak")) is int and soak:
-        facts.append(("Soaks", str(soak)))
-    routine = fights.rulebook.models.written(fighter)["routine"]
-    names = [(name, len(list(run))) for name, run in groupby(one["name"] for one in routine)]
-    bonus = line("bonus")
-    attacks = ", ".join(
-        f"{count} × " * (count > 1)
-        + (name or "attack")
-        + (f" {bonus:+}" if type(bonus) is int and not at else "")
-        for at, (name, count) in enumerate(names)
-    )
-    return [*facts, ("Attacks", attacks)] if attacks else facts
+    def line(name: str, weapon: Any = None) -> Any:
+        with suppress(SimError, ValueError):
+            return fights.ask(fighter, rules, name, weapon)
+
+    def attack(weapon: Any) -> str:
+        bonus, damage = line("bonus", weapon), line("listed_damage", weapon)
+        to_hit = f" {bonus:+}" if type(bonus) is int and weapon.get("attack_roll") is not False else ""
+        return f"{weapon['name'] or 'attack'}{to_hit}" + f" ({damage})" * bool(damage)
+
+    defense, soak = line("defense"), line("soak")
+    attacks = groupby(map(attack, fights.rulebook.models.written(fighter)["routine"]))
+    counts = [(len(list(run)), text) for text, run in attacks]
+    facts = {
+        "Armor Class" if hasattr(fighter, "ac") else "Defense": type(defense) is int and defense,
+        "Soaks": type(soak) is int and soak,
+        "Attacks": ", ".join(f"{count} × " * (count > 1) + text for count, text in counts),
+    }
+    return [(label, str(fact)) for label, fact in facts.items() if fact]
 
 
 def described(keys: Raw) -> str:

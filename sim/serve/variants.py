@@ -6,14 +6,13 @@ from typing import Any
 
 from sim.errors import SimError
 from sim.input.spelling import fold
-from sim.rulebook.book import SECTIONS
+from sim.rulebook.book import BLOCKS, SECTIONS
 from sim.scenario import examples
 from sim.serve.desk import Desk, Table, flat, plain_name, unused
 from sim.serve.rewriting import typed as shown
 from sim.serve.rewriting import value_of
 
 BASELINE = "as printed"
-BLOCKS = ("features", "conditions", "actions")
 
 
 def rules_of(keys: Table) -> dict[tuple[str, ...], Any]:
@@ -54,7 +53,7 @@ def set_rule(
 
     `needs` is another key and its value, without which this one would do nothing.
     """
-    is_line = path[0] in (*SECTIONS, *BLOCKS) and path[1:]
+    is_line = path[0] in SECTIONS and path[1:]
     value = line_of(typed) if is_line or typed is None else value_of(typed)
     needed = {(needs[0],): value_of(needs[1])} if needs else {}
     _amend(desk, variant, {tuple(path): value} | needed)

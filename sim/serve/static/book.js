@@ -92,11 +92,11 @@ export function showBook(bench) {
 
 const opened = new Map();  // by a part's path, once the user has opened or closed it
 
-function showPart(bench, { path, about, lines }, usually) {
+function showPart(bench, { path, about, source, lines }, usually) {
   const id = path.join("."), open = filter ? usually || opened.get(id) : opened.get(id) ?? usually;
   const toggle = () => { opened.set(id, !open); showBook(bench); };
   return h("div", { class: "part", role: "group", "aria-label": id },
-    button([h("b", {}, capital(words(path.slice(path[0] in BLOCKS ? 1 : 0).join(": ")))), path[0] in BLOCKS && h("i", {}, BLOCKS[path[0]]), about && h("small", {}, about)],
+    button([h("b", {}, capital(words(path.slice(path[0] in BLOCKS ? 1 : 0).join(": ")))), path[0] in BLOCKS && h("i", {}, BLOCKS[path[0]]), about && h("small", {}, capital(about), source && ` (${source})`)],
       toggle, { "aria-expanded": `${Boolean(open)}` }),
     open && h("div", {}, lines.map(line => h("label", { class: line.own && (line.was.length || where(bench) !== GAME) ? "line own" : "line" },
       h("span", {}, line.path.slice(path.length).join(".")),

@@ -5,6 +5,7 @@ import { pick } from "./picker.js";
 import { find, showFinding } from "./results.js";
 import { ask } from "./server.js";
 import { labelOf } from "./sheet.js";
+import { alter } from "./sides.js";
 
 const SCOPES = { a: "side A", b: "side B", both: "both sides", rules: "the rules", matchup: "the fight" };
 
@@ -19,7 +20,8 @@ export function showQuestions(bench) {
     h("div", { class: "asks" },
       groups && button("How many make it even?", () => even(bench)),
       button("Try a range of a number", () => range(bench)),
-      bench.outline.rates && button("Rate a creature", () => rate(bench))),
+      bench.outline.rates && button("Rate a creature", () => rate(bench)),
+      groups && button("Best tactics", () => tactics(bench))),
     h("details", {}, h("summary", {}, "More settings"),
       [...matchup, ...settings].map(one => h("label", { class: "key" }, h("span", {}, labelOf(one.key)),
         control(`matchup ${one.key}`, labelOf(one.key), one, one.typed, typed => bench.change("set_key", { key: one.key, typed, of_matchup: matchup.includes(one) })),
@@ -83,4 +85,19 @@ async function rate(bench) {
   const who = foes.length === 1 ? foes[0] : await pick("Rate whom?", foes.map(one => ({ ...one, about: bench.outline.fighters[one.name] })));
   const found = who && await find(`Rating ${who.name}…`, "rating", { name: who.name });
   if (found) showFinding(found, "A rating is the level at which a standard party of four finds it a fair fight.");
+}
+
+async function tactics(bench) {
+  const found = await find("Trying other priorities and targets…", "tactics", {});
+  if (!found) return;
+  const seats = fighters(bench.outline).filter(({ side }) => side === "a");
+  const use = async rows => {
+    for (const { fighter, priorities: value, targeting } of rows) {
+      if (value) await bench.change("edit_fighter", { seat: seats.find(({ name }) => name === fighter).seat, key: "priorities", value });
+      else await alter(bench, "a", side => { side.lineups[0].targeting = targeting; });
+    }
+  };
+  const variants = Object.entries(Object.groupBy(found.better, ({ variant }) => variant));
+  showFinding(found, "Side A's tactics are fitted against side B's as they are, and checked on fresh dice.",
+    ...variants.map(([name, rows]) => [bench.outline.variants.length > 1 ? `Use those of “${name}”` : "Use these", () => use(rows)]));
 }

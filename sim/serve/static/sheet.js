@@ -51,20 +51,21 @@ export function showSheet(bench, seat, { name, own, health, fields, facts, remar
 }
 
 // Each change is made to the list as it is when its turn comes.
-function list(bench, seat, { key, list: items, choices, gear }) {
+function list(bench, seat, { key, list: items, choices, gear, fixed = [] }) {
   const ordered = key === "priorities", label = labelOf(key);
   const change = action => bench.change("edit_fighter", () =>
     ({ seat, key, value: action([...bench.sheet.fields.find(one => one.key === key).list]) }));
   const add = async () => {
     const found = await pick(`${label}: add which?`, choices.filter(([name]) => gear || !items.includes(name)).map(([name, about]) => ({ name, about })));
-    if (found) await change(all => [...all, found.name]);
+    if (found) await change(all => ordered ? [found.name, ...all] : [...all, found.name]);
   };
   const move = (item, by) => change(all => moved(all, all.indexOf(item), all.indexOf(item) + by));
   return h("div", { role: "group", "aria-label": label },
-    h(ordered ? "ol" : "ul", { class: ordered ? "ordered" : "chips" }, items.map((item, place) => h("li", {}, h("span", {}, item),
+    h(ordered ? "ol" : "ul", { class: ordered ? "ordered" : "chips" }, items.map((item, place) => h("li", { title: choices.find(([name]) => name === item)?.[1] }, h("span", {}, item),
       ordered && [icon("↑", `Move ${item} up`, null, { onclick: () => move(item, -1), "aria-disabled": `${!place}` }),
         icon("↓", `Move ${item} down`, null, { onclick: () => move(item, 1), "aria-disabled": `${place === items.length - 1}` })],
-      icon("✕", `Remove ${item}`, () => change(all => all.filter((_, at) => at !== all.indexOf(item))))))),
+      icon("✕", `Remove ${item}`, () => change(all => all.filter((_, at) => at !== all.indexOf(item))), { disabled: fixed.includes(item) })))),
+    ordered && h("small", { class: "small" }, "On a turn they take the first of these that is open to them. "),
     choices.length > 0 && link("+ Add", add, { "aria-label": `Add to ${label}` }));
 }
 

@@ -8,7 +8,7 @@ import { ask } from "./server.js";
 const lineup = members => ({ members });
 
 // `change` alters a copy of the side as it is when its turn comes.
-const alter = (bench, side, change) => bench.change("set_side", ({ sides }) => {
+export const alter = (bench, side, change) => bench.change("set_side", ({ sides }) => {
   const copy = structuredClone(sides[side]);
   change(copy);
   copy.lineups = copy.lineups.filter(({ members, rest }) => rest || members.length);
@@ -43,7 +43,7 @@ export function showSide(bench, letter) {
     h("div", { class: "row wrap" },
       !day && link("+ Another to compare", () => recruit(bench, "Who else should be tried here?", next, lineups.length ? [same] : [])),
       groups && letter === "b" && (day || lineups.length === 1) && link("+ Next encounter", () => nextEncounter(bench)),
-      day && rests.map(rest => link(`+ ${capital(rest)} rest`, () => nextEncounter(bench, rest)))));
+      groups && letter === "b" && (day || lineups.length === 1) && rests.map(rest => link(`+ ${capital(rest)} rest`, () => nextEncounter(bench, rest)))));
 }
 
 // A rest comes with the encounter that follows it.
@@ -57,8 +57,9 @@ function showLineup(bench, letter, one, place) {
   const change = action => alter(bench, letter, side => action(side.lineups[place]));
   const number = lineups.slice(0, place + 1).filter(({ rest }) => !rest).length;
   const title = one.rest ? `${capital(one.rest)} rest` : day ? `Encounter ${number}` : one.name;
+  const earlier = lineups.findLastIndex(({ rest }, at) => at < place && !rest);  // it changes places with that encounter
   const head = (title || day) && h("div", { class: "row caption" }, h("span", { class: "grow" }, title),
-    day && place > 0 && icon("↑", `Move ${title} earlier`, () => alter(bench, letter, side => moved(side.lineups, place, place - 1))),
+    day && earlier >= (one.rest ? 1 : 0) && icon("↑", `Move ${title} earlier`, () => alter(bench, letter, ({ lineups: all }) => { [all[earlier], all[place]] = [all[place], all[earlier]]; })),
     one.rest && icon("✕", `Remove the ${one.rest} rest`, () => alter(bench, letter, side => side.lineups.splice(place, 1))));
   if (one.rest) return h("div", { class: "card rest" }, head);
   return h("div", { class: "card", role: "group", "aria-label": `Lineup ${letter.toUpperCase()}${place + 1}` },

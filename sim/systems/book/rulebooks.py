@@ -23,6 +23,7 @@ from sim.rulebook.book import Book, Layer, block_key
 from sim.rulebook.check import check
 from sim.rulebook.compile import Refused, Setup
 from sim.rulebook.priorities import priorities
+from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import Alone, Sheet
 from sim.rulebook.terms import sound
 from sim.systems.base import Impossible, System
@@ -233,17 +234,29 @@ class Fights:
         except Refused as refused:
             raise Impossible(*refused.args) from None
 
-    def ask(self, fighter: Fighter | Raw, rules: Raw, line: str) -> Any:
-        """A line of [attack], as a fighter makes their first attack on their twin."""
+    def ask(self, fighter: Fighter | Raw, rules: Raw, line: str, weapon: Any = None) -> Any:
+        """A line of [attack], as a fighter makes their first attack on their twin.
+
+        What their turn leaves to chance or to the fight, such as a charge, does not happen.
+        """
         models = self.rulebook.models
         fighter = fighter if isinstance(fighter, Fighter) else models.fighter_of(fighter)
         sheet = self.own_sheet(fighter, models.rules(**rules), models.matchup())
         me, twin = (sheet.view(frozenset(), owner) for owner in ("me", "target"))
-        try:
-            term = steps.attack_scope(me.actor(sheet.keys["weapon"]), twin).read(line)
-        except Alone:
-            return None
-        return sound(term.data) if term.kind == terms.CONST else None
+        turn = Scope(sheet.book, "turn", me.actor(), twin)
+        lines = tuple(
+            (name, _known(turn, name) or terms.ZERO) for name in sheet.book.lines["turn"]
+        )
+        term = _known(steps.attack_scope(me.actor(weapon or sheet.keys["weapon"], lines), twin), line)
+        return term and sound(term.data)
+
+
+def _known(scope: Scope, line: str) -> terms.Term | None:
+    try:
+        term = scope.read(line)
+    except Alone:
+        return None
+    return term if term.kind == terms.CONST else None
 
 
 _FIRST = {"a": A, "b": B}
