@@ -52,7 +52,7 @@ def sheet(job: Job) -> dict[str, Any]:
 
 
 def _priorities(desk: Desk, fighter: Any) -> dict[str, Any]:
-    """The list in force, which the book's own actions join. Those that it always has are `fixed`."""
+    """The list in force. The actions that the book always puts in it are `fixed`."""
     fights, rules = desk.system._fights, (desk.baseline, desk.system.matchup())
     assert fights
     own, bare = fights.own_sheet(fighter, *rules), {"priorities": ("attack",)}
@@ -166,7 +166,9 @@ def _facts(desk: Desk, fighter: Any) -> list[tuple[str, str]]:
 
     def attack(weapon: Any) -> str:
         bonus, damage = line("bonus", weapon), line("listed_damage", weapon)
-        to_hit = f" {bonus:+}" if type(bonus) is int and weapon.get("attack_roll") is not False else ""
+        to_hit = (
+            f" {bonus:+}" if type(bonus) is int and weapon.get("attack_roll") is not False else ""
+        )
         return f"{weapon['name'] or 'attack'}{to_hit}" + f" ({damage})" * bool(damage)
 
     defense, soak = line("defense"), line("soak")

@@ -273,3 +273,55 @@ def test_a_file_of_creatures_is_read_and_its_bad_rows_are_named(page):
     found = page().ask(catalogue.creatures, b64encode(rows).decode(), file="mine.csv")
     assert [one["name"] for one in found["creatures"]] == ["Mudling"]
     assert "Broken" in " ".join(found["notes"])
+
+
+OWN_GAME = """\
+system = "blank"
+[rulebook]
+attack.damage = "1"
+rests.short.me.hp = "max_hp"
+features.fury = { about = "hits harder", attack.damage = "usual + 1" }
+actions.smash = { about = "a heavy blow", attack.damage = "5" }
+[fighters.x]
+hp = 12
+[fighters.y]
+hp = 12
+[[matchups]]
+a = "x"
+b = "y"
+first = "a"
+"""
+
+
+def test_a_sheet_has_the_printed_figures(page):
+    found = page('[[matchups]]\na = "wolf"\nb = "wolf"\n').sheet(A)
+    assert found["Armor Class"] == "14"  # and not 12, as when flat-footed
+    assert found["Attacks"].startswith("bite +3")
+
+
+def test_priorities_are_shown_as_they_are_in_force(page):
+    page = page(OWN_GAME)
+    before = page.sheet(A)["priorities"]
+    assert before["list"] == ["attack"] and ["smash", "a heavy blow"] in before["choices"]
+    data = page.do("edit_fighter", seat=A, key="priorities", value=["smash", "attack"])
+    assert page.sheet(A)["priorities"]["list"] == ["smash", "attack"]
+    assert sim.run(data, exact=True).summary["rounds_mean"][0] == 2  # 12 hit points, at 5 + 1
+
+
+def test_a_block_is_shown_whole_and_a_variant_replaces_its_line(page):
+    page, path = page(OWN_GAME), ["features", "fury", "attack", "damage"]
+    fury = next(part for part in page.ask(book.lines) if part["path"] == path[:2])
+    assert (fury["about"], fury["lines"][0]["text"]) == ("hits harder", "usual + 1")
+    data = page.do("set_rule", variant=None, path=path, typed="usual + 3")
+    del data["rulebook"]["actions"]
+    assert list(sim.run(data, exact=True).summary["rounds_mean"]) == [6, 3]
+
+
+def test_a_rest_stays_between_two_encounters(page):
+    page = page(OWN_GAME)
+    assert page.ask(form.outline)["rests"] == ["short"]
+    for rest in (None, "short"):
+        data = page.do("seat_fighter", seat=B, name="y", encounter_after={"rest": rest})
+    assert data["matchups"][0]["waves"] == ["y", "y", {"rest": "short"}, "y"]
+    data = page.do("set_side", side="b", lineups=page.side("b")[:-1], day=True)
+    assert data["matchups"][0]["waves"] == ["y", "y"]

@@ -244,10 +244,10 @@ class Fights:
         sheet = self.own_sheet(fighter, models.rules(**rules), models.matchup())
         me, twin = (sheet.view(frozenset(), owner) for owner in ("me", "target"))
         turn = Scope(sheet.book, "turn", me.actor(), twin)
-        lines = tuple(
-            (name, _known(turn, name) or terms.ZERO) for name in sheet.book.lines["turn"]
+        lines = tuple((name, _known(turn, name) or terms.ZERO) for name in sheet.book.lines["turn"])
+        term = _known(
+            steps.attack_scope(me.actor(weapon or sheet.keys["weapon"], lines), twin), line
         )
-        term = _known(steps.attack_scope(me.actor(weapon or sheet.keys["weapon"], lines), twin), line)
         return term and sound(term.data)
 
 
