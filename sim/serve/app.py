@@ -40,7 +40,7 @@ _WORKERS = (
     },
     {
         "runs": ("run", "plot", "table", "standouts", "fight", "csv", "report"),
-        "questions": ("even", "rating"),
+        "questions": ("even", "rating", "tactics"),
     },
 )
 _JOBS = {job: module for own in _WORKERS for module, jobs in own.items() for job in jobs}

@@ -7,6 +7,7 @@ from typing import Any
 
 from sim.balance import answers
 from sim.balance.rating import rate
+from sim.balance.tactics import tactics as best_tactics
 from sim.balance.tuning import tune
 from sim.input.spelling import fold, tidy_key
 from sim.results.results import Results
@@ -78,4 +79,24 @@ def rating(job: Job) -> dict[str, Any]:
             for row in found.to_dict("records")
         ],
         "command": shlex.join(["sim", "rate", job.asked["name"], "--file", job.name]),
+    }
+
+
+def tactics(job: Job) -> dict[str, Any]:
+    """Of side A. `better` is what could be written in, if the lineups are the same in every row."""
+    found = best_tactics(job.scenario().vary(exact=None, sweep=None), "a")
+    labels = [one for one in ("variant", "a", "b") if found[one].nunique() > 1]
+    rows, better = [], []
+    for row in found.to_dict("records"):
+        key = "priorities" if isinstance(row["priorities"], list) else "targeting"
+        best = ", ".join(row[key]) if key == "priorities" else f"targeting: {row[key]}"
+        if row["gain"] > 0:
+            rows.append([*map(row.get, labels), row["fighter"], best, answers.gain_text(row)])
+            better.append({one: row[one] for one in ("variant", "fighter", key)})
+    return {
+        "sentences": answers.of_tactics(found),
+        "headings": [*labels, "who", "does best with", "and takes"],
+        "rows": rows,
+        "better": [] if {"a", "b"} & set(labels) else better,
+        "command": shlex.join(["sim", "tactics", job.name, "--side", "a"]),
     }

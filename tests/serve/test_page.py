@@ -265,7 +265,7 @@ CONTROLS = "#form :is(button, select, input, textarea, summary):visible"
 def test_random_presses_keep_the_scenario_valid_and_undo_returns_to_the_start(visit):
     page, dice = visit(), random.Random(1)
     page.route("**/run", lambda route: route.abort())  # each text is checked below instead
-    page.route("**/even", lambda route: route.abort())
+    page.route(re.compile("even|rating|tactics"), lambda route: route.abort())
     page.on("dialog", lambda question: question.accept())
     texts = [write(page, f'system = "5e"\n{SIX.replace("dwarf", "ogre")}')]
     start = texts[0]
@@ -456,3 +456,19 @@ def test_a_game_of_one_s_own_is_saved_in_its_file(visit, bench):
         press(page, "Save")
         expect(page.locator("#saved")).to_have_text("Saved")
         assert f"damage = {damage}\n" in file.read_text()
+
+
+def test_the_best_tactics_are_found_written_in_and_can_be_reordered(visit):
+    page = visit()
+    game = (
+        'system = "blank"\n[rulebook]\nattack.damage = "d4"\nactions.smash.attack.damage = "d8"\n'
+    )
+    fighters = '[fighters]\nx = { hp = 12, priorities = ["attack", "smash"] }\ny.hp = 12\n'
+    write(page, f'{game}{fighters}[[matchups]]\na = "x"\nb = "y"\n')
+    press(page, "Best tactics")
+    press(page, "Use these")
+    assert tomllib.loads(settled(page))["fighters"]["x"]["priorities"][0] == "smash"
+    expect(page.locator("#finding")).to_be_empty()
+    press(page, "Edit x")
+    press(page, "Move smash down")
+    assert tomllib.loads(settled(page))["fighters"]["x"]["priorities"] == ["attack", "smash"]

@@ -103,7 +103,7 @@ export function showFinding({ sentences, headings, rows, command }, about, ...of
   const cells = (tag, row) => h("tr", {}, row.map(text => h(tag, {}, text)));
   fill($("finding"), h("div", { class: "card" },
     h("p", {}, h("b", {}, sentences.join(" "))),
-    h("div", { class: "scroll" }, h("table", {}, h("thead", {}, cells("th", headings)), h("tbody", {}, rows.map(row => cells("td", row))))),
+    h("div", { class: "scroll", hidden: !rows.length }, h("table", {}, h("thead", {}, cells("th", headings)), h("tbody", {}, rows.map(row => cells("td", row))))),
     h("p", { class: "small" }, about, " Once this is saved, the command is ", h("code", {}, command)),
     h("div", { class: "row" }, [...offers, ["Close", () => fill($("finding"))]].map(([word, action]) => button(word, action)))));
   $("results").scrollTop = 0;
