@@ -26,7 +26,6 @@ def fight(words: tuple[str, ...], narrate: bool, **how: Any) -> None:
     """
     from sim.cli.output import print_frame, say
     from sim.cli.results_text import print_answer, print_assumptions
-    from sim.scenario.settings import TABLES
     from sim.stats.display import FLAGS, leading, readable
 
     results = duel.run_asked("fight", words, _sides, **how)
@@ -36,9 +35,9 @@ def fight(words: tuple[str, ...], narrate: bool, **how: Any) -> None:
     say(f"{row['a']} against {row['b']} ({results.method.replace(' a cell', '')})")
     print()
     print_answer(results)
-    for table in (name for name in ("encounters", "members", "actions") if name in TABLES):
+    for table in ("encounters", "members", "actions"):
         frame = results.table(table, "fighter" if table == "members" else None)
-        if len(frame) > (table == "encounters"):
+        if len(frame):
             text = readable(frame, table, [])
             if table == "members":
                 text["fighter"] += [f" (each of {n})" * (n > 1) for n in frame["cells"]]

@@ -83,6 +83,8 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
         say(";  ".join(flags), "  ")
     if len(shown) < len(frame):
         say("For the rest: --all, --by COLUMNS to average, or --format csv.")
+    if table == "summary" and results._has_groups:
+        say("For who drops and what they did: --table members, actions or encounters.")
     notes = Counter(
         note
         for row in shown.get("notes", ())

@@ -126,6 +126,8 @@ class Figures:
 
     def __init__(self, results: Results, where: Where = None, stalemates: bool = True) -> None:
         """Without `stalemates`, a cell that has them is left out under every variant."""
+        of_foes = any(re.match(r"b\..*armor", key) for key in results._about["columns"])
+        results = results._of_side_a() if results._has_groups and not of_foes else results
         self.results, self.facts = results, results._about
         self.fights = fights = Cells(results, "summary", where)
         self.variants: list[str] = fights.values("variant")
@@ -157,8 +159,8 @@ class Figures:
 
     @cached_property
     def about_armor(self) -> bool:
-        """A duel always is. A group fight is only if its scenario varies armor, or asks of it."""
-        if not self.groups:
+        """A party's fight is only if its scenario varies armor, or asks of it."""
+        if not self.party:
             return True
         variants = tested(self.results)[-len(self.variants) :] if self.variants[1:] else []
         words = [self.results.title, *self.varying, *(one for v in variants for one in v.lines)]

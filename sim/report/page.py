@@ -29,7 +29,8 @@ _MOST_LINES = 160  # of the narrated duel
 
 def write_page(results: Results, folder: Path) -> dict[str, str]:
     """Fill an empty folder, and return the report's line in the index."""
-    facts, judged, figures = results._about, verdicts(results), Figures(results)
+    judged, figures = verdicts(results), Figures(results)
+    results, facts = figures.results, results._about
     results._write_tables(folder, tables.shown(figures))
     answered = answer(results, figures)
     for name, frame in (

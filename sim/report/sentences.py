@@ -335,7 +335,7 @@ def _losses(figures: Figures, variant: str, row: Row) -> str:
 
 
 def how_hard(figures: Figures) -> list[str]:
-    """The difficulty of a party's one encounter, under each variant."""
+    """The difficulty of a party's one fight or day, under each variant."""
     rows = figures.fights.frame.to_dict("records")
     if figures.varying or not figures.party or "difficulty" not in rows[0]:
         return []
@@ -343,7 +343,17 @@ def how_hard(figures: Figures) -> list[str]:
     for row in rows:
         alike.setdefault(row["difficulty"], []).append(quoted(row["variant"]))
     each = "; ".join(f"{word} under {listed(names)}" for word, names in alike.items())
-    return [f"Difficulty: {each}."] if rows[1:] else difficulty.in_words(rows[0])
+    if rows[1:]:
+        return [f"Difficulty: {each}."]
+    day = figures.results._frame("encounters").to_dict("records")
+    lost = {(one["encounter"], one["foes"]): figure_of(one, "lost") for one in day}
+    found = difficulty.in_words(rows[0])
+    if lost and (worst := _end(lost, MORE, len(lost)))[1]:
+        (place, foes), share = worst[0], said(lost[worst[0]])
+        found.append(
+            f"The day is most often lost in encounter {place}, against {foes} ({share} of days)."
+        )
+    return found
 
 
 def largest(sentences: Iterable[Sentence | None]) -> Sentence | None:

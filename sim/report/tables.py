@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from sim.report.figures import Figures
+from sim.report.tested import tested
 from sim.scenario.settings import TABLES
 from sim.stats import unbeaten
 from sim.stats.display import FLAGS, figure, leading, number, plain_value, readable, with_margin
 
 FIRST_ROWS = 12  # written as HTML, for print and for readers without scripts
+_FEW_CELLS = 12
 _MAIN_BYTES, _OTHER_BYTES = 600_000, 100_000  # of one table's data; a page stays under 5 MB
 UNBEATEN = (
     "These are the armors that no other beats against every opponent, with a draw as half a win. "
@@ -21,8 +23,8 @@ UNBEATEN = (
 _ABOUT = {
     "encounters": (
         "The day's encounters",
-        "The shares of all days that reach each encounter and that are lost in it, and the hit "
-        "points left after it.",
+        "The shares of all days that reach each encounter and that are lost in it; and, on those "
+        "that reach it, the hit points left after it.",
     ),
     "members": (
         "Who drops",
@@ -30,7 +32,7 @@ _ABOUT = {
     ),
     "actions": (
         "What each action and condition did",
-        "Means for one fight. A condition's rounds are those spent under it.",
+        "Means for one fight, and for one of any copies. Rounds are those spent under a condition.",
     ),
     "summary": ("Every set-up", "Who wins, and how soon."),
     "differences": (
@@ -63,7 +65,14 @@ class PageTable(NamedTuple):
 
 def shown(figures: Figures) -> list[str]:
     """The tables that bear on the question."""
-    return [name for name in TABLES if name != "armor" or figures.about_armor]
+    lines = (line for one in tested(figures.results) for line in one.lines)
+    # For their actions, duels are played again: worth it for a few, or for the user's own blocks.
+    own = any(line.startswith(("actions.", "conditions.", "features.")) for line in lines)
+    wanted = {
+        "armor": figures.about_armor,
+        "actions": figures.groups or own or len(figures.fights.frame) <= _FEW_CELLS,
+    }
+    return [name for name in TABLES if wanted.get(name, True)]
 
 
 def tables(figures: Figures, verdicts: pd.DataFrame) -> Iterator[PageTable]:
@@ -74,8 +83,9 @@ def tables(figures: Figures, verdicts: pd.DataFrame) -> Iterator[PageTable]:
     if len(results.unbeaten):
         text = unbeaten_text(results.unbeaten, labels)
         yield _table(figures, "unbeaten", "Unbeaten armor", UNBEATEN, text, list(text)[-2:])
+    wanted = shown(figures)
     for name, (title, about) in _ABOUT.items():
-        if name in shown(figures) and len(frame := results.table(name)):
+        if name in wanted and len(frame := results.table(name)):
             if name == "members":  # copies share a row
                 frame = results.table(name, [*labels, "fighter"])
             words = readable(frame, name, labels, sides)

@@ -29,6 +29,7 @@ class Results:
         self, study: Study | None, facts: dict[str, Any], frames: dict[str, pd.DataFrame]
     ) -> None:
         self._study, self._about, self._frames = study, facts, frames
+        self._wearers = (0, 1)  # the sides whose armor is measured
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -157,7 +158,10 @@ class Results:
 
                 assert self._study
                 plan = self._study.plan
-                self._frames[name] = BUILDERS[name](plan.cells, plan.columns, self._study.runner)
+                more = {"sides": self._wearers} if name == "armor" else {}
+                self._frames[name] = BUILDERS[name](
+                    plan.cells, plan.columns, self._study.runner, **more
+                )
         return self._frames[name]
 
     def _unbeaten(self) -> pd.DataFrame:
@@ -177,8 +181,18 @@ class Results:
             return self._frames["armor"]
         if "worn" not in self._frames:
             cells, labels = self._study.plan.cells, self._about["columns"]
-            self._frames["worn"] = armor.table(cells, labels, self._study.runner, equivalents=False)
+            self._frames["worn"] = armor.table(
+                cells, labels, self._study.runner, False, self._wearers
+            )
         return self._frames["worn"]
+
+    def _of_side_a(self) -> Results:
+        """The same results, but with only A's armor to measure: B's would take as long again."""
+        if self._wearers == (0,) or {"armor", "worn"} & set(self._frames):
+            return self
+        own = Results(self._study, self._about, dict(self._frames))
+        own._wearers = (0,)
+        return own
 
     def _scenario_text(self) -> str:
         return self._study.scenario.to_toml() if self._study else self._about["scenario"]
@@ -235,7 +249,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
     file = Path(folder) if Path(folder).name == SAVED else Path(folder) / SAVED
     try:
         results = Results(None, *loads(file.read_bytes(), str(file)))
-        results._frame("summary")["win_a"], repr(results)
+        [results._frames[name] for name in TABLES], repr(results)  # all of it must be there
     except OSError as fault:
         fix = f"cannot be read ({fault.strerror}). Name a folder that `sim run --save` wrote."
         raise SimError(Problem(fix, file=str(file))) from None

@@ -10,8 +10,7 @@ import pandas as pd
 
 from sim.errors import Problem, SimError
 from sim.results.export import plain_columns
-from sim.scenario.settings import TABLES
-from sim.stats.groups import no_members
+from sim.stats.tables import BUILDERS
 
 FORMAT = 1
 Frames = dict[str, pd.DataFrame]
@@ -30,10 +29,9 @@ def loads(data: bytes, file: str) -> tuple[dict[str, Any], Frames]:
     if stored["format"] > FORMAT:
         newer = f"{stored['format']} is newer than this sim, which reads {FORMAT}. Upgrade sim."
         raise SimError(Problem(newer, "format", file))
-    labels = stored["about"]["columns"]
-    frames = dict.fromkeys(TABLES, pd.DataFrame(columns=[*labels, "_weight"]))
-    frames["members"] = no_members(labels)
-    frames |= {name: _unpacked(packed) for name, packed in stored["tables"].items()}
+    frames = {name: _unpacked(packed) for name, packed in stored["tables"].items()}
+    for name in ("members", "actions", "encounters"):  # earlier releases did not make them
+        frames.setdefault(name, BUILDERS[name]([], stored["about"]["columns"], None))
     return _UNSAID | stored["about"], frames
 
 

@@ -76,7 +76,7 @@ def plot(job: Job) -> dict[str, Any] | None:
     plots = ran.plots if job.place else [ran.answer.plot]
     if job.place >= len(plots):
         return None
-    picture = gallery.picture(ran.results, plots[job.place])
+    picture = gallery.picture(ran.figures.results, plots[job.place])
     return picture._asdict() | {"wide": bool(picture.wide)}
 
 

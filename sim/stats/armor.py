@@ -20,14 +20,18 @@ EVEN_BARE = "even bare, the wearer often outlasts the round limit"  # plots look
 
 
 def table(
-    cells: Sequence[Cell], columns: Sequence[str], runner: Runner, equivalents: bool = True
+    cells: Sequence[Cell],
+    columns: Sequence[str],
+    runner: Runner,
+    equivalents: bool = True,
+    sides: Sequence[int] = (0, 1),
 ) -> pd.DataFrame:
     """`equivalents` may be turned off: finding hp_equivalent is most of the work."""
     stripped = {id(fighter): fighter.bare() for cell in cells for fighter in cell.fighters}
     rows = [
         (cell, side, cell.with_fighter(side, bare))
         for cell in cells
-        for side in range(2)
+        for side in sides
         if (bare := stripped[id(cell.fighters[side])]) is not None
     ]
     wearing = [cell for cell, _, _ in rows]

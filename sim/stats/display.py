@@ -89,7 +89,7 @@ def number(stat: str, value: Any, signed: bool = False) -> str:
             return "<0.1%" if value < 0.5 else ">99.9%"
         return f"{value:{sign}z.1%}"
     if stat in ("round", "damage"):
-        return f"{round(value, 2):g}"
+        return f"{value:g}"
     return (
         f"{value:{sign}z,.1f}"
         if stat == "hp_equivalent" or abs(value) >= 100
@@ -147,6 +147,10 @@ def readable(
         signed = table == "differences" or stat in ("win_gain", "hp_equivalent")
         margin = table == "differences" or stat in _WITH_MARGIN
         columns[heading] = [figure(row, stat, signed, margin) for row in rows]
+        if table == "actions":  # most do only one of these things
+            columns[heading] = [
+                number("uses", row[stat] or None) or "0" * (stat == "uses") for row in rows
+            ]
     return pd.DataFrame(columns)
 
 

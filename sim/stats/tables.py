@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
+import pandas as pd
+
 from sim.stats import actions, armor, differences, distributions, groups, summary
 
-BUILDERS = {
+BUILDERS: dict[str, Callable[..., pd.DataFrame]] = {
     "summary": summary.table,
     "armor": armor.table,
     "differences": differences.table,

@@ -50,6 +50,7 @@ def test_saved_results_open_whole_and_save_again(folder, tmp_path):
                 written = [None if pd.isna(value) else value for value in printed[column]]
                 assert found == pytest.approx(written), (file.name, column)
     assert stored.unbeaten.empty and stored.members.empty != ("groups" in folder.name)
+    assert stored.actions.empty and stored.table("encounters", by="variant").empty
     assert "key" in stored.assumptions and stored.method in stored._repr_html_()
     with pytest.raises(sim.SimError, match=r"scenario\.toml again"):
         stored.narrate()

@@ -150,6 +150,29 @@ def test_sim_fight_has_the_sentences_of_the_page(pair):
     ]
 
 
+def test_a_day_and_its_actions_are_on_the_page_and_in_the_terminal(pair, tmp_path, monkeypatch):
+    # The knight's one smite, of 11, and the page drop two rats unhurt. Then the giant deals 5 + 5
+    # to the knight and 5 to the page, by when they have dealt it 4 + 4 + 2 of its 15.
+    smite = {"costs": {"slots": 1}, "when": "max_hp == 8", "attack": {"damage": "11"}}
+    book = {"state": {"slots": 1}, "actions": {"smite": smite}}
+    book["fight"] = {"priorities": "['smite'] + usual"}
+    day = sim.Scenario.load(pair).vary(
+        rulebook=book,
+        variants={"soak": None},
+        fighters={"giant": {"hp": 15}},
+        matchups=[{"a": "party", "waves": ["2 rat", "brute"], "first": "a"}],
+    )
+    (file := tmp_path / "day.toml").write_text(day.to_toml())
+    printed = cli("fight", "party", "2 rat", "brute", "--file", file, "--first", "a").stdout
+    printed = " ".join(printed.split())
+    assert "The day is most often lost in encounter 2, against brute (100% of days)." in printed
+    monkeypatch.setattr(gallery, "chosen", lambda figures, lead: {})
+    page = sim.write_report(day, tmp_path).read_text("utf-8")
+    for text in (printed, " ".join(re.sub("<.*?>", " ", page).split())):
+        assert "knight smite 1.00 11.00" in text.replace(" action ", " ")
+        assert re.search(r"1 2 rat 100.0% 0.0% ±\S+ 100.0% 2 brute 100.0% 100.0% ±\S+ 0.0%", text)
+
+
 def test_a_creature_with_weapons_only_is_the_first_thing_said():
     lich = {"hp": 9, "weapon": "club", "lacks": ["spells"]}
     scenario = {"weapons_only": True, "fighters": {"lich": lich}, "duels": 100}
