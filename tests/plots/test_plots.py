@@ -50,7 +50,7 @@ def sweep():
 def groups():
     scenario = sim.Scenario(
         variants=VARIANTS,
-        fighters={"$a^$": SOLDIER, "_b": SOLDIER},
+        fighters=dict.fromkeys(("$a^$", "_b"), SOLDIER | {"armor": "leather"}),
         matchups=[{"a": "$a^$, 2 _b", "b": "$a^$"}],
         sweep={"b.members.$a^$": [1, 3], "a.bab": [3, 1]},
         duels=200,

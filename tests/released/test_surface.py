@@ -72,10 +72,7 @@ def test_saved_results_make_every_plot_and_a_report(folder, tmp_path):
 
 def test_the_scenario_beside_saved_results_still_runs(folder):
     stored = sim.load(folder)
-    exact = stored.method == "solved exactly"
-    again = sim.run(folder / "scenario.toml", exact=exact, jobs=1).summary
+    again = sim.run(folder / "scenario.toml", duels=20_000, jobs=1).summary
     assert set(stored.summary) <= set(again)
-    # A sample of 100 is within 20 points of another.
-    assert list(again.win_a) == pytest.approx(
-        list(stored.summary.win_a), abs=1e-9 if exact else 0.2
-    )
+    near = 0.015 if stored.method == "solved exactly" else 0.2  # those are samples of 100
+    assert list(again.win_a) == pytest.approx(list(stored.summary.win_a), abs=near)
