@@ -11,6 +11,7 @@ from sim import SimError, systems
 from sim.input.text import FOLDERS
 from sim.serve import book, catalogue, characters, form, questions, sheet
 from sim.serve.asked import Job
+from sim.serve.desk import Desk
 
 TEXT = """\
 title = "Mine"  # a remark
@@ -239,6 +240,9 @@ def test_every_system_has_a_new_scenario_with_sheets_and_lines(page, system):
     page.text = page.ask(catalogue.new, system=system)
     assert any(page.ask(catalogue.choices).values()) and page.sheet(A)
     assert bool(page.ask(book.lines)) == (system in systems.books())
+    names = [name for name, _ in page.ask(catalogue.choices)["stock"]]
+    for name in [name for name in names if name.endswith(" 5")] + names[-2:]:
+        assert page.ask(lambda job, name=name: sheet.summary(Desk(job), name))
     assert len(sim.run(page.do("new_fighter", seat=A), duels=10, jobs=1).summary)
 
 

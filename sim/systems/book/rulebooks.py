@@ -243,12 +243,16 @@ class Fights:
         fighter = fighter if isinstance(fighter, Fighter) else models.fighter_of(fighter)
         sheet = self.own_sheet(fighter, models.rules(**rules), models.matchup())
         me, twin = (sheet.view(frozenset(), owner) for owner in ("me", "target"))
-        turn = Scope(sheet.book, "turn", me.actor(), twin)
+        turn = Scope(sheet.book, "turn", me.actor(), twin, weigh=_without_a_foe)
         lines = tuple((name, _known(turn, name) or terms.ZERO) for name in sheet.book.lines["turn"])
         term = _known(
             steps.attack_scope(me.actor(weapon or sheet.keys["weapon"], lines), twin), line
         )
         return term and sound(term.data)
+
+
+def _without_a_foe(*_: Any) -> terms.Term:
+    raise Alone
 
 
 def _known(scope: Scope, line: str) -> terms.Term | None:
