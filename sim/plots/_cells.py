@@ -123,7 +123,7 @@ class Cells:
         )
         if a[0] in lists:
             one = "the party"
-        if b[0] in lists:
+        if b[0] in lists or ", then " in b[0]:
             other = "the enemy"
         return (one, other) if one != other else (f"the first {one}", f"the second {one}")
 

@@ -36,9 +36,9 @@ def chooser(figures: Figures, lead: str) -> dict[str, Any] | None:
         ]
 
     def change(at: Any) -> float:
-        """The controls start where the variants differ most."""
+        """The controls start where the variants differ most, or where a lone one is highest."""
         own = [rows[name, at][lead].value for name in variants if lead in rows.get((name, at), ())]
-        return max(own, default=0) - min(own, default=0)
+        return max(own, default=0) - min(own, default=0) * bool(variants[1:])
 
     lead = lead if lead in stats else next(iter(stats))
     setups = [
