@@ -9,10 +9,7 @@ import pytest
 import sim
 
 REPORTS = Path(__file__).parents[2] / "reports"
-PAGES = [
-    REPORTS / f"{name}.md"
-    for name in ("README", "groups", "5e", "d100", "layered", "systems", "headline")
-]
+PAGES = sorted(REPORTS.glob("*.md"))
 
 
 def _text(path):
