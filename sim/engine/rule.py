@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -95,6 +96,10 @@ class Rule(ABC):
     def odds(self, facts: tuple[Any, ...]) -> tuple[dict[Result, float], float]:
         """The chance of each result, and the mean number of dice that the step throws."""
 
+    def asked(self, facts: tuple[Any, ...]) -> Any:
+        """The value of a rule that rolls nothing."""
+        return _asked(self, facts)
+
     @abstractmethod
     def throw(self, roll: Roll, read: Read, who: Sequence[str] = ()) -> Result:
         """One result. A told rule narrates it, calling the fighter and the target `who`."""
@@ -106,3 +111,8 @@ class Rule(ABC):
     @abstractmethod
     def judged(self, roll: Roll, read: Read, who: Sequence[str], ruling: Ruling) -> Result:
         """An attack that was compiled for Python house rules, which see it before its changes."""
+
+
+@lru_cache(maxsize=16384)
+def _asked(rule: Rule, facts: tuple[Any, ...]) -> Any:
+    return next(iter(rule.odds(facts)[0])).values[0]

@@ -205,11 +205,11 @@ class Changes:
     def hurt(self, role: str, attack: tuple[Term, Term] | None) -> Term:
         """What comes off their hit points."""
         own = [term for wound, term in self.wounds if wound.victim == self.owners[role]]
-        damage = total([(1, term) for term in own], None) if self.role(role) == role else ZERO
+        damage = terms.unmarked(total([(1, term) for term in own if self.role(role) == role], None))
         lines = self.book.lines["hurt"]
         if damage is ZERO or (len(lines) == 1 and lines["lost"].default):
             return damage
-        given = terms.unmarked(damage), attack[1] if attack and role == TARGET else FALSE
+        given = damage, terms.unmarked(attack[1]) if attack and role == TARGET else FALSE
         site = f"{self.scope.section} hurts {role}"
         lost = call_step(self.scope.read, role, "hurt", given, site)
         hurts = call(">", [given[0], ZERO], None)
@@ -223,7 +223,7 @@ class Changes:
         calls = terms.bit(terms.CALLS)
         paths = reach.reached(guard, roots, lambda part: part.facts & calls, stop=CALLED)
         for marker in sorted((one for one in paths if one.kind == CALLED), key=lambda t: t.depth):
-            (owner, written), when = marker.data, reach.holds(paths[marker])
+            (owner, written, _), when = marker.data, reach.holds(paths[marker])
             role = ME if owner == self.owners[ME] else TARGET
             for (name, place, gives), term in zip(written, marker.args[1:], strict=True):
                 key = role, name

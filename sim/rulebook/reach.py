@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from sim.rulebook import lists, terms
-from sim.rulebook.terms import AND, IF, OR, Term, call
+from sim.rulebook.terms import AND, IF, OR, REPEAT, Term, call
 
 Path = tuple[tuple[Term, bool], ...]  # tests in the order that they are made, and how each went
 
@@ -22,12 +22,12 @@ def reached(
         if part not in paths:
             continue
         path = found[part] = _any_of(paths[part])
-        lazy = part.kind in (IF, AND, OR)
+        lazy, test = part.kind in (IF, AND, OR, REPEAT), (*part.args, part)[0]
+        if part.kind == REPEAT:
+            test = call(">=", [part.args[0], terms.const(1)], None)
         for at, arg in enumerate(part.args[:1] if part.kind == stop else part.args):
             holds = part.kind != OR and at == 1
-            paths.setdefault(arg, []).append(
-                (*path, (part.args[0], holds)) if lazy and at else path
-            )
+            paths.setdefault(arg, []).append((*path, (test, holds)) if lazy and at else path)
     return found
 
 

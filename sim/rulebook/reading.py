@@ -57,6 +57,8 @@ def call_step(read: Read, role: str, step: str, given: Sequence[Term], site: str
     }
     standing_in = {one: stand_in for stand_in, one in stand_ins.items()}
     term = terms.afresh(read((role, step, *(standing_in.get(one, one) for one in given))), site)
+    if term.kind == terms.CALLED:  # two calls are two, even if nothing is rolled
+        term = terms.make(term.kind, (*term.data, site), None, term.args)
     return terms.replaced(term, stand_ins, facts=sum(one.facts for one in stand_ins))
 
 

@@ -139,7 +139,7 @@ class Measures:
         return self._distinct[:, :, side * tally.PER_SIDE :][:, :, : len(Outcome)].sum(axis=2)
 
     def _ratio(self, event: int, below: Array) -> Estimate:
-        above = self._distinct[:, :, event]
+        above = self._distinct[:, :, event] * below.any(axis=1, keepdims=True)  # else it is empty
         if self.exact:
             ratio = around(divided(above[:, 0], below[:, 0]), 0)
         else:

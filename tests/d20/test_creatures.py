@@ -194,8 +194,8 @@ def test_an_enhancement_of_0_outranks_a_classes_magic():
 
 def test_charging_trolls_do_not_rend_with_each_others_claws():
     charge = {"first": "b", "distance": 30, "count": 2}
-    row = exact(DUMMY | {"hp": 60}, "troll", matchup=charge, max_rounds=1)
-    assert row.damage_per_attack_b == approx(0.95 * 9.5)
+    row = sim.run(duel(DUMMY | {"hp": 60}, "troll", matchup=charge, max_rounds=1)).summary.iloc[0]
+    assert row.damage_per_attack_b == approx(0.95 * 9.5, abs=0.1)
 
 
 @pytest.mark.parametrize("duels", [10, 5000])

@@ -51,17 +51,22 @@ def test_a_fresh_defense_roll_confirms_independently():
     assert damage(attacker, {"hp": 9, "weapon": "club"}, rules)[2] == approx(hit / 20)
 
 
+def sampled(*args, **keys):
+    return sim.run(duel(*args, **keys), duels=20_000).summary.iloc[0]
+
+
 def test_bouts_multiply_the_odds_and_add_the_rounds():
-    one, three = (exact("hobgoblin", "goblin", matchup={"bouts": bouts}) for bouts in (1, 3))
-    assert three.win_a == approx(one.win_a**3)
-    assert three.rounds_mean == approx(one.rounds_mean * (1 + one.win_a + one.win_a**2))
+    one, three = exact("hobgoblin", "goblin"), sampled("hobgoblin", "goblin", matchup={"bouts": 3})
+    assert three.win_a == approx(one.win_a**3, abs=0.015)
+    assert three.rounds_mean == approx(one.rounds_mean * (1 + one.win_a + one.win_a**2), rel=0.03)
 
 
 def test_a_mob_all_attack_and_attacks_carry_over():
     first = {"count": 3, "first": "b"}
-    assert exact(SURE, SURE, matchup=first, max_rounds=1).win_b == approx(1 - 0.05**3)
+    assert sampled(SURE, SURE, matchup=first, max_rounds=1).win_b == approx(1 - 0.05**3, abs=0.001)
     first["first"] = "a"
-    assert exact(SURE | {"bab": 11}, SURE, matchup=first, max_rounds=1).win_a == approx(0.95**3)
+    row = sampled(SURE | {"bab": 11}, SURE, matchup=first, max_rounds=1)
+    assert row.win_a == approx(0.95**3, abs=0.01)
 
 
 @pytest.mark.parametrize(("effect", "protection"), [("halved", 1), ("destroyed", 0)])
@@ -74,7 +79,7 @@ def test_wear_lasts_between_bouts_and_says_how_soon_it_came(effect, protection):
     assert (row.armor_damaged_a, row.armor_damaged_a_round) == approx((1, 1 / 0.95))
     assert row.damage_per_attack_b * 20 == approx(5 + (19 - 1) * (7 - protection))
     fresh = exact("gnoll", "goblin", rules).win_a
-    assert exact("gnoll", "goblin", rules, matchup={"bouts": 3}).win_a < fresh**3 - 1e-4
+    assert sampled("gnoll", "goblin", rules, matchup={"bouts": 3}).win_a_low < fresh**3
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""The group kernel, against duels, arithmetic and real dice."""
+"""The array kernel, against duels, arithmetic and real dice."""
 
 import gc
 import random
@@ -6,12 +6,13 @@ import tomllib
 
 import numpy as np
 import pytest
-from sim.engine.battle_kernel import BattleKernel
-from sim.engine.battle_tables import Chances
 
 import sim
-from sim.engine import battle, battle_field, battle_play, tally
-from sim.engine.battle import DEAD, DEALT, DOWN, HP_LEFT, TAKEN
+from sim.engine import tally
+from sim.engine.arrays import aiming, field
+from sim.engine.arrays.kernel import ArrayKernel
+from sim.engine.play import real
+from sim.engine.tally import DEAD, DEALT, DOWN, HP_LEFT, TAKEN
 from sim.errors import SimError
 from sim.rules import check_contract
 from sim.runner.runner import Runner
@@ -37,15 +38,19 @@ def game(*texts, **top):
 def both_ways(*texts, rounds=12, **top):
     """The tally of a fight without chance, which the kernel and real dice must agree on."""
     one = game(*texts, **top)
-    sampled = BattleKernel(one, rounds, 1).sample((0,), 1, 0)
-    played = battle_play.play(one, rounds, 1)
-    for name in ("ends", "events", "health_left", "down", "dead", "members", "health"):
-        np.testing.assert_array_equal(getattr(sampled, name), getattr(played, name), name)
+    sampled = ArrayKernel(one.fight, rounds, 1).sample((0,), 1, 0)
+    played = real.play(one.fight, rounds, 1)
+    np.testing.assert_equal(counts(sampled), counts(played))
     return sampled
 
 
+def counts(found):
+    deeds = {name: own for name, own in found.detail.deeds.items() if own.any()}
+    return vars(found) | {"detail": vars(found.detail) | {"deeds": deeds}}
+
+
 def each(found, measure):
-    return (found.members.sum(axis=0)[:, measure] / found.duels).tolist()
+    return (found.detail.members.sum(axis=0)[:, measure] / found.duels).tolist()
 
 
 def sample(one, fights=20_000, **how):
@@ -74,7 +79,7 @@ def test_a_healer_raises_the_fallen_from_their_true_hit_points():
         """,
     )
     # The knight: -3, healed to 6, -7, healed to 2, dead at -11. Then the priest: 17, 4, -9.
-    assert found.health.sum(axis=0)[0].tolist() == [40, 36, 32, 30, 17, 4, 0]
+    assert found.detail.health.sum(axis=0)[0].tolist() == [40, 36, 32, 30, 17, 4, 0]
     assert each(found, DEALT) == [3 * 2, 2 * 1, 6 * 13]
     assert each(found, TAKEN) == [39, 39, 8]
     assert (each(found, DOWN), each(found, DEAD)) == ([1, 1, 0], [0, 1, 0])
@@ -145,7 +150,10 @@ def test_waves_carry_wounds_and_uses_over_and_start_a_bout_again():
         """
     )
     # The orc deals 5 and 1, and takes 6 + 10, then 2. After 3 back, the rat deals 6, 2 and 2.
-    assert found.health.sum(axis=0).tolist() == [[30, 25, 24, 21, 19, 17], [27, 11, 9, 3, 1, 0]]
+    assert found.detail.health.sum(axis=0).tolist() == [
+        [30, 25, 24, 21, 19, 17],
+        [27, 11, 9, 3, 1, 0],
+    ]
     assert found.ends[tally.A_WINS, 4] == 1
 
 
@@ -170,7 +178,7 @@ def test_a_fall_spreads_when_nerve_fails():
         first = "a"
         """,
     )
-    assert found.health.sum(axis=0)[1].tolist() == [25, 10, 5, 0]
+    assert found.detail.health.sum(axis=0)[1].tolist() == [25, 10, 5, 0]
 
 
 def test_damage_past_32_bits_is_counted():
@@ -196,17 +204,8 @@ def test_damage_past_32_bits_is_counted():
     assert each(found, TAKEN) == [25 * 100 * 1_000_000] * 2
 
 
-def test_a_chance_far_smaller_than_a_slot_is_kept():
-    chances = Chances()
-    table = chances.table((1, 2, 3), (0.3, 0.7 - 2e-5, 2e-5))
-    drawn = np.bincount(chances.draw(np.full(4_000_000, table), np.random.PCG64(1)))
-    assert drawn[0] == 0
-    assert drawn[1] == pytest.approx(1_200_000, abs=4000)
-    assert drawn[3] == pytest.approx(80, abs=36)
-
-
 def test_state_that_grows_for_ever_is_an_error():
-    with pytest.raises(SimError, match=r"rage.*grow for ever"):
+    with pytest.raises(SimError, match=r"rage.*grows past the limit"):
         sim.run(
             scenario(
                 """
@@ -214,7 +213,7 @@ def test_state_that_grows_for_ever_is_an_error():
                 [rulebook]
                 state.rage = 0
                 attack.damage = "rage % 2"
-                attack.me.rage = "rage + d20"
+                attack.me.rage = "2 * rage + d20"
                 [fighters.orc]
                 hp = 500
                 [groups.orcs]
@@ -333,7 +332,7 @@ def test_ranks_healing_areas_and_waves_agree_with_real_dice():
 
 
 def test_the_contract_notices_a_kernel_that_always_picks_the_first(monkeypatch):
-    monkeypatch.setattr(battle_field.Field, "below", lambda _, counts: 0 * counts)
+    monkeypatch.setattr(aiming, "_best", lambda rows, open_, *_: rows[:, 0] + open_.argmax(axis=1))
     with pytest.raises(AssertionError, match="the kernel gives"):
         check_contract(scenario(EVERYTHING, PARTY), cells=1, duels=320)
 
@@ -366,7 +365,7 @@ def test_groups_of_one_agree_with_duels(text, a, b):
     runner = Runner(plan.settings.max_rounds, duels=16_000, jobs=1)
     found = runner.tallies(cell.game for cell in plan.cells)
     for duel, group in zip(found[::2], found[1::2], strict=True):
-        assert isinstance(group, battle.BattleTally) and not isinstance(duel, battle.BattleTally)
+        assert group.detail and not duel.detail
         shares = [one.ends.sum(axis=1) / one.duels for one in (duel, group)]
         np.testing.assert_allclose(*shares, atol=0.025)
         error = np.hypot(duel.events.std(axis=0), group.events.std(axis=0)) / 4
@@ -402,9 +401,9 @@ def test_a_tie_for_initiative_goes_by_an_even_lot(rats):
     assert each(found, DEALT)[1:] == pytest.approx([1 / rats] * rats, abs=0.012)
 
 
-# Skirmishes
+# Attacks that read no state
 
-SKIRMISH = """
+PLAIN = """
 system = "blank"
 max_rounds = 8
 [rulebook]
@@ -429,12 +428,8 @@ def sides(a, b, ours="engaged", theirs="engaged", **matchup):
     return {"groups": groups, "matchups": [{"a": "us", "b": "them", **matchup}]}
 
 
-def is_skirmish(*texts, **top):
-    return BattleKernel(game(*texts, **top), 1, 1).skirmish is not None
-
-
 @pytest.mark.parametrize("seed", range(24))
-def test_skirmishes_without_chance_go_alike_blow_for_blow(seed):
+def test_plain_fights_without_chance_go_alike_blow_for_blow(seed):
     dice = random.Random(seed)
     pick, size = dice.choice, dice.choice([2, 5, 11, 16])
     unit, split = pick([1, 1, 14, 100]), pick(range(1, size))
@@ -453,8 +448,7 @@ def test_skirmishes_without_chance_go_alike_blow_for_blow(seed):
         """
     ways, first = (pick(["focus", "weakest"]) for _ in "ab"), pick([{}, {}, {"first": "b"}])
     top = sides([*fighters][:split], [*fighters][split:], *ways, **first) | {"fighters": fighters}
-    assert is_skirmish(SKIRMISH, rules, **top)
-    both_ways(SKIRMISH, rules, rounds=pick([1, 12, 12]), **top)
+    both_ways(PLAIN, rules, rounds=pick([1, 12, 12]), **top)
 
 
 @pytest.mark.parametrize(
@@ -466,9 +460,8 @@ def test_skirmishes_without_chance_go_alike_blow_for_blow(seed):
     ],
     ids=["mixed", "targeting", "copies"],
 )
-def test_skirmishes_agree_with_real_dice(top):
-    assert is_skirmish(SKIRMISH, MELEE, **top)
-    check_contract(scenario(SKIRMISH, MELEE, **top), duels=480)
+def test_plain_fights_agree_with_real_dice(top):
+    check_contract(scenario(PLAIN, MELEE, **top), duels=480)
 
 
 POSTS = """
@@ -481,27 +474,27 @@ post = { hp = 2, weapon = { dice = 0 } }
 
 @pytest.mark.parametrize("posts", [7, 15, 20])
 def test_a_target_is_picked_evenly_and_kept_from_turn_to_turn(posts):
-    one = game(SKIRMISH, POSTS, **sides(["hero"], {"post": posts}))
-    kernel = BattleKernel(one, 2, 40_000)
-    assert bool(kernel.skirmish) == (posts < 16)
+    one = game(PLAIN, POSTS, **sides(["hero"], {"post": posts}))
+    kernel = ArrayKernel(one.fight, 2, 1)
     found = kernel.sample((0,), 40_000, 0)
-    assert found.down[1, 3] == found.duels  # six blows, and none wasted
+    assert found.detail.down[1, 3] == found.duels  # six blows, and none wasted
     assert each(found, DOWN)[1:] == pytest.approx([3 / posts] * posts, abs=0.009)
 
 
 @pytest.mark.parametrize("theirs", ["engaged", "random"])
 def test_random_targeting_picks_anew_for_each_attack(theirs):
-    one = game(SKIRMISH, POSTS, **sides(["hero"], {"post": 5}, "random", theirs))
-    found = BattleKernel(one, 1, 40_000).sample((0,), 40_000, 0)
-    assert found.down[1, 0] / found.duels == pytest.approx(4 / 5 * 3 / 5, abs=0.01)
+    one = game(PLAIN, POSTS, **sides(["hero"], {"post": 5}, "random", theirs))
+    found = ArrayKernel(one.fight, 1, 1).sample((0,), 40_000, 0)
+    assert found.detail.down[1, 0] / found.duels == pytest.approx(4 / 5 * 3 / 5, abs=0.01)
 
 
-def test_a_skirmish_keeps_a_chance_far_smaller_than_a_slot():
+def test_a_plain_attack_keeps_a_chance_far_smaller_than_a_slot():
     rare = POSTS.replace('"weapon.dice"', '"weapon.dice * (d100 + d100 + d5 == 3)"')
     top = sides({"hero": 4}, {"post": 1}, first="a")
-    assert is_skirmish(SKIRMISH, rare, **top)
-    found = BattleKernel(game(SKIRMISH, rare, **top), 10, 40_000).sample((0,), 40_000, 0)
-    assert found.members[..., DEALT].sum() == pytest.approx(40_000 * 10 * 12 / 50_000, abs=36)
+    found = ArrayKernel(game(PLAIN, rare, **top).fight, 10, 1).sample((0,), 40_000, 0)
+    assert found.detail.members[..., DEALT].sum() == pytest.approx(
+        40_000 * 10 * 12 / 50_000, abs=36
+    )
 
 
 def test_an_error_against_one_who_is_never_struck_is_no_error():
@@ -511,23 +504,17 @@ def test_an_error_against_one_who_is_never_struck_is_no_error():
         hero = { hp = 99, weapon = {} }
         ghost = { hp = 9, hide = 1, weapon = {} }
         """
-    one = game(SKIRMISH, rules, **sides(["hero"], ["hero", "ghost"], "focus"))
+    one = game(PLAIN, rules, **sides(["hero"], ["hero", "ghost"], "focus"))
     assert each(sample(one), TAKEN) == pytest.approx([2 * 12 * 1.5, 12 * 1.5, 0], abs=0.1)
 
 
 # The runner
 
 
-@pytest.mark.parametrize("skirmish", [False, True])
-def test_a_chunk_does_not_depend_on_what_its_worker_played_before(skirmish):
-    top = sides({"knight": 2, "squire": 2}, {"troll": 1, "runt": 5})
-    one, fights = game(SKIRMISH, MELEE, **top) if skirmish else game(EVERYTHING, PARTY), 120_000
-    fresh, used = (BattleKernel(one, 3, fights) for _ in range(2))
+def test_a_chunk_does_not_depend_on_what_its_worker_played_before():
+    fresh, used = (ArrayKernel(game(EVERYTHING, PARTY).fight, 3, 16) for _ in range(2))
     used.sample((7,), 500, 0)
-    first, second = (kernel.sample((1,), fights, 5) for kernel in (fresh, used))
-    assert first.fights.tolist() == [0] * 5 + [fights / 16] + [0] * 10
-    for name, counts in vars(first).items():
-        np.testing.assert_equal(getattr(second, name), counts)
+    np.testing.assert_equal(*(counts(one.sample((1,), 70_000, 5)) for one in (fresh, used)))
 
 
 def test_a_block_of_fights_is_freed_without_the_collector():
@@ -535,17 +522,16 @@ def test_a_block_of_fights_is_freed_without_the_collector():
     gc.disable()
     try:
         sample(game(EVERYTHING, PARTY), 2)
-        assert not any(isinstance(one, battle_field.Field) for one in gc.get_objects())
+        assert not any(isinstance(one, field.Field) for one in gc.get_objects())
     finally:
         gc.enable()
 
 
-@pytest.mark.parametrize("rats", [8, 9], ids=["a skirmish", "too many for one"])
-def test_chunks_add_up_alike_on_any_number_of_workers(rats):
+def test_chunks_add_up_alike_on_any_number_of_workers():
     fighters = "fighters.rat = { hp = 3, weapon = { dice = 'd3' } }"
-    top = {"groups": {"rats": {"members": {"rat": rats}}}, "matchups": [{"a": "rats", "b": "rats"}]}
+    top = {"groups": {"rats": {"members": {"rat": 8}}}, "matchups": [{"a": "rats", "b": "rats"}]}
     one = game(fighters, BLANK, **top)
     alone, shared = (sample(one, 70_000, jobs=jobs) for jobs in (1, 2))
-    np.testing.assert_equal(vars(alone), vars(shared))
-    assert alone.health[..., -1].sum() == alone.members[..., HP_LEFT].sum()
-    assert alone.down.sum(axis=1).tolist() == [70_000] * 2
+    np.testing.assert_equal(counts(alone), counts(shared))
+    assert alone.detail.health[..., -1].sum() == alone.detail.members[..., HP_LEFT].sum()
+    assert alone.detail.down.sum(axis=1).tolist() == [70_000] * 2

@@ -19,10 +19,9 @@ OUTCOMES = ("missed", "deflected", "stopped", "wounded", "critical")
 
 
 class World(NamedTuple):
-    fighters: tuple  # A, then each copy of B; each is the items of a dict
-    bout: int = 1
+    fighters: tuple  # A and B; each is the items of a dict
     round: int = 1
-    first: str = ""  # "a", "b" or "together"; empty until it is rolled
+    first: str = ""  # "a" or "b", or "a together"; empty until it is rolled
 
 
 class Attack(Step):
@@ -46,13 +45,12 @@ class PlainDuel:
             name: kind if isinstance(kind, dict) else {"start": kind}
             for name, kind in book.get("state", {}).items()
         }
-        self.is_one_on_one = not matchup.keys() & {"count", "bouts"}
         self.totals = Counter()
         self.ways = cache(self.ways)
         self.holds = cache(self.holds)
 
     def solve(self, max_rounds, most_worlds=600):
-        fighters = (self.fresh(0), *[self.fresh(1)] * self.matchup.get("count", 1))
+        fighters = self.fresh(0), self.fresh(1)
         worlds, totals = {World(fighters): 1.0}, self.totals
         for _ in range(max_rounds):
             totals["rounds_mean"] += sum(worlds.values())
@@ -63,10 +61,9 @@ class PlainDuel:
         totals["draw"] += totals["stalemate"]
         found = {name: totals[name] for name in ("win_a", "win_b", "draw", "stalemate")}
         found["rounds_mean"] = totals["rounds_mean"]
-        if "bouts" not in self.matchup:  # the engine rolls for a bout that the limit cuts off
-            found["dice_per_round"] = totals["dice"] / totals["rounds_mean"]
+        found["dice_per_round"] = totals["dice"] / totals["rounds_mean"]
         for side in "ab":
-            if (wins := totals[f"win_{side}"]) and (side == "a" or self.is_one_on_one):
+            if wins := totals[f"win_{side}"]:
                 found[f"hp_left_{side}"] = totals[f"hp_{side}"] / wins
             attacks = sum(totals[f"{outcome}_{side}"] for outcome in OUTCOMES)
             found[f"damage_per_round_{side}"] = totals[f"damage_{side}"] / totals["rounds_mean"]
@@ -150,7 +147,6 @@ class PlainDuel:
             if section == "round_end":
                 return changes(step)[0]
             if section == "turn":
-                step.update({"attacks": 0} if "attacks" in dict(more) else {})
                 kept = tuple((name, step[name]) for name in step.lines.keys() - {"me", "target"})
                 return *changes(step), floor(step["attacks"]), kept
             step.names |= {"weapon": step.names["routine"][slot], "following": following}
@@ -187,15 +183,14 @@ class PlainDuel:
     def play_round(self, worlds):
         worlds = spread(worlds, self.roll_initiative)
         after = defaultdict(float)
-        for first in ("a", "b", "together"):
+        for first in ("a", "b", "a together", "b together"):
             own = {world: chance for world, chance in worlds.items() if world.first == first}
-            foes = range(1, self.matchup.get("count", 1) + 1)
             # Beside each world: who stood as the round began, if they act together.
             going = {}
             for world, chance in own.items():
-                stood = (0, *self.standing(world, True)) if first == "together" else ()
+                stood = (0, *self.standing(world, True)) if "together" in first else ()
                 going[world, stood] = chance
-            for who in (*foes, 0) if first == "b" else (0, *foes):
+            for who in (1, 0) if first[0] == "b" else (0, 1):
                 going = spread(going, lambda pair, chance, who=who: self.turn(who, *pair, chance))
             ended = spread(going, lambda pair, chance: self.end_round(pair[0], chance))
             for world, chance in spread(ended, self.judge).items():
@@ -213,7 +208,7 @@ class PlainDuel:
         together = self.lines["fight"].get("ties") == "together"
         for own, p in a.items():
             for other, q in b.items():
-                tied = ["together"] if together else ["a", "b"]
+                tied = ["a together", "b together"] if together else ["a", "b"]
                 firsts = tied if own == other else ["a" if own > other else "b"]
                 self.totals["dice"] += chance * p * q * (len(firsts) > 1)  # the coin
                 for first in firsts:
@@ -228,20 +223,19 @@ class PlainDuel:
         if self.stops(world, who, stood):
             yield (world, stood), chance
             return
-        me, sheet = dict(world.fighters[who]), self.sheets[who > 0]
+        sheet = self.sheets[who > 0]
         target = (self.standing(world, not who) or [0 if who else len(world.fighters) - 1])[0]
-        heal = sheet.get("heal")
-        heals = heal and me["heals"] < heal["uses"] and me["hp"] < heal["below"] * sheet["hp"]
-        heals = heals and not me["is_out"]
-        more = self.seen(world, who) + ((("attacks", 0),) if heals else ())
+        heal, more = sheet.get("heal"), self.seen(world, who)
         starts = self.throw(
             chance, "turn", who > 0, world.fighters[who], world.fighters[target], more
         )
         for (own, theirs, attacks, kept), p in starts.items():
             begun = self.changed(self.changed(world, who, own), target, theirs)
             going = {begun: chance * p}
-            if heals and not self.stops(begun, who, stood):
-                now = dict(begun.fighters[who])
+            now = dict(begun.fighters[who])
+            hurt = heal and now["heals"] < heal["uses"] and now["hp"] < heal["below"] * sheet["hp"]
+            if hurt and not self.stops(begun, who, stood) and self.standing(begun, not who):
+                attacks = 0
                 healed = [("hp", now["hp"] + heal["amount"]), ("heals", now["heals"] + 1)]
                 going = {self.changed(begun, who, healed): chance * p}
             for number in range(1, attacks + 1):
@@ -302,16 +296,10 @@ class PlainDuel:
 
     def judge(self, world, chance):
         a_stands, b_stands = (bool(self.standing(world, of_b)) for of_b in (False, True))
-        is_last = world.bout == self.matchup.get("bouts", 1)
         if a_stands and b_stands:
             first = "" if self.lines["fight"].get("each_round") else world.first
             yield world._replace(round=world.round + 1, first=first), chance
-        elif a_stands and not is_last:
-            foes = [self.fresh(1)] * (len(world.fighters) - 1)
-            world = World((world.fighters[0], *foes), world.bout + 1)
-            healed = self.changed(world, 0, [("hp", self.sheets[0]["hp"])])
-            yield self.renewed(healed, ["bout", "turn"]), chance
-        elif not a_stands and not b_stands and is_last:
+        elif not a_stands and not b_stands:
             self.totals["draw"] += chance
         else:
             winner, loser, who = ("a", "b", -1) if a_stands else ("b", "a", 0)

@@ -113,4 +113,4 @@ class Writer:
         } | self.some(0.12, heal=heal)
 
     def matchup(self):
-        return self.some(0.2, first=self.pick("a", "b"), count=self.pick(2, 3), bouts=2)
+        return self.some(0.2, first=self.pick("a", "b"))

@@ -4,15 +4,21 @@ from collections import defaultdict
 from fractions import Fraction
 from random import Random
 
+import numpy as np
 import pytest
 from plain_formulas import Step, TooManyWays, every_way
 
 from sim.dice import Dice
+from sim.engine.arrays.pools import Pools
+from sim.engine.arrays.values import split
 from sim.engine.roll import RealDice
 from sim.errors import Problem
 from sim.rulebook import terms
+from sim.rulebook.blocks import under
 from sim.rulebook.book import Layer
+from sim.rulebook.changes import StepTerms
 from sim.rulebook.formula import parse
+from sim.rulebook.many import Program
 from sim.rulebook.odds import odds
 from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import Sheet
@@ -89,7 +95,7 @@ def plainly(lines, functions):
 
 def compiled(lines, functions):
     layer = Layer({"fight": lines, "functions": functions}, lambda key: Problem("", key[-1]))
-    sheet = Sheet(shipped("blank").book.under(layer), {}, KEYS)
+    sheet = Sheet(under(shipped("blank").book, layer), {}, KEYS)
     return Scope(sheet.book, "fight", sheet.view(frozenset(), "me").actor()).result("result")
 
 
@@ -116,6 +122,13 @@ def compare(lines, functions):
 
     rolled, dice = every_way(throw)
     assert (rolled, dice) == (pytest.approx(expected), pytest.approx(thrown)), (lines, functions)
+
+    count, pools = 4000, Pools(np.random.PCG64(1), {})
+    many = Program(term, StepTerms((term,)), 1).run(None, count, pools)
+    found = {one: np.ones(count)[index].sum() / count for one, index in split(many.values[0])}
+    assert set(found) <= set(expected), (lines, functions)
+    assert {one: found.get(one, 0) for one in expected} == pytest.approx(expected, abs=0.04)
+    assert np.mean(many.dice) == pytest.approx(thrown, rel=0.05, abs=0.05), (lines, functions)
 
 
 @pytest.mark.parametrize("written", [random_lines, opposed_lines])

@@ -69,6 +69,7 @@ class _Fights(Turns):
         self.queue_of = np.tile(queue, self.count)
         self.queues: list[list[Array]] = [[] for _ in range(self.skipped)]
         self.lengths = [0] * self.skipped
+        self.ticking = np.zeros(self.count, np.int64)  # whose turn the clocks are counting
         self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
 
     def stood(self, rows: Array) -> None:
@@ -183,8 +184,8 @@ class _Fights(Turns):
                 self.judge_again(down[index])
                 self.settle()
         if self.timed:
-            self.tick(me, ENDS)
             self.mover[fights] = -1
+            self.tick(me, ENDS)
             self.acted[me] |= troop is not None
         self.pass_turn(fights)
         if troop and self.answering[fight.ENEMYS_TURN]:
@@ -196,11 +197,12 @@ class _Fights(Turns):
 
     def tick(self, me: Array, when: int) -> None:
         me = me[~self.over[me >> self.shift]]
+        self.ticking[me >> self.shift] = me
         for which in (when, when + 1):
             if self.burdens[which] is not None:
                 rows = self.burdened(which, me if which == when else self.here(me >> self.shift))
                 for rule, index in self.by_rule(lambda own, at=which: own.clocks[at], rows):  # type: ignore[misc]
-                    self.do(rule, rows[index], self.mover[rows[index] >> self.shift], {})
+                    self.do(rule, rows[index], self.ticking[rows[index] >> self.shift], {})
         self.crowded = True
         self.settle()
 

@@ -23,11 +23,6 @@ class Homes(NamedTuple):
     reserve: tuple[int, int]  # added to hit points, so that a fighter is out at health 0
 
 
-@lru_cache(maxsize=16384)
-def asked(rule: Rule, facts: tuple[Any, ...]) -> Any:
-    return next(iter(rule.odds(facts)[0])).values[0]
-
-
 def outcome_of(
     result: Result, parties: Parties, me: int, target: int, where: Homes
 ) -> tuple[Sets, Effect]:

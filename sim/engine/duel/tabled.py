@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 from sim import limits
 from sim.engine.duel import outcomes
 from sim.engine.duel.branches import Branches
-from sim.engine.duel.outcomes import Homes, Sets, asked
+from sim.engine.duel.outcomes import Homes, Sets
 from sim.engine.fight import DYING, FALLING, START, Fight, State
 from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Ending, Gauge, Gauges, Judge, Step
 from sim.engine.play import referee
@@ -152,7 +152,7 @@ class _Field(Field):
         return tuple([self.read(fact, me, target) for fact in rule.reads])
 
     def ask(self, rule: Rule, me: int, target: int) -> Any:
-        return rule.certain[0] if rule.certain else asked(rule, self.facts(rule, me, target))
+        return rule.certain[0] if rule.certain else rule.asked(self.facts(rule, me, target))
 
     def do(self, rule: Rule, me: int, target: int, deed: str = "") -> tuple[Any, ...]:
         if rule.certain is not None:

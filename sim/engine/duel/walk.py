@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sim.engine import tally
 from sim.engine.duel.branches import Branches, branches
 from sim.engine.duel.fixed_order import HARDEST, NO_HARM, FixedOrder, Harm, Health, laid_out
-from sim.engine.duel.outcomes import Homes, asked, outcome_of
+from sim.engine.duel.outcomes import Homes, outcome_of
 from sim.engine.duel.tabled import Mode, Tabled
 from sim.engine.fight import Combatant, Fight
 from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Gauge, Gauges, Step
@@ -110,7 +110,7 @@ class _Walk(Tabled):
         if set(rule.reads) - {Fact(ME, HP)}:
             raise _NotFixed
         tops = [top for top in gauge.tops() if top < gauge.start] + [gauge.start]
-        found = [asked(rule, (top - self.where.reserve[side],) * len(rule.reads)) for top in tops]
+        found = [rule.asked((top - self.where.reserve[side],) * len(rule.reads)) for top in tops]
         if found[-1] or found != sorted(found, reverse=True) or found[0] > DEAD:
             raise _NotFixed
         down, dead = (

@@ -52,6 +52,7 @@ class RealField(Field):
         self.events, self.members = counts.events[batch], self.detail.members[batch]
         self.names = [""] * len(lineup.members)
         self.rounds, self.resting, self.dice = 0, False, roll
+        self.settled: dict[Any, Any] | None = None  # the notes when they were last judged
         self.was_down: set[int] = set()
         self.milestones: dict[str, int] = {}
         self.health = {0: self.hp_left()}
@@ -75,7 +76,7 @@ class RealField(Field):
         return rule.throw(self.roll, lambda fact: self.read(fact, me, target), who)
 
     def ask(self, rule: Rule, me: int, target: int) -> Any:
-        return (rule.certain or self.thrown(rule, me, target).values)[0]
+        return rule.asked(tuple([self.read(fact, me, target) for fact in rule.reads]))
 
     def do(self, rule: Rule, me: int, target: int, deed: str = "") -> tuple[Any, ...]:
         result = self.thrown(rule, me, target)
@@ -118,6 +119,11 @@ class RealField(Field):
             self.rounds += 1
             self.witness("round")
         return allowed
+
+    def unsettled(self) -> bool:
+        if changed := self.notes != self.settled:
+            self.settled = dict(self.notes)
+        return changed
 
     def end_round(self) -> None:
         self.health[self.rounds] = self.hp_left()

@@ -73,7 +73,7 @@ def take_place(field: Field, me: int) -> None:
 
 
 def _after_turn(field: Field, me: int, stood: bool) -> list[Pending]:
-    steps = [*_clocks(field, me, ENDS), (pass_turn, me, stood)]
+    steps = [(stop_acting, me), *_clocks(field, me, ENDS), (pass_turn, me, stood)]
     if stood and ENEMYS_TURN in field.lineup.events:
         steps += [(actions.react, who, ENEMYS_TURN) for who in field.present(1 - field.side(me))]
         steps.append((pass_turn, me, stood))
@@ -110,8 +110,11 @@ def end_turn(field: Field, me: int) -> None:
         field.then((run, rule, me, me), (settle,))
 
 
-def pass_turn(field: Field, me: int, stood: bool) -> None:
+def stop_acting(field: Field, me: int) -> None:
     field.note((me, ACTING), False)
+
+
+def pass_turn(field: Field, me: int, stood: bool) -> None:
     field.note((me, ACTED), stood or field[me, ACTED])
     for key in field.lineup.brief:
         field.notes.pop(key, None)
