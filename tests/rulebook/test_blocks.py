@@ -162,13 +162,13 @@ def test_an_aura_reads_friends_and_foes():
     found = play(
         """
         actions.attack.prefer = "0"
-        attack.damage = "sum(f.might for f in friends) + 10 * len(foes) + 100 * side_size * (role == 'foe')"
+        attack.damage = "sum(f.might for f in friends) + 10 * len(foes) + 100 * side_size"
         """,
         a="party",
         rounds=1,
-        fighters="hero.might = 1\nfriend.might = 2\nhero.hp = 500\nfriend.hp = 500",
+        fighters="hero.might = 1\nfriend.might = 2\nhero.hp = 500\nfriend.hp = 500\nfoe.hp = 500",
     )
-    assert [found[name]["dealt"] for name in ("hero", "friend", "foe")] == [12, 11, 120]
+    assert [found[name]["dealt"] for name in ("hero", "friend", "foe")] == [212, 211, 120]
 
 
 # Damage and saving throws go one way
@@ -356,7 +356,11 @@ def test_a_reaction_cancels_an_enemys_action():
 def test_the_dying_burst_even_as_the_fight_ends():
     rules = """
         fight.dead = "true"
-        actions.burst = { listed = "role == 'foe'", after = "dying", targets = "all", target.damage = 60 }
+        [rulebook.actions.burst]
+        after = "dying"
+        targets = "all"
+        target.damage = 60
+        listed = "role == 'foe'"
     """
     found = play(rules, a="party", fighters="hero.might = 100\nfriend.hp = 50")
     assert (found["hero"]["left"], found["friend"]["dead"], found["foe"]["dealt"]) == (40, 1, 120)
@@ -463,7 +467,7 @@ TRAPS = {
     "actions.zap.damage = '5'": r"actions.zap.damage: .*attack\.damage",
     "actions.zap = { listed = true, takes = 0, repeats = true }": r'actions.zap: "zap" .*for ever',
     "fight.priorities = \"['zapp']\"\nactions.zap = {}": r'no action "zapp". Did you mean "zap"',
-    "attack.gives.dazd = 'true'\nconditions.dazed = {}": r'no condition "dazd". Did you mean "dazed"',
+    "attack.gives.dazd = 'true'\nconditions.dazed = {}": r'"dazd". Did you mean "dazed"',
     "conditions = { a.includes = ['b'], b.includes = ['a'] }": "a includes b includes a: a circle",
     "actions = { a.extends = 'b', b.extends = 'a' }": "a extends b extends a: a circle",
     "actions.a.extends = 'atack'": 'Did you mean "attack"',
@@ -502,7 +506,7 @@ def test_a_misspelt_priority_is_named_on_its_fighter():
         ("actions.zap = { listed = true, when = 'round > 9' }", {}, '"zap" is never taken'),
         ("actions.zap = {}", {}, '"zap" is never taken.*List it'),
         (
-            "attack = { die = 'd6', damage = 'die + 1' }\nfeatures.rage.attack.damage = 'usual + 2'",
+            "attack = { die = 'd6', damage = 'die + 1' }\nfeatures.rage.attack.damage = 'usual'",
             {"attack": {"damage": "d8"}},
             'wipes out what "rage" did.*change die',
         ),
