@@ -29,7 +29,7 @@ class Results:
         self, study: Study | None, facts: dict[str, Any], frames: dict[str, pd.DataFrame]
     ) -> None:
         self._study, self._about, self._frames = study, facts, frames
-        self._wearers = (0, 1)  # the sides whose armor is measured
+        self._wearers: tuple[int, ...] = (0, 1)  # the sides whose armor is measured
 
     @property
     def summary(self) -> pd.DataFrame:
