@@ -33,7 +33,7 @@ def rules(source: str, variant: str | None, changed: bool) -> None:
     from sim.scenario.in_force import lines_in_force
 
     if source.casefold() in systems.books() and not (variant or changed):
-        return print_utf8(systems.books()[source.casefold()].read_text("utf-8"))
+        return print_utf8(systems.book_text(source.casefold()))
     lines = lines_in_force(_scenario(source), variant)
     marked = [line for line in lines if line.changed]
     count = f"{len(marked)} of {len(lines)} lines changed, marked *."

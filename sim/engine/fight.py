@@ -61,6 +61,7 @@ class Action(NamedTuple):
     begin: Rule | None  # pays for it
     effect: Rule  # on one target: gives the swings that follow, and whether it stops its trigger
     first: int = 0  # its swings are numbered from here
+    picky: bool = False  # its later attacks are aimed like the first
 
 
 class Swing(NamedTuple):

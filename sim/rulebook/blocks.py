@@ -39,7 +39,7 @@ ABOUT = ("about", "source")
 CONDITION_PARTS = ("until", "turns", "while", "includes", "keeps_greater", "lasts", "ends")
 ACTION_PARTS = (
     "each", "listed", "takes", "repeats", "uses", "on", "any_rank", "fallen", "verb", "after",
-    "when", "prefer", "targets", "attacks", "routine",
+    "when", "prefer", "targets", "attacks", "routine", "picky", "performs",
 )  # fmt: skip
 _WORDS = {"on": AIMS, "after": EVENTS, "takes": ("all",), "targets": ("all",)}
 

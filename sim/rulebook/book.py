@@ -113,7 +113,9 @@ class Line:
 
     @cached_property
     def holds_dice(self) -> bool:
-        return self.section == "derived" or self.tree[:2] == ("call", ("dice", ()))
+        """As does whatever replaces such a line: its readers may name it twice."""
+        own = self.section == "derived" or self.tree[:2] == ("call", ("dice", ()))
+        return own or bool(self.before and self.before.holds_dice)
 
     def over(self, before: Line | None) -> Line:
         how = self.block, self.role, self.default, self.parameters
@@ -228,13 +230,14 @@ class Book:
         return found
 
     @cached_property
-    def _actions(self) -> dict[str, WrittenAction]:
+    def _actions(self) -> dict[tuple[str, str], WrittenAction]:
         return {}
 
-    def action(self, key: str) -> WrittenAction:
-        if key not in self._actions:
+    def action(self, key: str, performs: str = "") -> WrittenAction:
+        """`performs` stands in for the action that it extends."""
+        if (key, performs) not in self._actions:
             block = self.blocks[BlockName("actions", key)]
-            parent = self.action(block.extends) if block.extends else None
+            parent = self.action(performs or block.extends) if performs or block.extends else None
             lines, attack = (dict(parent.lines), dict(parent.attack)) if parent else ({}, {})
             for name, last in self.lines.get(f"actions.{key}", {}).items():
                 line = lines.get(
@@ -243,14 +246,23 @@ class Book:
                 for own in list(history(last))[::-1]:
                     line = own.over(line)
                 lines[name] = line or last
+            if "name" not in lines or lines["name"].default:
+                text = (
+                    "item.name"
+                    if "=each" in lines
+                    else '"{}"'.format(re.sub(r'["\\“”]', "", block.name))
+                )
+                lines["name"] = line_of(
+                    f"actions.{key}", "name", text, block.place, None, None, "", True
+                )
             for name, last in self.lines.get(f"actions.{key}.attack", {}).items():
                 first = next(line for line in history(last) if line.section == "attack")
                 attack = {site: o for site, o in attack.items() if o.name != name} | {
                     first.site: last
                 }
             is_the_attack = key == "attack" or bool(parent and parent.is_the_attack)
-            self._actions[key] = WrittenAction(key, block, lines, attack, is_the_attack)
-        return self._actions[key]
+            self._actions[key, performs] = WrittenAction(key, block, lines, attack, is_the_attack)
+        return self._actions[key, performs]
 
     def actions_with(self, part: str) -> list[WrittenAction]:
         def has(key: str) -> bool:

@@ -68,11 +68,17 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
                 checker.root(line)
     # An action that others extend may leave lines to them, so it is checked as part of each.
     actions = book.of_kind("actions")
-    for key in actions.keys() - {
-        block.extends for block in actions.values() if block.extends != "attack"
-    }:
-        checker.action_lines(book.action(key))
+    extended = {block.extends for block in actions.values() if block.extends != "attack"}
+    whole = [book.action(key) for key in actions if key not in extended]
+    shipped = [action for action in whole if book.own and not _is_touched(action, book)]
+    for action in (action for action in whole if action not in shipped):
+        checker.action_lines(action)
     used = {line.place for line, *_ in checker.done}
+    # A shipped action is sound, but may be all that reads one of the user's lines.
+    if any(_idle(line, book, used, checker.states) for line in book.own):
+        for action in shipped:
+            checker.action_lines(action)
+        used = {line.place for line, *_ in checker.done}
     for line in book.own:
         if (
             line.place not in used
@@ -98,6 +104,11 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
     if checker.problems:
         raise SimError(*checker.problems)
     return {line.place: warning for line, warning in idle.items()}
+
+
+def _is_touched(action: WrittenAction, book: Book) -> bool:
+    lines = (*action.lines.values(), *action.attack.values())
+    return any(one.place in book.written for line in lines for one in history(line))
 
 
 def _idle(line: Line, book: Book, used: set[Problem], states: set[str]) -> str:
@@ -164,6 +175,7 @@ class _Checker:
         self.circles: dict[Line, str] = {}  # the shortest that each line is blamed for
         self.states: set[str] = set()  # that are read
         self.doubts: dict[Line, str] = {}
+        self.outers: dict[tuple[str, str], list[str]] = {}
         reactions = book.actions_with("after")
         self.triggers = {path.partition(".")[0] for one in reactions for path in one.triggers}
 
@@ -469,6 +481,12 @@ class _Checker:
 
     def outer(self, section: str, line: Line) -> list[str]:
         """What a bare name may be, besides a line of the step."""
+        key = section, line.name if section == "fight" else ""
+        if key not in self.outers:
+            self.outers[key] = self.outer_names(section, line)
+        return self.outers[key]
+
+    def outer_names(self, section: str, line: Line) -> list[str]:
         in_a_turn = section in ("attack", "action")
         return [
             *self.known.settings,

@@ -271,6 +271,7 @@ class _Compiler:
             *(self.step(one, own, targets) for one in made[:4]),
             self.step(made.begin, own, targets, needed=False),
             self.step(made.effect, own, targets),
+            picky=choice.picky and bool(made.fits),
         )
 
     def triggers(self, wanted: Iterable[str], kinds: Kinds) -> tuple[str, ...]:

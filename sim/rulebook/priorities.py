@@ -30,6 +30,7 @@ class Choice(NamedTuple):
     any_rank: bool = False
     uses: int = 0
     verb: str = "uses"
+    picky: bool = False
 
     @property
     def used(self) -> str:
@@ -130,6 +131,11 @@ def _settled(sheet: Sheet, action: WrittenAction, item: Table | None, part: str,
 
 def _choice(sheet: Sheet, action: WrittenAction, item: Table | None) -> Choice:
     parts = {}
+    if performs := _settled(sheet, action, item, "performs", ""):
+        if not _plain(sheet, block_key(performs)):
+            fix = f'there is no action "{told(performs)}". {suggest(told(performs), names(sheet))}'
+            raise RuleError(action.lines["=performs"].place._replace(message=fix))
+        action = sheet.book.action(action.key, _plain(sheet, block_key(performs))[0][0].key)
     for part, usual in Choice._field_defaults.items():
         if f"={part}" not in action.lines:
             continue

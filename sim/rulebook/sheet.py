@@ -119,6 +119,8 @@ class View(Names):
         book, (head, dot, rest) = self.book, name.partition(".")
         if dot and head[0] == "@":
             member = int(head[1:])
+            if member >= len(self.others().members):  # a Memo asks what a larger fight has read
+                return ZERO
             return self.others().view((self.others().members[member].kind,), head[1:]).read(rest)
         if dot and head in book.conditions and rest.partition(".")[0] == "source":
             return self.of_source(head, rest[len("source.") :] or facts.ID)

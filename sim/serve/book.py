@@ -24,7 +24,7 @@ _OWN_GAME = ("keys", "weapons", "armor")  # shown only where the user wrote them
 
 @cache
 def _shipped(name: str) -> list[Table]:
-    table = tomllib.loads(systems.books()[name].read_text("utf-8"))
+    table = tomllib.loads(systems.book_text(name))
     return [*(_shipped(table.get("extends", "blank")) if name != "blank" else ()), table]
 
 

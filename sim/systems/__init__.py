@@ -22,6 +22,13 @@ def books() -> dict[str, Path]:
     return {file.stem: file for file in _HERE.glob("*/*.toml")}
 
 
+def book_text(name: str) -> str:
+    """A long book goes on in the files of a folder that has its name."""
+    first = books()[name]
+    files = (first, *sorted(first.with_suffix("").glob("*.toml")))
+    return "\n".join(file.read_text("utf-8") for file in files)
+
+
 def names() -> list[str]:
     found = (*books(), *(file.parent.name for file in _HERE.glob("*/system.py")))
     return sorted(found, key=lambda name: (name != "d20", name == "blank", name))

@@ -5,7 +5,7 @@ from math import floor
 from pathlib import Path
 
 import pytest
-from helpers import book_line, duel, exact
+from helpers import ROOT, book_line, duel, exact
 
 import sim
 from sim.dice import Dice
@@ -85,8 +85,9 @@ def test_what_decides_fights_is_data_that_is_played_or_owned_up_to(everyone):
     assert (claws.save, claws.dc, claws.conditions) == ("con", 10, {"paralyzed"})
     assert (lich.casting.dc, lich.casting.slots) == (20, (4, 3, 3, 3, 3, 1, 1, 1, 1))
     assert [one.cost for one in lich.effects if one.when == "legendary"] == [1, 2, 2, 3]
-    for creature in (ghoul, lich):
-        assert creature.played_effects == creature.all_effects or creature.lacking()
+    refused = sorted(name for name, cell in everyone.items() if cell.fighters[0].lacking())
+    manual = " ".join((ROOT / "docs" / "systems" / "5e.md").read_text("utf-8").split())
+    assert len(refused) <= 20 and f"{', '.join(refused[:-1])} and {refused[-1]}." in manual
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,6 @@ from pytest import approx
 
 import sim
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*has no effect")
-
 SWORD = {"hp": 20, "str": 16, "weapon": "longsword"}  # +5, 1d8+3
 DUMMY = {"hp": 500, "ac": 15, "attacks": []}
 BLAST = {"damage": "1d10", "type": "force", "category": "spell", "handling": "ranged"}
@@ -124,7 +122,11 @@ def test_only_a_smite_stops_regeneration():
 
 
 def test_ki_makes_fists_magical_and_not_the_staff():
-    monk = {"extends": "monk 6", "weapon_magic": 0}  # +7, and two strikes of 1d6+4
+    monk = {
+        "extends": "monk 6",
+        "weapon_magic": 0,
+        "traits": "ki-empowered strikes",
+    }  # +7, and two strikes of 1d6+4
     assert turn(monk, DUMMY | {"immunities": "nonmagical"}) == approx(2 * usual(3.5, 4, 0.65))
 
 

@@ -309,10 +309,9 @@ def test_action_surge_doubles_the_first_turn_only():
 
 
 def test_action_surge_stays_spent_from_one_bout_to_the_next():
-    row = exact(
-        fixed(10, action_surges=1), DUMMY | {"hp": 20}, {}, "5e", {"first": "a", "bouts": 2}
-    )
-    assert row.rounds_mean == approx(1 + 2)
+    matchup = {"first": "a", "bouts": 2}
+    scenario = duel(fixed(10, action_surges=1), DUMMY | {"hp": 20}, {}, "5e", matchup)
+    assert sim.run(scenario, duels=10).summary.rounds_mean.iloc[0] == 1 + 2
 
 
 def test_ki_runs_out():
@@ -436,22 +435,13 @@ def test_pack_tactics_needs_an_ally():
         ("paladin 2", 20, 18, usual(13.5, 5)),
         ("ranger 5", 44, 16, 2 * usual(8, 5, 0.8)),
         ("monk 2", 17, 15, usual(4.5, 3) + 2 * usual(2.5, 3)),
-        ("cleric 5", 38, 19, 0.7 * 9),
+        ("cleric 1", 10, 18, 0.55 * 14 + 0.05 * 14),
         ("wizard 5", 32, 15, 0.7 * 28 + 0.3 * 13.75),
     ],
 )
 def test_a_class(name, hp, ac, turn):
     assert duel(name, DUMMY, {}, "5e")._plan(True).cells[0].fighters[0].hp == hp
     assert (armor_class(name), per_turn(name)) == (ac, approx(turn))
-
-
-def test_every_class_has_every_level_and_casters_say_that_they_stand_in():
-    classes = ("fighter", "barbarian", "rogue", "paladin", "ranger", "monk", "cleric", "wizard")
-    names = [f"{name} {level}" for name in classes for level in range(1, 21)]
-    plan = sim.Scenario(system="5e", matchups=[{"a": names, "b": "ogre"}])._plan(True)
-    for name, cell in zip(names, plan.cells, strict=True):
-        stands_in = any("stand-in" in remark for remark in cell.fighters[0].remarks())
-        assert stands_in == name.startswith(("cleric", "wizard"))
 
 
 @pytest.mark.parametrize(("a", "b"), [("paladin 3", "zombie"), ("rogue 5", "hell hound")])

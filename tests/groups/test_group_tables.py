@@ -139,7 +139,7 @@ def test_sim_fight_does_not_call_a_stalemate_over():
     text = " ".join(cli("fight", "fighter 3, rogue 17", "ogre", *flags).stdout.split())
     assert "lasts at least 3.0 rounds on average." in text
     assert text.count("standard build") == 1
-    assert "Indomitable" not in text and "left out: Cunning Action, Thief's Reflexes." in text
+    assert "Indomitable" not in text and "left out: Cunning Action." in text
 
 
 def test_no_hint_sends_a_group_fight_to_the_exact_solver(tmp_path):

@@ -150,6 +150,11 @@ class Turns(Aiming):
             return me[able], target[able]
         me, target = me[able], target[able]
         index = np.arange(len(me)) if later else self.status[target].nonzero()[0]
+        if len(index) and action.picky:
+            found, aimed = self.aim(troop, action._replace(ready=None), me[index], scene)
+            target[index[found]] = aimed
+            lost = np.delete(index, found)
+            return np.delete(me, lost), np.delete(target, lost)
         if len(index):
             target[index] = self.preferred(troop, action, me[index], scene)
         return me, target

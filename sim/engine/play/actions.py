@@ -142,7 +142,12 @@ def affect(field: Field, me: int, action: Action, targets: tuple[int, ...]) -> N
 def attack(field: Field, me: int, action: Action, swing: int, target: int, later: bool) -> None:
     if not goes_on(field, me, action):
         return
-    if action.single and not action.after and (later or field[target, STATUS]):
+    anew = action.single and not action.after and (later or field[target, STATUS])
+    if anew and action.picky:
+        if (found := aim(field, me, action._replace(ready=None))) is None:
+            return
+        target = found
+    elif anew:
         preferred = _fitting(
             field, me, action._replace(fits=None), _within_reach(field, me, action)
         )

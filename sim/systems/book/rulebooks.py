@@ -36,8 +36,7 @@ Place = Callable[[toml.KeyPath], Problem]
 _ROUNDS = 100
 
 
-def file_layer(path: Path, name: str, shipped: bool = False) -> Layer:
-    text = read_text(path)
+def text_layer(text: str, name: str, shipped: bool = False) -> Layer:
     lines = toml.Lines(text)
 
     def place(key: toml.KeyPath) -> Problem:
@@ -49,7 +48,7 @@ def file_layer(path: Path, name: str, shipped: bool = False) -> Layer:
 @cache
 def shipped(name: str) -> Rulebook:
     path = systems.books()[name]
-    layer = file_layer(path, f"the {name} rulebook", shipped=True)
+    layer = text_layer(systems.book_text(name), f"the {name} rulebook", shipped=True)
     parent = layer.table.get("extends", "blank")
     base = shipped(parent) if name != "blank" else Rulebook(name, Book(), Reader())
     if (path.parent / "reader.py").exists():
@@ -70,7 +69,7 @@ def find(
     elif isinstance(name, str) and name.casefold().endswith(".toml"):
         file = name.replace("\\", "/")
         path, stem = (folder / file).resolve(), Path(file).stem
-        layer = file_layer(folder / file, str(shown_in / file))
+        layer = text_layer(read_text(folder / file), str(shown_in / file))
         folder, shown_in = (folder / file).parent, (shown_in / file).parent
     else:
         return None

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from sim.input.spelling import plain
 from sim.systems.games.fifth.gear import Ability, Riders
 from sim.systems.keys.model import Bonus, Keys, key, some_of
 
@@ -33,6 +34,7 @@ Until = Literal["turn starts", "turn ends", "source's turn starts", "source's tu
 Conditions = Annotated[frozenset[str], some_of(*CONDITIONS)]
 CreatureTypes = Annotated[frozenset[str], some_of(*CREATURE_TYPES)]
 _Count = Annotated[int, Field(ge=0, le=100)]
+_Spell = Annotated[str, BeforeValidator(lambda name: plain(str(name)).replace("_", " "))]
 
 
 def _none(meaning: str) -> Any:
@@ -100,8 +102,10 @@ class Casting(Keys):
     attack: Bonus | None = key(None, "proficiency + ability if left out")
     level: int = key(1, "its level as a caster, for cantrips", least=1, most=30)
     slots: tuple[_Count, ...] = key((), "how many of each level from the first, like [4, 3, 2]")
-    spells: tuple[str, ...] = key((), "its cantrips, and the spells that it casts with slots")
-    innate: dict[str, _Count] = key({}, "spells without slots, and their uses a day; 0 is at will")
+    spells: tuple[_Spell, ...] = key((), "its cantrips, and the spells that it casts with slots")
+    innate: dict[_Spell, _Count] = key(
+        {}, "spells without slots, and their uses a day; 0 is at will"
+    )
 
 
 class Creature(Keys):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
@@ -10,11 +11,11 @@ from pydantic_core.core_schema import ValidationInfo
 
 from sim.systems.base import PutAway
 from sim.systems.games.character import Armed
-from sim.systems.games.fifth.classes import CLASSES, Class, class_remarks, standard_build
-from sim.systems.games.fifth.effects import Creature, Effect
+from sim.systems.games.fifth.classes import CLASSES, class_remarks, class_traits, standard_build
+from sim.systems.games.fifth.effects import Casting, Creature, Effect
 from sim.systems.games.fifth.gear import ABILITIES, PENETRATION, TYPES, Armor, Guards, Weapon
 from sim.systems.games.fifth.printed import Routine, read_routine
-from sim.systems.games.fifth.unplayed import is_played, unplayed
+from sim.systems.games.fifth.unplayed import sort_effects, unplayed_spells
 from sim.systems.keys.armory import Armory, gear, is_none
 from sim.systems.keys.model import (
     Amount,
@@ -30,12 +31,13 @@ from sim.systems.keys.model import (
 
 STYLES = ("archery", "defense", "dueling", "great weapon fighting", "two-weapon fighting")
 FEATS = ("alert", "great weapon master", "sharpshooter", "heavy armor master", "dual wielder")
-TRAITS = (
+TRAITS = (  # those that a stat block's trait of the same name is taken to be
     *("reckless", "danger sense", "feral instinct", "uncanny dodge", "evasion", "elusive"),
     *("improved divine smite", "colossus slayer", "magic weapons", "magic resistance"),
     *("aura of protection", "ki-empowered strikes"),
     *("blood frenzy", "undead fortitude", "undead", "fiend"),
 )
+_ANY_TRAIT = tuple(dict.fromkeys((*TRAITS, *class_traits())))
 
 _SHORT = {
     name: name[:3]
@@ -131,19 +133,19 @@ class Fighter(Kit, Creature, Armed):
     )
     martial_arts: DiceKey | None = key(None, "a monk's die; gives a bonus unarmed strike")
     spell_slots: tuple[Annotated[int, Field(ge=1, le=9)], ...] = key(
-        (), "the level of each slot that is kept for Divine Smite, like [1, 1, 2]"
+        (), "the level of each slot, like [1, 1, 2]; with any, a melee hit is a Divine Smite"
     )
-    traits: Annotated[frozenset[str], some_of(*TRAITS)] = key(
-        frozenset(), f"any of: {', '.join(TRAITS)}"
+    traits: Annotated[frozenset[str], some_of(*_ANY_TRAIT)] = key(
+        frozenset(), f"any of: {', '.join(_ANY_TRAIT)}"
     )
     feats: Annotated[frozenset[str], some_of(*FEATS)] = key(
         frozenset(), f"any of: {', '.join(FEATS)}"
     )
-    character_class: Class | None = key(
+    character_class: Literal[CLASSES] | None = key(  # type: ignore[valid-type]
         None, "a standard build; other keys override it", name="class"
     )
     level: int | None = key(None, "the level of that class; 1 if left out", least=1, most=20)
-    challenge: float | None = key(None, "challenge rating; no rule reads it", least=0)
+    challenge: float | None = key(None, "challenge rating; only Turn Undead reads it", least=0)
     left_out: str = key("", "abilities that are not modelled; shown with the results")
     guessed: tuple[str, ...] = key((), "what a roster's row left unsaid; shown with the results")
     ac_for: Kit | None = key(None, "", internal=True)
@@ -175,6 +177,15 @@ class Fighter(Kit, Creature, Armed):
                     k.name: built[k.name] for k in Kit._keys() if k.name in built
                 }
         return keys
+
+    @classmethod
+    def expand(cls, keys: Raw) -> dict[str, Any]:
+        """A `casting` beside a class changes only the parts that it names."""
+        built = super().expand(keys)
+        if "class" in keys and isinstance(keys.get("casting"), Mapping):
+            usual = super().expand({k: v for k, v in keys.items() if k != "casting"})["casting"]
+            built["casting"] = usual | dict(keys["casting"])
+        return built
 
     def put_away(self) -> PutAway | None:
         added = self.shield and not (self.attacks_for and self.attacks_for.shield)
@@ -212,19 +223,29 @@ class Fighter(Kit, Creature, Armed):
         names |= {self.weapon.name} if self.weapon else set()
         return tuple(one for one in (*self.effects, *routine.effects) if one.attack in names)
 
-    @property
-    def played_effects(self) -> tuple[Effect, ...]:
-        return tuple(filter(is_played, self.all_effects))
+    @classmethod
+    @lru_cache(maxsize=16)
+    def book_spells(cls) -> tuple[str, ...]:
+        """The spells that the book has, the most wanted first."""
+        return next((tuple(dict(k.about.explained)) for k in cls._keys() if k.name == "spells"), ())
 
-    def _unplayed(self, deciding: bool) -> list[str]:
+    def sorted_effects(self) -> tuple[list[Effect], dict[str, bool]]:
         attacks = self.attacks.attacks if self.attacks else ()
         damage = sum(weapon.damage.mean * use.count for weapon, use in attacks)
-        found = unplayed(self, self.all_effects, damage)
+        return sort_effects(self.all_effects, self.book_spells(), damage)
+
+    def _unplayed(self, deciding: bool) -> list[str]:
+        found = self.sorted_effects()[1] | unplayed_spells(
+            self.casting or Casting(), self.book_spells()
+        )
         return [name for name, decides in found.items() if decides == deciding]
 
     def lacking(self) -> tuple[str, ...]:
         own = (*self._unplayed(True), *(self.attacks.lacks if self.attacks else ()))
-        return tuple(dict.fromkeys((*own, *super().lacking())))
+        # What is left of an effect that is played, like "swallow's being cut open", decides little.
+        played = tuple(f"{one.name}{end}" for one in self.all_effects for end in ("'s ", " in "))
+        rest = (one for one in super().lacking() if one in self.lacks or not one.startswith(played))
+        return tuple(dict.fromkeys((*own, *rest)))
 
     def remarks(self) -> tuple[str, ...]:
         remarks = [*super().remarks()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sim.dice import Dice
@@ -10,13 +11,19 @@ from sim.systems.book.common import Ask, Reader, SheetWriter
 from sim.systems.games.character import modifier
 from sim.systems.games.fifth import fighter
 from sim.systems.games.fifth.catalogue import CREATURES, SHELVES
-from sim.systems.games.fifth.gear import Armor, Weapon
+from sim.systems.games.fifth.effects import CONDITIONS, CREATURE_TYPES, SIZES, Casting, Effect
+from sim.systems.games.fifth.gear import Armor, Riders, Weapon
 from sim.systems.games.fifth.printed import Printed
+from sim.systems.games.fifth.unplayed import MOST_RIDERS, RIDES, TIES, lead
 
 if TYPE_CHECKING:
     from sim.systems.sheets import SheetReader
 
 Swings = tuple[Table, ...]
+_NO_EFFECT = Effect(name="")
+_SPELL = Weapon(
+    name="a spell", damage=Dice.parse("1d4"), category="spell"
+)  # its action has the dice
 
 
 class Fighter(fighter.Fighter):
@@ -35,10 +42,77 @@ class Fighter(fighter.Fighter):
             "area": special,
             "kit": kit,
             "printed": self._kit(writer, self.ac_for, as_listed=True) if self.ac_for else kit,
-            "spell_slots": tuple(sorted(self.spell_slots, reverse=True)),
+            **self._spells(writer),
+            **self._effects(writer),
+            "creature_type": tuple(self.traits.intersection(CREATURE_TYPES) or self.creature_type),
+            "bulk": SIZES.index(self.size),
             "attacks": self.attacks is not None,
             **dict.fromkeys(("ac_for", "attacks_for")),
         }
+
+    def _spells(self, writer: SheetWriter) -> dict[str, Any]:
+        casting = self.casting or Casting()
+        cast = {e.casts: e.uses for e in self.all_effects if e.casts and e.when != "legendary"}
+        innate = cast | casting.innate
+        known = {*casting.spells, *innate, *getattr(self, "spells", ())}
+        slots = [*casting.slots, *[0] * 9][:9]
+        if "spell_slots" in self.model_fields_set:
+            slots = [self.spell_slots.count(level) for level in range(1, 10)]
+        usual = self.proficiency + modifier(self.scores[casting.ability])
+        more = {"ability": casting.ability, "attack_bonus": (casting.attack or usual) - usual}
+        return {
+            "casting": writer.value(casting.model_copy(update={"innate": innate})),
+            "spells": tuple(spell for spell in self.book_spells() if spell in known),
+            "slots": tuple(slots),
+            "spell_ray": self._swing(writer, _SPELL, ranged=True, **more),
+            "spell_touch": self._swing(writer, _SPELL, **more),
+            "spell_blade": self._swing(writer, _SPELL, reach=True, **more),
+        }
+
+    def _effects(self, writer: SheetWriter) -> dict[str, Any]:
+        """`effects` has the dearest first, and `inflicts` the one that gives each condition."""
+        played = sorted(self.sorted_effects()[0], key=lambda one: (-one.cost, not one.needs))
+        spells, taken = self.book_spells(), {"attack"}
+        effects, inflicts = list[Table](), dict[str, Table]()
+        for effect in played:
+            name, casts = effect.name, effect.casts
+            if effect.when not in RIDES:  # a priority names it
+                name = f"its {name}" if name in spells else name
+                if name in taken:
+                    name = f"legendary {name}" if effect.when == "legendary" else f"other {name}"
+                taken.add(name)
+            if casts == "a cantrip":  # the book lists those last
+                known = self._spells(writer)["spells"]
+                casts = known[-1] if known else spells[-1]
+            own = effect.when not in RIDES and (effect.gives or effect.damage or effect.ongoing)
+            weapon = self._attack_named(writer, effect.attack, *[effect] * bool(own))
+            following = self._attack_named(writer, effect.follow_up)
+            more = {"name": name, "casts": casts, "weapon": weapon, "next_weapon": following}
+            effects.append(_written(writer, effect, **more))
+        for effect in played:
+            inflicts.setdefault(lead(effect), _written(writer, effect))
+        for effect in played:
+            tied = _NO_EFFECT.model_copy(update={"ongoing": effect.ongoing})
+            for name in _written(writer, effect)["conditions"] + tuple(effect.badly):
+                ends = (tied, lead(effect)) if lead(effect) in TIES else (effect, "")
+                inflicts.setdefault(name, _written(writer, ends[0], tied=ends[1]))
+        blank = _written(writer, _NO_EFFECT)
+        every = {name: inflicts.get(name, blank) for name in (*CONDITIONS, "ongoing")}
+        return {"effects": tuple(effects), "inflicts": Table(every)}
+
+    def _attack_named(self, writer: SheetWriter, name: str, *riders: Effect) -> Table | None:
+        for one in self.attacks.attacks if self.attacks and name else ():
+            if one.weapon.name == name:
+                return self._as_printed(writer, one, riders=self._riders(writer, name, *riders))
+        if not (name and self.weapon):
+            return None
+        return self._swing(writer, self.weapon, riders=self._riders(writer, name, *riders))
+
+    def _riders(self, writer: SheetWriter, attack: str, *first: Effect) -> Swings:
+        played = self.sorted_effects()[0] if self.all_effects else ()
+        own = [one for one in played if one.when in RIDES and one.attack in (attack, "")]
+        riders = [*first, *own, *[_NO_EFFECT] * MOST_RIDERS][:MOST_RIDERS]
+        return tuple(_written(writer, one) for one in riders)
 
     def _kit(self, writer: SheetWriter, kit: fighter.Kit, as_listed: bool = False) -> Table:
         """`as_listed` undoes a variant's change to armor, which a printed figure cannot include."""
@@ -70,10 +144,12 @@ class Fighter(fighter.Fighter):
                 more["ability"] = weapon.ability or nimble
                 strike = self._swing(writer, fist, arts, ability=nimble)
                 swings["bonus_attacks"] = (strike,)
-            swings["flurry"] = (strike, strike)
+            swings["flurry"] = (Table(strike.entries | {"flurrying": True}),) * 2
         # A class's Extra Attack is for weapons. Those that a caster is given are a spell's beams.
         build = self.build(self.character_class, self.level or 1) if self.character_class else {}
-        one_spell = weapon.category == "spell" and build.get("extra_attacks") == self.extra_attacks
+        for_weapons = isinstance(build.get("weapon"), str)
+        as_built = build.get("extra_attacks", 0) == self.extra_attacks
+        one_spell = as_built and for_weapons == (weapon.category == "spell") and bool(build)
         number = 1 if weapon.loading or one_spell else 1 + self.extra_attacks
         return swings | {"routine": (self._swing(writer, weapon, dice, **more),) * number}
 
@@ -133,17 +209,33 @@ class Fighter(fighter.Fighter):
             "ranged": held.ranged,
             "missile": held.ranged and not held.melee,
             "spell": spell,
-            "marked": not spell or self.character_class != "ranger",  # whose mark is for weapons
+            "riders": self._riders(writer, held.name),
+            "flurrying": False,
             "printed": False,
             "in_both_hands": held.handling == "two-handed",
             "off_hand": False,
         }
-        for name in ("extra_damage", "save_damage"):
-            values[name] = [
-                {"dice": amount._replace(flat=0), "flat": amount.flat, "kind": kind}
-                for amount, kind in getattr(held, name)
-            ]
+        values |= {name: _amounts(getattr(held, name)) for name in ("extra_damage", "save_damage")}
         return writer.item("weapons", weapon, **values | more)
+
+
+def _amounts(riders: Riders) -> list[dict[str, Any]]:
+    return [{"dice": n._replace(flat=0), "flat": n.flat, "kind": kind} for n, kind in riders]
+
+
+@lru_cache(maxsize=1024)
+def _written(writer: SheetWriter, effect: Effect, **more: Any) -> Table:
+    included = {"blinded", "restrained"} if "swallowed" in effect.conditions else set()
+    values = {
+        "conditions": (effect.conditions - included) | ({"ongoing"} if effect.ongoing else set()),
+        "damage": _amounts(effect.damage),
+        "ongoing": _amounts(effect.ongoing),
+        "bulk": SIZES.index(effect.largest),
+        "lead": lead(effect),
+        "tied": "",
+    }
+    own = {name: writer.value(value) for name, value in (values | more).items()}
+    return Table(writer.keys(effect) | own, present=effect is not _NO_EFFECT)
 
 
 def _is_monks(weapon: Weapon | None) -> bool:

@@ -1,56 +1,70 @@
-"""The creatures' data that the rulebook does not play, and so has to be owned up to."""
+"""A creature's effects and spells as the rulebook takes them, and those that it cannot play."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import get_args
 
-from sim.systems.games.fifth.effects import CONDITIONS, TAKE_OUT, Creature, Effect, When
+from sim.systems.games.fifth.effects import TAKE_OUT, Casting, Effect
 
-# Triggers, conditions, and keys of an effect or a creature.
-UNPLAYED = {
-    *get_args(When),
-    *CONDITIONS,
-    *("legendary_resistance", "parry", "save_advantage"),
-}
-PLAYED_SPELLS: frozenset[str] = frozenset()
+RIDES = ("hit", "second hit", "charge")
+MOST_RIDERS = 2  # on one attack
+# Of an effect's conditions, the first of these is the one that the others end with.
+TIES = ("swallowed", "grappled", "poisoned", "charmed", "restrained")
+_WORSENS = {"petrified", "paralyzed", "unconscious"}
+_TERMS = ("save", "dc", "until", "turns", "repeats", "if_hurt", "worsens")
 
 
-def is_played(effect: Effect) -> bool:
-    return UNPLAYED.isdisjoint({effect.when, *effect.gives, *effect.model_fields_set})
+def sort_effects(
+    effects: Iterable[Effect], spells: Collection[str], routine: float
+) -> tuple[list[Effect], dict[str, bool]]:
+    """Those that are played; and of the rest each name, and whether it decides fights.
 
-
-def unplayed(creature: Creature, effects: Iterable[Effect], routine: float) -> dict[str, bool]:
-    """Each name, and whether it decides fights. `routine` is the damage of a turn that all hits."""
-    found: dict[str, bool] = {}
-    if casting := creature.casting:
-        known = {*casting.spells, *casting.innate}
-        major = known - _minor_spells()
-        if len(major - PLAYED_SPELLS) > len(major) / 2:
-            found["spells"] = True
+    `routine` is the damage of a turn in which everything hits.
+    """
+    played, left, riders = list[Effect](), dict[str, bool](), Counter[str]()
+    terms: dict[str, tuple[object, ...]] = {}
+    for effect in effects:
+        riders[effect.attack] += effect.when in RIDES
+        if effect.casts and effect.casts not in spells:
+            if effect.when == "legendary" and effect.casts == "a cantrip" and spells:
+                played.append(effect)
+            elif effect.when != "action":  # any caster's action casts a spell
+                left.setdefault(effect.name, False)
+        elif effect.when in RIDES and riders[effect.attack] > MOST_RIDERS:
+            damage = sum(rider.dice.mean for rider in (*effect.damage, *effect.ongoing))
+            decides = bool(effect.gives & TAKE_OUT) or damage > max(routine, 10)
+            left[f"the effect of its {effect.name}"] = decides
         else:
-            found |= dict.fromkeys(sorted(major - PLAYED_SPELLS), False)
-            found |= {"minor magic": False} if known - major - PLAYED_SPELLS else {}
-    for effect in (effect for effect in effects if not is_played(effect)):
-        damage = sum(rider.dice.mean for rider in (*effect.damage, *effect.ongoing))
-        decides = bool(effect.gives & TAKE_OUT or effect.casts or effect.when == "legendary")
-        decides |= damage * min(effect.targets, 2) > max(routine, 10)
-        name = "legendary actions" if effect.when == "legendary" in UNPLAYED else _title(effect)
-        found[name] = decides or found.get(name, False)
-    for name in Creature.model_fields:
-        if name in UNPLAYED and name in creature.model_fields_set:
-            found[name.replace("_", " ")] = False
-    return found
+            played.append(effect)
+            if "exhaustion" in effect.gives or effect.worsens - _WORSENS:
+                left[f"part of its {effect.name}"] = bool(effect.worsens - _WORSENS & TAKE_OUT)
+            if effect.casts and effect.when in ("multiattack", "bonus action"):
+                left[f"{effect.casts} beside its attacks"] = False
+            own = tuple(getattr(effect, name) for name in _TERMS)
+            if lead(effect) not in ("", "prone") and terms.setdefault(lead(effect), own) != own:
+                left[f"how its {effect.name} ends"] = False
+    return played, left
 
 
-def _title(effect: Effect) -> str:
-    if effect.when not in ("hit", "second hit"):
-        return effect.name
-    gives = f" ({' and '.join(sorted(effect.gives))})" * bool(effect.gives)
-    return f"the effect of its {effect.name}{gives}"
+def lead(effect: Effect) -> str:
+    given = sorted(effect.conditions or effect.badly, key=lambda name: name == "prone")
+    found = (*(name for name in TIES if name in given), *given, "ongoing" * bool(effect.ongoing))
+    return found[0]
+
+
+def unplayed_spells(casting: Casting, played: Sequence[str]) -> dict[str, bool]:
+    """A caster lacks "spells" if under half of those that decide fights are played."""
+    known = {*casting.spells, *casting.innate}
+    major = known - _minor_spells()
+    missing = major.difference(played)
+    if len(missing) > len(major) / 2:
+        return {"spells": True}
+    minor = ["minor magic"] * bool((known - major).difference(played))
+    return dict.fromkeys((*sorted(missing), *minor), False)
 
 
 @cache
