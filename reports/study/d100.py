@@ -8,6 +8,7 @@ import sim
 from reports.study import drawing
 from reports.study.running import HOW, SCENARIOS, pick, row
 from reports.study.words import (
+    Figure,
     Section,
     blocks,
     page,
@@ -16,6 +17,7 @@ from reports.study.words import (
     signed,
     span,
     table,
+    times,
     which,
 )
 
@@ -180,11 +182,57 @@ def initiative() -> Section:
     )
 
 
+def outnumbered() -> Section:
+    results = sim.run(SCENARIOS / "d100-outnumbered.toml", **HOW)
+    summary, armor = results.summary, pick(results.armor, wearer="a")
+    foes = {"soldier": "one", "3 soldier": "three"}
+
+    def lasts(foe: str, worn: str) -> Figure:
+        return Figure.of(row(armor, b=foe, a_armor=worn), "endurance")
+
+    def line(foe: str, worn: str) -> list[str]:
+        own = row(summary, b=foe, a_armor=worn)
+        wins = Figure.of(own, "win_a")
+        longer = lasts(foe, worn) if worn != "none" else None
+        return [
+            foes[foe],
+            worn,
+            f"{share(wins.value, 1)} ± {100 * wins.margin:.1f}",
+            share(own["deflected_b"] / (1 - own["missed_b"])),
+            f"{times(longer.value, digits=2)} ± {longer.margin:.2f}" if longer else "",
+        ]
+
+    (one_bare, one), (three_bare, three) = (
+        [_wins(summary, b=foe, a_armor=worn) for worn in ("none", "heavy")] for foe in foes
+    )
+    alone, crowded = (lasts(foe, "heavy") for foe in foes)
+    gap = which(crowded.less(alone), "more than", "less than", "about the same as")
+    return Section(
+        "What is a witcher's armor worth against one foe, and against three?",
+        f"Heavy armor takes a witcher from {share(one_bare)} to {share(one)} of fights won "
+        f"against one soldier, and from {share(three_bare)} to {share(three)} against three. "
+        f"One who only defends lasts {times(crowded.value)} as long in it against three, which "
+        f"is {gap} the {times(alone.value)} against one.",
+        blocks(
+            "The witcher has a parry and a dodge for the whole round, whoever attacks. The fourth "
+            "column is the share of the soldiers' attacks on target that those stop; the rest "
+            "meet only the armor. The last is how much longer than with no armor a witcher who "
+            f"never strikes back stays up. These figures are sampled ({results.method}), and ± "
+            "is a 95% margin.",
+            table(
+                ["soldiers", "armor", "the witcher wins", "parried or dodged", "lasts"],
+                [line(foe, worn) for foe in foes for worn in ARMORS],
+                labels=2,
+            ),
+        ),
+    )
+
+
 def write() -> str:
-    sections = [aiming(), charge(), third_action(), initiative()]
-    names = ("aiming", "charge", "third-action", "initiative")
+    sections = [aiming(), charge(), third_action(), initiative(), outnumbered()]
+    names = ("aiming", "charge", "third-action", "initiative", "outnumbered")
     return page(
-        "# Four questions about the d100 system",
+        "# Five questions about the d100 system",
         'The rules are Maciej Winnicki\'s "Nü Mekanikz", written for *Wiedźmin: Gra Wyobraźni*. '
         "His text leaves vitality, weapon damage and armor to a rulebook that we do not have. "
         "**Every figure on this page rests on our stand-ins for them.** Put in the rulebook's "
@@ -192,10 +240,10 @@ def write() -> str:
         "\n".join(one.bullet() for one in sections),
         *(one.text() for one in sections),
         "## Assumptions, and how to reproduce this",
-        "Each figure is one soldier's exact chance of winning a duel. An answer is yes if the "
-        f"choice gains at least {100 * EVEN:g} points in every case tried, and sometimes if it "
-        "does in some. [The system's page](../docs/systems/d100.md) lists our readings of the "
-        "text, and `sim sensitivity` tries the others on any of these scenarios: "
+        "In the first four, each figure is one soldier's exact chance of winning a duel. An answer "
+        f"is yes if the choice gains at least {100 * EVEN:g} points in every case tried, and "
+        "sometimes if it does in some. [The system's page](../docs/systems/d100.md) lists our "
+        "readings of the text, and `sim sensitivity` tries the others on any of these scenarios: "
         f"{scenario_links('d100', names)}.",
         "```sh\nmake study\nsim run d100-aiming --exact\n```",
     )

@@ -60,8 +60,14 @@ def odds(
       sim odds intimidation:11:3 composure:32:1 --rolled 20
     """
     from sim.cli.output import print_data
-    from sim.systems.games.d100.odds import opposed_test, plain_test
-    from sim.systems.games.d100.percentile import DIFFICULTY, Result, margin, passes
+    from sim.systems.games.d100.odds import (
+        DIFFICULTY,
+        Result,
+        margin,
+        opposed_test,
+        passes,
+        plain_test,
+    )
 
     if rolled and second is None:
         raise click.UsageError("--rolled is for an opposed test. Name both sides: sim odds 41 42")

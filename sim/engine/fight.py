@@ -18,10 +18,10 @@ ENGAGED, FOCUS, WEAKEST, RANDOM = TARGETING = ("engaged", "focus", "weakest", "r
 ENEMY, ALLY, SELF = AIMS = ("enemy", "ally", "self")
 EVENTS = (
     "my attack", "attacked", "ally attacked", "ally targeted", "enemy's action", "enemy's turn",
-    "start", "falling", "dying",
+    "start", "falling", "dying", "round",
 )  # fmt: skip
 MY_ATTACK, ATTACKED, ALLY_ATTACKED, ALLY_TARGETED, ENEMYS_ACTION, ENEMYS_TURN = EVENTS[:6]
-START, FALLING, DYING = EVENTS[6:]
+START, FALLING, DYING, LAST_TURN = EVENTS[6:]
 CLOCKS = ("turn starts", "source's turn starts", "turn ends", "source's turn ends")
 STARTS, ENDS = 0, 2  # in CLOCKS, each followed by its source's
 ALL = 1_000  # as a number of targets, or of the turn's actions
@@ -91,6 +91,7 @@ class Combatant(NamedTuple):
     turn_end: Rule | None
     down: Rule | None
     round_end: Rule | None
+    overtakes: Rule | None  # whether they move up the order as a round ends
 
     @property
     def max_hp(self) -> int:
@@ -155,6 +156,7 @@ class Fight(NamedTuple):
     together: bool = False  # those who tie each take a whole turn
     scale: int = 1  # units in a hit point
     has_death: bool = False
+    stays_ahead: bool = True  # one who overtakes does so for good, not for one round
     rest: int = 0  # the millionths of their hit points that A's regain between waves
     conditions: tuple[str, ...] = ()  # the states that are
     rounds: tuple[int, int] = (0, 0)  # after the first of these, rules see the second again

@@ -20,6 +20,7 @@ SPARED = "#spared"  # as a change: the part of the step's damage that does not c
 # What the engine knows of any fighter. ALLIES and ENEMIES are those who stand.
 ID, KIND, STATUS, ACTED, ACTING = "#id", "#kind", "#out", "#acted", "#acting"
 ALLIES, ENEMIES, BEHIND, SIDE_SIZE = "#allies", "#enemies", "#behind", "#side_size"
+PLACE = "#place"  # in the order, from 1. Those who tie share one
 STANDING, DOWN, DEAD, FLED, WAITING = range(5)  # a STATUS; the last is that of a later wave
 
 

@@ -84,7 +84,7 @@ class Line:
         self.default, self.parameters = default, parameters
         self.in_force = f"{role}.?{block.kind} {block.key}" if block else ""
         self.usual: Any = before or f"^{name.removeprefix('once.').lstrip('=')}"
-        if before and section.endswith(".attack") and before.section != section:
+        if before and replaces_attack(section) and before.section != section:
             self.usual = ("as written", before)
         follows = before and before.section == section
         self.site: str = f"{before.site}'" if before and follows else f"{section}.{name}"
@@ -130,6 +130,11 @@ class Line:
 def line_of(*written: Any) -> Line:
     """The same line each time that it is written, so that its memory outlasts a run."""
     return Line(*written)
+
+
+def replaces_attack(section: str) -> bool:
+    """Whether it is an action's `attack` table. "actions.attack" is the action of that name."""
+    return section.endswith(".attack") and section != "actions.attack"
 
 
 def history(line: Line | None) -> Iterator[Line]:
@@ -309,6 +314,17 @@ class Book:
             *self.keys["variant"],
             *self.keys["matchup"],
         }
+
+    @cached_property
+    def reads_side(self) -> bool:
+        """If not, one sheet will do for a fighter on either side."""
+        texts = (
+            str(one.text)
+            for own in self.lines.values()
+            for line in own.values()
+            for one in history(line)
+        )
+        return not self.takes("side") and bool(re.search(r"(?i)\bside\b", " ".join(texts)))
 
     @property
     def has_flight(self) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
 from sim.rulebook.blocks import ACTION_PARTS
-from sim.rulebook.book import STEPS, TIES, Book, Line, WrittenAction, history
+from sim.rulebook.book import STEPS, TIES, Book, Line, WrittenAction, history, replaces_attack
 from sim.rulebook.formula import Node
 from sim.rulebook.sheet import OF_ANY_FIGHTER
 from sim.rulebook.terms import TOO_DEEP
@@ -35,7 +35,7 @@ _OF_EVERY_FIGHTER = ("hp", "max_hp", "weapon", "routine")
 RESULTS = {
     "fight": (
         "initiative", "tiebreak", "each_round", "ties", "out", "dead", "raised_from_zero",
-        "can_act", "fled", "priorities", "turns",
+        "can_act", "fled", "priorities", "turns", "overtakes", "stays_ahead",
     ),
     "turn": ("routine", "attacks", "actions"),
     "hurt": ("lost",),
@@ -125,7 +125,7 @@ def _idle(line: Line, book: Book, used: set[Problem], states: set[str]) -> str:
 
     read = {*RESULTS.get(line.section, ()), *read_in(line.section)}
     read |= {*ACTION_PARTS, "steps_in", "cancels"} if line.section.startswith("actions.") else set()
-    read = read_in("attack") if line.section.endswith(".attack") else read
+    read = read_in("attack") if replaces_attack(line.section) else read
     elsewhere = [s for s in ("derived", *STEPS) if line.name in read_in(s)]
     fix = f"The line of that name is in [{elsewhere[0]}]." if elsewhere else ""
     fix = fix or (suggest(line.name, sorted(one.lstrip("=") for one in read)) if read else "")
@@ -145,7 +145,7 @@ def _wipes(line: Line, book: Book) -> str:
     below = below[: below.index(first) + 1]
     blocks = [one.block for one in below if one.block and one.role]
     for section, lines in book.lines.items():
-        if section.endswith(".attack") and line.section == "attack" and line.name in lines:
+        if replaces_attack(section) and line.section == "attack" and line.name in lines:
             own = next(one for one in history(lines[line.name]) if one.section == "attack")
             blocks += [lines[line.name].block] * (own.site in [one.site for one in below])  # type: ignore[list-item]
     if not blocks:
@@ -268,7 +268,7 @@ class _Checker:
 
     def line(self, line: Line, section: str) -> None:
         """`section` is the line's own, or for a function its caller's."""
-        action = self.action if section == "action" or line.section.endswith(".attack") else None
+        action = self.action if section == "action" or replaces_attack(line.section) else None
         if line in self.open:
             circle = [*self.open[self.open.index(line) :], line]
             blamed = next((one for one in circle if one.place in self.book.written), line)
@@ -403,7 +403,7 @@ class _Checker:
 
     def name(self, path: str, line: Line, section: str) -> None:
         (head, _, rest), own, action = path.partition("."), self.lines(section), self.action
-        is_an_actions = action and (section == "action" or line.section.endswith(".attack"))
+        is_an_actions = action and (section == "action" or replaces_attack(line.section))
         if head == "usual":
             if line.before:
                 return self.line(line.before, section)
@@ -474,6 +474,7 @@ class _Checker:
         changing = (*self.book.states, *OF_ANY_FIGHTER, *self.book.lines["fight"])
         return [
             *_OF_EVERY_FIGHTER,
+            "side",
             *self.known.fighter,
             *self.book.lines["derived"],
             *(changing if section not in _BEFORE else ()),

@@ -23,7 +23,7 @@ from sim.rulebook.changes import UNHURT, StepTerms, clock_of
 from sim.rulebook.fighters import can_act, common_terms, declared, opening
 from sim.rulebook.priorities import Choice, priorities
 from sim.rulebook.scope import Scope
-from sim.rulebook.sheet import SETTLED, Alone, Named, Sheet, View
+from sim.rulebook.sheet import PASSIVE, SETTLED, Alone, Named, Sheet, View
 from sim.rulebook.steps import Manner
 from sim.rulebook.terms import CONST, ZERO, Term, const
 from sim.rulebook.values import plain_value
@@ -101,6 +101,7 @@ class _Compiler:
         setup, own = self.setup, opening(self.sheets[kind])
         unhurt = setup.passive == 1 - self.side(kind)
         names = [UNHURT] * unhurt + [HP] * (not unhurt or setup.crowd or setup.ruled or setup.told)
+        names += [PASSIVE] * (setup.passive == self.side(kind))
         if setup.crowd:
             names += [facts.ALLIES, facts.ENEMIES, facts.SIDE_SIZE]
             names += [facts.BEHIND] * any(group.front for group in setup.groups)
@@ -143,7 +144,8 @@ class _Compiler:
                     break
         own = opening(self.sheets[0])
         has_death = not book.lines["fight"]["dead"].default
-        how = setup.first, own.each_round, own.together, book.scale, has_death, setup.rest
+        how = setup.first, own.each_round, own.together, book.scale, has_death
+        fight = Fight(kinds, setup.groups, *how, own.stays_ahead, setup.rest)
         states = tuple(
             tuple(declared(sheet, name) for name in sorted(names) if name[0] != "#" and name != HP)
             for sheet, names in zip(self.sheets, self.followed(), strict=True)
@@ -153,7 +155,7 @@ class _Compiler:
             for s, own in zip(self.sheets, self.changing, strict=True)
         )
         manner = setup.max_rounds, setup.crowd, setup.told, setup.ruled, setup.like
-        return assemble(Draft(Fight(kinds, setup.groups, *how), states, most, *manner), book)
+        return assemble(Draft(fight, states, most, *manner), book)
 
     def followed(self) -> list[frozenset[str]]:
         """In a crowd a rule may read several kinds at once, so all have the same state."""
@@ -254,6 +256,7 @@ class _Compiler:
             self.step(steps.alone(me, "turn_end", told), own, needed=False),
             self.step(steps.alone(me, "down", told), own, needed=False) if setup.crowd else None,
             self.step(common.round_end, cohort, needed=False),
+            self.step(common.overtakes, cohort, needed=False),
         )
         return combatant, turn, found
 

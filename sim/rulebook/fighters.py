@@ -23,6 +23,7 @@ class Opening(NamedTuple):
     unsettled: frozenset[str]  # state that is followed even if no line changes it
     each_round: bool
     together: bool
+    stays_ahead: bool
     turns: int
 
 
@@ -43,6 +44,7 @@ def opening(sheet: Sheet) -> Opening:
             frozenset(state.name for state in marked if state.typical or state.past is not None),
             _setting(scope, "each_round", True, False),
             _setting(scope, "ties", "together", "lots"),
+            _setting(scope, "stays_ahead", True, False),
             int(turns.data),
         )
     return sheet.memory[Opening]
@@ -103,6 +105,7 @@ class CommonTerms(NamedTuple):
     status: StepTerms
     lapse: StepTerms
     round_end: StepTerms
+    overtakes: StepTerms
     clocks: tuple[StepTerms, ...]
 
 
@@ -124,8 +127,9 @@ def _common_terms(me: View, is_told: bool) -> CommonTerms:
         )
         for name in ("initiative", "tiebreak")
     )
-    out, dead, fled = (
-        without_dice(scope.result(name), lines[name]) for name in ("out", "dead", "fled")
+    out, dead, fled, overtakes = (
+        without_dice(scope.result(name), lines[name])
+        for name in ("out", "dead", "fled", "overtakes")
     )
     status = either(out, either(dead, const(DEAD), const(DOWN)), either(fled, const(FLED), ZERO))
     has_conditions = not me.changing.isdisjoint(me.book.conditions)
@@ -135,6 +139,7 @@ def _common_terms(me: View, is_told: bool) -> CommonTerms:
         StepTerms((status,)),
         steps.lapse(me) if has_conditions else StepTerms(),
         steps.alone(me, "round_end", is_told),
+        StepTerms() if truth(overtakes).data is False else StepTerms((truth(overtakes),)),
         tuple([steps.clock(me, one) if has_conditions else StepTerms() for one in fight.CLOCKS]),
     )
 

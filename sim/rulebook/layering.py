@@ -28,13 +28,14 @@ from sim.rulebook.book import (
     block_key,
     history,
     line_of,
+    replaces_attack,
 )
 from sim.rulebook.formula import is_name
 from sim.rulebook.values import Wrong
 
 TEXTS = ("title", "credit")
 _TOP = (*TEXTS, "extends", "format", "scale", "simplifications", "told", "party", "keys")
-_LASTS = ("fight", "bout", "turn")
+_LASTS = ("fight", "bout", "round", "turn")
 _STATE = ("start", "about", "least", "most", "lasts", "shared", "typical", "milestone", "past")
 _COLUMNS = (  # of the summary, for each side
     "win", "missed", "deflected", "stopped", "wounded", "critical", "one_blow", "dead", "hp_left",
@@ -197,7 +198,7 @@ class Draft:
 
     def first_line(self, section: str, name: str, path: KeyPath, role: str) -> Line | None:
         """What a block's line stands on. An action's attack stands on the line as first written."""
-        if not role and not section.endswith(".attack"):
+        if not role and not replaces_attack(section):
             return None
         own = section if role else "attack"
         lines = self.lines.setdefault(own, {})
@@ -298,6 +299,8 @@ class Draft:
             ):  # older books have `shared`, which means nothing now
                 self.add(section, name if key == "start" else f"{name}.{key}", value, (*path, key))
         self.states[name] = kind
+        if kind.lasts == "round" and (start := self.lines[section].get(name)):
+            self.add("round_end", f"me.{name}", start.text, path)
         return None
 
     def refusal(self, section: str, name: str, written: Any) -> None:

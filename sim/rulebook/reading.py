@@ -11,7 +11,7 @@ from sim.dice import Dice
 from sim.engine.rule import ID, Fact
 from sim.errors import RuleError
 from sim.rulebook import lists, terms
-from sim.rulebook.book import Line
+from sim.rulebook.book import Line, replaces_attack
 from sim.rulebook.formula import Node
 from sim.rulebook.odds import mean
 from sim.rulebook.terms import (
@@ -173,7 +173,7 @@ class _Reading:
             return path if keys else f"{head}.{ID}"
         if head == "source" and line.block and line.block.kind == "conditions":
             return f"{line.role or 'me'}.{line.block.key}.{path}"
-        return f"%{path}" if line.section.endswith(".attack") else path
+        return f"%{path}" if replaces_attack(line.section) else path
 
     def rolled(self, term: Term, site: str, node: Node) -> Term:
         """Whatever holds dice is rolled anew each time that it is named."""

@@ -20,7 +20,8 @@ SETTLED = frozenset[str]()  # no state changes
 # What the engine knows of a fighter, and what it is in a duel
 CROWD = {"allies": 0, "enemies": 1, "behind": False, "side_size": 1}
 _FALLS = {"out": (">", 0), "dead": ("==", facts.DEAD), "fled": ("==", facts.FLED)}
-OF_ANY_FIGHTER = (*CROWD, *_FALLS, "acted", "friends", "foes")
+OF_ANY_FIGHTER = (*CROWD, *_FALLS, "acted", "friends", "foes", "place", "passive")
+PASSIVE = "#passive"  # among what is changing: the fighter is of a side that only defends
 
 
 class Company(Protocol):
@@ -28,6 +29,7 @@ class Company(Protocol):
 
     sheets: Sequence[Sheet]
     members: Sequence[Member]
+    changing: Sequence[frozenset[str]]  # of each kind
 
     def view(self, kinds: tuple[int, ...], owner: str) -> View: ...
 
@@ -174,6 +176,12 @@ class View(Names):
             return self.fact(f"#{name.lstrip('#')}")
         if name in self.book.lines["fight"]:
             return Scope(self.book, "fight", self.actor()).result(name)
+        if name == "place":
+            return self.fact(facts.PLACE)
+        if name == "passive":
+            if len(self.sheets) == 1:
+                return const(PASSIVE in self.changing)
+            return terms.pick(self.fact(facts.KIND), [PASSIVE in c for c in self.others().changing])
         return terms.fault(f'there is no "{name}" here. Give it a line, or correct it.', None)
 
     def in_force(self, kind: str, key: str) -> Term:

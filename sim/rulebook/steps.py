@@ -65,7 +65,8 @@ def once(actor: Actor, target: View, work: Callable[[Memo | None], T], *kind: An
     """Worked out once for all the fighters who read alike. A narrated step is for its own."""
     if True in kind[-1:]:
         return work(None)
-    kind = (*kind, actor.owner, target.owner, bool(actor.me.company))
+    company = actor.me.company  # formulas name its members by their numbers
+    kind = (*kind, actor.owner, target.owner, len(company.members) if company else 0)
     common = actor.me.sheet.common
     memo = common.get(kind) or common.setdefault(kind, Memo())
     return memo.result(actor, target, lambda: work(memo))

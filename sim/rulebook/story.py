@@ -128,7 +128,7 @@ class Story(Scope):
     def changes(
         self, lines: Sequence[Line], changes: Sequence[Change], who: Sequence[str]
     ) -> list[str]:
-        """The engine tells hit points and conditions, and nobody needs a turn's bookkeeping."""
+        """The engine tells hit points and conditions, and nobody needs brief bookkeeping."""
         rows, named = [], {line.name.removeprefix("once."): line for line in lines}
         for line in lines:
             self.read(line)
@@ -136,7 +136,7 @@ class Story(Scope):
             kind = self.book.states.get(name)
             if not (line := named.get(f"{owner}.{name}")) or not kind:
                 continue
-            if kind.condition or kind.lasts == "turn":
+            if kind.condition or kind.lasts in ("turn", "round"):
                 continue
             was = self.facts(Fact(owner, name))
             now = was + amount if adds else amount

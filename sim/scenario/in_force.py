@@ -34,7 +34,7 @@ def lines_in_force(scenario: Scenario, variant: str | None = None) -> list[LineI
     named = data.get("system", "d20")
     is_a_word = isinstance(named, str) and not named.casefold().endswith(".toml")
     is_no_book = is_a_word and fold(named) not in map(fold, systems.books())
-    if is_no_book and (data.get("plugins") or fold(named) in systems.names()):
+    if is_no_book and data.get("plugins"):
         fix = "is written in Python, so it has no lines. `sim list systems` has the others."
         raise SimError(f"the {named} system {fix}")
     system = read_system(data, scenario._folder, (), problems)

@@ -31,7 +31,7 @@ def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Probl
     wanted = fold(str(name))
     place, shown_in = problems.within(("system",)), Path(problems.file).parent
     rulebook = None if wanted in own else rulebooks.find(name, place, folder, shown_in)
-    if rulebook is None and wanted not in own and wanted not in systems.names():
+    if rulebook is None and wanted not in own:
         names = [*systems.names(), *(system.name for system in own.values())]
         beside = (folder / f"{name}.toml").name if isinstance(name, str) and len(name) < 99 else ""
         fix = f'For a rulebook, write "{beside}".' if beside in _files(folder) else ""
@@ -48,7 +48,7 @@ def read_system(data: Raw, folder: Path, plugins: Sequence[Any], problems: Probl
         problems.add(("rulebook",), f"the {name} system {_IN_PYTHON}")
     problems.raise_any()
     if rulebook is None:
-        return own.get(wanted) or systems.load(wanted)
+        return own[wanted]
     if lines:
         rulebook = rulebook.under(Layer(lines, problems.within(("rulebook",))))
     rounds = data.get("max_rounds", Settings().max_rounds)

@@ -1,13 +1,12 @@
 """The shipped systems.
 
 A rulebook is a TOML file in a folder of `games`, named after it. A `reader.py` beside it reads
-that game's fighters. A system written in Python is a folder whose `system.py` defines `SYSTEM`.
+that game's fighters.
 """
 
 from __future__ import annotations
 
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,13 +29,10 @@ def book_text(name: str) -> str:
 
 
 def names() -> list[str]:
-    found = (*books(), *(file.parent.name for file in _HERE.glob("*/system.py")))
-    return sorted(found, key=lambda name: (name != "d20", name == "blank", name))
+    return sorted(books(), key=lambda name: (name != "d20", name == "blank", name))
 
 
 def load(name: str) -> System:
-    if name in books():
-        from sim.systems.book.rulebooks import shipped
+    from sim.systems.book.rulebooks import shipped
 
-        return shipped(name).system()
-    return import_module(f"{__name__}.games.{name}.system").SYSTEM
+    return shipped(name).system()

@@ -157,7 +157,7 @@ def test_the_command(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
-        ({"system": "d100"}, "plays only duels"),
+        ({"system": "d100"}, "has no standard party"),
         ({"system": "layered"}, "has no standard party"),
         ({"party": "4 fighter 3"}, "names no level"),
         ({"party": "4 figter {level}"}, 'party: there is no fighter "figter 1"'),

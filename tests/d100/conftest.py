@@ -25,7 +25,7 @@ def plain_duel(a=None, b=None, rules=None, matchup=None, **top):
 
 class Bout:
     def __init__(self, *args, faces=(), **keys):
-        self.game = Study.of(plain_duel(*args, **keys), jobs=1).plan.cells[0].game
+        self.game = Study.of(plain_duel(*args, **keys), jobs=1).plan.cells[0].game._told()
         self.gauges = self.game.gauges()
         self.view = Gauges(self.gauges)
         self.values = [gauge.start for gauge in self.gauges]

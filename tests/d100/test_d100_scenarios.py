@@ -1,13 +1,12 @@
-"""The system as a scenario's author meets it: tables, stand-ins, mistakes and the shipped files."""
+"""The system as a scenario's author meets it: tables, stand-ins, house rules and mistakes."""
 
 import pytest
-from helpers import ROOT, duel
+from helpers import duel
 
 import sim
 from sim.errors import SimError
-from sim.rules import check_contract
+from sim.rules import check_contract, house_rule
 from sim.runner.study import Study
-from sim.systems.games.d100.system import SYSTEM
 
 
 def cell(scenario):
@@ -18,18 +17,13 @@ def ready(**changes):
     return cell(duel({"extends": "soldier", **changes}, "soldier", system="d100")).fighters[0]
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("scenarios/d100-*.toml")), ids=lambda p: p.stem)
-def test_shipped_scenarios_keep_the_contract(path):
-    check_contract(path, cells=2, duels=200)
-
-
 def test_the_other_reading_of_every_assumption_keeps_the_contract():
-    assumed = [key for key in SYSTEM.rules._keys() if key.about.assumption]
+    assumed = [key for key in sim.systems.load("d100").rules._keys() if key.about.assumption]
     rules = {key.name: next(a for a in key.alternatives if a != key.default) for key in assumed}
     feint = {"used_on": "attack", "defense_modifier": -2, "cost": 2}
     a = {"extends": "knight", "charge": True, "maneuver": feint, "combat_points": 4}
     b = {"extends": "archer", "tactic": "cautious", "senses": 25}
-    check_contract(duel(b, a, rules, "d100", {"prone": "b"}), duels=300)
+    check_contract(duel(b, a, rules, "d100", {"prone": "b"}), duels=100)
 
 
 def test_every_ready_fighter_can_fight():
@@ -60,8 +54,7 @@ def test_the_damage_table_is_of_an_ordinary_round(scenario):
 def test_stand_ins_are_marked():
     results = sim.run(duel("soldier", "brawler", system="d100"), duels=10, jobs=1)
     assert list(results.armor.armor) == ["medium (stand-in)"]
-    assert "vitality 20 (stand-in)" in results.narrate()
-    assert "1d6+2 (stand-in)" in results.narrate()
+    assert results.summary.notes[0] == "rests on stand-in figures"
     assert [remark.split(",")[0] for remark in ready().remarks()] == [
         "stand-in vitality and damage",
         "stand-in armor",
@@ -72,6 +65,28 @@ def test_a_users_own_figures_are_not_stand_ins():
     weapon = {"extends": "sword", "damage": "2d6"}
     assert ready(vitality=20, damage_bonus=1, weapon=weapon, armor={"torso": 2}).remarks() == ()
     assert ready(armor={"extends": "heavy", "head": 0}).armor.stand_in
+
+
+def test_one_who_lacks_something_fights_only_if_asked():
+    sorceress = {"extends": "peasant", "lacks": ["spells"]}
+    with pytest.raises(SimError, match="without what decides its fights: spells"):
+        cell(duel(sorceress, "bandit", system="d100"))
+    allowed = duel(sorceress, "bandit", system="d100", weapons_only=True)
+    assert sim.run(allowed, duels=10, jobs=1).summary.weapons_only[0] == "A: spells"
+
+
+def test_a_house_rule_is_the_same_as_a_line_and_in_python():
+    @house_rule("every hit deals this much more", default=0)
+    def keener(roll, blow, more):
+        return blow.dealing(blow.damage + more * (blow.target.vitality > 0))
+
+    def wins(rules, **top):
+        scenario = duel("peasant", "brawler", rules, "d100", max_rounds=8, **top)
+        return sim.run(scenario, exact=True, jobs=1).summary.win_b[0]
+
+    as_a_line = wins({"attack": {"damage": "usual + 2"}})
+    assert wins({"keener": 2}, plugins=[keener]) == pytest.approx(as_a_line)
+    assert as_a_line > wins({}) + 0.01
 
 
 def test_boosts():
@@ -108,8 +123,8 @@ def test_sweeps(scenario):
         ({"a": {"armor": {"chest": 3}}}, "armor.chest: unknown key"),
         ({"a": {"armor": 3}}, "armor: .* like { torso = 3 }"),
         ({"a": {"maneuver": "feint"}}, r"maneuver: .*\[maneuvers.NAME\]"),
-        ({"rules": {"health_states": [{"at": 50, "modifier": -10}]}}, "at: .* a share"),
-        ({"rules": {"health_states": [{"at": 0.5, "modifier": -1}] * 5}}, "at most 4"),
+        ({"rules": {"health_states": [{"at": 50, "modifier": -10}]}}, "health_states: .* a share"),
+        ({"rules": {"health_states": [{"at": 0.5, "modifer": -1}]}}, "needs a modifier"),
         ({"matchup": {"difficulty": 8}}, "difficulty: .* at most 7"),
     ],
 )

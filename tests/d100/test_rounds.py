@@ -33,7 +33,7 @@ def test_an_exceptional_attack_is_minus_20_to_parry_and_doubles_the_bonus_too(bo
     fight = bout({"damage_bonus": 2}, {"armor": {"torso": 3}})
     assert fight.round(40, 30, MISS)[0] == "A deflected"
     assert fight.round(40, 31, 4, MISS)[0] == f"A {(4 + 2) * 2 - 3}"
-    assert "6 x2 (critical) - torso armor 3 = 9" in fight.told
+    assert "damage: 9 (force 12, soak -3)" in fight.told
 
 
 def test_armor_before_multiplying(bout):
@@ -190,7 +190,7 @@ def test_a_health_state_starts_with_the_next_round(bout):
     fight = bout({"damage_bonus": 70}, rules=NO_SPARE | states)
     assert fight.round(11, MISS, 1, 49, 1) == ["A 71", "B deflected"]
     assert fight.round(MISS, 41) == ["A missed", "B missed"]
-    assert "attack 40 (weapon 50, health -10)" in fight.told
+    assert "value: 40 (skill 50, modifier -10)" in fight.told
 
 
 def test_skills_can_rest_on_other_traits(bout):
@@ -198,5 +198,5 @@ def test_skills_can_rest_on_other_traits(bout):
     fists = {"weapon": "none", "brawl_skill": 1, "agility": 33, "dodge_skill": 1, "dexterity": 47}
     fight = bout({"agility": {"level": 5, "roll": 1}}, fists, swapped)
     fight.round(11, 11, MISS)
-    for line in ("attack 71 (weapon 71)", "defense 47 (dodge 57,", "attack 33 (brawling 43,"):
+    for line in ("value: 71", "defense: 47", "value: 33"):
         assert line in fight.told

@@ -6,13 +6,13 @@ import pytest
 from click.testing import CliRunner
 
 from sim.cli import cli
-from sim.engine.game import Outcome, Words
-from sim.engine.roll import RealDice
 from sim.errors import SimError
-from sim.rules import Dice
-from sim.systems.games.d100.attack import Wound, deal
-from sim.systems.games.d100.odds import opposed_test, plain_test, skill
-from sim.systems.games.d100.percentile import Result, margin, skill_value, trait_value
+from sim.systems.games.d100.fighter import Fighter
+from sim.systems.games.d100.odds import Result, margin, opposed_test, plain_test, skill
+
+
+def trait_value(level, roll):
+    return Fighter(vitality=1, senses={"level": level, "roll": roll}).senses
 
 
 def odds(*words):
@@ -21,7 +21,7 @@ def odds(*words):
 
 def test_the_bard_has_trait_26_and_skill_56():
     assert trait_value(3, 6) == 26
-    assert skill_value(26, 3) == 56
+    assert skill("singing", 26, 3).value == 56
 
 
 def test_trait_levels():
@@ -36,10 +36,9 @@ def test_the_opposed_test_that_leaves_21():
     assert "leaves 21" in odds("intimidation:11:3", "composure:32:1", "--rolled", "20").stdout
 
 
-def test_a_critical_to_the_head_is_x3():
-    wound = Wound(0, Dice.parse("1d6"), 2, 0, False, True, False, Words(""), Words(""))
-    effect = deal(RealDice(faces=[5]), wound, True, False, ())
-    assert (effect.damage, effect.outcome) == ((5 + 2) * 3, Outcome.CRITICAL)
+def test_a_critical_to_the_head_is_x3(bout):
+    fight = bout({"aim": "head", "damage_bonus": 2})
+    assert fight.round(10, 99, 5, 99)[0] == f"A {(5 + 2) * 3}"
 
 
 def test_full_tens_are_exceptional_or_fumbles():

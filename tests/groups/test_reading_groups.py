@@ -2,7 +2,7 @@
 
 import jsonschema
 import pytest
-from helpers import duel
+from helpers import ROOT, duel
 
 import sim
 from sim import limits
@@ -110,9 +110,10 @@ def test_what_cannot_play_groups_says_so_at_once():
         sim.run(against("2 orc"), exact=True)
     with pytest.raises(sim.SimError, match="plug-ins play only duels"):
         against("2 orc", plugins=[gentle])._plan()
-    d100 = duel("soldier", "soldier", system="d100", matchup={"b": "2 B"})
-    with pytest.raises(sim.SimError, match="d100 system plays only duels"):
-        d100._plan()
+    pool = {"system": "dice-pool", "plugins": [str(ROOT / "scenarios/plugins/dice_pool.py")]}
+    in_python = duel({"hp": 5, "pool": 5}, {"hp": 5, "pool": 5}, matchup={"b": "2 B"}, **pool)
+    with pytest.raises(sim.SimError, match="dice-pool system plays only duels"):
+        sim.run(in_python, allow_plugins=True)
 
 
 def test_whole_weights_say_that_they_are_no_encounter(recwarn):

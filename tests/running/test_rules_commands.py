@@ -104,7 +104,6 @@ def test_the_lines_in_force_are_marked_where_a_variant_changed_them(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["rules", "d100"], "written in Python"),
         (["rules", "d21"], 'Did you mean "d20"'),
         (["rules", "heavy-pick", "--variant", "nope"], 'no variant "nope"'),
         (["run", "coin.toml"], "is a rulebook, not a scenario"),

@@ -239,7 +239,7 @@ def test_every_system_has_a_new_scenario_with_sheets_and_lines(page, system):
     page = page("")
     page.text = page.ask(catalogue.new, system=system)
     assert any(page.ask(catalogue.choices).values()) and page.sheet(A)
-    assert bool(page.ask(book.lines)) == (system in systems.books())
+    assert page.ask(book.lines)
     names = [name for name, _ in page.ask(catalogue.choices)["stock"]]
     for name in [name for name in names if name.endswith(" 5")] + names[-2:]:
         assert page.ask(lambda job, name=name: sheet.summary(Desk(job), name))

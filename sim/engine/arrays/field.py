@@ -43,7 +43,7 @@ class Field(Crowd):
         self.hp: Array = self.state[HP]
         self.round, self.rounds = np.ones(count, INT), np.zeros(count, INT)
         self.mover = np.full(count, -1)  # whose turn it is
-        self.acted = np.zeros(len(everyone), bool)
+        self.acted, self.place = np.zeros(len(everyone), bool), np.zeros(len(everyone), INT)
 
         self.dice = np.zeros(count)
         self.dealt, self.gained, self.healing = (np.zeros(len(everyone), INT) for _ in range(3))
@@ -97,6 +97,8 @@ class Field(Crowd):
             return self.standing[self.team(rows) ^ 1]
         if name == facts.BEHIND:
             return self.behind[rows] if self.has_ranks else np.False_
+        if name == facts.PLACE:
+            return self.place[rows]
         if name == facts.ACTING:
             return self.mover[rows >> self.shift] == rows
         return self.acted[rows] if name == facts.ACTED else self.side_size[rows & self.mask]

@@ -19,7 +19,7 @@ _LOT = 20  # bits
 def roll_initiative(
     field: Field, fights: Array, places: Sequence[tuple[int, int]]
 ) -> tuple[Array, Array]:
-    """The rows in their order, and whether each but the first acts together with the one before."""
+    """The rows in their order, and whether each but the first ties with the one before."""
     fight, (members, turns) = field.fight, np.array(places).T
     rows = field.rows(fights, members)
     if fight.first is not None:
@@ -62,6 +62,4 @@ def roll_initiative(
     field.dice[fights] += dice @ np.ones(len(places)) + joined @ np.ones(
         len(places) - 1
     )  # a lot is a die
-    return (fights << field.shift)[:, None] + members[
-        keys & (1 << bits) - 1
-    ], joined & fight.together
+    return (fights << field.shift)[:, None] + members[keys & (1 << bits) - 1], joined

@@ -21,7 +21,7 @@ from sim.engine.arrays.turns import Turns
 from sim.engine.chunks import share_of, stream
 from sim.engine.fight import ENDS, STARTS, Fight, members_of
 from sim.engine.game import A, B
-from sim.engine.rule import ACTED, ACTING, DOWN, HP, ROUND, STANDING
+from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING
 from sim.engine.tally import BATCHES, Array, Tally
 
 _ROWS = 1 << 19  # in a block of fights: memory is flat past this
@@ -57,6 +57,10 @@ class _Fights(Turns):
         self.span = len(self.places) + 1  # of one fight in `order`, with the round's end
         self.order = np.repeat(np.arange(self.count) * self.width + self.nobody, self.span)
         self.joined = np.zeros(len(self.order) + 1, bool)  # with the place before
+        self.placed, self.overtaking = PLACE in read, any(own.overtakes for own in kinds)
+        self.ahead = np.zeros(len(self.status), bool)  # who overtakes in the coming round
+        # [fight, place]: the rows, and their ranks, that overtaking starts from
+        self.rolled = np.zeros((2, self.count * self.overtaking, self.span - 1), np.int64)
         self.at = np.zeros(self.count, np.int64)  # in `order`
         self.fallen, self.ending, self.skipped = range(len(self.troops), len(self.troops) + 3)
         self.has_clocks = any(any(own.clocks) for own in kinds)
@@ -159,12 +163,32 @@ class _Fights(Turns):
         if not len(fights):
             return
         if rolls:
-            order, joined = roll_initiative(self, fights, self.places)
-            self.order.reshape(-1, self.span)[fights, :-1] = order
-            self.joined[:-1].reshape(-1, self.span)[fights, 1:-1] = joined
+            self.line_up(fights, *roll_initiative(self, fights, self.places), for_good=True)
+        if self.overtaking:
+            self.overtake(fights)
         self.rounds[fights] += 1
         self.at[fights] = fights * self.span - 1
         self.move_on(fights)
+
+    def line_up(self, fights: Array, order: Array, joined: Array, for_good: bool) -> None:
+        self.order.reshape(-1, self.span)[fights, :-1] = order
+        if self.fight.together:
+            self.joined[:-1].reshape(-1, self.span)[fights, 1:-1] = joined
+        if self.placed or self.overtaking:
+            ranks = np.ones(order.shape, np.int64)
+            ranks[:, 1:] = ~joined
+            ranks = ranks.cumsum(axis=1)
+            self.place[order[:, ::-1]] = ranks[:, ::-1]  # of several turns, the first counts
+            if self.overtaking and for_good:
+                self.rolled[:, fights] = order, ranks
+
+    def overtake(self, fights: Array) -> None:
+        order, ranks = self.rolled[:, fights]
+        ranks = ranks + self.span * ~self.ahead[order]
+        self.ahead[order] = False
+        moved = ranks.argsort(axis=1, kind="stable")
+        order, ranks = (np.take_along_axis(own, moved, axis=1) for own in (order, ranks))
+        self.line_up(fights, order, ranks[:, 1:] == ranks[:, :-1], self.fight.stays_ahead)
 
     def take_place(self, troop: Troop | None, me: Array) -> None:
         """Without a troop, they are out, and of any kind."""
@@ -229,8 +253,23 @@ class _Fights(Turns):
             self.crowded = True
             self.settle()
 
+    def react_in_order(self, fights: Array) -> None:
+        asked = np.zeros(len(self.status), bool)
+        for rows in self.order.reshape(-1, self.span)[fights, :-1].T:
+            rows = rows[~asked[rows] & ~self.over[fights]]
+            asked[rows] = True
+            for troop, index in self.those_who_answer(fight.LAST_TURN, rows):
+                self.react(troop, fight.LAST_TURN, rows[index], {})
+
     def end_round(self, fights: Array) -> None:
+        if self.answering[fight.LAST_TURN]:
+            self.react_in_order(fights)
         going = fights[~self.over[fights]]
+        if self.overtaking:
+            rows = self.here(going)
+            for rule, index in self.by_rule(lambda own: own.overtakes, rows):
+                own = rows[index]
+                self.ahead[own] = self.ask(rule, own, own, {}) & (self.status[own] == STANDING)
         if any(own.round_end for own in self.fight.kinds):
             rows = self.here(going)
             rows = rows[self.status[rows] == STANDING]
@@ -271,7 +310,7 @@ class _Fights(Turns):
         self.wave[fights], self.mover[fights], self.tied[fights] = wave, -1, False
         party = self.rows(fights, self.sides[A])
         rows = party.ravel()
-        self.acted[rows] = self.free[rows] = False
+        self.acted[rows] = self.free[rows] = self.ahead[rows] = False
         for name, state in self.declared.items():
             if state.lasts != "fight":
                 self.start_again(name, rows)

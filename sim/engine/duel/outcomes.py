@@ -110,14 +110,14 @@ def judged(
 
 
 def initiative(
-    roll: Roll, rolls: tuple[tuple[tuple[Place, bool], tuple[Rule, Any]], ...], together: bool
+    roll: Roll, rolls: tuple[tuple[tuple[Place, bool], tuple[Rule, Any]], ...], keeps_ties: bool
 ) -> Order:
     """`rolls` has each place's initiative and tiebreak, with the facts that they read."""
 
     def thrown(place: Place, breaks_a_tie: bool) -> Any:
         return roll._take(_values(*dict(rolls)[place, breaks_a_tie]))  # type: ignore[attr-defined]
 
-    return ranked(roll, [place for (place, breaks), _ in rolls if not breaks], thrown, together)
+    return ranked(roll, [place for (place, breaks), _ in rolls if not breaks], thrown, keeps_ties)
 
 
 @lru_cache(maxsize=1024)

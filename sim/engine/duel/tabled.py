@@ -14,7 +14,7 @@ from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Ending, Gauge, Gauges
 from sim.engine.play import referee
 from sim.engine.play.field import ORDER, Field, Lineup, Order, Pending, Place, ranked
 from sim.engine.roll import RealDice, Roll
-from sim.engine.rule import DEAD, HP, ME, NUMBER, STATUS, Rule
+from sim.engine.rule import DEAD, HP, ME, NUMBER, PLACE, STATUS, Rule
 from sim.errors import UnwieldyError
 
 _GROWS = (
@@ -90,14 +90,19 @@ class Tabled:
         return Ending(B if a else A, DEAD in (a, b)) if a or b else None
 
     def typical_turn(self, side: int) -> Mode:
-        """That side's turn in the middle of a fight, and then the round's end."""
+        """That side's turn in the middle of a fight, and then the round's end.
+
+        Where rules read the order, it is a whole round.
+        """
         typical = {
             (key, state.typical[key[0] != side])
             for key, state in self.lineup.states.items()
             if state.typical and state.typical[key[0] != side] != state.start
         }
-        steps = (referee.end_wave,), (referee.end_round,), (referee.take_place, side)
-        return Mode(frozenset(typical), steps)
+        steps: tuple[Pending, ...] = (referee.end_round,), (referee.take_place, side)
+        if PLACE in self.lineup.read:
+            steps = (referee.begin_round,), (referee.roll_initiative,)
+        return Mode(frozenset(typical), ((referee.end_wave,), *steps))
 
     def results(self, side: int, place: int, values: tuple[Any, ...], counted: bool) -> Branches:
         """An attack's, if it deals only its own damage."""
@@ -225,14 +230,14 @@ class _Field(Field):
                 rolls[(who, turn), bool(breaks)] = rule, self.facts(rule, who, who)
         self[NUMBER] = 0
         if not isinstance(self.roll, RealDice):
-            return self.roll.part(outcomes.initiative, tuple(rolls.items()), self.fight.together)
+            return self.roll.part(outcomes.initiative, tuple(rolls.items()), self.lineup.keeps_ties)
 
         def thrown(place: Place, breaks_a_tie: bool) -> Any:
             who, rule = place[0], rolls[place, breaks_a_tie][0]
             named = (self.roll.name(who),) * 2
             return rule.throw(self.roll, lambda fact: self.read(fact, who, who), named).values[0]
 
-        order = ranked(self.roll, places, thrown, self.fight.together)
+        order = ranked(self.roll, places, thrown, self.lineup.keeps_ties)
         self.roll.say("{} acts first", self.roll.name(order[0][0]))
         return order
 

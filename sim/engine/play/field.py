@@ -15,8 +15,9 @@ from sim.engine.rule import ME, STANDING, STATUS, TARGET, WAITING, Fact, Rule, s
 
 Pending = tuple[Any, ...]  # one of the referee's functions, and its arguments after the field
 Place = tuple[int, int]  # in the order: a member, and which of their turns
-Order = tuple[tuple[int, ...], ...]  # those who act together are in one tuple
+Order = tuple[tuple[int, ...], ...]  # those who tie are in one tuple, if that matters
 WAVE, ORDER, FREE, PRESENT, ENGAGED_WITH = "wave", "order", "free", "present", "#engaged"
+ROLLED = "rolled"  # the order to go back to, while someone has overtaken for a round
 
 
 class Lineup:
@@ -34,6 +35,7 @@ class Lineup:
         }
         self.brief = [key for key, state in self.states.items() if state.lasts == "turn"]
         self.read = fight.reads()
+        self.keeps_ties = fight.together or facts.PLACE in self.read
         self.events = {action.after for kind in fight.kinds for action in kind.actions}
         self.starts: dict[Any, Any] = {key: state.start for key, state in self.states.items()}
         self.starts |= {facts.ROUND: 1, WAVE: 1}
@@ -114,6 +116,8 @@ class Field(ABC):
         if name == facts.BEHIND:
             front = self.fight.groups[self.group(side)].front
             return bool(front and sum(other < who for other in self.standing(side)) >= front)
+        if name == facts.PLACE:
+            return next((at for at, tied in enumerate(self[ORDER] or (), 1) if who in tied), 0)
         return self.state(who, name)
 
     def state(self, who: int, name: str) -> Any:
@@ -162,7 +166,7 @@ class Field(ABC):
 
 
 def ranked(
-    roll: Roll, places: Sequence[Place], thrown: Callable[[Place, bool], Any], together: bool
+    roll: Roll, places: Sequence[Place], thrown: Callable[[Place, bool], Any], keeps_ties: bool
 ) -> Order:
     """`thrown(place, breaks_a_tie)` is an initiative or a tiebreak. What is left goes by lot."""
     rolled: dict[Place, tuple[Any, ...]] = {place: (thrown(place, False),) for place in places}
@@ -177,5 +181,5 @@ def ranked(
     for tied in ties():
         lots = [tied.pop(roll.dice(1, left) - 1) for left in range(len(tied), 1, -1)]
         members = tuple(who for who, _ in (*lots, *tied))
-        order += [members] if together else [(who,) for who in members]
+        order += [members] if keeps_ties else [(who,) for who in members]
     return tuple(order)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.engine.fight import SELF, Action, Fight
 from sim.engine.game import A, B
-from sim.engine.play.field import WAVE, Lineup, Order
+from sim.engine.play.field import ORDER, WAVE, Lineup
 from sim.engine.play.games import verdict
 from sim.engine.play.real import RealField
 from sim.engine.roll import ToldDice
@@ -61,6 +61,11 @@ class _ToldField(RealField):
             self.lines.append(f"A {who[1].replace('_', ' ')} rest")
         elif event == "order":
             self.say(self.order(who[0]))
+        elif event == "overtakes":
+            ahead = " and ".join(names[one] for one in who[0])
+            order = [[one for one in tied if not self[one, STATUS]] for tied in self[ORDER]]
+            moves = f"{ahead} move{'s' * (len(who[0]) == 1)} up. " * bool(ahead)
+            self.say(moves + self.order([tied for tied in order if tied]))
         elif event == "acts" and who[1].verb:
             self.say(self.act(*who))
         elif event in ("falls", "rises") and not (is_a_duel and 0 < self[who[0], STATUS] < 3):
@@ -71,7 +76,7 @@ class _ToldField(RealField):
     def say(self, words: str) -> None:
         self.roll.say("{}", words)
 
-    def order(self, order: Order) -> str:
+    def order(self, order: Sequence[Sequence[int]]) -> str:
         told = [" with ".join(self.names[who] for who in tied) for tied in order]
         if sum(map(len, order)) > 2:
             return f"Order: {', '.join(told)}"

@@ -6,11 +6,11 @@ that a duel can be stopped after any step and enumerated.
 
 from __future__ import annotations
 
-from sim.engine.fight import ENDS, ENEMYS_TURN, START, STARTS
+from sim.engine.fight import ENDS, ENEMYS_TURN, LAST_TURN, START, STARTS
 from sim.engine.game import A, B
 from sim.engine.play import actions
 from sim.engine.play.actions import decide, settle
-from sim.engine.play.field import FREE, ORDER, PRESENT, WAVE, Field, Pending
+from sim.engine.play.field import FREE, ORDER, PRESENT, ROLLED, WAVE, Field, Pending
 from sim.engine.rule import (
     ACTED,
     ACTING,
@@ -18,6 +18,7 @@ from sim.engine.rule import (
     HP,
     MEMORY,
     NUMBER,
+    PLACE,
     ROUND,
     STANDING,
     STATUS,
@@ -45,16 +46,20 @@ def roll_initiative(field: Field) -> None:
 
 
 def begin_round(field: Field) -> None:
+    steps: list[Pending] = [(take_places, tied) for tied in field[ORDER]]
+    if LAST_TURN in field.lineup.events:
+        order = dict.fromkeys(who for tied in field[ORDER] for who in tied)
+        steps += [(actions.react, who, LAST_TURN) for who in order]
     if field.begin_round():
-        field.then(*((take_places, tied) for tied in field[ORDER]), (end_round,))
+        field.then(*steps, (end_round,))
     else:
         field.todo.clear()
-    if field.fight.each_round:
+    if field.fight.each_round and PLACE not in field.lineup.read:
         field[ORDER] = 0
 
 
 def take_places(field: Field, tied: tuple[int, ...]) -> None:
-    if len(tied) > 1:  # whoever stands now takes a whole turn
+    if field.fight.together and len(tied) > 1:  # whoever stands now takes a whole turn
         field[FREE] = (-1, *(who for who in sorted(tied) if not field[who, STATUS]))
         field.then((part,))
     field.then(*((take_place, who) for who in tied))
@@ -123,13 +128,30 @@ def pass_turn(field: Field, me: int, stood: bool) -> None:
 
 def end_round(field: Field) -> None:
     standing = field.standing(A) + field.standing(B)
+    ahead = [w for w in standing if (rule := field.own[w].overtakes) and field.ask(rule, w, w)]
     field.do_at_once([(rule, who) for who in standing if (rule := field.own[who].round_end)])
     if ROUND.name in field.lineup.read:
         field[ROUND] = field.fight.next_round(field[ROUND])
     for who in field.here():
         field.note((who, ACTED), False)
     again = [(roll_initiative,)] * field.fight.each_round
-    field.then((settle,), (close_round,), *again, (begin_round,))
+    moves = [(overtake, tuple(ahead))] * bool(ahead or field[ROLLED])
+    field.then((settle,), (close_round,), *again, *moves, (begin_round,))
+
+
+def overtake(field: Field, ahead: tuple[int, ...]) -> None:
+    """They go before everyone else. Among them, and among the others, the order is kept."""
+    was, rolled = field[ORDER], field[ROLLED] or field[ORDER]
+    parts = (
+        tuple(who for who in tied if (who in ahead) == moves)
+        for moves in (True, False)
+        for tied in rolled
+    )
+    field[ORDER] = order = tuple(filter(None, parts))
+    goes_back = order != rolled and not (field.fight.stays_ahead or field.fight.each_round)
+    field[ROLLED] = rolled if goes_back else 0
+    if order != was:
+        field.witness("overtakes", ahead)
 
 
 def close_round(field: Field) -> None:

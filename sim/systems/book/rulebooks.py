@@ -186,13 +186,16 @@ class Fights:
             self._books[key] = book
         return self._books[key]
 
-    def sheet(self, fighter: Fighter, rules: Keys, matchup: Keys, book: Book) -> Sheet:
-        key = id(fighter), id(rules), id(matchup), id(book)
+    def sheet(
+        self, fighter: Fighter, rules: Keys, matchup: Keys, book: Book, side: int = A
+    ) -> Sheet:
+        key = id(fighter), id(rules), id(matchup), id(book), side * book.reads_side
         if (found := self._sheets.get(key)) is None:
             if len(self._sheets) > MOST_SHEETS:
                 self._sheets = {}
             written = self.rulebook.models.written
-            sheet = Sheet(book, written(rules) | written(matchup), written(fighter))
+            keys = {"side": "ab"[side]} | written(fighter) if book.reads_side else written(fighter)
+            sheet = Sheet(book, written(rules) | written(matchup), keys)
             found = self._sheets[key] = sheet, (fighter, rules, matchup)
         return found[0]
 
@@ -225,7 +228,10 @@ class Fights:
                     else f"Write what it does under [rulebook.rests.{name}]."
                 )
                 raise Impossible("waves", f'the rulebook has no rest "{name}". {fix}')
-        sheets = tuple([self.sheet(fighter, rules, matchup, book) for fighter in kinds])
+        sides = [A if kind in groups[0].members else B for kind in range(len(kinds))]
+        sheets = tuple(
+            [self.sheet(f, rules, matchup, book, s) for f, s in zip(kinds, sides, strict=True)]
+        )
         rest = round(1_000_000 * (1 if matchup.bouts > 1 else matchup.rest)) * (len(groups) > 2)
         setup = Setup(sheets, self.max_rounds, _FIRST.get(matchup.first), groups, rest, crowd)
         try:

@@ -7,10 +7,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from sim.systems import base
+from sim.dice import Dice
 from sim.systems.base import Impossible, PutAway
+from sim.systems.book import common
 from sim.systems.games.d100.gear import LOCATIONS, Armor, Maneuver, Weapon
-from sim.systems.games.d100.percentile import GOOD, trait_value
 from sim.systems.keys.armory import NONE, Armory, gear, is_none
 from sim.systems.keys.model import Amount, Bonus, HitPoints, Raw, fold, key, shown
 
@@ -27,7 +27,7 @@ def _read_trait(written: Any) -> Any:
             f"{shown(written)} is not a trait. Write a value, or a level of 1 to 5 with a roll of "
             "1 to 10, like { level = 3, roll = 6 }."
         )
-    return trait_value(written["level"], d10)
+    return 10 if level == 1 else 10 * (written["level"] - 1) + d10
 
 
 def _no_bare_points(written: Any) -> Any:
@@ -48,7 +48,7 @@ Level = Annotated[int, Field(ge=0, le=5)]
 Carried = Annotated[bool, BeforeValidator(lambda written: False if is_none(written) else written)]
 
 
-class Fighter(base.Fighter):
+class Fighter(common.Fighter):
     health_key: ClassVar[str] = "vitality"
     slots: ClassVar[Mapping[str, str]] = {
         "weapon": "weapons",
@@ -89,6 +89,7 @@ class Fighter(base.Fighter):
     )
     charge: bool = key(False, "opens with one attack for double damage, and no defenses")
     seize: bool = key(True, "takes the initiative after landing a blow and taking none")
+    yields: bool = key(False, "gives up the initiative, and acts last in every round")
     dodge_missiles: bool = key(
         True, "dodges a missile whenever the tactic has two actions for it, however poor the odds"
     )
@@ -96,18 +97,18 @@ class Fighter(base.Fighter):
         None, "one of the file's [maneuvers.NAME], used for as long as combat points last"
     )
     combat_points: Amount = key(0, "the pool that pays for the maneuver; it does not refill")
-    stand_ins: frozenset[Literal["vitality", "damage_bonus"]] = key(
-        frozenset(), "the keys whose values are ours, not the rulebook's", internal=True
+    stand_ins: tuple[Literal["vitality", "damage_bonus"], ...] = key(
+        (), "the keys whose values are ours, not the rulebook's", internal=True
     )
 
     @model_validator(mode="after")
     def _can_fight_so(self) -> Self:
         skill = "weapon_skill" if self.weapon else "brawl_skill"
-        if self.stance != "normal" and getattr(self, skill) < GOOD:
+        if self.stance != "normal" and getattr(self, skill) < 3:
             raise Impossible(
-                "stance", f'a stance needs {skill} {GOOD}. Raise it, or set stance = "normal".'
+                "stance", f'a stance needs {skill} 3. Raise it, or set stance = "normal".'
             )
-        if self.charge and self.shoots:
+        if self.charge and self.weapon and self.weapon.flies:
             raise Impossible(
                 "charge", "nobody charges with a missile. Set charge = false, or change the weapon."
             )
@@ -117,17 +118,14 @@ class Fighter(base.Fighter):
             )
         return self
 
-    @property
-    def shoots(self) -> bool:
-        return self.weapon is not None and self.weapon.flies
-
-    @property
-    def fights_with_two(self) -> bool:
-        return self.off_hand is not None and self.weapon_skill >= GOOD
+    def sheet(self, writer: common.SheetWriter) -> dict[str, Any]:
+        written = super().sheet(writer)
+        hands = writer.item("weapons", Weapon.model_construct(name="bare hands", damage=Dice()))
+        return written | {"routine": (written["weapon"] or hands,)}
 
     @classmethod
     def inherit(cls, parent: Raw, child: Raw) -> dict[str, Any]:
-        keys = {**parent, **child}
+        keys = super().inherit(parent, child)
         if isinstance(parent.get("stand_ins"), list) and "stand_ins" not in child:
             keys["stand_ins"] = [name for name in parent["stand_ins"] if str(name) not in child]
         return keys
@@ -162,15 +160,15 @@ class Fighter(base.Fighter):
         weapons = (self.weapon, self.off_hand)
         vitality = "vitality" in self.stand_ins
         damage = "damage_bonus" in self.stand_ins or any(w and w.stand_in for w in weapons)
-        remarks = []
+        remarks = [*super().remarks()]
         if ours := " and ".join(["vitality"] * vitality + ["damage"] * damage):
             remarks.append(f"stand-in {ours}, not the rulebook's")
         if self.armor and self.armor.stand_in:
             remarks.append("stand-in armor, not the rulebook's")
         if not self.weapon:
             remarks.append("unarmed damage is a stand-in, unless the variant sets brawl_damage")
-        if self.off_hand and not self.fights_with_two:
-            remarks.append(f"the second weapon is unused below weapon_skill {GOOD}")
+        if self.off_hand and self.weapon_skill < 3:
+            remarks.append("the second weapon is unused below weapon_skill 3")
         if self.maneuver and self.maneuver.cost > self.combat_points:
             remarks.append("the maneuver is unused where combat_points are below its cost")
         return tuple(remarks)

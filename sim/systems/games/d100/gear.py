@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar, Literal
 
+from sim.systems.book import common
 from sim.systems.keys.armory import Item
 from sim.systems.keys.model import Amount, DiceKey, key
 
@@ -19,7 +20,7 @@ class Gear(Item):
         return " (stand-in)" * self.stand_in
 
 
-class Weapon(Gear):
+class Weapon(Gear, common.Weapon):
     damage: DiceKey = key(..., 'dice, like "1d6+2"')
     two_handed: bool = key(False, "leaves no hand for a shield or a second weapon")
     missile: bool = key(False, "it is shot: no parry stops it, and a dodge takes two actions")

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from difflib import get_close_matches
+from enum import IntEnum
 from typing import NamedTuple
 
-from sim.systems.games.d100.percentile import Result, margin, passes, result, skill_value
 from sim.systems.keys.model import fold
 
 FACES = range(1, 101)
+DIFFICULTY = {1: 50, 2: 30, 3: 10, 4: 0, 5: -10, 6: -30, 7: -50}
 
 # Each skill's English name, then its name in the text and any other that it goes by.
 NEEDS_TRAINING = (
@@ -66,12 +67,36 @@ def skill(name: str, trait: int, level: int = 0) -> Skill:
     (56, 13, 26)
     """
     if level:
-        return Skill(skill_value(trait, level), f"trait {trait}, level {level} +{10 * level}")
+        return Skill(trait + 10 * level, f"trait {trait}, level {level} +{10 * level}")
     if _among(name, NEEDS_TRAINING):
         return Skill(None, "cannot be tested untrained")
     if _among(name, WHOLE_TRAIT):
         return Skill(trait, f"untrained: all of trait {trait}")
-    return Skill(skill_value(trait, 0), f"untrained: half of trait {trait}")
+    return Skill(trait // 2, f"untrained: half of trait {trait}")
+
+
+class Result(IntEnum):
+    FUMBLE = 0
+    FAILURE = 1
+    SUCCESS = 2
+    EXCEPTIONAL = 3
+
+
+def passes(face: int, value: int, natural: bool) -> bool:
+    """`natural` is the optional rule that 1 always passes and 100 always fails."""
+    return face == 1 if natural and face in (1, 100) else face <= value
+
+
+def result(face: int, value: int, natural: bool) -> Result:
+    full_ten = face % 10 == 0
+    if passes(face, value, natural):
+        return Result.EXCEPTIONAL if full_ten else Result.SUCCESS
+    return Result.FUMBLE if full_ten else Result.FAILURE
+
+
+def margin(face: int, value: int) -> int:
+    """What the first side of an opposed test takes off the other's value."""
+    return max(value - face, 0)
 
 
 def plain_test(value: int, natural: bool = False) -> dict[Result, float]:
