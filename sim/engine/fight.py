@@ -7,6 +7,7 @@ for one fight in `play/referee.py`, and for many in `arrays/turns.py` and `array
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sim import limits
@@ -97,9 +98,9 @@ class Combatant(NamedTuple):
     def max_hp(self) -> int:
         return self.state[0].most
 
-    def rules(self) -> Iterator[Rule]:
+    def rules(self, of_type: Any = Rule) -> Iterator[Any]:
         parts = (*self.swings, *self.actions, *self.rests, self.clocks, self)
-        return (one for part in parts for one in part if isinstance(one, Rule))
+        return (one for part in parts for one in part if isinstance(one, of_type))
 
     def answers(self, *events: str) -> bool:
         return any(action.after in events for action in self.actions)
@@ -118,6 +119,7 @@ class Member(NamedTuple):
     kind: int
 
 
+@lru_cache(maxsize=256)
 def members_of(groups: tuple[Group, ...]) -> tuple[Member, ...]:
     """Everyone, as rules and tallies number them."""
     return tuple(

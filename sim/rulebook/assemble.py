@@ -59,7 +59,9 @@ def _places(book: Book) -> Places:
 def _mapped(own: Any, change: Callable[[Unlinked], Any]) -> Any:
     if type(own) is Unlinked:
         return change(own)
-    parts = [_mapped(part, change) if isinstance(part, tuple) and part else part for part in own]
+    parts = [
+        _mapped(part, change) if isinstance(part, tuple) and any(part) else part for part in own
+    ]
     return tuple(parts) if type(own) is tuple else own._make(parts)
 
 
@@ -68,7 +70,8 @@ class _Assembly:
         self.draft, self.book, self.scale = draft, book, draft.fight.scale
         self.kinds = range(len(draft.states))
         self.steps: dict[Unlinked, Any] = {}
-        _mapped(draft.fight.kinds, self.steps.setdefault)
+        for own in draft.fight.kinds:
+            self.steps |= dict.fromkeys(own.rules(Unlinked))
         self.live: set[Key] = set()
         self.reads: dict[Key, list[tuple[Term, Fact]]] = defaultdict(
             list
@@ -180,6 +183,8 @@ class _Assembly:
 
     def rule(self, one: Unlinked) -> Rule | None:
         step, held = one.step, []
+        if not (step.writes or step.wounds or step.scope) and (plain := _plain(step, self.scale)):
+            return plain
         if step.writes:
             own = [(write, self.keys(write.fact, one)) for write in step.writes]
             own = [(write, keys) for write, keys in own if not self.live.isdisjoint(keys)]
@@ -228,6 +233,13 @@ class _Assembly:
                 t for w, t in one.step.wounds if (kind, HP) in self.keys(Fact(w.victim, HP), one)
             ]
             yield sum(bands.bounds(term)[1] for term in own)
+
+
+@lru_cache(maxsize=4096)
+def _plain(step: StepTerms, scale: int) -> Rule | None:
+    """Most steps of a duel read and change nothing, so they are the same in every cell."""
+    term = _whole(step, (), scale) if step.values else None
+    return formula(term, step, scale) if term and not term.facts else None
 
 
 @lru_cache(maxsize=16384)

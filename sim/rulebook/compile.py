@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,11 +24,14 @@ from sim.rulebook.fighters import can_act, common_terms, declared, opening
 from sim.rulebook.priorities import Choice, priorities
 from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import PASSIVE, SETTLED, Alone, Named, Sheet, View
+from sim.rulebook.state import Declared
 from sim.rulebook.steps import Manner
 from sim.rulebook.terms import CONST, ZERO, Term, const
 from sim.rulebook.values import plain_value
 
+T = TypeVar("T")
 Kinds = tuple[int, ...]
+Begun = tuple[Combatant, steps.TurnTerms, list[Any]]  # and each action, without its attacks
 _NO_ATTACKS: Named = (("attacks", ZERO),)
 _OF_ALLIES = (events.ALLY_ATTACKED, events.ALLY_TARGETED)
 _OF_ATTACKS = (events.MY_ATTACK, events.ATTACKED, *_OF_ALLIES)
@@ -137,25 +140,40 @@ class _Compiler:
         if book.reasons and not setup.weighing and not setup.like:
             self.check_refusals()
         while True:
-            begun = [self.without_attacks(kind) for kind in self.everyone]
+            begun = [self.alike(self.without_attacks, kind) for kind in self.everyone]
             if not self.grows():
-                kinds = tuple([self.with_attacks(kind, *own) for kind, own in enumerate(begun)])
+                kinds = tuple([self.alike(self.with_attacks, *own) for own in enumerate(begun)])
                 if not self.grows():
                     break
         own = opening(self.sheets[0])
         has_death = not book.lines["fight"]["dead"].default
         how = setup.first, own.each_round, own.together, book.scale, has_death
         fight = Fight(kinds, setup.groups, *how, own.stays_ahead, setup.rest)
-        states = tuple(
-            tuple(declared(sheet, name) for name in sorted(names) if name[0] != "#" and name != HP)
-            for sheet, names in zip(self.sheets, self.followed(), strict=True)
-        )
+        states = tuple(map(_states, self.sheets, self.followed()))
         most = tuple(
             s.max_hp if HP in own else None
             for s, own in zip(self.sheets, self.changing, strict=True)
         )
         manner = setup.max_rounds, setup.crowd, setup.told, setup.ruled, setup.like
         return assemble(Draft(fight, states, most, *manner), book)
+
+    def alike(self, work: Callable[..., T], kind: int, *more: Any) -> T:
+        """In a duel, a fighter's steps are the same against all whom they read alike."""
+        if self.company or self.setup.told or len(self.events) > 1:
+            return work(kind, *more)
+        me, target = self.view((kind,), ME), self.view((1 - kind,), TARGET)
+        key = kind, self.setup[2:], *map(id, more)
+        memos, known = me.memory.get(key) or me.memory.setdefault(key, ({}, {}))
+        if not memos or not (
+            found := known.get(tuple([m.theirs.signature(target) for m in memos]))
+        ):
+            me.consulted, start = memos, len(self.noted)
+            found = work(kind, *more), self.noted[start:], more
+            known[tuple([memo.theirs.signature(target) for memo in memos])] = found
+            me.consulted = {}
+        else:
+            self.noted += found[1]
+        return found[0]
 
     def followed(self) -> list[frozenset[str]]:
         """In a crowd a rule may read several kinds at once, so all have the same state."""
@@ -207,7 +225,7 @@ class _Compiler:
 
     # One kind's steps
 
-    def without_attacks(self, kind: int) -> tuple[Combatant, steps.TurnTerms, list[Any]]:
+    def without_attacks(self, kind: int) -> Begun:
         setup, side, own, told = self.setup, self.side(kind), (kind,), self.setup.told
         me, enemies, choices = self.view(own, ME), self.sides[1 - side], self.choices[kind]
         idle = side == setup.passive
@@ -283,9 +301,8 @@ class _Compiler:
         own = (choice for kind in kinds for choice in self.choices[kind] if choice.after in wanted)
         return tuple(sorted({path for choice in own for path in choice.action.triggers}))
 
-    def with_attacks(
-        self, kind: int, combatant: Combatant, turn: steps.TurnTerms, found: list[Any]
-    ) -> Combatant:
+    def with_attacks(self, kind: int, begun: Begun) -> Combatant:
+        combatant, turn, found = begun
         setup, own, enemies = self.setup, (kind,), self.sides[1 - self.side(kind)]
         me, target = self.view(own, ME), self.view(enemies, TARGET)
         guards = any(one.after == events.ALLY_TARGETED for e in enemies for one in self.choices[e])
@@ -325,6 +342,13 @@ class _Compiler:
             return me.memory[other, supposed]
 
         return target.each(against) if isinstance(target, View) else against(target)
+
+
+def _states(sheet: Sheet, names: frozenset[str]) -> tuple[Declared, ...]:
+    if names not in sheet.memory:
+        own = (name for name in sorted(names) if name[0] != "#" and name != HP)
+        sheet.memory[names] = tuple(declared(sheet, name) for name in own)
+    return sheet.memory[names]
 
 
 def _no_damage(scope: Scope, values: Mapping[str, Term], line: Line) -> Term:

@@ -11,7 +11,7 @@ from sim.engine.fight import Member
 from sim.engine.rule import FIGHT, HP, ME, STATUS, Fact, source_of
 from sim.rulebook import changes, lists, terms
 from sim.rulebook.book import OWN, Book
-from sim.rulebook.scope import Names, Scope, key_of
+from sim.rulebook.scope import Memo, Names, Scope, key_of
 from sim.rulebook.terms import AND, CONST, FALSE, OR, TRUE, ZERO, Term, call, const, joined
 from sim.rulebook.values import Someone, Table, is_list
 
@@ -96,6 +96,7 @@ class View(Names):
         self.sheets, self.changing, self.owner, self.company = sheets, changing, owner, company
         self.sheet = next(iter(sheets.values()))
         self.book = self.sheet.book
+        self.consulted: dict[Memo, None] = {}  # by the steps last worked out for them
         self._actors: dict[Any, Actor] = {}
 
     def fact(self, name: str) -> Term:

@@ -69,6 +69,7 @@ def once(actor: Actor, target: View, work: Callable[[Memo | None], T], *kind: An
     kind = (*kind, actor.owner, target.owner, len(company.members) if company else 0)
     common = actor.me.sheet.common
     memo = common.get(kind) or common.setdefault(kind, Memo())
+    actor.me.consulted[memo] = None
     return memo.result(actor, target, lambda: work(memo))
 
 
