@@ -134,6 +134,7 @@ function showAnswer(found, warnings) {
   $("which").value = found.fights.some(([place]) => `${place}` === which) ? which : found.fights.at(-1)[0];
   for (const part of [...$("pictures").children, ...$("numbers").children]) part.classList.add("old");
   fill($("stands-out"));
+  telling();
   fill($("story"));
 }
 
