@@ -1,37 +1,42 @@
-"""The jobs that ask more of a scenario than one run: each is a balance tool of the command line."""
+"""The jobs that ask more of a scenario than one run."""
 
 from __future__ import annotations
 
 import shlex
+from bisect import bisect_left
+from functools import cache
 from typing import Any
 
 from sim.balance import answers
 from sim.balance.rating import rate
 from sim.balance.tactics import tactics as best_tactics
-from sim.balance.tuning import tune
-from sim.input.spelling import fold, tidy_key
-from sim.results.results import Results
+from sim.input.spelling import fold
+from sim.results.results import Results, run
 from sim.serve.asked import Job
 from sim.serve.lineups import plural
 
 _MOST = 128  # copies that are tried
-_AROUND = 3  # counts on either side of the even one
 _GLANCE = 200  # fights for each count, since the sweep then decides
 
 
 def even(job: Job) -> dict[str, int]:
     """A range of counts that holds the even one, under every variant."""
-    key, most = tidy_key(job.asked["key"]), 8
-    scenario = job.scenario().vary(sweep=None, exact=None)
-    while True:  # a crowd is slow, so it comes last
-        found = tune(scenario, key, (1, most), "win_a=0.5", duels=_GLANCE)
-        too_few = found["win_a"] < 0.5 if key.startswith("a.") else found["win_a"] > 0.5
-        if most >= _MOST or not too_few.any() or found[key].max() < most:
-            break
-        most *= 4
-    counts = [most] * bool(too_few.all() and most >= _MOST) or found[key]
-    margin = _AROUND + int(max(counts)) // 10
-    return {"from": max(int(min(counts)) - margin, 1), "to": int(max(counts)) + margin}
+    key, scenario = job.asked["key"], job.scenario().vary(sweep=None, exact=None)
+
+    @cache
+    def are_enough(count: int) -> list[bool]:
+        rows = run(scenario.vary(sweep={key: [count]}), duels=_GLANCE).summary
+        return list((rows["win_a"] >= rows["win_b"]) == key.startswith("a."))
+
+    most = 2
+    while most < _MOST and not all(are_enough(most)):  # a crowd is slow, so it comes last
+        most *= 2
+    first, last = (
+        bisect_left(range(most), True, 1, key=lambda count: any(are_enough(count))),
+        bisect_left(range(most), True, 1, key=lambda count: all(are_enough(count))),
+    )
+    margin = 2 + last // 10
+    return {"from": max(first - margin - 1, 1), "to": last + margin}
 
 
 def evens(results: Results) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
+from sim.dice import Dice
 from sim.errors import SimError
 from sim.rulebook import priorities
 from sim.serve.asked import Job
@@ -165,7 +166,8 @@ def _facts(desk: Desk, fighter: Any) -> list[tuple[str, str]]:
             return fights.ask(fighter, rules, name, weapon)
 
     def attack(weapon: Any) -> str:
-        bonus, damage = line("bonus", weapon), line("listed_damage", weapon)
+        bonus, flat, dice = line("bonus", weapon), line("flat_damage", weapon), weapon.get("damage")
+        damage = dice.plus(flat) if isinstance(dice, Dice) and type(flat) is int else ""
         to_hit = (
             f" {bonus:+}" if type(bonus) is int and weapon.get("attack_roll") is not False else ""
         )

@@ -228,7 +228,7 @@ def test_the_even_count_is_where_the_sides_are_alike(page):
 
 
 def test_solving_exactly_is_written_into_the_scenario(page):
-    page = page(MIRROR)
+    page = page('[[matchups]]\na = "orc"\nb = "orc"\n')
     summary = sim.run(page.do("set_key", key="exact", typed="true")).summary
     assert summary["win_a"][0] == pytest.approx(0.5, abs=1e-6)
     assert "exact" not in page.line_up("a", [("orc", 2)]) and "sampled" in page.notes[0]
@@ -301,6 +301,17 @@ def test_a_sheet_has_the_printed_figures(page):
     found = page('[[matchups]]\na = "wolf"\nb = "wolf"\n').sheet(A)
     assert found["Armor Class"] == "14"  # and not 12, as when flat-footed
     assert found["Attacks"].startswith("bite +3")
+    found = page(MIRROR.replace("fighter 3", "ogre")).sheet(A)
+    assert (found["Armor Class"], found["Attacks"]) == ("11", "greatclub +6 (2d8+4)")
+
+
+def test_a_new_spell_joins_a_list_of_priorities(page):
+    page = page(MIRROR.replace("fighter", "wizard"))
+    page.do("edit_fighter", seat=A, key="spells", value=["fire bolt", "magic missile"])
+    page.do("edit_fighter", seat=A, key="priorities", value=["fire bolt", "magic missile"])
+    page.do("edit_fighter", seat=A, key="spells", value=["fire bolt", "sleep"])
+    listed = page.sheet(A)["priorities"]["list"]
+    assert listed.index("sleep") < listed.index("fire bolt") and "magic missile" not in listed
 
 
 def test_priorities_are_shown_as_they_are_in_force(page):
