@@ -29,9 +29,10 @@ _SPELL = Weapon(
 class Fighter(fighter.Fighter):
     def sheet(self, writer: SheetWriter) -> dict[str, Any]:
         kit, lacking = self._kit(writer, self), self._swing(writer, None)
-        special = self._swing(writer, self.area)
+        special = self._swing(writer, self.area, name=self.area.name or "area") if self.area else lacking
         if self.attacks and self.attacks.area and not special:
-            special = self._as_printed(writer, self.attacks.area)
+            name = self.attacks.area.weapon.name or "area"
+            special = self._as_printed(writer, self.attacks.area, name=name)
         swings = self._printed(writer) if self.attacks else self._wielded(writer)
         return {
             **super().sheet(writer),
