@@ -29,10 +29,11 @@ _SPELL = Weapon(
 class Fighter(fighter.Fighter):
     def sheet(self, writer: SheetWriter) -> dict[str, Any]:
         kit, lacking = self._kit(writer, self), self._swing(writer, None)
-        special = self._swing(writer, self.area, name=self.area.name or "area") if self.area else lacking
+        special = self._swing(writer, self.area)
         if self.attacks and self.attacks.area and not special:
-            name = self.attacks.area.weapon.name or "area"
-            special = self._as_printed(writer, self.attacks.area, name=name)
+            special = self._as_printed(writer, self.attacks.area)
+        if special and not special["name"]:  # its action goes by it
+            special = Table(special.entries | {"name": "area"})
         swings = self._printed(writer) if self.attacks else self._wielded(writer)
         return {
             **super().sheet(writer),
