@@ -16,7 +16,7 @@ from benchmarks.timing import Run, process
 from sim import Scenario
 
 CHECKOUT = Path(__file__).parent.parent
-RELEASE = "230811a"
+RELEASE = "a22083c"
 
 
 class Row(NamedTuple):
@@ -25,6 +25,11 @@ class Row(NamedTuple):
     ratio: float
     wanted: float | None = None
     at_most: bool = False
+
+    @classmethod
+    def of_times(cls, work: str, one: Run, other: Run, wanted: float | None = None) -> Row:
+        measured = f"{one.cpu:.3g} and {other.cpu:.3g} s"
+        return cls(f"time of {work}", measured, one.cpu / other.cpu, wanted, at_most=True)
 
     def __str__(self) -> str:
         goal = f"{'≤' if self.at_most else '≥'} {self.wanted:.3g}" if self.wanted else ""

@@ -1,4 +1,4 @@
-"""The duels that are timed."""
+"""The fights that are timed."""
 
 from __future__ import annotations
 
@@ -75,3 +75,12 @@ LEVEL_20 = Scenario(
 
 D100 = Scenario(system="d100", matchups=[{"a": "soldier", "b": "witcher"}])
 LAYERED = Scenario(system="layered", max_rounds=400, matchups=[{"a": "knight", "b": "knight"}])
+
+# The fight that most users run: a whole party with its spells, against a boss and its minions.
+PARTY = """\
+system = "5e"
+
+[[matchups]]
+a = "fighter 7, paladin 7, rogue 7, cleric 7, wizard 7"
+b = "adult black dragon, 4 ghoul"
+"""

@@ -40,12 +40,8 @@ def rows(bench: Bench) -> Iterator[Row]:
 
     in_c = _FEWER / c.cpu
     yield faster("reference duel, 100 million, whole process / C", _DUELS / ours.cpu, in_c, 4)
-    yield faster(
-        "the same as a user's rulebook / the release's",
-        _DUELS / book.cpu,
-        _DUELS / release.cpu,
-        0.9,
-    )
+    yield Row.of_times("it / the release's", ours, release, 1)
+    yield Row.of_times("it as a user's rulebook / the release's d20", book, release, 1)
     yield Row(
         "its memory / that of 10 million duels",
         f"{ours.megabytes:.0f} and {small.megabytes:.0f} MB",

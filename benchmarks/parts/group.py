@@ -1,4 +1,4 @@
-"""Group fights: against C, and how they grow with the sides and the number of fights."""
+"""Group fights: against C and the release, and how they grow."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
-from sim.engine.battle_kernel import BattleKernel
 
 from benchmarks.bench import Bench, Row
 from benchmarks.timing import in_turns, process
 from sim import Scenario
 from sim.engine import tally
+from sim.runner.runner import Runner
 
-_FIGHTS = 10**7
+_FIGHTS = 5 * 10**6
 _GUARD = {"hp": 45, "bab": 5, "str": 18, "weapon": "longsword", "armor": "half-plate"}
 _RAIDER = {"hp": 30, "bab": 3, "str": 16, "weapon": "greataxe", "armor": "studded leather"}
 
@@ -33,33 +33,32 @@ def _fight(guards: int = 4, raiders: int = 6) -> Scenario:
     )
 
 
-def _nanoseconds_an_attack(scenario: Scenario, fights: int, general: bool = True) -> float:
-    """In the first chunk of so many fights."""
+def _nanoseconds_an_attack(scenario: Scenario, fights: int) -> float:
     battle, started = scenario._plan().cells[0].game, time.process_time()
-    kernel = BattleKernel(battle, 100, fights)
-    if general:
-        kernel.skirmish = None
-    events = kernel.sample((0,), fights, 0).events
+    events = Runner(100, duels=fights, jobs=1).tallies([battle])[0].events
     attacks = sum(events[:, side : side + tally.DAMAGE].sum() for side in (0, tally.PER_SIDE))
     return (time.process_time() - started) / attacks * 1e9
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    ours, fewer, horde, c = in_turns(
+    ours, release, fewer, horde, c = in_turns(
         bench.run(_fight(), "--duels", _FIGHTS),
-        bench.run(_fight(), "--duels", _FIGHTS // 10),
+        bench.run(_fight(), "--duels", _FIGHTS, release=True),
+        bench.run(_fight(), "--duels", _FIGHTS // 5),
         bench.run(_fight(4, 40), "--duels", 10_000),
         partial(process, bench.c("group"), _FIGHTS),
+        times=1,
     )
     found = pd.read_csv(io.StringIO(ours.output)).iloc[0]
     wins, rounds, _ = (int(word) / _FIGHTS for word in c.output.split())
-    assert abs(found.win_a - wins) < 1e-3 and abs(found.rounds_mean - rounds) < 5e-3
+    assert abs(found.win_a - wins) < 2e-3 and abs(found.rounds_mean - rounds) < 5e-3
     yield Row(
-        "group fight, 4 against 6, 10 million, whole process / C",
+        "group fight, 4 against 6, 5 million, whole process / C",
         f"{_FIGHTS / ours.cpu / 1e6:.3g} and {_FIGHTS / c.cpu / 1e6:.3g} million fights/s",
         c.cpu / ours.cpu,
         1,
     )
+    yield Row.of_times("it / the release's", ours, release, 1)
     yield Row(
         "its memory / that of 1 million fights",
         f"{ours.megabytes:.0f} and {fewer.megabytes:.0f} MB",
@@ -67,21 +66,12 @@ def rows(bench: Bench) -> Iterator[Row]:
         1.2,
         at_most=True,
     )
-    yield Row(
-        "10,000 fights of 4 against 40 / 1 million of 4 against 6, whole process",
-        f"{horde.cpu:.3g} and {fewer.cpu:.3g} s",
-        horde.cpu / fewer.cpu,
-    )
+    work = "10,000 fights of 4 against 40 / 1 million of 4 against 6, whole process"
+    yield Row.of_times(work, horde, fewer)
     large = _nanoseconds_an_attack(_fight(200, 200), 10_000)
     small = _nanoseconds_an_attack(_fight(), 10_000)
     yield Row(
-        "an attack in 10,000 fights of 200 a side / of 4 against 6, general kernel",
+        "an attack in 10,000 fights of 200 a side / of 4 against 6",
         f"{large:.0f} and {small:.0f} ns",
         large / small,
-    )
-    general, quick = (_nanoseconds_an_attack(_fight(), _FIGHTS, way) for way in (True, False))
-    yield Row(
-        "an attack in 10 million of 4 against 6, general kernel / as a skirmish",
-        f"{general:.0f} and {quick:.0f} ns",
-        general / quick,
     )

@@ -17,8 +17,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         ours, theirs = in_turns(
             bench.python("-m", "sim", *words), bench.python("-c", f"import {library}"), times=5
         )
-        measured = f"{ours.cpu:.2f} and {theirs.cpu:.2f} s"
-        yield Row(f"time of {name} / `import {library}`", measured, ours.cpu / theirs.cpu, 2, True)
+        yield Row.of_times(f"{name} / `import {library}`", ours, theirs, 2)
 
     base = REFERENCE.vary(max_rounds=1000)
     cells = [base.vary(sweep={"a.hp": range(30, 50), "b.hp": range(30, 30 + n)}) for n in (5, 50)]

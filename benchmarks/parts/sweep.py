@@ -30,11 +30,8 @@ def rows(bench: Bench) -> Iterator[Row]:
     )
     ratio = rounds.sum() / ours.cpu / in_c
     yield Row("sweep, whole process / C, in rounds a second", measured, ratio, 2)
-    for work, one, other in (
-        ("time of the sweep / the release's", ours, release),
-        ("time of the sweep with `--exact` / sampled", exact, ours),
-    ):
-        yield Row(work, f"{one.cpu:.1f} and {other.cpu:.1f} s", one.cpu / other.cpu, 1, True)
+    yield Row.of_times("the sweep / the release's", ours, release, 1)
+    yield Row.of_times("the sweep with `--exact` / sampled", exact, ours, 1)
 
     many = ("--duels", 300_000)
     one = bench.run(SWEEP, *many)()
@@ -45,4 +42,5 @@ def rows(bench: Bench) -> Iterator[Row]:
         "sweep at 300,000 duels a cell, two cores / one, by the clock",
         f"{two.seconds:.1f} and {one.seconds:.1f} s",
         one.seconds / two.seconds,
+        1.8,
     )

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from benchmarks.bench import CHECKOUT, Bench, Row
+from benchmarks.scenarios import PARTY
 
 _WANTED = 1.0  # seconds
 _SIX_CELLS = """\
@@ -28,6 +29,12 @@ str = 16
 weapon = "longsword"
 armor = "full plate"
 hp = 50"""
+# A key changes the last digit of each text.
+_PARTY = f"""{PARTY.replace("wizard 7", "hero")}
+[fighters.hero]
+class = "wizard"
+level = 7
+hp = 40"""
 # Timed inside the page, from the key to the new answer and to the new first plot.
 _WATCH = """() => {
   window.times = new Promise(done => addEventListener("input", () => {
@@ -42,9 +49,14 @@ _WATCH = """() => {
 
 
 def rows(bench: Bench) -> Iterator[Row]:
+    yield from _timed(bench, "six cells", _SIX_CELLS, "123456789")
+    yield from _timed(bench, "the party", _PARTY, "12345")
+
+
+def _timed(bench: Bench, name: str, text: str, digits: str) -> Iterator[Row]:
     from playwright.sync_api import sync_playwright
 
-    (file := bench.folder / "six-cells.toml").write_text(_SIX_CELLS)
+    (file := bench.folder / f"{name}.toml").write_text(text)
     command = [sys.executable, "-m", "sim", "serve", str(file), "--port", "0", "--no-browser"]
     times = []
     with (
@@ -58,8 +70,8 @@ def rows(bench: Bench) -> Iterator[Row]:
             page.locator("#pictures img").first.wait_for()
             page.locator("#text-tab").click()
             page.locator("#text").press("ControlOrMeta+End")
-            # Each key makes six new duels, and comes while the other plots are being drawn.
-            for digit in "123456789":
+            # Each key makes new fights, and comes while the other plots are being drawn.
+            for digit in digits:
                 page.keyboard.press("Shift+ArrowLeft")
                 page.evaluate(_WATCH)
                 page.keyboard.press(digit)
@@ -69,8 +81,8 @@ def rows(bench: Bench) -> Iterator[Row]:
     for shown, each in zip(("answer", "first plot"), zip(*times, strict=True), strict=True):
         seconds = median(each) / 1e3
         yield Row(
-            f"workbench, six cells: time from a key to the {shown} / 1 s",
-            f"{seconds:.2f} s; the slowest of nine {max(each) / 1e3:.2f} s",
+            f"workbench, {name}: time from a key to the {shown} / 1 s",
+            f"{seconds:.2f} s; the slowest of {len(each)} {max(each) / 1e3:.2f} s",
             seconds / _WANTED,
             1 if shown == "answer" else None,
             at_most=True,
