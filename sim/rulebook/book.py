@@ -23,6 +23,7 @@ KEY_TABLES = ("variant", "fighter", "weapon", "armor", "matchup")
 CATALOGUES = ("weapons", "armor", "fighters")
 TIES = ("lots", "together")
 CHANGES = ("me", "target", "gives", "gains")
+IN_HAND = "weapon."  # begins a line of [attack] that stands for a key of its weapon
 # Lines that the engine reads, but whose names an older book may use for something else
 YIELDING = {
     "fight": ("can_act", "fled", "priorities", "turns"),
@@ -333,7 +334,8 @@ class Book:
     def changes(self, section: str) -> list[Line]:
         if section not in (found := self.memory("changes")):
             lines = self.lines.get(section, {})
-            found[section] = [line for name, line in lines.items() if "." in name]
+            dotted = (line for name, line in lines.items() if "." in name)
+            found[section] = [line for line in dotted if not line.name.startswith(IN_HAND)]
         return found[section]
 
     @cached_property
@@ -351,8 +353,15 @@ class Book:
 
     @cached_property
     def settings(self) -> set[str]:
-        """The keys of a variant and a matchup that no line of the turn hides."""
-        return {*self.keys["variant"], *self.keys["matchup"]} - set(self.visible("turn"))
+        """What is the same for every fighter: the keys of a variant and a matchup that no line of
+        the turn hides, and whether a feature that depends on those alone is in force."""
+        keys = {*self.keys["variant"], *self.keys["matchup"]}
+        words, whens = keys | {"not", "and", "or", "in", "true", "false"}, self.lines["features"]
+        return keys - set(self.visible("turn")) | {
+            f"me.?features {key}"
+            for key in self.of_kind("features")
+            if OWN not in key and (key not in whens or whens[key].names <= words)
+        }
 
     @cached_property
     def memory(self) -> Callable[[Any], dict[Any, Any]]:

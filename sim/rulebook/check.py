@@ -9,7 +9,16 @@ from typing import NamedTuple
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
 from sim.rulebook.blocks import ACTION_PARTS
-from sim.rulebook.book import STEPS, TIES, Book, Line, WrittenAction, history, replaces_attack
+from sim.rulebook.book import (
+    IN_HAND,
+    STEPS,
+    TIES,
+    Book,
+    Line,
+    WrittenAction,
+    history,
+    replaces_attack,
+)
 from sim.rulebook.formula import Node
 from sim.rulebook.sheet import OF_ANY_FIGHTER
 from sim.rulebook.terms import TOO_DEEP
@@ -249,7 +258,9 @@ class _Checker:
         how, dot, name = line.name.removeprefix("once.").partition(".")
         if not dot or name.startswith("damage "):
             return
-        if how == "=regains":
+        if line.name.startswith(IN_HAND):
+            self.fighters(line.name, line, "attack", ["weapon"])
+        elif how == "=regains":
             rests = [s.partition(".")[2] for s in self.book.lines if s.startswith("rests.")]
             if name not in ("turn", *rests):
                 self.wrong(line, f'there is no rest "{name}". {suggest(name, ["turn", *rests])}')
@@ -429,6 +440,8 @@ class _Checker:
             self.wrong(line, f"[{section}] has no target. Read it in [turn] or [attack].")
         elif head in ("me", "target") or is_a_source:
             self.fighters(rest, line, section, self.of_a_fighter(section))
+        elif path in own and path.startswith(IN_HAND):
+            self.line(own[path], section)
         elif head in own:
             self.line(own[head], section)
             if section == "attack" and head == "damage":

@@ -14,6 +14,7 @@ from sim.input.toml import KeyPath
 from sim.rulebook.book import (
     CATALOGUES,
     CHANGES,
+    IN_HAND,
     KEY_TABLES,
     NAMED_STEPS,
     SECTIONS,
@@ -240,12 +241,13 @@ class Draft:
         """A table of lines and changes."""
         for name, text in self.entries(table, path):
             owner, dot, state = name.partition(".")
-            if owner in CHANGES and (dot or isinstance(text, Mapping)):
+            is_in_hand = f"{owner}." == IN_HAND and section.endswith("attack")
+            if (owner in CHANGES or is_in_hand) and (dot or isinstance(text, Mapping)):
                 for changed, formula in (
                     [(state, text)] if dot else self.entries(text, (*path, name))
                 ):
                     here, line = (*path, owner, changed), f"{prefix}{owner}.{changed}"
-                    if changed == "damage" and changed not in self.states:
+                    if changed == "damage" and changed not in self.states and not is_in_hand:
                         line += f" {block.key if role and block else ''}"  # each block's adds up
                     if fix := _cannot_change(section, line):
                         self.wrong(here, f"cannot be changed in [{path[-1]}]. {fix}")

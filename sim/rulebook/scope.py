@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from sim.engine.rule import ME, TRIGGER, TURN, Fact
 from sim.rulebook import lists, terms
-from sim.rulebook.book import Book, Line, WrittenAction
+from sim.rulebook.book import IN_HAND, Book, Line, WrittenAction
 from sim.rulebook.odds import mean
 from sim.rulebook.reading import Read, read_line
 from sim.rulebook.terms import ZERO, Term, call, const, either
@@ -139,7 +139,7 @@ class Scope:
         if type(name) is Line:
             return self.work_out(name)
         if type(name) is str:
-            if name in self.lines and "." not in name:
+            if name in self.lines and ("." not in name or name.startswith(IN_HAND)):
                 deals = name == "damage" and self.section == "attack"
                 return self.dealt() if deals else self.work_out(self.lines[name])
             head, _, rest = name.partition(".")

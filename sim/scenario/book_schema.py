@@ -57,7 +57,7 @@ _STATE = _table(
     about=(_TEXT, "its meaning"),
     least=(_FORMULA, "it never falls below this"),
     most=(_FORMULA, "it never rises above this"),
-    lasts=({"enum": ["fight", "bout", "turn"]}, "after this it starts again"),
+    lasts=({"enum": ["fight", "bout", "round", "turn"]}, "after this it starts again"),
     shared=(_TRUTH, "has no effect; older books have it"),
     typical=({}, "its value in the middle of a fight, for the damage table"),
     milestone=(_TEXT, "a column: the share of fights in which it goes over `past`"),
@@ -71,6 +71,7 @@ def sections(system: System | None) -> dict[str, Schema]:
     book = system._fights.book if system and system._fights else None
     changed = dict.fromkeys(("hp", *(book.states if book else ())), _FORMULA)
     changes, made = dict.fromkeys(CHANGES, _named(_FORMULA, **changed)), {}
+    changes["weapon"] = _named(_FORMULA)
     for section, about in _SECTIONS.items():
         kind = {"state": {"anyOf": [_FORMULA, _STATE]}, "refuse": _REFUSAL}.get(section, _FORMULA)
         known = {"damage": kind} if section == "attack" else {}

@@ -35,8 +35,7 @@ class GroupKeys(Keys):
     )
     targeting: Literal["engaged", "focus", "weakest", "random"] = key(
         "engaged",
-        "whom its members attack: one at random until that one is out, the first in marching "
-        "order, the one with the fewest hit points, or one at random each time",
+        "whom its members attack",
         explained={
             "engaged": "one at random, until that one is out",
             "focus": "the first in marching order",

@@ -1,31 +1,48 @@
-"""The lines of a rulebook as one variant of a scenario has them."""
+"""The lines and blocks of a rulebook as one variant of a scenario has them."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from sim import systems
+from sim.engine import rule as facts
+from sim.engine.battle import Battle
 from sim.errors import Problem, SimError, suggest
-from sim.rulebook.book import STEPS, Book, Line, history
+from sim.input.spelling import tidy_key
+from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, BlockName, block_key
+from sim.rulebook.priorities import priorities
+from sim.rulebook.sheet import CROWD, Alone, Sheet
+from sim.rulebook.terms import CONST
 from sim.scenario.scenario import Scenario
 from sim.scenario.system import read_system
 from sim.scenario.variants import layers_of, named_tables
-from sim.systems.book import rulebooks
-from sim.systems.keys.model import fold, shown
+from sim.systems.book import text
+from sim.systems.keys.model import Raw, fold, shown
 
-_ORDER = (*STEPS, "state", "derived", "functions", "refuse")
+_CHANGING = (facts.HP, facts.STATUS, *(f"#{name}" for name in CROWD))
 
 
-class LineInForce(NamedTuple):
-    section: str
+class WrittenLine(NamedTuple):
     name: str  # such as "bonus", "target.hp" or "lands(die)"
     formula: str
     changed: bool
     earlier: tuple[str, ...]  # for a changed line, the formulas that it replaced, latest first
 
 
-def lines_in_force(scenario: Scenario, variant: str | None = None) -> list[LineInForce]:
-    """Every line, under that variant or else the first. Raises SimError, and warns of idle lines.
+class Part(NamedTuple):
+    """A section such as [attack], or a block."""
+
+    path: tuple[str, ...]
+    lines: dict[str, WrittenLine]
+
+    @property
+    def block(self) -> BlockName | None:
+        return BlockName(self.path[0], block_key(self.path[1])) if self.path[0] in BLOCKS else None
+
+
+def parts_of(scenario: Scenario, variant: str | None = None) -> tuple[str, list[Part]]:
+    """That variant, or else the first, and its rules. Raises SimError, and warns of idle lines.
 
     Those count as changed that the scenario lays over its system; if there are none, those that
     the user's own rulebook lays over a shipped one.
@@ -44,39 +61,71 @@ def lines_in_force(scenario: Scenario, variant: str | None = None) -> list[LineI
     if chosen is None:
         fix = f'there is no variant "{variant}". {suggest(variant, written)}'
         raise SimError(Problem(fix, "--variant", scenario._file))
-    fights = system._fights.under(layers_of(chosen, written, system, problems))
+    layers = layers_of(chosen, written, system, problems)
+    fights = system._fights.under(layers)
     problems.raise_any()
     idle = fights.check(problems.within(("system",))(()))
     problems.warnings += [place._replace(message=why) for place, why in idle.items() if why]
     problems.show_warnings()
+    rulebook = fights.rulebook
+    shipped = text.layers(rulebook.root or rulebook.name)
+    own = [table for table, _ in rulebook.own]
     if "rulebook" in data or "variants" in data:
-        plain = read_system({"system": data.get("system", "d20")}, scenario._folder, (), problems)
-        assert plain._fights
-        return _listed(fights.book, plain._fights.book)
-    return _listed(fights.book, rulebooks.shipped(fights.rulebook.root or system.name).book)
+        changes = [data.get("rulebook", {}), *(layer.table for layer in layers)]
+        return chosen, laid([*shipped, *own], changes)
+    return chosen, laid(shipped, own)
 
 
-def _listed(book: Book, before: Book) -> list[LineInForce]:
-    listed = []
-    for section in _ORDER:
-        for name, line in book.lines[section].items():
-            if not name.startswith("{"):  # a formula inside a refusal's message
-                now = tuple(map(_formula, history(line)))
-                was = tuple(map(_formula, history(before.lines[section].get(name))))
-                earlier = now[1 : len(now) - len(was) + 1]
-                listed.append(LineInForce(section, _name(line), now[0], now != was, earlier))
-    return listed
+def laid(below: list[Any], changes: list[Any]) -> list[Part]:
+    """Tables as TOML reads them, one over another."""
+    parts: dict[tuple[str, ...], Part] = {}
+    for depth, layer in enumerate([*below, *changes]):
+        for path, value in _flat(layer):
+            if (section := tidy_key(path[0])) not in SECTIONS:
+                continue
+            cut = 2 if section in (*BLOCKS, *NAMED_STEPS) else 1
+            key = (section, *(block_key(name.partition("(")[0]) for name in path[1:cut]))
+            lines = parts.setdefault(key, Part((section, *path[1:cut]), {})).lines
+            name, changed = ".".join(path[cut:]), depth >= len(below)
+            was = lines.pop(line := tidy_key(name.partition("(")[0]), None)
+            earlier = (was.formula, *was.earlier) if was and changed else ()
+            formula = " ".join(value.split()) if isinstance(value, str) else shown(value)
+            lines[line] = WrittenLine(name, formula, changed, earlier)
+    order = {"attack": -1} | {kind: at for at, kind in enumerate(BLOCKS, 1)}
+    return sorted(parts.values(), key=lambda part: order.get(part.path[0], 0))
 
 
-def _name(line: Line) -> str:
-    if line.section == "functions":
-        return f"{line.name}({', '.join(line.parameters)})"
-    if line.section == "state" and line.name.endswith((".me", ".target")):
-        return line.name.replace(".", ".typical.")
-    return line.name
+def _flat(table: Raw, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flat(value, (*above, key))
+        else:
+            yield (*above, key), value
 
 
-def _formula(line: Line) -> str:
-    if isinstance(line.text, str):
-        return " ".join(line.text.split())
-    return shown(list(line.text) if isinstance(line.text, tuple) else line.text)
+def blocks_in_force(scenario: Scenario, variant: str) -> set[BlockName]:
+    """Those that some fighter may come under, in some fight of that variant."""
+    found = set()
+    for cell in scenario._plan(quiet=True).cells:
+        if cell.labels[0] == variant and (fights := cell.system._fights):
+            for _, fighter in cell.everyone():
+                found |= set(_blocks_of(fights.own_sheet(fighter, cell.rules, cell.matchup)))
+            given = set(fights.book.conditions)
+            if isinstance(cell.game, Battle):
+                given &= {state.name for kind in cell.game.fight.kinds for state in kind.state}
+            included = (name for name, by in fights.book.includers.items() if given & set(by))
+            found |= {BlockName("conditions", name) for name in (*given, *included)}
+    return found
+
+
+def _blocks_of(sheet: Sheet) -> Iterator[BlockName]:
+    yield from (BlockName("actions", choice.action.key) for choice in priorities(sheet))
+    fighter = sheet.view(frozenset((*_CHANGING, *sheet.book.states)), facts.ME)
+    for key in sheet.book.of_kind("features"):
+        try:
+            holds = fighter.in_force("features", key)
+            if holds.kind == CONST and not holds.data:
+                continue
+        except Alone:  # it depends on who else stands
+            pass
+        yield BlockName("features", key)

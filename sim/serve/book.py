@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from sim import systems
 from sim.errors import SimError
 from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, STEPS
 from sim.scenario import examples
@@ -17,15 +16,10 @@ from sim.serve.asked import Job
 from sim.serve.desk import Desk, Table, at, flat
 from sim.serve.rewriting import typed as shown
 from sim.serve.variants import add_variant, line_of, rules_of
+from sim.systems.book import text as book_text
 
 _USUAL = re.compile(r"\busual\b")
 _OWN_GAME = ("keys", "weapons", "armor")  # shown only where the user wrote them
-
-
-@cache
-def _shipped(name: str) -> list[Table]:
-    table = tomllib.loads(systems.book_text(name))
-    return [*(_shipped(table.get("extends", "blank")) if name != "blank" else ()), table]
 
 
 def _game(desk: Desk) -> list[Table]:
@@ -33,7 +27,7 @@ def _game(desk: Desk) -> list[Table]:
     assert desk.system._fights
     rulebook = desk.system._fights.rulebook
     own = [dict(table) for table, _ in rulebook.own] or [{}]
-    return [*_shipped(rulebook.root or rulebook.name), *own, desk.table("rulebook")]
+    return [*book_text.layers(rulebook.root or rulebook.name), *own, desk.table("rulebook")]
 
 
 def _ancestry(desk: Desk, variant: str) -> list[Table]:

@@ -1,8 +1,8 @@
-"""The five short rulebooks, against arithmetic."""
+"""The six short rulebooks, against arithmetic."""
 
 from collections import Counter
 from itertools import product
-from math import ceil, comb
+from math import ceil, comb, prod
 
 import pytest
 from helpers import damage, exact, mean
@@ -122,7 +122,8 @@ def test_armor_ablates_only_where_it_is_pierced():
 
 
 @pytest.mark.parametrize(
-    "system", ["sure-hit", "trait-die", "success-pool", "roll-under", "hit-locations"]
+    "system",
+    ["sure-hit", "trait-die", "success-pool", "roll-under", "hit-locations", "three-actions"],
 )
 def test_only_reach_strikes_from_behind(system):
     lines = {"hit": "true", "deflected": "false", "damage": "50 if behind else 0"}
@@ -138,3 +139,63 @@ def test_only_reach_strikes_from_behind(system):
         matchups=[{"a": ["short", "long"], "b": "plain", "first": "a"}],
     )
     assert list(sim.run(scenario, duels=20).summary.win_a) == [0, 1]
+
+
+def three(a, b, rules=None, rounds=1):
+    """Three-action fighters who attack at +0 against 11, with blows of 1 unless they say so."""
+    plain = {"hp": 1, "skill": 0, "guard": 11, "weapon": {"dice": 1}}
+    return opening(plain | a, plain | b, "three-actions", rules, rounds=rounds)
+
+
+def test_four_degrees_of_success():
+    a = {"hp": 1, "skill": 8, "weapon": {"dice": 1}}
+    once = {"turn": {"actions": 1}}
+    assert damage(a, {"hp": 9, "guard": 11}, once, "three-actions") == approx(
+        {0: 2 / 20, 1: 10 / 20, 2: 8 / 20}
+    )
+    # A natural 20 that falls short is a plain hit, and a natural 1 that is 10 over is one too.
+    assert damage(a, {"hp": 9, "guard": 30}, once, "three-actions") == approx({0: 0.95, 1: 0.05})
+    assert damage(a, {"hp": 9, "guard": -1}, once, "three-actions") == approx({1: 0.05, 2: 0.95})
+
+
+@pytest.mark.parametrize(("quick", "misses"), [(False, (10, 15, 19)), (True, (10, 14, 18))])
+def test_three_attacks_at_a_rising_penalty(quick, misses):
+    row = three({"weapon": {"dice": 1, "quick": quick}}, {})
+    assert row.win_a == approx(1 - prod(misses) / 20**3)
+
+
+def test_raising_a_shield_costs_an_attack_and_is_two_defense():
+    row = three({"shield": True, "hardness": 0}, {})
+    unhurt = 10 / 20 * 15 / 20
+    assert (row.win_a, row.win_b) == approx((1 - unhurt, unhurt * (1 - 12 * 17 * 19 / 20**3)))
+
+
+def test_a_shield_blocks_once_a_round_until_it_breaks():
+    sure = {"attack": {"degree": "1 if max_hp == 1 else 0"}}
+    b = {"weapon": {"dice": 10}}
+    # Of three blows a round, one loses 5. After two such the shield is broken.
+    for hp, rounds in ((25, 1), (26, 2), (50, 2), (51, 3), (80, 3), (81, 4)):
+        assert three({"hp": hp, "shield": True}, b, sure, rounds=9).rounds_mean == approx(rounds)
+
+
+def test_fear_fades():
+    # Only the frightened can be hit, by two attacks in the first round and three after it.
+    rules = {"attack": {"degree": "1 if target.frightened else 0"}}
+    a, great, plain = {"menace": 10}, 10 / 20, 9 / 20  # against 11, where a natural 1 fails
+    wins = [three(a, {"hp": hp, "will": 1}, rules, rounds=9).win_a for hp in (2, 5, 6)]
+    assert wins == approx([great + plain, great, 0])
+
+
+def test_a_fallen_hero_dies_or_steadies():
+    lines = {"degree": "1 if target.hero and not hero else 0"}
+    scenario = sim.Scenario(
+        system="three-actions",
+        max_rounds=2,
+        rulebook={"attack": lines},
+        fighters={"hero": {"hp": 1, "hero": True}, "wall": {"hp": 9}},
+        groups={"foe": {"members": ["wall"], "targeting": "focus"}},
+        matchups=[{"a": "hero, wall", "b": "foe", "first": "b"}],
+    )
+    # From dying 1, a 1 makes 3, and 2 to 10 make 2. From 3, up to 12 kills; from 2, up to 2.
+    dead = 1 / 20 * 12 / 20 + 9 / 20 * 2 / 20
+    assert sim.run(scenario, duels=20_000, jobs=1).summary.any_dead_a[0] == approx(dead, abs=0.007)

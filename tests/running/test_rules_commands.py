@@ -90,6 +90,50 @@ def test_a_shipped_book_is_printed_as_a_file_that_works(tmp_path):
     assert 'natural  = "d20"' in sim("rules", "D20")
 
 
+def test_a_long_book_is_its_core_and_a_list_of_its_blocks():
+    core, _, listed = sim("rules", "d20").partition("\nFeatures\n")
+    assert set(tomllib.loads(core)) == {"attack", "turn", "fight", "derived", "functions"}
+    assert "  spillover: Penetration that meets no armor becomes damage." in listed
+    assert sim("rules", "d20", "--whole") == systems.books()["d20"].read_text("utf-8")
+
+
+def test_one_block_is_printed_with_its_keys():
+    block = tomllib.loads(sim("rules", "d20", "Spillover"))
+    assert list(block["features"]) == ["spillover"]
+    assert list(block["keys"]["variant"]) == ["spillover", "spillover_on_critical"]
+    assert list(tomllib.loads(sim("rules", "d20", "heal"))["actions"]) == ["heal"]
+
+
+def test_a_scenario_shows_the_blocks_that_its_fights_use(tmp_path):
+    (tmp_path / "s.toml").write_text(
+        """
+        [variants.plain]
+        [variants.own]
+        wear = true
+        armor_model = "protection"
+        features.rend.attack.claw_hits = "false"
+        features.dazing.attack.gives.dazed = "critical"
+        conditions.dazed.attack.bonus = "usual - 1"
+        conditions.cursed.attack.bonus = "usual - 9"
+        [[matchups]]
+        a = "troll"
+        b = "orc"
+        """
+    )
+
+    def blocks(*flags):
+        told = sim("rules", "s.toml", *flags)
+        return set(re.findall(r'(?m)^\[(?:features|conditions|actions)\."?([^"\]]+)', told))
+
+    plain = {"attack", "strength damage", "flat-footed", "regeneration", "rend"}
+    assert blocks("--in-force") == plain
+    more = {"wear", "armor as protection", "dazing", "dazed"}
+    assert blocks("--variant", "own", "--in-force") == plain | more
+    assert blocks("--variant", "own") == {"rend", "dazing", "dazed", "cursed"}
+    changed = "* attack.claw_hits = false\n    was weapon.rends and connected"
+    assert changed in sim("rules", "s.toml", "rend", "--variant", "own")
+
+
 def test_the_lines_in_force_are_marked_where_a_variant_changed_them(tmp_path):
     (tmp_path / "s.toml").write_text(
         'system = "coin.toml"\n[variants.plain]\n[variants.more.attack]\ndamage = "usual + 1"\n'
@@ -104,6 +148,8 @@ def test_the_lines_in_force_are_marked_where_a_variant_changed_them(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
+        (["rules", "d20", "spilover"], 'Did you mean "spillover"'),
+        (["rules", "d20", "--in-force"], "has no fights"),
         (["rules", "d21"], 'Did you mean "d20"'),
         (["rules", "heavy-pick", "--variant", "nope"], 'no variant "nope"'),
         (["run", "coin.toml"], "is a rulebook, not a scenario"),

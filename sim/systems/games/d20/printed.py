@@ -9,16 +9,18 @@ from sim.systems.games.character import modifier
 from sim.systems.games.d20.attack_line import Printed
 from sim.systems.games.d20.catalogue import SHELVES
 from sim.systems.games.d20.fighter import Fighter, PrintedFor
-from sim.systems.games.d20.gear import Critical, read_critical
+from sim.systems.games.d20.gear import Critical, Weapon, read_critical
 from sim.systems.games.d20.routine import (
     Swing,
     finesses,
+    held_in,
     power_share,
-    strength_damage,
     tower_penalty,
     wielded_dice,
 )
 from sim.systems.games.d20.sizes import SIZE_STEPS, SIZES, resized
+
+_PRINTED_SHARES = {"one": 1, "both": 1.5, "off": 0.5}  # of Strength, in a stat block's damage
 
 
 def as_printed(fighter: Fighter) -> list[Swing]:
@@ -34,12 +36,13 @@ def _swings(fighter: Fighter, printed: Printed, main_hand: bool) -> list[Swing]:
     weapon, then = printed.weapon, fighter.printed_for or PrintedFor()
     feats = fighter.feats - then.feats if main_hand else frozenset()
     old_magic, magic = _magic(fighter, printed, then)
-    was, strength = modifier(then.strength), modifier(fighter.strength)
+    was = modifier(then.strength)
     two_handed = weapon.handling == "two-handed"
-    share = 1.5 if two_handed else 1.0
+    hand = "both" if two_handed else "one"
     if was > 1:
         own = printed.damage_bonus - old_magic
-        share = min((share, 1, 1.5, 0.5), key=lambda times: abs(int(was * times) - own))
+        hand = min((hand, *_PRINTED_SHARES), key=lambda h: abs(int(was * _PRINTED_SHARES[h]) - own))
+    hand = held_in(weapon, hand)
 
     included = modifier(then.dex) if weapon.ranged else was  # the ability in the printed bonus
     if not weapon.ranged and finesses(fighter, weapon) and "weapon finesse" in then.feats:
@@ -49,8 +52,8 @@ def _swings(fighter: Fighter, printed: Printed, main_hand: bool) -> list[Swing]:
     to_hit = fighter.bab - then.bab - included + SIZES[fighter.size] - SIZES[then.size]
     to_hit += (magic or is_fine) - (old_magic or was_fine) + ("weapon focus" in feats)
     to_hit += tower_penalty(fighter) + 2 * then.tower + fighter.attack_bonus
-    to_damage = strength_damage(strength, weapon, share) - strength_damage(was, weapon, share)
-    to_damage += magic - old_magic + 2 * ("weapon specialization" in feats) + fighter.damage_bonus
+    to_damage = magic - old_magic - _printed_strength(was, weapon, hand)
+    to_damage += 2 * ("weapon specialization" in feats) + fighter.damage_bonus
     return [
         Swing(
             weapon,
@@ -61,10 +64,18 @@ def _swings(fighter: Fighter, printed: Printed, main_hand: bool) -> list[Swing]:
             power_share(weapon, two_handed),
             _critical(printed, "improved critical" in feats),
             main_hand,
+            hand,
             max(printed.bonuses) - bonus,
         )
         for bonus in printed.bonuses
     ]
+
+
+def _printed_strength(strength: int, weapon: Weapon, hand: str) -> int:
+    """What a stat block's damage has of Strength. It is taken out, for the book to put back."""
+    if weapon.ranged and weapon.missile in ("bow", "crossbow"):
+        return min(strength, 0) if weapon.missile == "bow" else 0
+    return strength if strength < 0 else int(strength * _PRINTED_SHARES[hand])
 
 
 def _in_book(printed: Printed) -> bool:

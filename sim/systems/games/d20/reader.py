@@ -30,8 +30,8 @@ class Fighter(fighter.Fighter):
         )
         rend = None
         if self.rend and claw:
-            torn = claw._replace(dice=self.rend, damage_bonus=0, power_share=0, main_hand=False)
-            rend = self._swing(writer, torn, name="rend", rends=False)
+            torn = claw._replace(dice=self.rend, damage_bonus=0, power_share=0, hand="")
+            rend = self._swing(writer, torn, name="rend", rends=False, main_hand=False)
         area = None
         if self.area:
             blast = Swing(self.area, 0, 0, self.area.damage, 0, 0, Critical(20, 1), False)
@@ -64,7 +64,8 @@ class Fighter(fighter.Fighter):
             "attack_bonus": swing.attack_bonus,
             "damage_bonus": swing.damage_bonus,
             "power_share": swing.power_share,
-            "two_weapon_penalty": swing.two_weapon_penalty,
+            "two_weapon_penalty": 0,
+            "hand": swing.hand,
             "main_hand": swing.main_hand,
             "lag": swing.lag,
             "from_first": 0,

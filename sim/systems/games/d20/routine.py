@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sim.dice import Dice
-from sim.systems.games.character import modifier
 from sim.systems.games.d20.fighter import Fighter
 from sim.systems.games.d20.gear import Critical, Weapon
 from sim.systems.games.d20.sizes import SIZE_STEPS, SIZES, resized
@@ -14,14 +13,14 @@ from sim.systems.games.d20.sizes import SIZE_STEPS, SIZES, resized
 class Swing(NamedTuple):
     weapon: Weapon
     enhancement: int
-    attack_bonus: int  # without the ability, which a variant may cap
+    attack_bonus: int  # the book adds the ability and the penalty for two weapons
     dice: Dice
-    damage_bonus: int
+    damage_bonus: int  # the book adds Strength
     power_share: int  # damage for each point of Power Attack
     critical: Critical
     main_hand: bool
+    hand: str = ""  # "one", "both" or "off", if Strength is behind it
     lag: int = 0  # how far its base attack bonus is below the first attack's
-    two_weapon_penalty: int = 0  # part of the attack bonus
 
 
 def finesses(fighter: Fighter, weapon: Weapon) -> bool:
@@ -46,13 +45,10 @@ def wielded(fighter: Fighter) -> list[Swing]:
 
 def _swing(fighter: Fighter, weapon: Weapon, main_hand: bool) -> Swing:
     feats = fighter.feats if main_hand else frozenset()
-    enhancement, penalty = fighter.magic(weapon), _two_weapon_penalty(fighter, main_hand)
-    two_handed = main_hand and fighter.two_handed
-    to_hit = fighter.bab + SIZES[fighter.size] + (enhancement or weapon.masterwork) + penalty
+    enhancement, two_handed = fighter.magic(weapon), main_hand and fighter.two_handed
+    to_hit = fighter.bab + SIZES[fighter.size] + (enhancement or weapon.masterwork)
     to_hit += ("weapon focus" in feats) + tower_penalty(fighter) + fighter.attack_bonus
-    share = 1.5 if two_handed else 1 if main_hand else 0.5
-    to_damage = strength_damage(modifier(fighter.strength), weapon, share) + enhancement
-    to_damage += 2 * ("weapon specialization" in feats) + fighter.damage_bonus
+    to_damage = enhancement + 2 * ("weapon specialization" in feats) + fighter.damage_bonus
     keen = weapon.keen or "improved critical" in feats
     return Swing(
         weapon,
@@ -63,8 +59,13 @@ def _swing(fighter: Fighter, weapon: Weapon, main_hand: bool) -> Swing:
         power_share(weapon, two_handed),
         weapon.critical.doubled() if keen else weapon.critical,
         main_hand,
-        two_weapon_penalty=penalty,
+        held_in(weapon, "both" if two_handed else "one" if main_hand else "off"),
     )
+
+
+def held_in(weapon: Weapon, hand: str) -> str:
+    """A rapier or a whip gains nothing from a second hand."""
+    return "one" if hand == "both" and weapon.finesse and weapon.handling != "two-handed" else hand
 
 
 def wielded_dice(weapon: Weapon, size: str) -> Dice:
@@ -75,20 +76,3 @@ def power_share(weapon: Weapon, two_handed: bool) -> int:
     if weapon.ranged or (weapon.handling == "light" and not weapon.unarmed):
         return 0
     return 2 if two_handed else 1
-
-
-def _two_weapon_penalty(fighter: Fighter, main_hand: bool) -> int:
-    if not fighter.off_hand:
-        return 0
-    penalty = -4 if "two-weapon fighting" in fighter.feats else -6 if main_hand else -10
-    return penalty + 2 * (fighter.off_hand.handling == "light")
-
-
-def strength_damage(strength: int, weapon: Weapon, share: float) -> int:
-    if weapon.ranged and weapon.missile == "crossbow":
-        return 0
-    if weapon.ranged and weapon.missile == "bow":
-        return min(strength, 0)
-    # A rapier or a whip gains nothing from a second hand.
-    share = min(share, 1) if weapon.finesse and weapon.handling != "two-handed" else share
-    return strength if strength < 0 else int(strength * share)
