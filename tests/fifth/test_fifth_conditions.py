@@ -17,6 +17,9 @@ from fifth_table import (
 )
 from pytest import approx
 
+import sim
+from sim.rules import check_contract
+
 ARCHER = {"hp": 500, "weapon": {"damage": 10, "handling": "ranged"}}
 DIE = {"hp": 500, "weapon": {"damage": "1d9"}}  # a mean of 5, and 10 on a critical hit
 
@@ -216,3 +219,40 @@ def test_it_hurts_to_touch_and_to_kill():
 
 def test_parry_turns_one_near_hit_a_round():
     assert dealt(TEN | {"extra_attacks": 1}, DUMMY | {"parry": 2}) == approx(4 + 0.9 * 4 + 0.1 * 5)
+
+
+def test_a_second_hit_and_a_bonus_action():
+    twice = biter(rider(when="second hit", **FIRE), {"when": "bonus action", "damage": "3 cold"})
+    twice["attacks"][0]["count"] = 2
+    assert dealt(twice) == approx(3 + 2 * 1.9 + 0.95**2 * 10)
+
+
+def test_a_charge_outside_the_routine_opens_the_fight():
+    bull = biter({"when": "charge", "attack": "gore"} | FIRE)
+    bull["attacks"].append({"name": "gore", "bonus": 50, "damage": 1, "count": 0})
+    assert dealt(bull, rounds=2) == approx(0.95 * 11 + 1.9)
+
+
+def test_two_breaths_take_turns():
+    breath = sure(10)["weapon"] | {"recharge": 1}
+    dragon = biter({"with_area": True, "recharge": 1, "damage": "3 cold"}, area=breath)
+    assert dealt(dragon, rounds=3) == approx(10 + 3 + 10)
+
+
+@pytest.mark.parametrize(("casts", "expected"), [("magic missile", 10.5), ("a cantrip", 2.25)])
+def test_a_legendary_action_casts(casts, expected):
+    casting = {"dc": 11, "spells": ["sacred flame"]}
+    sage = biter({"when": "legendary", "casts": casts}, legendary_actions=1, casting=casting)
+    assert dealt(sage | {"priorities": ["legendary spell", "attack"]}) == approx(1.9 + expected)
+
+
+def test_no_attack_is_wasted_on_the_swallowed():
+    worm = biter(rider(conditions="swallowed"), bonus=2)
+    worm["attacks"][0]["count"] = 3
+    assert member("b0", "damage_dealt", [DUMMY] * 3, [worm], first="b") == about(3, 1.8)
+
+
+def test_real_dice_agree_with_the_arrays():
+    party = "paladin 6, bard 6, cleric 6, wizard 6"
+    matchups = [{"a": party, "b": "giant toad, ghast, vampire spawn, cult fanatic"}]
+    check_contract(sim.Scenario(system="5e", max_rounds=3, matchups=matchups), duels=40)

@@ -91,10 +91,10 @@ def test_a_reckless_archer_is_no_easier_to_hit():
 @pytest.mark.parametrize(
     ("keys", "expected"),
     [
-        ({"extends": "wizard 1"}, 15),
-        ({"extends": "wizard 1", "armor": "plate"}, 18),
-        ({"extends": "wizard 1", "armor": "leather"}, 13),
-        ({"extends": "wizard 1", "shield": "shield"}, 17),
+        ({"extends": "wizard 1", "spells": []}, 15),
+        ({"extends": "wizard 1", "spells": [], "armor": "plate"}, 18),
+        ({"extends": "wizard 1", "spells": [], "armor": "leather"}, 13),
+        ({"extends": "wizard 1", "spells": [], "shield": "shield"}, 17),
         ({"extends": "barbarian 1", "natural_armor": 3}, 15),
         ({"extends": "barbarian 1", "mage_armor": True}, 15),
         ({"extends": "owlbear", "mage_armor": True}, 14),

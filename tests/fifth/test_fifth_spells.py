@@ -217,9 +217,18 @@ def test_bless_helps_attacks():
 def test_healing_raises_the_fallen(spell, level, keys, expected):
     hero, healer = DUMMY | {"hp": 40, "death_saves": True}, caster(spell, slots=slot(level), **keys)
     left = member("a1", "healing", [hero, healer], [sure(45)], first="b")
-    assert left == about(0.95 * expected, 9)  # on a 20 the hero is up first
+    # On a 20 the hero is up first, and a spell is then spent only if it gives back a fifth.
+    assert left == about(0.95 * expected + 0.05 * 39 * (spell == "heal"), 9)
 
 
 def test_priorities_are_the_whole_list():
     keys = caster("fireball", "fire bolt", slots=slot(3), priorities=["sacred flame"])
     assert dealt(keys) == approx(4.5 / 2)
+
+
+def test_a_mass_cure_is_rolled_once_for_all_the_hurt():
+    hurt, breath = DUMMY | {"hp": 60}, sure(30)["weapon"] | {"targets": 3}
+    party = [hurt, hurt, caster("mass cure wounds", slots=slot(5))]
+    assert member(
+        "a2", "healing", party, [DUMMY | {"weapon": breath, "attacks": "none"}], first="b"
+    ) == about(27, 8)
