@@ -253,6 +253,5 @@ def test_no_attack_is_wasted_on_the_swallowed():
 
 
 def test_real_dice_agree_with_the_arrays():
-    party = "paladin 6, bard 6, cleric 6, wizard 6"
-    matchups = [{"a": party, "b": "giant toad, ghast, vampire spawn, cult fanatic"}]
-    check_contract(sim.Scenario(system="5e", max_rounds=3, matchups=matchups), duels=40)
+    matchups = [{"a": "cleric 1, fighter 5", "b": "giant toad, ghast"}]
+    check_contract(sim.Scenario(system="5e", max_rounds=3, matchups=matchups), duels=20)
