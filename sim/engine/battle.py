@@ -14,8 +14,8 @@ from sim.engine.roll import Roll
 from sim.errors import UnwieldyError
 
 NOT_EXACT = (
-    "a group fight has too many states to solve exactly. Leave out --exact, and use --precision "
-    "or more --duels for closer numbers."
+    "a group fight, which `count`, `bouts` and waves make too, has too many states to solve "
+    "exactly. Leave out --exact, and use --precision or more --duels for closer numbers."
 )
 
 

@@ -12,7 +12,7 @@ from sim.engine.fight import DYING, FALLING, Combatant, Fight, Places, State, me
 from sim.engine.rule import HP, ME, MEMORY, SPARED, TARGET, TRIGGER, Fact, Result, Rule, source_of
 from sim.rulebook import bands, state, terms
 from sim.rulebook.book import Book
-from sim.rulebook.changes import StepTerms, Write
+from sim.rulebook.changes import StepTerms, Write, clock_of
 from sim.rulebook.rules import formula
 from sim.rulebook.state import Declared, Keeping
 from sim.rulebook.telling import Told
@@ -50,7 +50,10 @@ def assemble(draft: Draft, book: Book) -> Fight:
 @lru_cache(maxsize=64)
 def _places(book: Book) -> Places:
     places = Places({name: book.lines["state"][name].place for name in book.states})
-    places |= {f"action {block.name}": block.place for block in book.of_kind("actions").values()}
+    for key, block in book.of_kind("actions").items():
+        repeats = book.lines.get(f"actions.{key}", {}).get("=repeats")
+        places[f"action {block.name}"] = (repeats or block).place
+    places |= {clock_of(name): line.place for name, line in book.lines.get("turns", {}).items()}
     for step in ("round_end", "turn", "attack"):
         places |= {line.name.partition(".")[2]: line.place for line in book.changes(step)}
     return places

@@ -189,7 +189,8 @@ class Expansion:
 
     def _check_rest(self, table: Matchups) -> None:
         if "rest" in table.keys and self.system._fights and not table.has_waves:
-            fix = "has no effect: it comes between waves, and this matchup has only one."
+            why = "`bouts` rest fully" if "bouts" in table.keys else "this matchup has only one"
+            fix = f"has no effect: it comes between waves, and {why}."
             self.problems.warn((*table.path, "rest"), fix)
 
     def _overrides(self, scope: str, point: Point, of_group: bool = False) -> list[Override]:

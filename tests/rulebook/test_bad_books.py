@@ -50,7 +50,7 @@ FAULTS = {
     "zero by state": (changing(1, "0", "2 // x"), "damage", "divides by zero"),
     "place": (attack("[1, 2][d2]"), "damage", "no place 2. Its places count from 0"),
     "rolled line": (attack("explode(a)", a="d6"), "damage", "already rolled. Give it the dice"),
-    "growing state": (changing(1, "x + d20", "d2 + x % 2"), "x", "grow for ever. Hold it"),
+    "growing state": (changing(1, "x + d20", "d2 + x % 2"), "x", "500 different values"),
     "doubling state": (changing(1, "x * 2", "x % 2"), "x", "past the limit of 1,000,000"),
     "growing list": (changing([1], "[x, x]", "len(x) % 2"), "x", "limit of 1,000 items"),
     "rolled state": (changing("d6", "1", "x"), "x", "cannot be rolled. Roll it in"),

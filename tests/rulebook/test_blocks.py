@@ -465,7 +465,8 @@ def test_a_duel_with_too_many_states_is_sampled():
 
 TRAPS = {
     "actions.zap.damage = '5'": r"actions.zap.damage: .*attack\.damage",
-    "actions.zap = { listed = true, takes = 0, repeats = true }": r'actions.zap: "zap" .*for ever',
+    "actions.zap = { listed = true, takes = 0, repeats = true }": r'repeats: "zap" .*for ever',
+    "actions.attack = { takes = 0, repeats = true }": r'attack.repeats: "attack" .*for ever',
     "fight.priorities = \"['zapp']\"\nactions.zap = {}": r'no action "zapp". Did you mean "zap"',
     "attack.gives.dazd = 'true'\nconditions.dazed = {}": r'"dazd". Did you mean "dazed"',
     "conditions = { a.includes = ['b'], b.includes = ['a'] }": "a includes b includes a: a circle",
@@ -492,6 +493,15 @@ def test_a_mistake_is_named_where_it_is_written(rules, said, b):
     with pytest.raises(sim.SimError, match=said) as raised:
         sim.run(scenario(rules, b=b), duels=10)
     assert raised.value.problems[0].key.startswith("rulebook")
+
+
+def test_a_clock_too_long_to_solve_is_named():
+    rules = """
+        conditions.slow = { until = "turn ends", turns = 9999, attack.damage = "1" }
+        attack.gives.slow = "d2 == 1"
+    """
+    with pytest.raises(sim.SimError, match=r"conditions\.slow\.turns: .*Leave out --exact"):
+        sim.run(scenario(rules), exact=True)
 
 
 def test_a_misspelt_priority_is_named_on_its_fighter():

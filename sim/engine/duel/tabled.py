@@ -18,9 +18,8 @@ from sim.engine.rule import DEAD, HP, ME, NUMBER, PLACE, STATUS, Rule
 from sim.errors import UnwieldyError
 
 _GROWS = (
-    f"takes more than {limits.STATE_VALUES} different values, too many to solve exactly: it seems "
-    "to grow for ever. Hold it within bounds, with min(...) where it changes or with `most` where "
-    "it is declared."
+    f"takes more than {limits.STATE_VALUES} different values, too many to solve exactly. Leave out "
+    "--exact, or hold it within bounds, with min(...) or with a state's `most`."
 )
 
 
