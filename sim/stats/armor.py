@@ -26,7 +26,7 @@ def table(
     equivalents: bool = True,
     sides: Sequence[int] = (0, 1),
 ) -> pd.DataFrame:
-    """`equivalents` may be turned off: finding hp_equivalent is most of the work."""
+    """`equivalents` may be turned off: finding hp_equivalent may take many more runs."""
     stripped = {id(fighter): fighter.bare() for cell in cells for fighter in cell.fighters}
     rows = [
         (cell, side, cell.with_fighter(side, bare))
@@ -81,15 +81,14 @@ def table(
         gain, values[f"_{name}_share"] = difference(pair[0], pair[1], same)
         values |= gain.columns(name)
     # The armored score's error and that of a bare fighter who matches it, together.
-    matching = armored.share(pair[0].value)
-    gap, values["_hp_equivalent_share"] = difference(pair[0], matching, same)
-    goals = zip(pair[0].value, pair[0].value + gap.low, pair[0].value + gap.high, strict=True)
-    wanted = [
-        Wanted(bare, side, goal, stalemate)
-        for (_, side, bare), goal, stalemate in zip(rows, goals, armored.stalemate(), strict=True)
-    ]
-    found = hp_equivalents(wanted, runner) if equivalents else [(EMPTY, "")] * count
-    extra = np.array([ends for ends, _ in found], float).reshape(-1, 3)
+    scores = pair[0]
+    gap, share = difference(scores, armored.share(scores.value), same)
+    goals = zip(scores.value, scores.value + gap.low, scores.value + gap.high, strict=True)
+    each = zip(rows, zip(*scores, strict=True), goals, armored.stalemate(), same, strict=True)
+    wanted = [Wanted(bare, side, *more) for (_, side, bare), *more in each]
+    found = hp_equivalents(wanted, runner) if equivalents else [(EMPTY, "", False)] * count
+    values["_hp_equivalent_share"] = np.where([solved for *_, solved in found], 1, share)
+    extra = np.array([ends for ends, _, _ in found], float).reshape(-1, 3)
     values |= Estimate(*extra.T).columns("hp_equivalent")
 
     values["price_gp"] = price
@@ -100,7 +99,7 @@ def table(
     values["notes"] = joined_notes(
         [
             (*cell.notes, _endurance_note(cut, bare_cut), _toughness_note(tough), why)
-            for cell, cut, bare_cut, tough, (_, why) in zip(
+            for cell, cut, bare_cut, tough, (_, why, _) in zip(
                 wearing,
                 lasting.round_limited(),
                 lasting_bare.round_limited(),

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import count
 from math import ceil, exp, floor, isnan, log, nan
 from typing import Any, NamedTuple
 
 from sim import limits
+from sim.engine.duel.any_health import AnyHealth, order_of
+from sim.engine.duel.wounds import TooWide
 from sim.engine.game import Game
 from sim.errors import TooLargeError
 from sim.runner.runner import Runner
@@ -16,7 +19,7 @@ from sim.scenario.cells import Cell
 from sim.stats.measures import MANY_STALEMATES, Measures
 
 Ends = tuple[float, float, float]  # a figure and its interval
-Trial = tuple[tuple[int, int], int]  # a bare duel and a side of it; that side's hit points
+Trial = tuple[Game, int, int]  # a bare duel, a side of it, and that side's hit points
 EMPTY: Ends = (nan, nan, nan)
 _TOO_SURE = 0.005  # a score this near 0 or 1 hardly moves with hit points
 _MOST_TIMES = 16
@@ -46,47 +49,89 @@ _NO_SLOPE = Found(nan, "the score is too near 0 or 1 for an hp_equivalent")
 class Wanted(NamedTuple):
     bare: Cell
     side: int
-    scores: Ends  # the armored fighter's, and the least and most that noise lets match it
+    scores: Ends  # the armored fighter's, with its interval
+    matching: Ends  # the same, but as wide as the noise of a sampled bare fighter makes it
     stalemate: float  # the share of the armored duels
+    same: bool  # the armor changes nothing
+
+    @property
+    def health(self) -> int:
+        return self.bare.fighters[self.side].health()
 
 
-def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends, str]]:
-    """For each, the hit points and their interval, with any note.
+Remade = Callable[[Wanted, int], Game]  # the bare duel, at these hit points
 
-    The searches go in step, sharing their runs.
-    """
-    searches = {
-        row: _searches(bare.fighters[side].health(), scores)
-        for row, (bare, side, scores, _) in enumerate(wanted)
-        if _TOO_SURE < scores[0] < 1 - _TOO_SURE
-    }
-    duels: dict[Game, int] = {}
-    which = [(duels.setdefault(bare.game, len(duels)), side) for bare, side, _, _ in wanted]
+
+def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends, str, bool]]:
+    """For each, the hit points and their interval, any note, and whether bare duels were solved."""
     # Equal fighters are made one object, so that their sheet is read once at each hit points.
     twins: dict[str, Any] = {}
-    fighters = [bare.fighters[side] for bare, side, _, _ in wanted]
-    fighters = [twin if (twin := twins.setdefault(repr(f), f)) == f else f for f in fighters]
-    with_health = cache(lambda place, health: fighters[place].with_health(health))
-    places = {id(fighter): place for place, fighter in enumerate(fighters)}
+    with_health = cache(lambda text, health: twins[text].with_health(health))
+    fighters = {id(one.bare.fighters[one.side]): one.bare.fighters[one.side] for one in wanted}
+    texts = {place: repr(fighter) for place, fighter in fighters.items()}
 
+    def remade(one: Wanted, health: int) -> Game:
+        fighter = one.bare.fighters[one.side]
+        text = texts[id(fighter)]
+        is_twin = twins.setdefault(text, fighter) == fighter
+        fighter = with_health(text, health) if is_twin else fighter.with_health(health)
+        return one.bare.with_fighter(one.side, fighter).game
+
+    sloped = {
+        row: one for row, one in enumerate(wanted) if _TOO_SURE < one.scores[0] < 1 - _TOO_SURE
+    }
+    solved = {
+        row: found
+        for row, one in sloped.items()
+        if not one.same and (found := _solved(one, remade, runner.max_rounds))
+    }
+    rest = {row: one for row, one in sloped.items() if row not in solved}
+    known = solved | _played(rest, remade, runner)
+    return [
+        (*_answer(known.get(row, [_NO_SLOPE] * 3), one), row in solved)
+        for row, one in enumerate(wanted)
+    ]
+
+
+def _solved(one: Wanted, remade: Remade, max_rounds: int) -> list[Found] | None:
+    """From one race, unless the duel is none, or its rules make more of hit points than a fall."""
+    if not (order := order_of(one.bare.game)):
+        return None
+    race, health = AnyHealth(order, one.side, one.bare.game.scale, max_rounds), one.health
+    search, tried = _searches(health, one.scores, 0), []
+    with suppress(TooWide):
+        try:
+            tried.append(next(search))
+            while True:
+                tried.append(search.send(Tried(*race.score(tried[-1] - health))))
+        except StopIteration as done:
+            ends = {min(tried), max(tried)} - {health}
+            if all(race.holds(remade(one, end), end - health) for end in ends):
+                return list(done.value)
+    return None
+
+
+def _played(wanted: dict[int, Wanted], remade: Remade, runner: Runner) -> dict[int, list[Found]]:
+    """The searches go in step, sharing their runs."""
+    searches = {
+        row: _searches(one.health, one.matching, (one.matching[2] - one.matching[1]) / 2)
+        for row, one in wanted.items()
+    }
     tried: dict[Trial, Tried] = {}
     found: dict[int, list[Found]] = {}
-    asked = {row: (which[row], next(search)) for row, search in searches.items()}
+    asked = {row: (one.bare.game, one.side, next(searches[row])) for row, one in wanted.items()}
     while asked:
         new = {trial: row for row, trial in asked.items() if trial not in tried}
-        games = [
-            wanted[row].bare.with_fighter(side, with_health(places[id(fighters[row])], health)).game
-            for ((_, side), health), row in new.items()
-        ]
+        games = [remade(wanted[row], health) for (_, _, health), row in new.items()]
         for trial, (*both, stalemate) in zip(new, _scores(games, runner), strict=True):
-            tried[trial] = Tried(both[trial[0][1]], stalemate)
+            tried[trial] = Tried(both[trial[1]], stalemate)
         for row, trial in list(asked.items()):
             try:
-                asked[row] = trial[0], searches[row].send(tried[trial])
+                asked[row] = *trial[:2], searches[row].send(tried[trial])
             except StopIteration as done:
                 found[row] = done.value
                 del asked[row]
-    return [_answer(found.get(row, [_NO_SLOPE] * 3), one) for row, one in enumerate(wanted)]
+    return found
 
 
 def _answer(found: Sequence[Found], wanted: Wanted) -> tuple[Ends, str]:
@@ -97,8 +142,7 @@ def _answer(found: Sequence[Found], wanted: Wanted) -> tuple[Ends, str]:
     stalemate = 0 if low == high == 0 else max(wanted.stalemate, found[0].stalemate)
     if stalemate >= _MOSTLY:
         return EMPTY, _ONLY_THE_LIMIT
-    health = wanted.bare.fighters[wanted.side].health()
-    if isnan(extra + low + high) or (low < 0 < high and high - low > health):
+    if isnan(extra + low + high) or (low < 0 < high and high - low > wanted.health):
         return EMPTY, _TOO_FLAT
     ends = extra, min(extra, low), max(extra, high)
     return ends, BY_THE_LIMIT if stalemate >= MANY_STALEMATES else ""
@@ -115,12 +159,12 @@ def _scores(games: list[Game], runner: Runner) -> list[tuple[float, float, float
     return list(zip(found.score(0).value, found.score(1).value, found.stalemate(), strict=True))
 
 
-def _searches(health: int, goals: Ends) -> Generator[int, Tried, list[Found]]:
-    """Yields hit points to try, and is sent the score with each."""
+def _searches(health: int, goals: Ends, margin: float) -> Generator[int, Tried, list[Found]]:
+    """Yields hit points to try, and is sent the score with each, good to `margin`."""
     known = {health: (yield health)}
     found = []
     for goal in goals:
-        found.append((yield from _search(known, health, goal, (goals[2] - goals[1]) / 2)))
+        found.append((yield from _search(known, health, goal, margin)))
     return found
 
 

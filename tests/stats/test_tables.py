@@ -53,6 +53,21 @@ def test_hp_equivalent_lies_between_the_hit_points_that_bracket_the_score():
     assert row.hp_equivalent % 1 == approx((0.5 - low) / (high - low))
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"attack": {"damage": "usual + (max_hp > 15) * 3 * hit"}},
+        {"fight": {"out": "hp <= max_hp // 3"}},
+        {"fight": {"out": "hp <= -4"}},
+    ],
+)
+def test_hp_equivalent_heeds_rules_that_read_hit_points(rule):
+    row = sim.run(duel(SOLDIER, SOLDIER, rule), exact=True).armor.iloc[0]
+    bare, whole = SOLDIER | {"armor": "none"}, 14 + int(row.hp_equivalent)
+    low, high = (exact(bare | {"hp": hp}, SOLDIER, rule).win_a for hp in (whole, whole + 1))
+    assert low + (high - low) * (row.hp_equivalent % 1) == approx(0.5)
+
+
 def test_a_falchion_shows_why_both_measures_exist():
     victim = {"hp": 4, "weapon": "club", "armor": "breastplate"}
     protection, ac = (

@@ -1,0 +1,63 @@
+"""A side's score at any hit points: a race knows the chance of every total of damage."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from sim.engine.battle import Battle
+from sim.engine.duel.fixed_order import FixedOrder, Health
+from sim.engine.duel.race import Race
+from sim.engine.duel.walk import from_fight
+from sim.engine.duel.wounds import DOWN, STANDING
+from sim.engine.game import Game
+
+_MOST_CHANCES = 1 << 20
+
+
+def order_of(game: Game) -> FixedOrder | None:
+    return from_fight(game.fight) if isinstance(game, Battle) and not game.by_member else None
+
+
+class AnyHealth:
+    """It supposes that hit points only put off the side's fall. `holds` says whether they do."""
+
+    def __init__(self, order: FixedOrder, side: int, scale: int, max_rounds: int) -> None:
+        self.order, self.side, self.scale, self.max_rounds = order, side, scale, max_rounds
+        self.reach = 0  # the damage up to which the side's wounds are worked out
+
+    def score(self, more: int) -> tuple[float, float]:
+        """With so many more hit points; and the share of stalemates. Raises TooWide."""
+        down = self.order.health[self.side].down + more * self.scale
+        if down > self.reach or not self.reach:
+            self._follow(max(down, 1) * 2)
+        wins, stalemate = self.ends.dot(self.taken < down).tolist()
+        return wins + stalemate / 2, stalemate
+
+    def _follow(self, reach: int) -> None:
+        health = list(self.order.health)
+        health[self.side] = Health(reach, reach, None)
+        race = Race(self.order._replace(health=(health[0], health[1])), self.max_rounds)
+        race.follow(_MOST_CHANCES)
+        mine, theirs = race.wounds[self.side], race.wounds[1 - self.side].readings
+        standing = mine.after[:, :, : mine.columns.standing]
+        wins = np.einsum("so,soc->c", theirs[:, :, DOWN:].sum(axis=2) * race.openings, standing)
+        stalemates = (theirs[-1, :, STANDING] * race.openings).dot(standing[-1])
+        self.ends = np.array([wins, stalemates])  # by the damage that the side has taken then
+        self.taken, self.reach = mine.columns.taken[: len(wins)], reach
+
+    def holds(self, game: Game, more: int) -> bool:
+        """Whether `game`, in which the side really has so many more, is the duel supposed."""
+        other, downs = order_of(game), [health.down for health in self.order.health]
+        downs[self.side] += more * self.scale
+        return bool(
+            other
+            and [h.down for h in other.health] == downs
+            and _blows(other) == _blows(self.order)
+        )
+
+
+def _blows(order: FixedOrder) -> tuple[Any, ...]:
+    harms = [[(h.victim, h.chances, h.by_state) for h in row] for row in order.steps]
+    return order.openings, order.width, order.loop, harms
