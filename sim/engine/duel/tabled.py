@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, cast
 
 from sim import limits
@@ -15,7 +16,7 @@ from sim.engine.play import referee
 from sim.engine.play.field import ORDER, Field, Lineup, Order, Pending, Place, ranked
 from sim.engine.roll import RealDice, Roll
 from sim.engine.rule import DEAD, HP, ME, NUMBER, PLACE, STATUS, Rule
-from sim.errors import UnwieldyError
+from sim.errors import RuleError, UnwieldyError
 
 _GROWS = (
     f"takes more than {limits.STATE_VALUES} different values, too many to solve exactly. Leave out "
@@ -45,6 +46,8 @@ class Tabled:
         self.homes = {key: gauge.name for key, gauge in zip(wide, self.gauges, strict=True)}
         self.where = Homes(tuple(self.homes.items()), reserve)
         self.seen: dict[Any, set[Any]] = {}
+        self.passed: dict[tuple[Mode, bool], tuple[Mode, bool]] = {}
+        self.gauged = {name for _, name in wide}
         judged = {(s, fact) for s, own in enumerate(fight.kinds) for fact in own.status.reads}
         lasting = {key for key, state in states.items() if state.lasts != "turn"}
         self.fatal = {(side, fact.name) for side, fact in judged}
@@ -67,15 +70,14 @@ class Tabled:
         field = _Field(self, roll, mode, gauges, judge_of)
         while field.todo and not field.ends_round and not field.moved:
             field.take_step()
-        mode = field.mode()
-        # Pass over whatever needs no rule, so that the last blow of a round also ends it.
-        while self.plain and field.todo and not field.ends_round and not isinstance(roll, RealDice):
-            try:
-                field.take_step()
-            except _Pause:
-                break
-            mode = field.mode()
-        return Step(mode, field.effect, field.ends_round or not mode.todo), field.remembered
+        mode, ends_round = field.mode(), field.ends_round
+        if self.plain and not ends_round and not isinstance(roll, RealDice):
+            # A house rule may have changed a fighter, and their rules with them.
+            key = mode, judge_of is None
+            if key not in self.passed:
+                self.passed[key] = field.pass_on(*key)
+            mode, ends_round = self.passed[key]
+        return Step(mode, field.effect, ends_round or not mode.todo), field.remembered
 
     def over(self, mode: Mode, gauges: Gauges) -> Ending | None:
         if mode.todo and not self.plain:
@@ -134,7 +136,7 @@ class _Field(Field):
         self.duel, self.gauges, self.judge_of = duel, gauges, judge_of
         self.notes, self.todo = dict(mode.notes), list(mode.todo)
         self.effect: Effect = NOTHING
-        self.moved = self.ends_round = False
+        self.moved = self.ends_round = self.passes_rules = False
         self.remembered: Any = None
 
     def mode(self) -> Mode:
@@ -144,6 +146,15 @@ class _Field(Field):
         step, *args = self.todo.pop()
         step(self, *args)
 
+    def pass_on(self, mode: Mode, passes_rules: bool) -> tuple[Mode, bool]:
+        """Over all that needs no dice or gauges. So the last blow of a round also ends it."""
+        self.passes_rules = passes_rules
+        with suppress(_Pause, RuleError):  # the duel may be over before it comes to that error
+            while self.todo and not self.ends_round:
+                self.take_step()
+                mode = self.mode()
+        return mode, self.ends_round
+
     def state(self, who: int, name: str) -> Any:
         home = self.duel.homes.get((who, name))
         if home is None or self.gauges is None:
@@ -151,9 +162,16 @@ class _Field(Field):
         return self.gauges._value(home) - (self.duel.where.reserve[who] if name == HP else 0)
 
     def facts(self, rule: Rule, me: int, target: int) -> tuple[Any, ...]:
-        if self.moved:
+        if self.moved and (
+            not self.passes_rules
+            or rule.wounds
+            or any(fact.name in self.duel.gauged for fact in (*rule.reads, *rule.writes))
+        ):
             raise _Pause
-        return tuple([self.read(fact, me, target) for fact in rule.reads])
+        facts = tuple([self.read(fact, me, target) for fact in rule.reads])
+        if self.moved and rule.odds(facts)[1]:
+            raise _Pause
+        return facts
 
     def ask(self, rule: Rule, me: int, target: int) -> Any:
         return rule.certain[0] if rule.certain else rule.asked(self.facts(rule, me, target))
@@ -174,6 +192,8 @@ class _Field(Field):
         self.made((), tuple(pair for _, sets, _, _ in found for pair in sets), both, None)
 
     def strike(self, swing: int, me: int, target: int, deed: str, counted: bool) -> tuple[Any, ...]:
+        if self.moved:
+            raise _Pause
         rule = self.own[me].swings[swing].rule
         if self.judge_of or isinstance(self.roll, RealDice) or len(rule.wounds) > 1:
             found = self.taken(rule, me, target, counted)
@@ -209,7 +229,10 @@ class _Field(Field):
 
     def made(self, values: Any, sets: Sets, effect: Effect, remembered: Any) -> tuple[Any, ...]:
         for key, value in sets:
-            self.moved |= key in self.duel.fatal and self[key] != value
+            if key in self.duel.fatal and self[key] != value:
+                if self.passes_rules:
+                    raise _Pause
+                self.moved = True
             self[key] = value
             if not isinstance(self.roll, RealDice):
                 seen = self.duel.seen.setdefault(key, set())

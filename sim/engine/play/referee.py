@@ -134,9 +134,11 @@ def end_round(field: Field) -> None:
         field[ROUND] = field.fight.next_round(field[ROUND])
     for who in field.here():
         field.note((who, ACTED), False)
-    again = [(roll_initiative,)] * field.fight.each_round
-    moves = [(overtake, tuple(ahead))] * bool(ahead or field[ROLLED])
-    field.then((settle,), (close_round,), *again, *moves, (begin_round,))
+    moves: list[Pending] = [(overtake, tuple(ahead))] * bool(ahead or field[ROLLED])
+    if field.fight.each_round:
+        field.then((settle,), (close_round,), (roll_initiative,), *moves, (begin_round,))
+    else:
+        field.then((settle,), *moves, (close_round,), (begin_round,))
 
 
 def overtake(field: Field, ahead: tuple[int, ...]) -> None:
