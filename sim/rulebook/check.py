@@ -153,6 +153,8 @@ def _wipes(line: Line, book: Book) -> str:
     )
     below = below[: below.index(first) + 1]
     blocks = [one.block for one in below if one.block and one.role]
+    if blocks and first.text == "usual" and "usual" not in below[-2].names and "." not in line.name:
+        blocks.pop()  # it only brought the line in, so replacing that is the way to change it
     for section, lines in book.lines.items():
         if replaces_attack(section) and line.section == "attack" and line.name in lines:
             own = next(one for one in history(lines[line.name]) if one.section == "attack")

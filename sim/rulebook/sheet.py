@@ -65,6 +65,15 @@ class Sheet:
         """Whether a block is the book's, or this fighter's own."""
         return OWN not in key or key.rpartition(OWN)[2] == self.keys.get(OWN)
 
+    def may_have(self, feature: str) -> bool:
+        """Whether their keys leave it a chance of being in force."""
+        changing = (HP, STATUS, *self.book.states, *(f"#{name}" for name in CROWD))
+        try:
+            holds = self.view(frozenset(changing), ME).in_force("features", feature)
+        except Alone:  # it depends on who else stands
+            return True
+        return holds.kind != CONST or bool(holds.data)
+
     def declared(self, name: str) -> Term | None:
         """A line of [state]: a starting value, or one like "points.most"."""
         line = self.book.lines["state"].get(name)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sim import limits, progress
 from sim.engine.game import Game
 from sim.input.toml import KeyPath, deepened
+from sim.rulebook.sheet import Sheet
 from sim.scenario.fighters import Fighters, Override
 from sim.scenario.groups import Group, swept
 from sim.scenario.matchups import Matchups, Waves
@@ -48,6 +49,12 @@ class Cell(NamedTuple):
         """Each kind of fighter on either side, and their name."""
         for name, who in zip(self.labels[1:3], self.fighters, strict=True):
             yield from who.fighters.items() if isinstance(who, Side) else [(name, who)]
+
+    def sheets(self) -> Iterator[Sheet]:
+        """Each kind of fighter as the rulebook reads them, if there is one."""
+        if fights := self.system._fights:
+            for _, fighter in self.everyone():
+                yield fights.own_sheet(fighter, self.rules, self.matchup)
 
     def lacking(self) -> dict[str, tuple[str, ...]]:
         """Those who fight without something that decides fights, and what that is."""

@@ -6,21 +6,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sim import systems
-from sim.engine import rule as facts
 from sim.engine.battle import Battle
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
 from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, BlockName, block_key
 from sim.rulebook.priorities import priorities
-from sim.rulebook.sheet import CROWD, Alone, Sheet
-from sim.rulebook.terms import CONST
 from sim.scenario.scenario import Scenario
 from sim.scenario.system import read_system
 from sim.scenario.variants import layers_of, named_tables
 from sim.systems.book import text
 from sim.systems.keys.model import Raw, fold, shown
-
-_CHANGING = (facts.HP, facts.STATUS, *(f"#{name}" for name in CROWD))
 
 
 class WrittenLine(NamedTuple):
@@ -108,24 +103,13 @@ def blocks_in_force(scenario: Scenario, variant: str) -> set[BlockName]:
     found = set()
     for cell in scenario._plan(quiet=True).cells:
         if cell.labels[0] == variant and (fights := cell.system._fights):
-            for _, fighter in cell.everyone():
-                found |= set(_blocks_of(fights.own_sheet(fighter, cell.rules, cell.matchup)))
+            for sheet in cell.sheets():
+                features = filter(sheet.may_have, sheet.book.of_kind("features"))
+                found |= {BlockName("features", key) for key in features}
+                found |= {BlockName("actions", choice.action.key) for choice in priorities(sheet)}
             given = set(fights.book.conditions)
             if isinstance(cell.game, Battle):
                 given &= {state.name for kind in cell.game.fight.kinds for state in kind.state}
             included = (name for name, by in fights.book.includers.items() if given & set(by))
             found |= {BlockName("conditions", name) for name in (*given, *included)}
     return found
-
-
-def _blocks_of(sheet: Sheet) -> Iterator[BlockName]:
-    yield from (BlockName("actions", choice.action.key) for choice in priorities(sheet))
-    fighter = sheet.view(frozenset((*_CHANGING, *sheet.book.states)), facts.ME)
-    for key in sheet.book.of_kind("features"):
-        try:
-            holds = fighter.in_force("features", key)
-            if holds.kind == CONST and not holds.data:
-                continue
-        except Alone:  # it depends on who else stands
-            pass
-        yield BlockName("features", key)

@@ -8,8 +8,9 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sim.errors import SimError
+from sim.errors import Problem, SimError
 from sim.input.toml import KeyPath
+from sim.rulebook.book import history
 from sim.scenario.cells import Cell, Expansion
 from sim.scenario.problems import Problems
 from sim.scenario.sweep import keys_along
@@ -46,6 +47,25 @@ def warn_of_unused_keys(plan: Plan, tables: Raw, only: str | None, problems: Pro
     for (table, why), (first, *others) in idle.items():
         also = f" The same goes for {', '.join(others)}." * bool(others)
         problems.warn((*table, first), f"has no effect: {why}.{also}")
+    problems.warnings += _lines_of_rules_that_are_off(plan.cells)
+
+
+def _lines_of_rules_that_are_off(cells: Sequence[Cell]) -> Iterator[Problem]:
+    """A changed line counts for nothing if the one feature that reads it is never in force."""
+    books = {id(cell.system): cell.system._fights.book for cell in cells if cell.system._fights}
+    read = {name for book in books.values() for line in book.own for name in line.names}
+    changed = {}
+    for book in books.values():
+        for line in book.own:
+            *_, first = (one for one in history(line) if one.text != "usual" or one is line)
+            if first.block and first.role and not line.block and line.name not in read:
+                changed[line.place] = line, first.block, book
+    for place, (line, block, book) in changed.items():
+        when = book.lines["features"].get(block.key)
+        sheets = (sheet for cell in cells for sheet in cell.sheets())
+        if when and "." not in line.name and not any(one.may_have(block.key) for one in sheets):
+            fix = f'"{book.blocks[block].name}" reads it, and is in force only when {when.text}'
+            yield place._replace(message=f"has no effect: {fix}.")
 
 
 def _written(plan: Plan, tables: Raw, problems: Problems) -> Iterator[Written]:

@@ -92,3 +92,11 @@ def test_strength_and_two_weapons_are_rules_of_the_book(a, rules, expected):
 def test_a_wrong_line_for_the_weapon_is_named(line, message):
     with pytest.raises(sim.SimError, match=message):
         damage(STRONG, STRONG, {"attack": {"weapon": line}})
+
+
+def test_a_changed_line_of_a_rule_that_is_off_gets_a_warning(recwarn):
+    pierces = {"attack": {"own_penetration": "3"}}
+    damage(STRONG, STRONG, pierces | {"penetration": "listed"})
+    assert not [one for one in recwarn if "own_penetration" in str(one.message)]
+    with pytest.warns(sim.SimWarning, match="own_penetration: has no effect: .* != 'none'"):
+        damage(STRONG, STRONG, pierces)
