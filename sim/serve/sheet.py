@@ -94,8 +94,9 @@ def fields(model: type[Keys], keys: Raw) -> list[dict[str, Any]]:
 
 
 def _are_records(value: Any) -> bool:
-    """Such as a stat block's attacks."""
-    return isinstance(value, list) and any(value) and all(type(one) is dict for one in value)
+    """Such as a stat block's attacks, or its breath."""
+    tables = value if isinstance(value, list) else [value]
+    return any(tables) and all(type(one) is dict for one in tables)
 
 
 def _text(value: Any, written: bool = False) -> str:

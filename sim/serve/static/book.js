@@ -77,7 +77,8 @@ export function showBook(bench) {
     ({ ...line, name: "", about: `${line.path.join(" ")} ${line.text} ${part.about ?? ""}` })), filter) })).filter(({ lines }) => lines.length);
   const isOwn = ({ lines }) => lines.some(({ own }) => own);
   const blocks = found.filter(({ path }) => path[0] in BLOCKS);
-  const inOrder = [...blocks.filter(isOwn), ...found.filter(part => !blocks.includes(part)), ...blocks.filter(part => !isOwn(part))];
+  const named = filter ? search(found.map(part => ({ name: part.path.at(-1), about: "", part })), filter).map(({ part }) => part) : [];
+  const inOrder = [...new Set([...named, ...blocks.filter(isOwn), ...found.filter(part => !blocks.includes(part)), ...blocks])];
   fill($("book"),
     h("div", { class: "tools" },
       h("label", { class: "row wrap" }, "Changes go into", choice("book", "Changes go into", places, place, async own => { chosen = own; await loadBook(bench); })),
@@ -86,7 +87,7 @@ export function showBook(bench) {
           oninput: ({ target }) => { filter = target.value; showBook(bench); } }),
         button("+ From the gallery", fromGallery), button("+ Block", () => addBlock(bench)))),
     h("p", { class: "small" }, "Change a line and press Enter; empty it to take that back. ", h("code", {}, "usual"), " stands for the line as it was."),
-    h("div", {}, inOrder.map(part => showPart(bench, part, Boolean(filter) && found.length < 12 || part.path.join() === "attack" || (isOwn(part) && place !== GAME)))),
+    h("div", {}, inOrder.map(part => showPart(bench, part, (filter && found.length < 12) || part === named[0] || part.path.join() === "attack" || (isOwn(part) && place !== GAME)))),
     h("p", { hidden: found.length > 0 }, "Nothing matches."));
 }
 

@@ -56,7 +56,7 @@ const refusal = id => refused[id] && h("p", { class: "wrong", role: "alert" }, r
 
 // `options` are [value, text]. A value that is not among them is shown all the same.
 export function choice(id, label, options, value, commit) {
-  const all = options.some(([one]) => one === value) ? options : [[value, value || "–"], ...options];
+  const all = options.some(([one]) => one === value) ? options : [[value, value.match(/(?:name|extends) = "(.*?)"/)?.[1] ?? (value || "–")], ...options];
   const list = h("select", { "data-key": id, "aria-label": label, onchange: ({ target: { value } }) => attempt(id, () => commit(value)) },
     all.map(([one, text]) => h("option", { value: one }, text)));
   list.value = value;

@@ -18,9 +18,10 @@ export function showSheet(bench, seat, { name, own, health, fields, facts, remar
   const named = keys => keys.flatMap(key => take(one => one.key === key));
   const show = one => {
     const label = labelOf(one.key), isList = one.list && (one.choices.length || one.list.length > 1);
-    return h("div", { class: `entry${isList || one.typed.length > 40 ? " wide" : ""}${one.own ? " own" : ""}`, title: one.meaning },
+    const asRecords = one.records && !(one.gear && one.choices.length);
+    return h("div", { class: `entry${isList || asRecords || (!one.gear && one.typed.length > 40) ? " wide" : ""}${one.own ? " own" : ""}`, title: one.meaning },
       h("span", {}, label, one.own && !WHO.includes(one.key) && icon("↺", `Put ${label} back`, () => set(one.key, {}))),
-      one.records ? records(bench, seat, one) : isList ? list(bench, seat, one) : control(`sheet ${seat} ${one.key}`, label, one, one.typed, typed => set(one.key, { typed })));
+      asRecords ? records(bench, seat, one) : isList ? list(bench, seat, one) : control(`sheet ${seat} ${one.key}`, label, one, one.typed, typed => set(one.key, { typed })));
   };
   const part = (title, found, kind = "") => h("div", { hidden: !found.length }, title && h("h2", {}, title), h("div", { class: `entries ${kind}` }, found.map(show)));
   const parts = [
@@ -69,18 +70,22 @@ function list(bench, seat, { key, list: items, choices, gear, fixed = [] }) {
     choices.length > 0 && link("+ Add", add, { "aria-label": `Add to ${label}` }));
 }
 
-// A stat block's attacks or effects, each with its words and numbers. The rest is under Text.
-function records(bench, seat, { key, records: all }) {
+// Tables, such as a stat block's attacks, each with its words and numbers. The rest is under Text.
+function records(bench, seat, { key, records: written }) {
+  const read = typed => /^[+-]?\d+$/.test(typed) ? Number(typed) : typed;
   const change = (place, part, typed) => bench.change("edit_fighter", () => {
-    const value = structuredClone(bench.sheet.fields.find(one => one.key === key).records);
-    value[place][part] = /^[+-]?\d+$/.test(typed) ? Number(typed) : typed || undefined;
+    const value = structuredClone(bench.sheet.fields.find(one => one.key === key).records), table = [value].flat()[place];
+    table[part] = !typed ? undefined : Array.isArray(table[part]) ? typed.split(/\s*,\s*/).map(read) : read(typed);
     return { seat, key, value };
   });
-  return all.map((one, place) => {
-    const { name = `${place + 1}`, ...parts } = key === "attacks" ? { ...one, count: one.count ?? 1 } : one;
-    const [simple, others] = [true, false].map(wanted => Object.entries(parts).filter(([, value]) => ["string", "number"].includes(typeof value) === wanted));
-    return h("div", { class: "card record" }, h("b", {}, capital(name)),
-      simple.map(([part, value]) => h("label", {}, words(part), field(`record ${seat} ${key} ${place} ${part}`, `${name}: ${words(part)}`, value, typed => change(place, part, typed)))),
-      h("small", {}, others.map(([part, value]) => value === true ? words(part) : `${words(part)}: ${Array.isArray(value) ? value.join(", ") : JSON.stringify(value)}`).join("; ")));
+  const isPlain = value => [value].flat().every(one => ["string", "number"].includes(typeof one));
+  return [written].flat().map((one, place) => {
+    const { name, ...parts } = key === "attacks" ? { ...one, count: one.count ?? 1 } : one;
+    const box = ([part, value]) => h("label", { class: Array.isArray(value) && "long" }, words(part),
+      field(`record ${seat} ${key} ${place} ${part}`, `${name ?? labelOf(key)}: ${words(part)}`, [value].flat().join(", "), typed => change(place, part, typed)));
+    const others = Object.entries(parts).filter(([, value]) => !isPlain(value));
+    return h("div", { class: "card record" }, name && h("b", {}, capital(name)),
+      Object.entries(parts).filter(([, value]) => isPlain(value)).map(box),
+      h("small", {}, others.map(([part, value]) => value === true ? words(part) : `${words(part)}: ${JSON.stringify(value)}`).join("; ")));
   });
 }
