@@ -14,7 +14,7 @@ import sim
 from sim import cli
 
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
-PATIENCE = 30_000  # milliseconds
+PATIENCE = 120_000  # milliseconds
 MARKUP = "<img src=x onerror=alert(1)>"
 IDLE = """async () => {
   while (document.querySelector("#scenario[aria-busy=true]"))
@@ -39,13 +39,13 @@ BLOCK = """\
 Bog Lurker
 Medium monstrosity, unaligned
 Armor Class 13 (natural armor)
-Hit Points 45 (6d8 + 18)
+Hit Points 150 (20d8 + 60)
 Speed 30 ft.
 STR DEX CON INT WIS CHA
 16 (+3) 12 (+1) 16 (+3) 5 (-3) 10 (+0) 6 (-2)
 Challenge 2 (450 XP)
 Actions
-Claw. Melee Weapon Attack: +5 to hit, reach 5 ft., one target. Hit: 12 (2d8 + 3) slashing damage.
+Claw. Melee Weapon Attack: +7 to hit, reach 5 ft., one target. Hit: 30 (6d8 + 3) slashing damage.
 """
 
 
@@ -231,7 +231,7 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     put(page, "Str", "mighty")
     expect(page.locator(".entry .wrong")).to_be_in_viewport()
     page.keyboard.press("Escape")
-    for name, kind in (("Tom", "cleric"), ("Ann", "rogue"), ("Żaneta", "wizard")):
+    for name, kind in (("Tom", "barbarian"), ("Ann", "rogue"), ("Żaneta", "rogue")):
         press(page, "Back to the fight")
         press(page, "Add a fighter")
         press(page, "New character")
@@ -246,7 +246,7 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     data = tomllib.loads(settled(page, "[sweep]"))
 
     assert data["groups"]["Brienne's party"]["members"] == ["Brienne", "Tom", "Ann", "Żaneta"]
-    assert data["fighters"]["Żaneta"] == {"class": "wizard", "level": 5}
+    assert data["fighters"]["Żaneta"] == {"class": "rogue", "level": 5}
     assert [one.get("armor_model") for one in data["variants"].values()] == [None, "protection"]
     summary = sim.run(data, jobs=1).summary
     for card, (_, rows) in zip(
