@@ -93,6 +93,7 @@ class Combatant(NamedTuple):
     down: Rule | None
     round_end: Rule | None
     overtakes: Rule | None  # whether they move up the order as a round ends
+    safe_above: int | None = None  # hit points at which damage cannot change their status
 
     @property
     def max_hp(self) -> int:

@@ -76,7 +76,7 @@ class Results(NamedTuple):
     made: Any
     values: Sequence[Any]
     damage: Sequence[Any]
-    written: Sequence[Any]  # the new value of each of the rule's writes
+    written: Sequence[Any]  # the new value of each of the rule's writes, or None for no change
     dice: Any
 
 

@@ -219,7 +219,8 @@ class _Assembly:
         if draft.crowd:
             status = terms.given(status, {Fact(ME, facts.KIND): kind})
             out_at = state.hit_points(most, status, (), 0, False, False)[1]
-            return own._replace(state=(State(HP, most, None, 0, most), *states), out_at=out_at)
+            hp, safe = State(HP, most, None, 0, most), state.safe_above(most, status)
+            return own._replace(state=(hp, *states), out_at=out_at, safe_above=safe)
         reads, hardest = self.readers[kind, HP], 0.0
         if not bands.are_plain(reader for pair in reads for reader in bands.readers(*pair)):
             hardest = max(self.blows(kind), default=0) * self.scale

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sim.engine import tally
 from sim.engine.fight import CLOCKS, ENDS
 from sim.engine.rule import ACTING, HP, ID, ME, SPARED, TARGET, Fact, Wound, source_of
 from sim.errors import Problem, RuleError
-from sim.rulebook import lists, reach, terms
+from sim.rulebook import bands, lists, reach, terms
 from sim.rulebook.book import Book, Line, history
 from sim.rulebook.reading import call_step
 from sim.rulebook.scope import Names, Scope
@@ -17,6 +18,7 @@ from sim.rulebook.terms import (
     AND,
     CALLED,
     CONST,
+    FACT,
     FALSE,
     IF,
     NONE,
@@ -134,7 +136,7 @@ class Changes:
                 Fact(self.owners[key[0]], key[1]), new, self.places[key], self.givers.get(key, "")
             )
             for key, term in self.new.items()
-            if not _same(new := terms.unmarked(term, done), self.old(key))
+            if not _same(new := _pruned(terms.unmarked(term, done)), self.old(key))
         ]
         writes += [Write(fact, terms.unmarked(term, done)) for fact, term in memory.items()]
         return StepTerms(
@@ -246,7 +248,8 @@ class Changes:
                         either(lists.chained(OR, ended), FALSE, self.now((role, name))),
                     )
         for key, value, line in self.gifts:
-            self.give(key, value, line)
+            if not _never(terms.unmarked(value)):
+                self.give(key, value, line)
         ending = []
         for key in [key for key in self.new if key[1] in self.book.conditions]:
             role, name = key
@@ -299,6 +302,22 @@ class Changes:
                 turns = total([(1, turns), (1, scope.read(f"^{whose}.{ACTING}"))], place)
             clock = role, clock_of(name)
             self.set(clock, either(given, call("ceil", [turns], place), self.now(clock)))
+
+
+def _never(test: Term) -> bool:
+    """Whether it is false whatever its dice show."""
+    return any(map(_never, test.args)) if test.kind == AND else bands.bounds(test) == (0, 0)
+
+
+@lru_cache(maxsize=8192)
+def _pruned(term: Term) -> Term:
+    """A change without the ways that it never takes, so that idle state is seen to be idle."""
+    if term.kind == OR and term.args[0].kind in (CONST, FACT) and _never(term.args[1]):
+        return term.args[0]
+    if term.kind != IF:
+        return term
+    test, yes, no = term.args
+    return _pruned(no) if _never(test) else either(test, _pruned(yes), _pruned(no), term.place)
 
 
 def _same(new: Term, old: Term) -> bool:

@@ -20,7 +20,7 @@ from sim.dice import Dice
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.values import BOOL, INT, Mixed, array_of, split, stored, taken
 from sim.engine.game import Outcome
-from sim.engine.rule import HP, KIND, SPARED, Read, Results
+from sim.engine.rule import HP, KIND, SPARED, Fact, Read, Results
 from sim.rulebook import operations, reach, terms
 from sim.rulebook.changes import StepTerms
 from sim.rulebook.odds import odds
@@ -28,7 +28,7 @@ from sim.rulebook.operations import QUICK, Slowly, faulty, one, slowly, truth, w
 from sim.rulebook.terms import AND, CONST, FACT, IF, OR, PICK, REPEAT, ROLL, SUM, Term, call, const
 from sim.rulebook.throwing import value
 
-Run = list[Any]  # the facts, the number of fights, the dice; then the parts that are read twice
+Run = list[Any]  # the facts, the number of fights, the dice; then the parts that are kept
 Part = Callable[[Run], Any]
 READ, COUNT, POOLS = range(3)
 _COMBINE = {SUM: np.add, "max": np.maximum, "min": np.minimum}
@@ -50,9 +50,11 @@ class Program:
         self.readers = Counter([guard, *roots, *(part for pair in throws for part in pair)])
         self.readers.update(arg for part in needed for arg in part.args)
         self.parts: dict[Term, Part] = {}
+        self.facts: dict[Fact, int] = {}
         self.slots: dict[Term, int] = {}
         self.guard, self.roots = self.part(guard), list(map(self.part, roots))
         self.throws = self.counter(throws)
+        self.olds = [self.facts.get(write.fact, READ) for write in step.writes]
         self.plain = None if step.writes else _Plain.of(whole, step)
 
     def run(self, read: Read, count: int, pools: Pools) -> Results:
@@ -60,11 +62,15 @@ class Program:
             return found
         run: Run = [read, count, pools, *[None] * len(self.slots)]
         made = _sound(self.guard(run), np.True_)
-        found = [_sound(part(run), made) for part in self.roots]
+        found = [part(run) for part in self.roots]
+        if Mixed in map(type, found):
+            found = [_sound(own, made) for own in found]
         values, damage = found[: self.ends[0]], found[self.ends[0] : self.ends[1]]
         if self.is_attack:
             values[0] = np.where(damage[0], values[0], np.minimum(values[0], Outcome.STOPPED.value))
-        return Results(made, values, damage, found[self.ends[1] :], self.throws(run))
+        written = zip(found[self.ends[1] :], self.olds, strict=True)
+        changed = [None if new is run[old] else new for new, old in written]
+        return Results(made, values, damage, changed, self.throws(run))
 
     def counter(self, throws: Sequence[tuple[Term, Term]]) -> Part:
         """The dice that each fight really throws."""
@@ -73,7 +79,7 @@ class Program:
         def count(run: Run) -> Any:
             found: Any = 0.0
             for when, many in parts:
-                if np.count_nonzero(reached := truth(when(run))):
+                if 1 in (reached := truth(when(run))).tobytes():
                     own = many(run)
                     found = found + reached * (own.numbers if type(own) is Mixed else own)
             return found
@@ -81,7 +87,10 @@ class Program:
         return count
 
     def part(self, term: Term) -> Part:
-        if term not in self.parts:
+        if term not in self.parts and term.kind == FACT:
+            self.slots[term] = self.facts.setdefault(term.data, len(self.slots) + POOLS + 1)
+            self.parts[term] = _fact(term.data, self.slots[term])
+        elif term not in self.parts:
             work = self.parts[term] = self.built(term)
             if term.kind != CONST and (self.readers[term] != 1 or term.kind in (ROLL, REPEAT)):
                 slot = self.slots[term] = len(self.slots) + POOLS + 1
@@ -100,15 +109,14 @@ class Program:
         if kind == CONST:
             known = one(data)
             return lambda run: known
-        if kind == FACT:
-            return lambda run: run[READ](data)
         if kind == terms.MEAN:
             facts = [part for part in terms.within([term], lambda p: p.facts) if part.kind == FACT]
-            self.readers.update(facts)
             return _operation(term, facts, list(map(self.part, facts)), None)
         args = list(map(self.part, term.args))
         if kind == PICK:
             table, (which,) = array_of(data), args
+            if type(table) is not Mixed:
+                return lambda run: table[which(run)]
             return lambda run: taken(table, which(run))
         if kind in (IF, AND, OR):
             return _choice(kind, *args)
@@ -149,6 +157,16 @@ class Program:
             return where(faulty(rolls), rolls, found) if type(rolls) is Mixed else found
 
         return repeated
+
+
+def _fact(fact: Fact, slot: int) -> Part:
+    def read(run: Run) -> Any:
+        found = run[slot]
+        if found is None:
+            found = run[slot] = run[READ](fact)
+        return found
+
+    return read
 
 
 def _few(rolls: Any) -> Any:
@@ -209,10 +227,10 @@ def _choice(kind: str, test: Part, second: Part, third: Part | None = None) -> P
     def choose(run: Run) -> Any:
         first = test(run)
         holds = first if first.dtype is BOOL else truth(first)
-        count = np.count_nonzero(holds)
-        if count == holds.size:
+        seen = holds.tobytes()  # searching these is quicker than any NumPy call
+        if 0 not in seen:
             found = first if kind == OR else second(run)
-        elif not count:
+        elif 1 not in seen:
             found = first if kind == AND else (third or second)(run)
         elif third:
             found = where(holds, second(run), third(run))
@@ -268,7 +286,14 @@ def _operation(term: Term, parts: Sequence[Term], args: Sequence[Part], quick: A
         except (TypeError, Slowly):  # it is None, or they are Mixed
             return otherwise(values)
 
-    return work
+    def work_on_two(run: Run) -> Any:
+        first, second = args[0](run), args[1](run)
+        try:
+            return quick(first, second)
+        except (TypeError, Slowly):
+            return otherwise((first, second))
+
+    return work_on_two if len(args) == 2 else work
 
 
 def _roll(dice: Part, known: Any) -> Part:

@@ -183,3 +183,13 @@ def hit_points(
     state = State(HP, most, tuple(sorted(cut for cut in cuts if cut < most)), least, most)
     decides = condition.facts == terms.bit(hp) and not standing and out is not None and out < most
     return state, out if decides else None
+
+
+def safe_above(most: int, status: Term) -> int | None:
+    """Damage that leaves them more hit points than this changes nothing in their status."""
+    hp = Fact(ME, HP)
+    if any(fact.owner != ME or fact.name[0] == "#" for fact in terms.names(status.facts)):
+        return None
+    if not bands.are_plain(bands.readers(status, hp)):
+        return None
+    return max(thresholds([(status, hp)], 0, most) | {0})

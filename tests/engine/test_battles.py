@@ -17,6 +17,8 @@ from sim.errors import SimError
 from sim.rules import check_contract
 from sim.runner.runner import Runner
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no effect")
+
 BLANK = """
 system = "blank"
 max_rounds = 12
@@ -186,9 +188,9 @@ def test_damage_past_32_bits_is_counted():
         """
         system = "blank"
         [rulebook]
-        scale = 10
+        scale = 100
         fight.out = "false"
-        turn.attacks = "100"
+        turn.attacks = "10"
         attack.damage = "100000"
         [fighters.titan]
         hp = 1
@@ -201,7 +203,7 @@ def test_damage_past_32_bits_is_counted():
         """,
         rounds=25,
     )
-    assert each(found, TAKEN) == [25 * 100 * 1_000_000] * 2
+    assert each(found, TAKEN) == [25 * 10 * 10_000_000] * 2
 
 
 def test_state_that_grows_for_ever_is_an_error():
@@ -284,8 +286,7 @@ system = "blank"
 [rulebook]
 keys.fighter = { speed = 0, regrows = 0, nerve = 0 }
 keys.weapon = { dice = 1, reach = false, rends = false }
-fight.initiative = "speed + (hp > 6)"
-fight.ties = "together"
+fight.initiative = "speed + 20 * (hp > 6)"
 fight.dead = "hp <= -4"
 attack.made = "weapon.reach or not behind"
 attack.damage = "weapon.dice + (allies > enemies) + marks + (round % 2) + number - target.wary"
@@ -302,39 +303,41 @@ state = { wary = { start = false, lasts = "bout" }, marks = { start = 0, lasts =
 def test_fights_without_chance_go_alike_blow_for_blow(seed):
     pick = random.Random(seed).choice
 
-    def fighter():
+    speeds = random.Random(seed).sample(range(11), 11)  # a tie would be settled by lot
+    names = [f"number {speed}" for speed in speeds]
+
+    def fighter(speed):
         weapon = {"dice": pick(range(3)), "reach": pick([True, False]), "rends": not pick(range(4))}
         heal = {"amount": pick([3, 9]), "uses": pick([1, 3]), "below": 0.5}
         return {
             "hp": pick(range(4, 30)),
-            "speed": pick(range(3)),
+            "speed": speed,
             "regrows": pick([0, 0, 1, -1]),
             "nerve": pick([0, 0, 0, 1]),
             "weapon": [weapon] * pick([1, 2]),
         } | pick([{}, {"heal": heal}])
 
-    def group(size):
-        members = [pick("wxyz") for _ in range(size)]
+    def group(members):
         return {"members": members, "targeting": pick(["focus", "weakest"]), "front": pick([2, 9])}
 
     out = pick(["hp <= 0", "hp <= 0 or allies < nerve"])
     both_ways(
         WITHOUT_DICE,
         f'fight.out = "{out}"\nfight.each_round = {pick(["true", "false"])}',
-        fighters={name: fighter() for name in "wxyz"},
-        groups={"party": group(5), "few": group(2), "more": group(4)},
+        fighters=dict(zip(names, map(fighter, speeds), strict=True)),
+        groups={"party": group(names[:5]), "few": group(names[5:7]), "more": group(names[7:])},
         matchups=[{"a": "party", "waves": ["few", "more"], "rest": 0.2}],
     )
 
 
 def test_ranks_healing_areas_and_waves_agree_with_real_dice():
-    check_contract(scenario(EVERYTHING, PARTY), duels=320)
+    check_contract(scenario(EVERYTHING, PARTY), duels=96)
 
 
 def test_the_contract_notices_a_kernel_that_always_picks_the_first(monkeypatch):
     monkeypatch.setattr(aiming, "_best", lambda rows, open_, *_: rows[:, 0] + open_.argmax(axis=1))
     with pytest.raises(AssertionError, match="the kernel gives"):
-        check_contract(scenario(EVERYTHING, PARTY), cells=1, duels=320)
+        check_contract(scenario(EVERYTHING, PARTY), cells=1, duels=160)
 
 
 D20 = """

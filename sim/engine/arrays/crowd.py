@@ -58,6 +58,7 @@ class Crowd:
         self.roll_call, self.called_at = (np.arange(count * self.width) for _ in range(2))
         self.first_of = np.array([0, len(self.sides[A])])
         self.behind = np.zeros(count * self.width if self.has_ranks else 0, bool)
+        self._seen_at = np.empty(count * self.width, np.int32)
         self.close_ranks(np.arange(count))
 
     def by_member(self, values: object) -> Array:
@@ -84,13 +85,13 @@ class Crowd:
         self, rule_of: Callable[[Combatant], Rule | None], rows: Array
     ) -> Iterator[tuple[Rule, Array | slice]]:
         """Each different rule that these fighters have for a step, and an index of who has it."""
-        rules = [rule_of(own) for own in self.fight.kinds]
-        for rule in dict.fromkeys(rules) if len(rows) else ():
-            if rule is None:
-                continue
-            if all(has := [own == rule for own in rules]):
-                yield rule, slice(None)
-            elif len(index := np.array(has)[self.kind][rows & self.mask].nonzero()[0]):
+        rules = [rule_of(own) for own in self.fight.kinds] if len(rows) else []
+        if rules and all(own is rules[0] for own in rules):
+            yield from [(rules[0], slice(None))] if rules[0] else ()
+            return
+        for rule in filter(None, dict.fromkeys(rules)):
+            has = np.array([own == rule for own in rules])[self.kind]
+            if len(index := has[rows & self.mask].nonzero()[0]):
                 yield rule, index
 
     def leave(self, rows: Array) -> None:
@@ -116,9 +117,18 @@ class Crowd:
             stands = self.status[rows] == 0
             self.behind[rows] = stands.cumsum(axis=1) - stands >= self.front[members]
 
+    def once(self, values: Array) -> Array:
+        """Rows or fights, without repeats."""
+        return values[self._firsts(values)]
+
+    def _firsts(self, values: Array) -> Array:
+        places = np.arange(len(values))
+        self._seen_at[values[::-1]] = places[::-1]
+        return self._seen_at[values] == places
+
     def apart(self, rows: Array) -> Iterator[Array]:
         """Rows of which several may be in one fight, in lots in which none are."""
         while len(rows):
-            first = np.unique(rows >> self.shift, return_index=True)[1]
+            first = self._firsts(rows >> self.shift)
             yield rows[first]
-            rows = np.delete(rows, first)
+            rows = rows[~first]

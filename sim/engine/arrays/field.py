@@ -11,16 +11,18 @@ from sim import limits
 from sim.engine import rule as facts
 from sim.engine import tally
 from sim.engine.arrays.crowd import Crowd
+from sim.engine.arrays.ledger import Ledger
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.values import BOOL, INT, Mixed, array_of, stored, taken
 from sim.engine.fight import Fight
 from sim.engine.lottery import operand
 from sim.engine.rule import HP, ME, SPARED, STATUS, TARGET, Fact, Results, Rule, source_of
-from sim.engine.tally import BATCHES, Array, Tally
+from sim.engine.tally import Array, Tally
 from sim.errors import RuleError
 
 Scene = dict[Any, Any]  # what the steps of a turn or a reaction remember, each by fight
-_BATCH, _ZERO = operand(BATCHES - 1), operand(0)
+DICE, GAINED, ATTACKS, ONE_BLOW = "dice", "gained", "attacks", "one blow"  # in the ledger
+_ZERO = operand(0)
 _TOO_LARGE = (
     f"grows past the limit of {limits.NUMBER:,}. Hold it within bounds, with min(...) where it "
     "changes or with `most` where it is declared."
@@ -34,19 +36,18 @@ class Field(Crowd):
         self.pools, self.counts, self.detail = pools, counts, counts.detail
         self.declared = {state.name: state for own in fight.kinds for state in own.state}
         owns = [{state.name: state.start for state in own.state} for own in fight.kinds]
-        everyone = np.tile(np.arange(self.width), count)
         self.starts = {
             name: array_of([owns[kind].get(name, state.start) for kind in self.kind])
             for name, state in self.declared.items()
         }
+        everyone = np.tile(np.arange(self.width), count)
         self.state = {name: taken(starts, everyone) for name, starts in self.starts.items()}
         self.hp: Array = self.state[HP]
         self.round, self.rounds = np.ones(count, INT), np.zeros(count, INT)
         self.mover = np.full(count, -1)  # whose turn it is
         self.acted, self.place = np.zeros(len(everyone), bool), np.zeros(len(everyone), INT)
 
-        self.dice = np.zeros(count)
-        self.dealt, self.gained, self.healing = (np.zeros(len(everyone), INT) for _ in range(3))
+        self.ledger = Ledger(self.width)  # also holds each deed's measures
         self.reached = {name: np.zeros(count, INT) for name in counts.milestones}
         self.resting = False
 
@@ -54,6 +55,8 @@ class Field(Crowd):
         self.judged = {fact.name for own in fight.kinds for fact in own.status.reads}
         lapses = [own.lapse for own in fight.kinds if own.lapse]
         self.holding = {fact.name for rule in lapses for fact in rule.reads}
+        safe = [own.safe_above for own in fight.kinds]
+        self.safe_above = None if None in safe else operand(max(filter(None, safe), default=0))
         self.unjudged: list[Array] = []
         self.unheld: list[Array] = []
         self.brief: list[tuple[str, Array]] = []
@@ -104,15 +107,19 @@ class Field(Crowd):
         return self.acted[rows] if name == facts.ACTED else self.side_size[rows & self.mask]
 
     def thrown(self, rule: Rule, me: Array, target: Array, scene: Scene) -> Results:
-        return rule.many(lambda fact: self.read(fact, me, target, scene), len(me), self.pools)
+        def read(fact: Fact) -> Any:
+            owner, name = fact
+            if type(column := self.state.get(name)) is np.ndarray and owner in (ME, TARGET):
+                return column[me if owner == ME else target]
+            return self.read(fact, me, target, scene)
+
+        return rule.many(read, len(me), self.pools)
 
     def ask(self, rule: Rule, me: Array, target: Array, scene: Scene) -> Array:
-        value = rule.certain[0] if rule.certain else self.thrown(rule, me, target, scene).values[0]
-        return (
-            value
-            if np.ndim(value)
-            else np.full(len(me), array_of([value])[0] if rule.certain else value)
-        )
+        if rule.certain:
+            return np.full(len(me), array_of(rule.certain)[0])
+        value = self.thrown(rule, me, target, scene).values[0]
+        return value if value.ndim else np.full(len(me), value)
 
     # Changing. Several of the rows may be in one fight, unless they remember something.
 
@@ -128,17 +135,18 @@ class Field(Crowd):
     def apply(
         self, rule: Rule, results: Results, me: Array, target: Array, scene: Scene, deed: str
     ) -> None:
-        if np.ndim(results.dice) or results.dice:
-            np.add.at(self.dice, me >> self.shift, results.dice)
+        self.ledger.add(DICE, me, results.dice)
         dealers = [self.whose(wound.dealer, me, target) for wound in rule.wounds]
         changes = []
         for fact, new in zip(rule.writes, results.written, strict=True):
+            if new is None:
+                continue
             rows = me if fact.owner == ME else target
             if fact.owner in facts.MEMORY:
                 column = scene[fact] if fact in scene else np.zeros(self.count, bool)
                 scene[fact] = stored(column, me >> self.shift, new)
             elif fact.name == SPARED:
-                changes.append((SPARED, rows, new, _ZERO))
+                changes += [(SPARED, rows, new, _ZERO)] if np.count_nonzero(new) else []
             else:
                 old = taken(self.state[fact.name], rows)
                 if Mixed in (type(old), type(new)):
@@ -151,24 +159,32 @@ class Field(Crowd):
             self.change(name, rows, new, old)
         for wound, dealer, damage in zip(rule.wounds, dealers, results.damage, strict=True):
             victim = me if wound.victim == ME else target
-            if wound.victim == ME or not np.ndim(damage):  # these are mostly 0
-                index = np.broadcast_to(damage, me.shape).nonzero()[0]
-                victim, dealer = victim[index], dealer[index]
-                damage = np.broadcast_to(damage, me.shape)[index]
-            self.hp[victim] -= damage
-            self.touched(HP, victim)
-            if wound.block or wound.victim != TARGET:  # an attack always falls on an enemy
-                damage = damage * (self.side[dealer & self.mask] != self.side[victim & self.mask])
-            np.add.at(self.dealt, dealer, damage)
-            self.credit(dealer, wound.block or deed, tally.HARM, damage)
+            if not damage.ndim:
+                damage = np.full(len(me), damage)
+            if wound.block or wound.victim != TARGET:  # not an attack's, so mostly 0
+                if not len(index := damage.nonzero()[0]):
+                    continue
+                victim, dealer, damage = victim[index], dealer[index], damage[index]
+                harm = damage * (self.side[dealer & self.mask] != self.side[victim & self.mask])
+            else:
+                harm = damage
+            self.hurt(victim, damage)
+            self.ledger.add((wound.block or deed, tally.HARM), dealer, harm)
+
+    def hurt(self, rows: Array, damage: Array) -> None:
+        self.hp[rows] = left = self.hp[rows] - damage
+        if self.safe_above is None or HP in self.holding:
+            self.touched(HP, rows)
+        elif len(index := (left <= self.safe_above).nonzero()[0]):
+            self.unjudged.append(rows[index])
 
     def change(self, name: str, rows: Array, new: Any, old: Any) -> None:
         if name in (HP, SPARED):
             more = new - old
             self.hp[rows] += more
-            self.gained[rows] += more
+            self.ledger.add(GAINED, rows, more)
             return self.touched(HP, rows)
-        if new.dtype is not BOOL and type(new) is not Mixed and np.abs(new).max() > limits.NUMBER:
+        if new.dtype is not BOOL and type(new) is not Mixed and _is_too_large(new):
             raise RuleError(self.fight.places.blame(name, _TOO_LARGE))
         self.state[name] = stored(self.state[name], rows, new)
         state = self.declared[name]
@@ -176,7 +192,7 @@ class Field(Crowd):
             more = (new != 0).astype(np.int8) - (old != 0)
             for burden in self.weighs_on[name]:
                 burden[rows] += more
-            self.credit(rows, tally.of_condition(name), tally.USES, more > 0)
+            self.ledger.add((tally.of_condition(name), tally.USES), rows, more > 0)
         elif state.lasts == "turn":
             self.brief.append((name, rows))
         if self.reached:
@@ -198,19 +214,11 @@ class Field(Crowd):
 
     # Counting
 
-    def credit(self, rows: Array, deed: str, measure: int, amounts: Array | None = None) -> None:
-        if deed and len(rows):
-            kinds = self.detail.kinds
-            keys = ((rows >> self.shift) & _BATCH) * kinds + self.kind[rows & self.mask]
-            sums = np.bincount(keys, amounts, BATCHES * kinds)
-            self.detail.deed(deed)[:, :, measure] += sums.reshape(BATCHES, kinds)
-
     def count_healing(self, by: Array, rows: Array, new: Array, old: Array, deed: str) -> None:
         healed = np.maximum(np.maximum(new, 0) - np.maximum(old, 0), 0)
         healed *= self.side[by & self.mask] == self.side[rows & self.mask]
         if not self.resting:
-            self.healing[by] += healed
-            self.credit(by, deed, tally.HEALED, healed)
+            self.ledger.add((deed, tally.HEALED), by, healed)
 
     def count_milestones(self, name: str, rows: Array, new: Array, old: Array) -> None:
         for troop in self.troops:
@@ -222,3 +230,7 @@ class Field(Crowd):
                     reached = self.reached[f"{column}_{'ab'[troop.side]}"]
                     fights = fights[reached[fights] == 0]
                     reached[fights] = np.maximum(self.rounds[fights], 1)
+
+
+def _is_too_large(values: Array) -> bool:
+    return 1 in (np.abs(values) > limits.NUMBER).tobytes()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from sim.engine.arrays.field import Field
+from sim.engine.arrays.field import DICE, Field
 from sim.engine.arrays.pools import LOT_BITS
 from sim.engine.arrays.values import REAL
 from sim.engine.fight import Combatant
@@ -59,7 +59,6 @@ def roll_initiative(
     keys.sort(axis=1)
     ranks = keys >> _LOT + bits
     joined = ranks[:, 1:] == ranks[:, :-1]
-    field.dice[fights] += dice @ np.ones(len(places)) + joined @ np.ones(
-        len(places) - 1
-    )  # a lot is a die
+    lots_drawn = joined @ np.ones(len(places) - 1)  # each counts as a die
+    field.ledger.add(DICE, fights << field.shift, dice @ np.ones(len(places)) + lots_drawn)
     return (fights << field.shift)[:, None] + members[keys & (1 << bits) - 1], joined

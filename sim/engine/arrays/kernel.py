@@ -15,11 +15,12 @@ from sim.engine import fight, tally
 from sim.engine.arrays import score
 from sim.engine.arrays.aiming import PRESENT
 from sim.engine.arrays.crowd import Troop
+from sim.engine.arrays.field import DICE
 from sim.engine.arrays.initiative import roll_initiative
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.turns import Turns
 from sim.engine.chunks import share_of, stream
-from sim.engine.fight import ENDS, STARTS, Fight, members_of
+from sim.engine.fight import ENDS, ENEMY, STARTS, Action, Combatant, Fight, members_of
 from sim.engine.game import A, B
 from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING
 from sim.engine.tally import BATCHES, Array, Tally
@@ -68,11 +69,13 @@ class _Fights(Turns):
         self.restless = not (self.judged | self.holding).isdisjoint((ROUND.name, ACTED, ACTING))
         self.lingers = self.timed or self.fight.together or bool(self.fight.conditions)
         self.lingers |= any(own.down for own in kinds)
-        queue = np.where(self.group > 1, self.skipped, self.troop).astype(np.int8)
+        queue = np.where(self.group > 1, self.skipped, self.troop)
+        queue = queue.astype(np.min_scalar_type(self.skipped))
         queue[self.nobody] = self.ending
         self.queue_of = np.tile(queue, self.count)
-        self.queues: list[list[Array]] = [[] for _ in range(self.skipped)]
-        self.lengths = [0] * self.skipped
+        self.queue = np.full(self.count, self.skipped, queue.dtype)  # of each fight
+        self.lengths = np.zeros(self.skipped, np.int64)
+        self.habits = [None if self.fight.together else _habit(one.own) for one in self.troops]
         self.ticking = np.zeros(self.count, np.int64)  # whose turn the clocks are counting
         self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
 
@@ -86,15 +89,16 @@ class _Fights(Turns):
     def play(self, max_rounds: int) -> None:
         self.max_rounds = max_rounds
         self.begin_wave(np.arange(self.count))
-        while longest := max(self.lengths):
-            which = self.lengths.index(longest)
-            parts, self.queues[which], self.lengths[which] = self.queues[which], [], 0
-            rows = np.concatenate(parts) if parts[1:] else parts[0]
+        while self.lengths[which := int(self.lengths.argmax())]:
+            fights = (self.queue == which).nonzero()[0]  # in order, which the cache likes
+            self.lengths[which] = 0
             if which == self.ending:
-                self.end_round(rows >> self.shift)
+                self.queue[fights] = self.skipped
+                self.end_round(fights)
             else:
-                self.take_place(self.troops[which] if which < self.fallen else None, rows)
-                self.move_on(rows >> self.shift)
+                troop = self.troops[which] if which < self.fallen else None
+                self.take_place(troop, self.order[self.at[fights]], fights)
+                self.move_on(fights)
         score.count_fights(self, self.was_down, self.recorded)
 
     def move_on(self, fights: Array) -> None:
@@ -109,14 +113,10 @@ class _Fights(Turns):
         index = (queue == self.skipped).nonzero()[0]
         while len(index):
             at[index] = later = at[index] + 1
-            rows[index] = who = self.order[later]
-            queue[index] = own = self.queue_of[who]
-            index = index[own == self.skipped]
-        self.at[fights] = at
-        for which, count in enumerate(np.bincount(queue).tolist()):
-            if count:
-                self.queues[which].append(rows if count == len(rows) else rows[queue == which])
-                self.lengths[which] += count
+            queue[index] = own = self.queue_of[self.order[later]]
+            index = index[(own == self.skipped).nonzero()[0]]
+        self.at[fights], self.queue[fights] = at, queue
+        self.lengths += np.bincount(queue, minlength=self.skipped)
 
     def tie(self, fights: Array, at: Array) -> Array:
         """Part those who have acted together, and free the next who will."""
@@ -134,16 +134,23 @@ class _Fights(Turns):
     def begin_wave(self, fights: Array) -> None:
         self.over[fights], self.round[fights] = False, 1
         score.count_waves(self, fights, tally.REACHED)
-        self.settle_everyone(fights)
+        if self.wave[fights].max() > 1 or self.starts_out():
+            self.settle_everyone(fights)
         starting = self.answering[fight.START]
         first = np.full(len(fights), self.fight.first or A)
         if self.fight.first is None and len({troop.side for troop in starting}) == 2:
             first = self.pools.lots(len(fights)) & 1
-            self.dice[fights] += 1
+            self.ledger.add(DICE, fights << self.shift)
         for later in (0, 1) if starting else ():
             for side in (A, B):
                 self.ask_side(side, fight.START, fights[first == side ^ later])
         self.begin_round(fights, rolls=True)
+
+    def starts_out(self) -> bool:
+        """Whether anyone is out before the fight begins, when all the fights are alike."""
+        rows = self.here(np.arange(1))
+        rules = self.by_rule(lambda own: own.status, rows)
+        return any(self.ask(rule, rows[index], rows[index], {}).any() for rule, index in rules)
 
     def ask_side(self, side: int, event: str, fights: Array) -> None:
         nobody = (fights[~self.over[fights]] << self.shift) + self.nobody
@@ -190,12 +197,13 @@ class _Fights(Turns):
         order, ranks = (np.take_along_axis(own, moved, axis=1) for own in (order, ranks))
         self.line_up(fights, order, ranks[:, 1:] == ranks[:, :-1], self.fight.stays_ahead)
 
-    def take_place(self, troop: Troop | None, me: Array) -> None:
+    def take_place(self, troop: Troop | None, me: Array, fights: Array) -> None:
         """Without a troop, they are out, and of any kind."""
-        fights = me >> self.shift
+        there = me[self.status[me] <= DOWN] if self.fight.conditions else me
         for name in self.fight.conditions:
-            under = (self.state[name][me] != 0) & (self.status[me] <= DOWN)
-            self.credit(me[under], tally.of_condition(name), tally.UNDER)
+            self.ledger.add(
+                (tally.of_condition(name), tally.UNDER), there, self.state[name][there] != 0
+            )
         if self.timed:
             self.mover[fights] = me
             self.tick(me, STARTS)
@@ -234,11 +242,14 @@ class _Fights(Turns):
         if not len(me):
             return
         target = self.picked(troop, me)
-        scene: dict[Any, Any] = {PRESENT: np.full(self.count, self.nobody)}
-        scene[PRESENT][me >> self.shift] = target
-        (count,) = self.do(troop.own.turn, me, target, scene)
-        self.settle()
-        self.choose(troop, me, count, scene)
+        if action := self.habits[troop.number]:
+            self.begin(troop, action, me, target, {})
+        else:
+            scene: dict[Any, Any] = {PRESENT: np.full(self.count, self.nobody)}
+            scene[PRESENT][me >> self.shift] = target
+            (count,) = self.do(troop.own.turn, me, target, scene)
+            self.settle()
+            self.choose(troop, me, count, scene)
         if troop.own.turn_end and len(me := self.still_up(me)):
             self.do(troop.own.turn_end, me, me, {})
             self.settle()
@@ -325,3 +336,12 @@ class _Fights(Turns):
                     self.do(rule, rows, rows, {})
                     self.judge_again(rows)
         self.resting = False
+
+
+def _habit(own: Combatant) -> Action | None:
+    """The action that they take once in every turn, if there is never anything to decide."""
+    first, *others = [action for action in own.actions if not action.after] or [None]
+    if not first or others or own.can_act or not own.turn.certain:
+        return None
+    is_open = first.on == ENEMY and not (first.ready or first.fits or first.prefer or first.repeats)
+    return first if is_open and own.turn.certain[0] >= max(first.takes, 1) else None

@@ -5,16 +5,21 @@ from __future__ import annotations
 import numpy as np
 
 from sim.engine import tally
-from sim.engine.arrays.field import Field
+from sim.engine.arrays.field import ATTACKS, DICE, GAINED, ONE_BLOW, Field
 from sim.engine.game import A, B
-from sim.engine.rule import DEAD, FLED, WAITING
+from sim.engine.rule import DEAD, FLED
 from sim.engine.tally import BATCHES, Array
 
 
-def _left(field: Field, fights: Array | slice) -> Array:
+def _are_in(status: Array) -> Array:
+    """Standing, or waiting for their wave."""
+    return status & FLED == 0
+
+
+def _left(field: Field, fights: Array) -> Array:
     """[fight, member]: the hit points of those who are not out."""
-    hp, status = (own.reshape(-1, field.width)[fights] for own in (field.hp, field.status))
-    return hp * (status % WAITING == 0)
+    hp, status = (own.reshape(-1, field.width).take(fights, 0) for own in (field.hp, field.status))
+    return np.multiply(hp, _are_in(status), out=hp)
 
 
 def _by_side(field: Field, values: Array) -> Array:
@@ -22,11 +27,11 @@ def _by_side(field: Field, values: Array) -> Array:
     sides = np.zeros((2, field.width))
     for side in (A, B):
         sides[side, field.sides[side]] = 1
-    return sides @ values.T
+    return sides @ values.astype(float).T
 
 
 def _add_by_round(field: Field, health: Array, fights: Array, rounds: Array, left: Array) -> None:
-    keys = fights % BATCHES * health.shape[2] + rounds
+    keys = (fights & BATCHES - 1) * health.shape[2] + rounds
     for side in (A, B):
         health[:, side] += np.bincount(keys, left[side], health[:, side].size).reshape(BATCHES, -1)
 
@@ -37,8 +42,41 @@ def count_health(field: Field, fights: Array, rounds: Array) -> None:
 
 
 def count_waves(field: Field, fights: Array, measure: int) -> None:
-    amounts = _by_side(field, _left(field, fights))[A] if measure == tally.LEFT else 1
-    np.add.at(field.detail.waves, (fights % BATCHES, field.wave[fights] - 1, measure), amounts)
+    amounts = _by_side(field, _left(field, fights))[A] if measure == tally.LEFT else None
+    _add_by_wave(field, fights, measure, amounts)
+
+
+def _add_by_wave(field: Field, fights: Array, measure: int, amounts: Array | None) -> None:
+    own = field.detail.waves[..., measure]
+    keys = (fights & BATCHES - 1) * own.shape[1] + field.wave[fights] - 1
+    own += np.bincount(keys, amounts, own.size).reshape(own.shape)
+
+
+def _count_ledger(field: Field) -> None:
+    members, events = field.detail.members, field.counts.events
+    kinds = np.eye(field.detail.kinds)[field.kind]
+
+    def by_side(column: int, sums: Array) -> None:
+        events[:, column :: tally.PER_SIDE][:, :2] += _by_side(field, sums).T
+
+    for name, sorts in field.ledger.totals():
+        sums = sorts[0]
+        if name == DICE:
+            events[:, tally.DICE] += sums.sum(axis=1)
+        elif name == GAINED:
+            members[..., tally.TAKEN] += sums[:, : field.size]
+        elif name in (ATTACKS, ONE_BLOW):
+            for column, own in enumerate(sorts, tally.ONE_BLOW * (name == ONE_BLOW)):
+                by_side(column, own)
+        else:
+            deed, measure = name
+            if deed:
+                field.detail.deed(deed)[..., measure] += sums @ kinds
+            if measure == tally.HARM:
+                by_side(tally.DAMAGE, sums)
+                members[..., tally.DEALT] += sums[:, : field.size]
+            elif measure == tally.HEALED:
+                members[..., tally.HEALING] += sums[:, : field.size]
 
 
 def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
@@ -51,24 +89,25 @@ def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
         sums[: len(values) - whole] += values[whole:]
         return sums
 
-    status, down, hp, dealt, gained, healing = (
-        own.reshape(-1, field.width)
-        for own in (field.status, was_down, field.hp, field.dealt, field.gained, field.healing)
+    _count_ledger(field)
+    status, down, hp = (
+        own.reshape(-1, field.width) for own in (field.status, field.was_down, field.hp)
     )
-    left, dead, each = _left(field, slice(None)), status == DEAD, by_batch(np.ones(field.count))
-    sums = [
-        by_batch(own) for own in (down, dead, left, dealt, gained - hp, status == FLED, healing)
-    ]
-    sums[tally.TAKEN] += each[:, None] * field.max_hp
-    detail.members += np.stack(sums, axis=2)[:, : field.size]
+    left, dead, each = _left(field, fights), status == DEAD, by_batch(np.ones(field.count))
+    for measure, sums in {
+        tally.DOWN: by_batch(down),
+        tally.DEAD: by_batch(dead),
+        tally.HP_LEFT: by_batch(left),
+        tally.TAKEN: each[:, None] * field.max_hp - by_batch(hp),
+        tally.FLED: by_batch(status == FLED),
+    }.items():
+        detail.members[..., measure] += sums[:, : field.size]
     detail.fights += each
     rounds = np.maximum(field.rounds, 1)
     counts.events[:, tally.ROUNDS] += by_batch(rounds)
-    counts.events[:, tally.DICE] += by_batch(field.dice)
-    counts.events[:, tally.DAMAGE :: tally.PER_SIDE][:, :2] += _by_side(field, sums[tally.DEALT]).T
 
     health, killed = _by_side(field, left), _by_side(field, dead).astype(int)
-    lost = _by_side(field, status % WAITING == 0) == 0
+    lost = _by_side(field, _are_in(status)) == 0
     ends = np.where(lost[A] & lost[B], tally.BOTH_FALL, tally.STALEMATE)
     for side, fallen in enumerate(_by_side(field, down).astype(int)):
         for spread, many in ((detail.down, fallen), (detail.dead, killed[side])):
@@ -81,10 +120,8 @@ def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
         -1, longest
     )
 
-    keys = fights % BATCHES * len(detail.waves[0]) + field.wave - 1
-    for measure, amounts in ((tally.LOST, lost[A]), (tally.LEFT, health[A])):
-        own = detail.waves[..., measure]
-        own += np.bincount(keys, amounts, own.size).reshape(own.shape)
+    _add_by_wave(field, fights, tally.LOST, lost[A])
+    _add_by_wave(field, fights, tally.LEFT, health[A])
     final = np.zeros((BATCHES, 2, longest + 2))
     _add_by_round(field, final, fights, recorded + 1, health)
     detail.health += final.cumsum(axis=2)[..., :-1]

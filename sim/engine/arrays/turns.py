@@ -12,48 +12,30 @@ import numpy as np
 
 from sim import limits
 from sim.engine import fight, tally
-from sim.engine import rule as facts
-from sim.engine.arrays.aiming import PRESENT, Aiming
+from sim.engine.arrays.aiming import PRESENT
 from sim.engine.arrays.crowd import Troop
-from sim.engine.arrays.field import Scene
+from sim.engine.arrays.field import ATTACKS, DICE, ONE_BLOW, Scene
+from sim.engine.arrays.settling import Settling
 from sim.engine.arrays.values import INT, split, taken
 from sim.engine.fight import ALL, ENEMY, Action
-from sim.engine.rule import DEAD, DOWN, FLED, NUMBER, SPLASH, STATUS, TRIGGER, Results
-from sim.engine.tally import BATCHES, Array
+from sim.engine.rule import DEAD, FLED, NUMBER, SPLASH, TRIGGER, Results
+from sim.engine.tally import Array
 
 _LAST_WORDS = (fight.FALLING, fight.DYING)
-_OF_OTHERS = (facts.ALLIES, facts.ENEMIES, facts.BEHIND)
 _NONE = np.zeros(0, INT)
 
 
-class Turns(Aiming):
+class Turns(Settling):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         kinds = self.fight.kinds
         self.numbered = NUMBER.name in self.fight.reads()
-        self.sociable = any(
-            fact.owner != facts.ME or fact.name in _OF_OTHERS
-            for own in kinds
-            for fact in own.status.reads
-        )
         self.answering = {
             event: [troop for troop in self.troops if troop.own.answers(event)]
             for event in fight.EVENTS
         }
         self.one_blow = self.max_hp - np.array([own.out_at or 0 for own in kinds])[self.kind]
-        self.was_down = np.zeros(len(self.status), bool)
-        self.over = np.zeros(self.count, bool)  # the wave is decided
-        # While several act together: that they do, and who stood as they began.
-        self.tied, self.free = np.zeros(self.count, bool), np.zeros(len(self.status), bool)
-        self.undecided = 0  # last words are being said
-        self.fallen_in: list[Array] = []  # fights to decide after those
-        self.crowded = False  # the step under way has several rows in one fight
-
-    def stood(self, rows: Array) -> None:
-        """Their status has changed."""
-
-    def end_early(self, fights: Array) -> None:
-        """These are over."""
+        self.frailest = [self.one_blow[members].min() for members in self.sides]
 
     def going_on(self, troop: Troop, me: Array, action: Action | None = None) -> Array:
         """Whether each may still act."""
@@ -102,7 +84,7 @@ class Turns(Aiming):
         targets = [(me, first)]
         if not action.single:
             targets += self.further_targets(troop, action, me, first, scene)
-        self.credit(me, action.name, tally.USES)
+        self.ledger.add((action.name, tally.USES), me)
         settled = True  # nothing has happened since they were seen to be able
         if action.begin:
             self.do(action.begin, me, first, scene, action.name)
@@ -226,9 +208,9 @@ class Turns(Aiming):
             return None
         rule, index = troop.own.swings[swing].rule, None
         results = self.thrown(rule, me, target, scene)
-        if np.count_nonzero(results.made) < np.size(results.made):
+        if 0 in results.made.tobytes():
             index = np.broadcast_to(results.made, me.shape).nonzero()[0]
-            np.add.at(self.dice, me >> self.shift, results.dice)
+            self.ledger.add(DICE, me, results.dice)
             own = ([taken(one, index) for one in part] for part in results[1:4])
             results, me, target = Results(True, *own, 0), me[index], target[index]
         if counted:
@@ -243,13 +225,9 @@ class Turns(Aiming):
         return index
 
     def count_attacks(self, side: int, me: Array, target: Array, outcome: Any, damage: Any) -> None:
-        keys = ((me >> self.shift) & (BATCHES - 1)) * tally.PER_SIDE
-        sums = np.bincount(keys + outcome, minlength=BATCHES * tally.PER_SIDE)
-        if np.size(damage) and damage.max() >= self.one_blow[self.sides[1 - side]].min():
-            felling = keys[damage >= self.one_blow[target & self.mask]]
-            sums += np.bincount(felling + tally.ONE_BLOW, minlength=len(sums))
-        own = self.counts.events[:, side * tally.PER_SIDE :][:, : tally.PER_SIDE]
-        own += sums.reshape(own.shape)
+        self.ledger.sort(ATTACKS, me, outcome)
+        if len(me) and damage.max() >= self.frailest[1 - side]:
+            self.ledger.add(ONE_BLOW, me, damage >= self.one_blow[target & self.mask])
 
     # Reactions
 
@@ -257,6 +235,15 @@ class Turns(Aiming):
         for troop in self.answering[event]:
             if len(index := (self.troop[rows & self.mask] == troop.number).nonzero()[0]):
                 yield troop, index
+
+    def last_words(self, rows: Array, was: Array) -> None:
+        for event in _LAST_WORDS:
+            if self.answering[event]:
+                now = self.status[rows]
+                fallen = rows[now == DEAD if event == fight.DYING else (was == 0) & (now != FLED)]
+                for some in self.apart(np.unique(fallen)):
+                    for troop, index in self.those_who_answer(event, some):
+                        self.react(troop, event, some[index], {})
 
     def interrupt(self, side: int, event: str, actor: Array, victim: Array, scene: Scene) -> Array:
         """Ask each of a side in turn, but the victim. Returns who stops it in each fight, or -1."""
@@ -302,105 +289,6 @@ class Turns(Aiming):
                 stopping.append(self.begin(troop, action, me[index], target, scene))
                 waiting[index], able = action.takes == 0, None if action.takes == 0 else able
         return np.concatenate(stopping)
-
-    # After every step
-
-    def settle(self) -> bool:
-        """Put out whoever should be, then end what no longer holds. Whether anything changed."""
-        falls: list[tuple[Array, Array]] = []
-        changed = False
-        while self.unjudged or self.unheld:
-            if self.unjudged:
-                falls += self.judge()
-            else:
-                changed |= self.lapse()
-        self.crowded = False
-        if not falls:
-            return changed
-        rows, was = (
-            np.concatenate(part) if falls[1:] else part[0] for part in zip(*falls, strict=True)
-        )
-        self.undecided += 1
-        for event in _LAST_WORDS:
-            if self.answering[event]:
-                now = self.status[rows]
-                fallen = rows[now == DEAD if event == fight.DYING else (was == 0) & (now != FLED)]
-                for some in self.apart(np.unique(fallen)):
-                    for troop, index in self.those_who_answer(event, some):
-                        self.react(troop, event, some[index], {})
-        self.undecided -= 1
-        self.fallen_in.append(rows >> self.shift)
-        if not self.undecided:
-            self.decide(np.concatenate(self.fallen_in))
-            self.fallen_in.clear()
-        return True
-
-    def decided(self, fights: Array) -> Array:
-        found = (self.standing[::2][fights] == 0) | (self.standing[1::2][fights] == 0)
-        return found & ~self.tied[fights] if self.fight.together else found
-
-    def decide(self, fights: Array) -> None:
-        if len(fights := fights[self.decided(fights)]):
-            self.over[fights] = True
-            self.end_early(fights)
-
-    def judge(self) -> list[tuple[Array, Array]]:
-        """Those whose status has worsened, with what it was."""
-        lots, self.unjudged = self.unjudged, []
-        rows, alone = lots[0], len(lots) == 1 and not self.sociable and not self.crowded
-        if not alone:
-            rows = np.unique(np.concatenate(lots))
-            if self.sociable:
-                fights = np.unique(rows >> self.shift)
-                rows = self.here(fights[~self.decided(fights)])
-        now = np.zeros(len(rows), INT)
-        for rule, index in self.by_rule(lambda own: own.status, rows):
-            now[index] = self.ask(rule, rows[index], rows[index], {})
-        index = now.nonzero()[0]
-        rows, now, was = rows[index], now[index], self.status[rows[index]]
-        if np.count_nonzero(was):
-            worse = (was == 0) | ((was == DOWN) & (now == DEAD))
-            rows, now, was = rows[worse], now[worse], was[worse]
-        if not len(rows):
-            return []
-        self.status[rows] = now
-        self.was_down[rows] |= now != FLED
-        for some in [rows[was == 0]] if alone else self.apart(rows[was == 0]):
-            self.leave(some)
-        self.stood(rows)
-        self.fell(rows)
-        return [(rows, was)]
-
-    def fell(self, rows: Array) -> None:
-        if self.sociable:
-            self.unjudged.append(rows)
-        if not self.holding.isdisjoint((STATUS, *_OF_OTHERS)):
-            self.unheld.append(rows)
-
-    def lapse(self) -> bool:
-        lots, self.unheld = self.unheld, []
-        fights = np.unique(np.concatenate(lots) >> self.shift)
-        rows = self.burdened(-1, self.here(fights[~self.decided(fights)]))
-        self.crowded = True
-        for rule, index in self.by_rule(lambda own: own.lapse, rows):
-            self.do(rule, rows[index], rows[index], {})
-        return bool(self.unheld)
-
-    def burdened(self, which: int, rows: Array) -> Array:
-        """Those who have a condition for that clock to count, or with -1 to lapse."""
-        burden = self.burdens[which]
-        return _NONE if burden is None else rows[burden[rows] > 0]
-
-    def judge_again(self, rows: Array) -> None:
-        rows = rows[self.status[rows] == DOWN]
-        for rule, index in self.by_rule(lambda own: own.status, rows):
-            own = rows[index]
-            now = self.ask(rule, own, own, {})
-            self.status[own] = np.where(now == DEAD, DOWN, now)
-            if len(own := own[self.status[own] != DOWN]):
-                self.join(own[self.status[own] == 0])
-                self.stood(own)
-                self.fell(own)
 
 
 def _by_swing(routines: list[tuple[Any, Any]], at: int) -> Iterator[tuple[int, Any]]:
