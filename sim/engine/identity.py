@@ -19,14 +19,14 @@ def identity(value: Any) -> str:
             return _remembered(tuple(value))
         except TypeError:  # it cannot be hashed
             return _joined(value)
-    if isinstance(value, Rule):
-        return f"{type(value).__qualname__}{str(value)!r}"
-    if value is None or isinstance(value, Words | Places):
+    if value is None or isinstance(value, (Words, Places)):
         return "_"
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
-    if isinstance(value, float | str | bytes):
+    if isinstance(value, (float, str, bytes)):
         return repr(value)
+    if isinstance(value, Rule):
+        return f"{type(value).__qualname__}{str(value)!r}"
     if isinstance(value, set | frozenset):
         return f"{{{','.join(sorted(map(identity, value)))}}}"
     if isinstance(value, Mapping):

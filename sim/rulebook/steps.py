@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from sim.engine import rule as facts
@@ -166,11 +167,15 @@ def attack(
     return once(actor, target, work, "attack", actor.follows, first, key, how, how.told)
 
 
+@lru_cache(maxsize=256)
+def _names_their_weapon(line: Line) -> bool:
+    named = r"(?:^|else|[(\[,])\s*target\.\w+(?:\[\w+\])?\s*(?:$|if\b|else\b)"
+    return bool(re.search(named, str(line.text)))
+
+
 def _own_weapon(scope: Scope) -> Term:
     line = scope.lines["follow_up"]
-    if not line.default and re.search(
-        r"(?:^|else|[(\[,])\s*target\.\w+(?:\[\w+\])?\s*(?:$|if\b|else\b)", str(line.text)
-    ):
+    if not line.default and _names_their_weapon(line):
         fix = (
             "is a blow by the attacker, so this would strike the target with their own weapon. For "
             'a blow in return, write an action with after = "attacked".'

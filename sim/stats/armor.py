@@ -27,7 +27,7 @@ def table(
     sides: Sequence[int] = (0, 1),
 ) -> pd.DataFrame:
     """`equivalents` may be turned off: finding hp_equivalent may take many more runs."""
-    stripped = {id(fighter): fighter.bare() for cell in cells for fighter in cell.fighters}
+    stripped = _stripped(cells)
     rows = [
         (cell, side, cell.with_fighter(side, bare))
         for cell in cells
@@ -116,6 +116,17 @@ def table(
     values["_rounds_armored_source"] = values["_endurance_source"]
     values["_rounds_bare_source"] = values["_endurance_against"]
     return frame(wearing, columns, values)
+
+
+def _stripped(cells: Sequence[Cell]) -> dict[int, Any]:
+    """Each fighter bare, by their id. Equal ones are one object, whose sheet is read once."""
+    fighters = {id(fighter): fighter for cell in cells for fighter in cell.fighters}
+    bare = {place: fighter.bare() for place, fighter in fighters.items()}
+    twins: dict[str, Any] = {}
+    return {
+        place: twin if (twin := twins.setdefault(repr(one), one)) == one else one
+        for place, one in bare.items()
+    }
 
 
 def _endurance_note(cut: bool, bare_cut: bool) -> str:

@@ -7,16 +7,18 @@ from contextlib import suppress
 from functools import cache
 from itertools import count
 from math import ceil, exp, floor, isnan, log, nan
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sim import limits
 from sim.engine.duel.any_health import AnyHealth, order_of
 from sim.engine.duel.wounds import TooWide
 from sim.engine.game import Game
-from sim.errors import TooLargeError
+from sim.errors import RuleError, TooLargeError
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
+from sim.scenario.sides import Side
 from sim.stats.measures import MANY_STALEMATES, Measures
+from sim.systems.base import Fighter, Impossible
 
 Ends = tuple[float, float, float]  # a figure and its interval
 Trial = tuple[Game, int, int]  # a bare duel, a side of it, and that side's hit points
@@ -55,8 +57,12 @@ class Wanted(NamedTuple):
     same: bool  # the armor changes nothing
 
     @property
+    def fighter(self) -> Fighter | Side:
+        return self.bare.fighters[self.side]
+
+    @property
     def health(self) -> int:
-        return self.bare.fighters[self.side].health()
+        return self.fighter.health()
 
 
 Remade = Callable[[Wanted, int], Game]  # the bare duel, at these hit points
@@ -64,18 +70,11 @@ Remade = Callable[[Wanted, int], Game]  # the bare duel, at these hit points
 
 def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends, str, bool]]:
     """For each, the hit points and their interval, any note, and whether bare duels were solved."""
-    # Equal fighters are made one object, so that their sheet is read once at each hit points.
-    twins: dict[str, Any] = {}
-    with_health = cache(lambda text, health: twins[text].with_health(health))
-    fighters = {id(one.bare.fighters[one.side]): one.bare.fighters[one.side] for one in wanted}
-    texts = {place: repr(fighter) for place, fighter in fighters.items()}
+    fighters = {id(one.fighter): one.fighter for one in wanted}
+    with_health = cache(lambda place, health: fighters[place].with_health(health))
 
     def remade(one: Wanted, health: int) -> Game:
-        fighter = one.bare.fighters[one.side]
-        text = texts[id(fighter)]
-        is_twin = twins.setdefault(text, fighter) == fighter
-        fighter = with_health(text, health) if is_twin else fighter.with_health(health)
-        return one.bare.with_fighter(one.side, fighter).game
+        return one.bare.with_fighter(one.side, with_health(id(one.fighter), health)).game
 
     sloped = {
         row: one for row, one in enumerate(wanted) if _TOO_SURE < one.scores[0] < 1 - _TOO_SURE
@@ -99,13 +98,13 @@ def _solved(one: Wanted, remade: Remade, max_rounds: int) -> list[Found] | None:
         return None
     race, health = AnyHealth(order, one.side, one.bare.game.scale, max_rounds), one.health
     search, tried = _searches(health, one.scores, 0), []
-    with suppress(TooWide):
+    with suppress(TooWide, Impossible, RuleError):
         try:
             tried.append(next(search))
             while True:
                 tried.append(search.send(Tried(*race.score(tried[-1] - health))))
         except StopIteration as done:
-            ends = {min(tried), max(tried)} - {health}
+            ends = {1 if hp < health else _most(health) for hp in tried if hp != health}
             if all(race.holds(remade(one, end), end - health) for end in ends):
                 return list(done.value)
     return None
@@ -168,13 +167,17 @@ def _searches(health: int, goals: Ends, margin: float) -> Generator[int, Tried, 
     return found
 
 
+def _most(health: int) -> int:
+    return max(min(_MOST_TIMES * health, limits.HIT_POINTS), health)
+
+
 def _search(
     known: dict[int, Tried], health: int, goal: float, margin: float
 ) -> Generator[int, Tried, Found]:
     """Close in on the goal from both sides. What is `known` is used first, and added to."""
     if abs(known[health].value - goal) < 1e-12:
         return Found(0.0, "", known[health].stalemate)
-    most = max(min(_MOST_TIMES * health, limits.HIT_POINTS), health)
+    most = _most(health)
     low, high, last, before = 0, most + 1, health, health  # no end is found yet
     for tries in count():
         score, stalemate = known[last]

@@ -164,6 +164,8 @@ class Armed(common.Fighter):
     def lacking(self) -> tuple[str, ...]:
         """A stat block's leftovers count too, whichever reader or release wrote them down."""
         said = [one for one in (self.attacks.remarks if self.attacks else ()) if "left out" in one]
+        if not (said or self.left_out):
+            return super().lacking()
         names = re.split(r"[,;] (?![^()]*\))", ", ".join([self.left_out, *said]).casefold())
         found = (
             re.sub(r'^left out: |"| is left out.*| \(.*', "", name).replace(": ", "'s ")
