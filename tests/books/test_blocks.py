@@ -18,18 +18,12 @@ approx = pytest.approx
 pytestmark = pytest.mark.filterwarnings("ignore::sim.SimWarning")
 OPTIONS = {"armor_model": "hybrid", "penetration": "universal", "spillover": True}
 FIGHTS = {"d20": ("skeleton", "orc", OPTIONS), "5e": ("ogre", "orc", OPTIONS)}
-# In 5e, other rules spend or read what these keep.
-FOUNDATIONS = {
-    "temporary hit points", "channel divinity", "ki", "aura of protection", "font of magic",
-    "legendary resistance", "drained life", "riders", "recharge", "legendary actions", "slots",
-    "shield spell", "bardic inspiration", "area", "rage", "action surge", "lay on hands", "frenzy",
-}  # fmt: skip
 MOST_BOOKS = 40
 
 
 def optional(table):
     """All but the actions that others extend, and the conditions that others give."""
-    needed = FOUNDATIONS | {action.get("extends") for action in table.get("actions", {}).values()}
+    needed = {action.get("extends") for action in table.get("actions", {}).values()}
     kinds = ("features", "actions")
     return [(kind, name) for kind in kinds for name in table.get(kind, ()) if name not in needed]
 

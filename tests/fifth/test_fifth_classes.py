@@ -18,6 +18,7 @@ from fifth_table import (
     sure,
     wins,
 )
+from helpers import damage, mean
 from pytest import approx
 
 import sim
@@ -249,3 +250,14 @@ PARTY = "fighter {0}, cleric {0}, rogue {0}, wizard {0}"
 def test_what_any_table_expects(level, foe, least, most):
     scenario = sim.Scenario(system="5e", matchups=[{"a": PARTY.format(level), "b": foe}])
     assert least <= sim.run(scenario, duels=500, jobs=1).summary.win_a.iloc[0] <= most
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        FIST | {"ki": 4, "traits": "empty body"},
+        TEN | {"spells": "blur", "casting": {"slots": [0, 1]}},
+    ],
+)
+def test_the_damage_table_is_of_no_opening_move(keys):
+    assert mean(damage(keys, DUMMY, {}, "5e", per="turn")) >= 5

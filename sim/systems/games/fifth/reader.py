@@ -61,7 +61,8 @@ class Fighter(fighter.Fighter):
         if "spell_slots" in self.model_fields_set:
             slots = [self.spell_slots.count(level) for level in range(1, 10)]
         usual = self.proficiency + modifier(self.scores[casting.ability])
-        more = {"ability": casting.ability, "attack_bonus": (casting.attack or usual) - usual}
+        more: dict[str, Any] = {"ability": casting.ability}
+        more["attack_bonus"] = 0 if casting.attack is None else casting.attack - usual
         return {
             "casting": writer.value(casting.model_copy(update={"innate": innate})),
             "spells": tuple(spell for spell in self.book_spells() if spell in known),
