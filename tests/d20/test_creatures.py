@@ -152,7 +152,7 @@ def test_a_class_gets_better_with_every_level(name):
 
 def test_other_keys_override_a_class_and_its_shield_is_put_away():
     row = sim.run(duel({"class": "fighter", "weapon": "greataxe", "hp": 1}, "goblin")).summary
-    assert row.hp_left_a[0] == 1 and "shield is put away" in row.notes[0]
+    assert row.hp_left_a[0] == approx(1) and "shield is put away" in row.notes[0]
 
 
 @pytest.mark.parametrize(

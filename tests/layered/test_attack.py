@@ -1,10 +1,9 @@
 """One attack with scripted dice, and the numbers that it is made against."""
 
 import pytest
-from helpers import book_line, damage, duel, mean
+from helpers import book_line, damage, duel, exact, mean
 
 import sim
-from sim.engine.duel.passive import passive
 from sim.engine.game import A, B, Gauges, Outcome
 from sim.engine.roll import RealDice
 from sim.errors import SimError
@@ -23,11 +22,11 @@ def game(*args, **top):
     return cell(*args, **top).game
 
 
-def attack(fight, *faces, tenths=400, mode=None):
+def attack(fight, *faces, tenths=400):
     """A's attack, which must use every face."""
     gauges, left = Gauges(fight.gauges()), iter(faces)
     gauges._show([tenths, 400])
-    effect = fight.step(RealDice(faces=left), mode or fight.typical_turn(A), gauges).effect
+    effect = fight.step(RealDice(faces=left), fight.typical_turn(A), gauges).effect
     assert not list(left)
     return effect
 
@@ -134,13 +133,14 @@ def test_guard_adds_to_either_defense_and_hiding_to_block_alone():
     assert defenses(AXE | {"off_hand": "tower shield", "guard": 1, "tactic": "hide"}) == (13, 18)
 
 
-@pytest.mark.parametrize("idle", [False, True])
-def test_the_guard_goes_up_after_the_first_turn_even_for_one_who_never_attacks(idle):
-    fight = game(b=AXE | {"guard": 1})
-    fight = passive(fight, B) if idle else fight
-    a_first = fight.XX(RealDice(faces=[9, 2]))
-    assert attack(fight, 9, 1, 1, mode=a_first).damage == 20
-    assert attack(fight, 9).outcome == Outcome.MISSED
+@pytest.mark.parametrize("attacks", [1, 0])
+def test_the_guard_goes_up_after_the_first_turn_even_for_one_who_never_attacks(attacks):
+    rules = {"turn": {"attacks": f"{attacks} if guard else 1"}, "attack": {"damage": "1"}}
+    rows = (
+        exact(AXE, AXE | {"guard": 1}, rules, "layered", {"first": side}, max_rounds=1)
+        for side in "ab"
+    )
+    assert [row.missed_a for row in rows] == pytest.approx([0.8, 0.9])  # a 9 hits, then a 10
 
 
 def first(duel, faces):
