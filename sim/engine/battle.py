@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from sim.engine.duel.tabled import Mode, Tabled, reserve_of
-from sim.engine.fight import Fight
+from sim.engine.fight import Combatant, Fight
 from sim.engine.game import Ending, Game, Gauge, Gauges, Judge, Step
 from sim.engine.roll import Roll
 from sim.errors import UnwieldyError
@@ -91,6 +91,10 @@ class Battle(Game):
         harms = (wound.block for kind in kinds for rule in kind.rules() for wound in rule.wounds)
         return acts or bool(self.fight.conditions) or any(harms)
 
+    def _attacking(self, plainly: bool = False) -> Battle:
+        kinds = tuple([_attacking(own, plainly) for own in self.fight.kinds])
+        return self if kinds == self.fight.kinds else Battle(self.fight._replace(kinds=kinds))
+
     def _told(self) -> Battle:
         return self._remade(told=True)
 
@@ -101,3 +105,15 @@ class Battle(Game):
         remake = self.remake
         assert remake
         return replace(self, fight=remake(**how), remake=lambda **more: remake(**(how | more)))
+
+
+def _attacking(own: Combatant, plainly: bool) -> Combatant:
+    ends = [*(action.first for action in own.actions[1:]), len(own.swings)]
+    kept = (
+        action
+        for action, end in zip(own.actions, ends, strict=False)
+        if action.after
+        or end > action.first
+        or (not plainly and (action.effect.wounds or not action.begin))
+    )
+    return own._replace(actions=tuple(kept))

@@ -17,22 +17,6 @@ A, B = 0, 1  # the sides; the opponent of `side` is `1 - side`
 HEALTH = ("health_a", "health_b")  # the gauges that damage comes off
 
 
-class Words(str):
-    """Text for the narration. All words are equal, so they never tell two duels apart."""
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Words)
-
-    def __ne__(self, other: object) -> bool:
-        return not isinstance(other, Words)
-
-    def __hash__(self) -> int:
-        return 0
-
-    def __repr__(self) -> str:
-        return "_"
-
-
 class Gauge(NamedTuple):
     """A whole number that a duel moves, such as hit points.
 
@@ -204,6 +188,10 @@ class Game(ABC):
     def typical_turn(self, side: int) -> Any:
         """The mode from which the damage table follows `side` to the round's end. None: round 2."""
         return None
+
+    def _attacking(self, plainly: bool = False) -> Game:
+        """Without actions that spend something and do no damage; or without all but attacks."""
+        return self
 
     def _told(self) -> Game:
         """This duel, ready to be narrated."""

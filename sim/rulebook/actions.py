@@ -117,7 +117,7 @@ class _Action:
         return ActionTerms(
             ready,
             _test(aimed),
-            prefer and StepTerms((call("number", [prefer], self.lines["=prefer"].place),)),
+            StepTerms((call("number", [prefer], self.lines["=prefer"].place),)) if prefer else None,
             StepTerms(
                 (call("floor", [targets], self.lines.get("=targets", choice.action.block).place),)
             ),

@@ -282,16 +282,23 @@ class _Compiler:
         self, choice: Choice, made: actions.ActionTerms, own: Kinds, targets: Kinds
     ) -> Action:
         count = made.targets.values[0]
+        is_one = count.kind == CONST and count.data in (0, 1)
         return Action(
             choice.name,
-            *choice[3:9],
-            choice.on == SELF
-            or not self.setup.crowd
-            or (count.kind == CONST and count.data in (0, 1)),
-            choice.verb,
-            *(self.step(one, own, targets) for one in made[:4]),
-            self.step(made.begin, own, targets, needed=False),
-            self.step(made.effect, own, targets),
+            choice.after,
+            choice.on,
+            choice.takes,
+            choice.repeats,
+            choice.fallen,
+            choice.any_rank,
+            single=choice.on == SELF or not self.setup.crowd or is_one,
+            verb=choice.verb,
+            ready=self.step(made.ready, own, targets),
+            fits=self.step(made.fits, own, targets),
+            prefer=self.step(made.prefer, own, targets),
+            targets=self.step(made.targets, own, targets),
+            begin=self.step(made.begin, own, targets, needed=False),
+            effect=self.step(made.effect, own, targets),
             picky=choice.picky and bool(made.fits),
         )
 

@@ -183,7 +183,7 @@ class _Reader:
                 supposed = tuple(self.name(one.arg) for one in named)
                 return "call", (self.name(marked), supposed), [*parts, *(k.value for k in named)]
             case ast.Call(func=ast.Attribute(value=ast.Name(id=who), attr=marked), keywords=[]):
-                return "call", (f"{self.name(who)}.{self.name(marked)}", ()), tree.args  # type: ignore[attr-defined]
+                return "call", (f"{self.name(who)}.{self.name(marked)}", ()), tree.args
         raise SyntaxError
 
 

@@ -58,8 +58,8 @@ class Program:
         self.plain = None if step.writes else _Plain.of(whole, step)
 
     def run(self, read: Read, count: int, pools: Pools) -> Results:
-        if self.plain and count > 200 and (found := self.plain.run(read, count, pools)):
-            return found
+        if self.plain and count > 200 and (drawn := self.plain.run(read, count, pools)):
+            return drawn
         run: Run = [read, count, pools, *[None] * len(self.slots)]
         made = _sound(self.guard(run), np.True_)
         found = [part(run) for part in self.roots]
@@ -134,7 +134,7 @@ class Program:
             def thrown(run: Run, rolls: Any, count: int) -> Any:
                 return _drawn(
                     run[POOLS],
-                    terms.repeat(term.data, const(rolls), *term.args[1:], term.place),
+                    terms.repeat(term.data, const(rolls), term.args[1], term.place),
                     count,
                 )
 

@@ -79,7 +79,7 @@ def past_faults(work: Callable[..., Any], args: Sequence[Any]) -> Any:
         raise Slowly
     found = work(*(arg.numbers if type(arg) is Mixed else arg for arg in args))
     for arg in mixed:
-        found = where(arg.codes > 0, Mixed(np.False_, arg.codes, arg.things), found)
+        found = where(arg.codes > 0, Mixed(np.zeros((), BOOL), arg.codes, arg.things), found)
     return found
 
 

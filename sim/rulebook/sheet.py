@@ -27,9 +27,9 @@ PASSIVE = "#passive"  # among what is changing: the fighter is of a side that on
 class Company(Protocol):
     """Everyone in a fight. Only a view that has this can read of anyone else."""
 
-    sheets: Sequence[Sheet]
-    members: Sequence[Member]
-    changing: Sequence[frozenset[str]]  # of each kind
+    sheets: tuple[Sheet, ...]
+    members: tuple[Member, ...]
+    changing: list[frozenset[str]]  # of each kind
 
     def view(self, kinds: tuple[int, ...], owner: str) -> View: ...
 

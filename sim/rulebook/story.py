@@ -130,8 +130,8 @@ class Story(Scope):
     ) -> list[str]:
         """The engine tells hit points and conditions, and nobody needs brief bookkeeping."""
         rows, named = [], {line.name.removeprefix("once."): line for line in lines}
-        for line in lines:
-            self.read(line)
+        for own in lines:
+            self.read(own)
         for owner, name, adds, amount in changes:
             kind = self.book.states.get(name)
             if not (line := named.get(f"{owner}.{name}")) or not kind:

@@ -303,7 +303,7 @@ def either(test: Term, yes: Term, no: Term, place: Place = None) -> Term:
     if test.kind == PICK:
         if (alike := _alike(test)) is not None:
             return yes if alike else no
-        if found := for_each_kind((test, yes, no), lambda own: either(*own, place)):  # type: ignore[call-arg]
+        if found := for_each_kind((test, yes, no), lambda own: either(own[0], own[1], own[2], place)):
             return found
     return yes if yes is no and not test.rolls else make(IF, None, place, (test, yes, no))
 
@@ -315,7 +315,7 @@ def joined(kind: str, first: Term, second: Term, place: Place = None) -> Term:
     if first.kind == PICK:
         if (alike := _alike(first)) is not None:
             return first if alike == (kind == OR) else second
-        if found := for_each_kind((first, second), lambda own: joined(kind, *own, place)):  # type: ignore[call-arg]
+        if found := for_each_kind((first, second), lambda own: joined(kind, own[0], own[1], place)):
             return found
     if kind == OR and second is FALSE and is_truth(first):
         return first

@@ -104,7 +104,7 @@ class Aiming(Field):
             found = self.status[target] == 0
         else:
             rows, open_, liking = self.candidates(troop, action, me, scene)
-            target, found = _best(rows, open_, liking), open_.any(axis=1)
+            target, found = _best(rows, open_, liking), np.logical_or.reduce(open_, axis=1)
             if action.on == ENEMY and not action.prefer and len(at := found.nonzero()[0]):
                 present = self.present_target(troop, me[at], scene)
                 target[at] = np.where(open_[at, present - rows[at, 0]], present, target[at])

@@ -340,8 +340,9 @@ class _Fights(Turns):
 
 def _habit(own: Combatant) -> Action | None:
     """The action that they take once in every turn, if there is never anything to decide."""
-    first, *others = [action for action in own.actions if not action.after] or [None]
-    if not first or others or own.can_act or not own.turn.certain:
+    actions = [action for action in own.actions if not action.after]
+    if len(actions) != 1 or own.can_act or not own.turn.certain:
         return None
+    (first,) = actions
     is_open = first.on == ENEMY and not (first.ready or first.fits or first.prefer or first.repeats)
     return first if is_open and own.turn.certain[0] >= max(first.takes, 1) else None

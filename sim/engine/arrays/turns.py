@@ -211,8 +211,10 @@ class Turns(Settling):
         if 0 in results.made.tobytes():
             index = np.broadcast_to(results.made, me.shape).nonzero()[0]
             self.ledger.add(DICE, me, results.dice)
-            own = ([taken(one, index) for one in part] for part in results[1:4])
-            results, me, target = Results(True, *own, 0), me[index], target[index]
+            values, damage, written = (
+                [one if one is None else taken(one, index) for one in part] for part in results[1:4]
+            )
+            results, me, target = Results(True, values, damage, written, 0), me[index], target[index]
         if counted:
             self.count_attacks(troop.side, me, target, results.values[0], results.damage[0])
         self.apply(rule, results, me, target, scene, action.name)

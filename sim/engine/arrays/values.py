@@ -90,8 +90,8 @@ def distinct(values: Any) -> tuple[list[Any], Array]:
             values = values - least
             seen = np.bincount(values) > 0
             return (seen.nonzero()[0] + least).tolist(), (seen.cumsum() - 1)[values]
-    found, places = np.unique(values, return_inverse=True)
-    return list(map(exactly, found.tolist())), places
+    each, places = np.unique(values, return_inverse=True)
+    return list(map(exactly, each.tolist())), places
 
 
 def split(values: Any) -> Iterator[tuple[Any, Any]]:

@@ -17,6 +17,14 @@ State = tuple[Any, tuple[int, ...], bool]  # mode, gauges, whether the side has 
 
 def damage_chances(game: Game, side: int) -> tuple[Array, Array]:
     """The chance of each amount from a turn's first attack, and from the whole turn."""
+    walk = _walked(game._attacking(), side)
+    turn = walk.turn / walk.turn.sum()
+    if not walk.attack.any():  # it went on a spell or the like
+        walk = _walked(game._attacking(plainly=True), side)
+    return walk.attack / walk.attack.sum() if walk.attack.any() else np.ones(1), turn
+
+
+def _walked(game: Game, side: int) -> _Walk:
     walk = _Walk(game, side)
     mode = game.typical_turn(side)
     if mode is not None:
@@ -26,8 +34,7 @@ def damage_chances(game: Game, side: int) -> tuple[Array, Array]:
         walk.round({mode: chance for mode, chance, _ in branches(game.start)})
         modes = walk.next_modes
     walk.round(modes)
-    attack = walk.attack / walk.attack.sum() if walk.attack.any() else np.ones(1)
-    return attack, walk.turn / walk.turn.sum()
+    return walk
 
 
 def _add(first: Array, second: Array) -> Array:

@@ -61,7 +61,7 @@ def from_fight(fight: Fight) -> FixedOrder | None:
 
 
 def _outline(own: Combatant) -> tuple[Any, ...]:
-    return *own[1:], *[(rule.reads, rule.wounds, *rest) for rule, *rest in own.swings]  # type: ignore[attr-defined]
+    return *own[1:], *[(rule.reads, rule.wounds, *rest) for rule, *rest in own.swings]
 
 
 @lru_cache(maxsize=1024)
