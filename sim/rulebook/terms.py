@@ -303,7 +303,9 @@ def either(test: Term, yes: Term, no: Term, place: Place = None) -> Term:
     if test.kind == PICK:
         if (alike := _alike(test)) is not None:
             return yes if alike else no
-        if found := for_each_kind((test, yes, no), lambda own: either(own[0], own[1], own[2], place)):
+        if found := for_each_kind(
+            (test, yes, no), lambda own: either(own[0], own[1], own[2], place)
+        ):
             return found
     return yes if yes is no and not test.rolls else make(IF, None, place, (test, yes, no))
 

@@ -90,9 +90,7 @@ def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
         return sums
 
     _count_ledger(field)
-    status, down, hp = (
-        own.reshape(-1, field.width) for own in (field.status, was_down, field.hp)
-    )
+    status, down, hp = (own.reshape(-1, field.width) for own in (field.status, was_down, field.hp))
     left, dead, each = _left(field, fights), status == DEAD, by_batch(np.ones(field.count))
     for measure, sums in {
         tally.DOWN: by_batch(down),

@@ -214,7 +214,11 @@ class Turns(Settling):
             values, damage, written = (
                 [one if one is None else taken(one, index) for one in part] for part in results[1:4]
             )
-            results, me, target = Results(True, values, damage, written, 0), me[index], target[index]
+            results, me, target = (
+                Results(True, values, damage, written, 0),
+                me[index],
+                target[index],
+            )
         if counted:
             self.count_attacks(troop.side, me, target, results.values[0], results.damage[0])
         self.apply(rule, results, me, target, scene, action.name)
