@@ -15,7 +15,8 @@ LINES = Path(__file__).with_name("groups.jsonl").read_text("utf-8").splitlines()
 FROZEN, FIGHTS = 400_000, 16_000
 
 
-@pytest.mark.parametrize("case", map(json.loads, LINES), ids=lambda case: case["id"])
+@pytest.mark.filterwarnings("ignore::sim.SimWarning")
+@pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=lambda case: case["id"])
 def test_a_sample_agrees_with_the_release(case):
     row = sim.run(case["scenario"], duels=FIGHTS, jobs=1, seed=1).summary.iloc[0]
     for column, (mean, error) in case["summary"].items():
