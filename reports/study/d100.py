@@ -184,7 +184,7 @@ def initiative() -> Section:
 
 def outnumbered() -> Section:
     results = sim.run(SCENARIOS / "d100-outnumbered.toml", **HOW)
-    summary, armor = results.summary, pick(results.armor, wearer="a")
+    summary, armor = results.summary, pick(results._worn(), wearer="a")
     foes = {"soldier": "one", "3 soldier": "three"}
 
     def lasts(foe: str, worn: str) -> Figure:
@@ -217,8 +217,7 @@ def outnumbered() -> Section:
             "The witcher has a parry and a dodge for the whole round, whoever attacks. The fourth "
             "column is the share of the soldiers' attacks on target that those stop; the rest "
             "meet only the armor. The last is how much longer than with no armor a witcher who "
-            f"never strikes back stays up. These figures are sampled ({results.method}), and ± "
-            "is a 95% margin.",
+            f"never strikes back stays up. Method: {results.method}; ± is a 95% margin.",
             table(
                 ["soldiers", "armor", "the witcher wins", "parried or dodged", "lasts"],
                 [line(foe, worn) for foe in foes for worn in ARMORS],

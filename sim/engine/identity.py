@@ -9,7 +9,6 @@ from hashlib import blake2b
 from typing import Any
 
 from sim.engine.fight import Places
-from sim.engine.game import Words
 from sim.engine.rule import Rule
 
 
@@ -19,7 +18,7 @@ def identity(value: Any) -> str:
             return _remembered(tuple(value))
         except TypeError:  # it cannot be hashed
             return _joined(value)
-    if value is None or isinstance(value, (Words, Places)):
+    if value is None or isinstance(value, Places):
         return "_"
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
