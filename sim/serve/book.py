@@ -6,17 +6,19 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from sim.errors import SimError
-from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, STEPS
+from sim.errors import Problem, SimError
+from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, STEPS, Layer
+from sim.rulebook.check import check
 from sim.scenario import examples
 from sim.serve.asked import Job
 from sim.serve.desk import Desk, Table, at, flat
 from sim.serve.rewriting import typed as shown
 from sim.serve.variants import add_variant, line_of, rules_of
 from sim.systems.book import text as book_text
+from sim.systems.book.rulebooks import Rulebook
 
 _USUAL = re.compile(r"\busual\b")
 _OWN_GAME = ("keys", "weapons", "armor")  # shown only where the user wrote them
@@ -91,7 +93,7 @@ def gallery(desk: Desk) -> Iterator[dict[str, Any]]:
     for name, scenario in _gallery().items():
         variants = list(scenario["variants"])[1:]
         for variant in variants:
-            if _fits(desk, scenario, _whole(scenario, variant)):
+            if desk.system._fights and _fits(desk.system._fights.rulebook, name, variant):
                 yield {
                     "example": name,
                     "variant": variant,
@@ -122,15 +124,20 @@ def _whole(scenario: Table, variant: str) -> Table:
     return whole
 
 
-def _fits(desk: Desk, scenario: Table, keys: Table) -> bool:
-    if "fighters" in keys or not keys or not desk.system._fights:
+@lru_cache(maxsize=256)
+def _fits(rulebook: Rulebook, example: str, variant: str) -> bool:
+    """Blocks may fit any game that has the lines which they read."""
+    scenario = _gallery()[example]
+    if "fighters" in (keys := _whole(scenario, variant)) or not keys:
         return False
-    if scenario.get("system", "d20") == (desk.system._fights.rulebook.root or desk.system.name):
+    if scenario.get("system", "d20") == (rulebook.root or rulebook.name):
         return True
-    if set(keys) <= set(BLOCKS):
-        with suppress(SimError):
-            rule = {"rulebook": scenario.get("rulebook"), "variants": {"gallery": keys}}
-            return bool(desk.scenario.vary(rule, sweep=None)._plan(quiet=True))
+    with suppress(SimError):
+        if set(keys) <= set(BLOCKS):
+            for table in (scenario.get("rulebook", {}), keys):
+                rulebook = rulebook.under(Layer(table, lambda _: Problem("")))
+            check(rulebook.book, rulebook.models.known, Problem(""))
+            return True
     return False
 
 

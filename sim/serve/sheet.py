@@ -168,6 +168,7 @@ def _facts(desk: Desk, fighter: Any) -> list[tuple[str, str]]:
 
     def attack(weapon: Any) -> str:
         bonus, flat, dice = line("bonus", weapon), line("flat_damage", weapon), weapon.get("damage")
+        flat = line("weapon.damage_bonus", weapon) if flat is None else flat
         damage = dice.plus(flat) if isinstance(dice, Dice) and type(flat) is int else ""
         to_hit = (
             f" {bonus:+}" if type(bonus) is int and weapon.get("attack_roll") is not False else ""

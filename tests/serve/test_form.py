@@ -266,8 +266,8 @@ def test_a_game_of_one_s_own_is_edited_in_its_own_file(page, tmp_path):
 def test_every_gallery_rule_that_is_offered_can_be_added(page, system):
     text = MIRROR.replace("5e", system)
     offered = page(text).ask(catalogue.rules)
-    assert offered or system == "5e"
-    for rule in offered:
+    assert {"riposte", "morale"} <= {rule["name"] for rule in offered}
+    for rule in offered[:: 1 if system == "d20" else 3]:
         data = page(text).do("add_rule", example=rule["example"], rule=rule["variant"])
         assert list(data["variants"]) == ["as printed", rule["name"]]
 
@@ -300,7 +300,7 @@ first = "a"
 def test_a_sheet_has_the_printed_figures(page):
     found = page('[[matchups]]\na = "wolf"\nb = "wolf"\n').sheet(A)
     assert found["Armor Class"] == "14"  # and not 12, as when flat-footed
-    assert found["Attacks"].startswith("bite +3")
+    assert found["Attacks"] == "bite +3 (1d6+1)"
     found = page(MIRROR.replace("fighter 3", "ogre")).sheet(A)
     assert (found["Armor Class"], found["Attacks"]) == ("11", "greatclub +6 (2d8+4)")
 

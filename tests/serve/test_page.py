@@ -64,8 +64,10 @@ def visit(window, bench):
     expect.set_options(timeout=PATIENCE)
     faults = []
 
-    def opened(size=DESKTOP, plots=False):
+    def opened(size=DESKTOP, plots=False, runs=True):
         page = window.new_page()
+        if not runs:
+            page.route("**/run", lambda route: route.abort())
         page.on("pageerror", lambda fault: faults.append(fault))
         page.on("request", lambda one: bench.address in one.url or faults.append(one.url))
         page.set_viewport_size(size)
@@ -79,7 +81,7 @@ def visit(window, bench):
             ),
         )
         page.goto(bench.address)
-        expect(page.locator("#answer")).not_to_be_empty()
+        expect(page.locator("#answer" if runs else "#form")).not_to_be_empty()
         return page
 
     yield opened
@@ -211,7 +213,7 @@ def test_mistakes_long_runs_and_markup(visit):
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
-    page = visit(size)
+    page = visit(size, runs=False)  # until the last question
     if size is DESKTOP:
         page.evaluate(PASTE, BLOCK)
     else:
@@ -222,7 +224,6 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     press(page, "Start a 5e scenario")
     write(page, f"duels = 200\n{settled(page, 'Bog Lurker')}")
 
-    page.route("**/run", lambda route: route.abort())  # only the last answer is looked at
     press(page, "Edit fighter")
     sheet = {"Name": "Brienne", "Level": "5", "Hit points": "47", "Dex": "14"}
     for label, value in (sheet | {"Armor": "half plate", "Weapon": "greatsword"}).items():
@@ -263,11 +264,10 @@ CONTROLS = "#form :is(button, select, input, textarea, summary):visible"
 
 
 def test_random_presses_keep_the_scenario_valid_and_undo_returns_to_the_start(visit):
-    page, dice = visit(), random.Random(1)
-    page.route("**/run", lambda route: route.abort())  # each text is checked below instead
+    page, dice = visit(runs=False), random.Random(1)  # each text is checked below instead
     page.route(re.compile("even|rating|tactics"), lambda route: route.abort())
     page.on("dialog", lambda question: question.accept())
-    texts = [write(page, f'system = "5e"\n{SIX.replace("dwarf", "ogre")}')]
+    texts = [write(page, SIX)]
     start = texts[0]
     for _ in range(45):
         if page.locator("dialog[open]").count():
@@ -300,7 +300,7 @@ def test_random_presses_keep_the_scenario_valid_and_undo_returns_to_the_start(vi
 
 
 def test_the_keyboard_keeps_its_place_and_a_double_click_removes_one(visit):
-    page = visit()
+    page = visit(runs=False)
     write(page, 'duels = 9\n[[matchups]]\na = "orc, wolf, goblin, ogre"\nb = "troll"\n')
     page.get_by_label("Move ogre forward").press("Enter")
     settled(page, '"ogre", "goblin"')
@@ -318,7 +318,7 @@ def test_the_keyboard_keeps_its_place_and_a_double_click_removes_one(visit):
 
 
 def test_the_game_master_s_words_find_rules_and_mend_typos(visit):
-    page = visit()
+    page = visit(runs=False)
     press(page, "Compare a rule")
     for words in ("damage reduction", "DR", "soak", "armour"):
         page.get_by_label("Search").fill(words)
@@ -330,7 +330,7 @@ def test_the_game_master_s_words_find_rules_and_mend_typos(visit):
 
 
 def test_saving_and_reloading_lose_nothing(visit, bench):
-    page, file = visit(), bench.folder / "mine.toml"
+    page, file = visit(runs=False), bench.folder / "mine.toml"
     write(page, SIX)
     page.reload()
     assert settled(page, SIX) == SIX and not file.exists()
@@ -342,7 +342,7 @@ def test_saving_and_reloading_lose_nothing(visit, bench):
     file.write_text(f"# theirs\n{SIX}")
     write(page, f"# mine\n{SIX}")
     page.close()
-    page = visit()
+    page = visit(runs=False)
     assert settled(page, "# mine") == f"# mine\n{SIX}"
     press(page, "Save")
     expect(page.locator("#notice")).to_contain_text("changed on disk")
@@ -369,7 +369,7 @@ def test_a_phone_shows_each_half_without_scrolling_sideways(visit):
 
 
 def test_ctrl_s_saves_what_is_still_being_typed(visit, bench):
-    page, file = visit(), bench.folder / "typed.toml"
+    page, file = visit(runs=False), bench.folder / "typed.toml"
     page.get_by_label("File name").fill("typed")
     page.get_by_label("Your question").fill("Who wins?")
     page.keyboard.press("ControlOrMeta+s")
@@ -393,12 +393,12 @@ def test_ctrl_s_saves_what_is_still_being_typed(visit, bench):
 
 
 def test_each_closed_tab_keeps_its_text(visit):
-    first, second = visit(), visit()
+    first, second = visit(runs=False), visit(runs=False)
     write(first, f"# first\n{SIX}")
     write(second, f"# second\n{SIX}")
     second.close()
     first.close()
-    page = visit()
+    page = visit(runs=False)
     settled(page, "# second")
     press(page, "Open")
     page.once("dialog", lambda question: question.accept())
@@ -407,7 +407,7 @@ def test_each_closed_tab_keeps_its_text(visit):
 
 
 def test_ctrl_z_takes_back_the_form_s_steps_and_typing_alike(visit):
-    page = visit()
+    page = visit(runs=False)
     start = settled(page)
     write(page, SIX)
     press(page, "Remove variant soak")
@@ -418,7 +418,7 @@ def test_ctrl_z_takes_back_the_form_s_steps_and_typing_alike(visit):
 
 
 def test_a_line_outlasts_a_mistake_in_the_text(visit):
-    page, line = visit(), "attack.bonus"
+    page, line = visit(runs=False), "attack.bonus"
     press(page, "Rulebook", "tab")
     expect(page.get_by_label(line, exact=True)).to_be_visible()
     write(page, f"{SIX}[")
