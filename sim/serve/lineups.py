@@ -228,8 +228,11 @@ def follow(desk: Desk, sides: Sequence[str], old: str, new: str) -> None:
     set_sweep(desk, {moved(key): points for key, points in sweep_of(desk).items()})
 
 
-def set_range(desk: Desk, key: str, points: Any) -> None:
-    """None ends the sweep of that key."""
+def set_range(desk: Desk, key: str, points: Any, duels: int | None = None) -> None:
+    """None ends the sweep of that key. `duels` counts unless the scenario has its own."""
+    if duels and not desk.data.keys() & {"duels", "precision"}:
+        desk.data["duels"] = duels
+        desk.notes.append(f"Each number now gets {duels:,} fights. More settings has that.")
     keys = sweep_of(desk) | {key: points}
     set_sweep(desk, {one: own for one, own in keys.items() if own is not None})
     for side in SIDES:

@@ -7,6 +7,7 @@ import { ask } from "./server.js";
 import { labelOf } from "./sheet.js";
 import { alter } from "./sides.js";
 
+const ENOUGH = 2000;  // fights of each count, to know a share to about 2 points
 const SCOPES = { a: "side A", b: "side B", both: "both sides", rules: "the rules", matchup: "the fight" };
 
 // Each kind of fighter once, with a seat of theirs; side B first, since foes are what is asked about.
@@ -77,7 +78,7 @@ async function even(bench) {
   if (!found) return;
   const key = `${found.side}.members.${found.name}`;
   const points = await find("Looking for the even number…", "even", { key });
-  if (points) await bench.change("set_range", { key, points });
+  if (points) await bench.change("set_range", { key, points, duels: ENOUGH });
 }
 
 async function rate(bench) {

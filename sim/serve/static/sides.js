@@ -40,7 +40,7 @@ export function showSide(bench, letter) {
       groups && several && choice(`mode ${letter}`, `How ${label} fights`, modes, day ? "day" : lineups.length > 1 ? "each" : "together",
         mode => alter(bench, letter, side => regroup(side, mode)))),
     h("div", {}, lineups.map((one, place) => showLineup(bench, letter, one, place))),
-    h("div", { class: "row wrap" },
+    h("div", {},
       !day && link("+ Another to compare", () => recruit(bench, "Who else should be tried here?", next, lineups.length ? [same] : [])),
       groups && letter === "b" && (day || lineups.length === 1) && link("+ Next encounter", () => nextEncounter(bench)),
       groups && letter === "b" && (day || lineups.length === 1) && rests.map(rest => link(`+ ${capital(rest)} rest`, () => nextEncounter(bench, rest)))));
