@@ -90,7 +90,7 @@ def test_a_fault_names_its_file_its_line_and_the_fix(tmp_path, book, key, messag
     file = tmp_path / "game.toml"
     file.write_text(toml.write(book, 99), "utf-8")
     with pytest.raises(sim.SimError, match=message) as raised:
-        sim.run(duel({"hp": 10}, {"hp": 10}, system=str(file)), exact="ever" in message, duels=10)
+        sim.run(duel({"hp": 10}, {"hp": 10}, system=str(file)), exact="500" in message, duels=10)
     problem = raised.value.problems[0]
     assert problem.file.endswith("game.toml")
     assert file.read_text("utf-8").splitlines()[problem.line - 1].lstrip('"').startswith(key)
