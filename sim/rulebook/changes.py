@@ -207,7 +207,9 @@ class Changes:
     def hurt(self, role: str, attack: tuple[Term, Term] | None) -> Term:
         """What comes off their hit points."""
         own = [term for wound, term in self.wounds if wound.victim == self.owners[role]]
-        damage = terms.unmarked(total([(1, term) for term in own if self.role(role) == role], None))
+        if not own or self.role(role) != role:
+            return ZERO
+        damage = terms.unmarked(total([(1, term) for term in own], None))
         lines = self.book.lines["hurt"]
         if damage is ZERO or (len(lines) == 1 and lines["lost"].default):
             return damage

@@ -1,9 +1,9 @@
 """A duel of fixed order as a race: each side would fall at some step, and the earlier one loses.
 
 The two sides' wounds are independent, so solving multiplies their chances. Sampling draws, for
-every duel, the step at which each side would fall and their damage by then; and then the wounds
-that the other has at the earlier step, given that they still stand. How attacks ended and the dice
-they took are the exact means of the steps that the duel lasted.
+every duel, the step that ends it together with the loser's damage; and then the wounds that the
+winner has at that step. How attacks ended and the dice they took are the exact means of the steps
+that the duel lasted.
 """
 
 from __future__ import annotations
@@ -34,10 +34,7 @@ from sim.engine.tally import BATCHES, Array, Tally
 _NEGLIGIBLE = 1e-15
 _SLOWER_THAN_A_PRODUCT = 10  # a convolution, for each multiplication
 _EACH = 2048  # duels of each batch at a time
-_DAMAGE_BITS = 16
-_TO_ENDING, _TO_ROW, _DAMAGE = (
-    operand(n, "u4") for n in (_DAMAGE_BITS, _DAMAGE_BITS + 1, (1 << _DAMAGE_BITS) - 1)
-)
+_HARDEST = 1 << 16
 _TO_EACH_SIDE = np.array([[0.0, 1, 1, -1], [1, 0, -1, 1]])  # from the four sums of `sample`
 _DEALT = [(1 - victim) * tally.PER_SIDE + tally.DAMAGE for victim in range(2)]
 
@@ -136,22 +133,19 @@ def _unrolled(
 
 
 class RaceKernel:
-    """A side's fall is one number: its ending in the high half, and their damage in the low."""
+    """A fall is one number. From its high bits down: the ending, whether A fell, and the damage."""
 
     def __init__(self, race: Race, duels: int) -> None:
         """Raises TooWide if the chances would take longer to work out than the duels to play."""
         race.follow(most=min(max(100_000, 10 * duels), MOST_KEPT))
         self.race, self.endings = race, len(race.places)
         hardest = max(int(side.columns.taken[-1]) for side in race.sides)
-        if max(self.endings + 2 * len(race.openings), hardest + 1) >= 1 << _DAMAGE_BITS:
+        self.shift = hardest.bit_length()
+        if hardest + 1 >= _HARDEST or self.endings.bit_length() + self.shift > 31:
             raise TooWide
         # Tables cost time to build, so a small job gets small ones.
         self.size = min(max(duels.bit_length(), 10), 19)
-        a, b = race.wounds
-        self.falls = (
-            _falls(a, race.order.openings, min(self.size + 1, 16)),
-            _falls(b, None, min(self.size - 1, 15)),
-        )
+        self.falls = Lottery(*_falls(race, self.shift), min(self.size, 16))
         self.survivors: Lottery | None = None
         self.reached = 0
 
@@ -180,22 +174,18 @@ class RaceKernel:
         stalemates, unearned = self.endings // 2 - len(race.openings), 0
         whole, spare = divmod(count, BATCHES)
         blocks = [(BATCHES, min(_EACH, whole - at)) for at in range(0, whole, _EACH)]
+        numbers = (1 << self.shift) - 1, self.shift, 1, 2
+        low_bits, shift, one, two = (operand(number, "u4") for number in numbers)
         for batches, each in blocks + [(spare, 1)] * bool(spare):
-            a = self.falls[0].draw(raw, batches * each)
-            opening = None
-            if len(race.openings) > 1:
-                opening = a >> _TO_ROW
-                opening &= operand(len(race.openings) - 1, "u4")
-            b = self.falls[1].draw(raw, len(a), opening)
-            taken = np.empty((4, len(a)), np.uint32)
-            first = np.minimum(a, b, out=taken[0])
-            ending, row = first >> _TO_ENDING, first >> _TO_ROW
-            first &= _DAMAGE
+            fall = self.falls.draw(raw, batches * each)
+            taken = np.empty((4, len(fall)), np.uint32)
+            np.bitwise_and(fall, low_bits, out=taken[0])
+            fall >>= shift
+            ending, row = fall >> one, fall >> two
             latest = int(np.maximum.reduce(row))
-            taken[1] = self.wounds_up_to(latest).draw(raw, len(a), row)
-            a_lost = (a < b).astype(np.uint32)
-            np.multiply(first, a_lost, out=taken[2])
-            np.multiply(taken[1], a_lost, out=taken[3])
+            taken[1] = self.wounds_up_to(latest).draw(raw, len(row), row)
+            fall &= one
+            np.multiply(taken[:2], fall, out=taken[2:])
             damage[:, :batches] += np.add.reduce(taken.reshape(4, batches, each), 2, np.uint32)
             ending += _batch_starts(batches, each, self.endings)
             np.add.at(ended, ending.astype(np.intp), 1)
@@ -233,33 +223,21 @@ def _standing(wounds: Wounds, width: int) -> tuple[Array, Array]:
     return cast(tuple[Array, Array], wounds.memory[width])
 
 
-def _falls(wounds: Wounds, openings: tuple[float, ...] | None, bits: int) -> Lottery:
-    """A's is one row, and draws the opening too. B's has a row for each opening.
-
-    Those who outlast every step fall one step later if they are A, and two if they are B.
-    """
-    if (openings, bits) not in wounds.memory:
-        after, columns = wounds.after, wounds.columns
-        count, rows, standing = len(after), after.shape[1], columns.standing
-        low = (columns.taken + (columns.readers[:, DEAD] * (1 << _DAMAGE_BITS))).astype(np.uint32)
-        high = (
-            np.arange((count + 2) * rows, dtype=np.uint32).reshape(-1, rows).T << _DAMAGE_BITS + 1
-        )
-        # The steps in which this side can fall, as many for each opening.
-        can_fall = (wounds.readings[:, :, DOWN] + wounds.readings[:, :, DEAD]).T > 1e-16
-        steps = (~can_fall).argsort(axis=1, kind="stable")[:, : can_fall.sum(axis=1).max()]
-        each = np.arange(rows)[:, None]
-        chances = np.concatenate(
-            [after[steps, each, standing:].reshape(rows, -1), after[-1, :, :standing]], axis=1
-        )
-        values = np.concatenate(
-            [
-                (high[each, steps, None] + low[standing:]).reshape(rows, -1),
-                high[:, -2 if openings else -1, None] + low[:standing],
-            ],
-            axis=1,
-        )
-        if openings:
-            chances = (chances * np.array(openings)[:, None]).reshape(1, -1)
-        wounds.memory[openings, bits] = Lottery(chances, values, bits)
-    return cast(Lottery, wounds.memory[openings, bits])
+def _falls(race: Race, shift: int) -> tuple[Array, Array]:
+    """The chances and the numbers of the falls. A stalemate is drawn as if A fell."""
+    chances, values = [], []
+    for side, (own, other) in enumerate((race.wounds, race.wounds[::-1])):
+        columns, standing = own.columns, own.columns.standing
+        stands = (other.readings[:, :, STANDING] * race.openings).ravel()
+        readings, after = own.readings.reshape(-1, 4), own.after.reshape(len(stands), -1)
+        low = columns.taken + (columns.readers[:, DEAD] * (2 << shift)).astype(int)
+        low += (1 - side) << shift
+        rows = ((readings[:, DOWN] + readings[:, DEAD]) * stands > _NEGLIGIBLE).nonzero()[0]
+        chances.append((after[rows, standing:] * stands[rows, None]).ravel())
+        values.append(((rows << shift + 2)[:, None] + low[standing:]).ravel())
+        if not side and race.rounds == race.max_rounds:
+            last = len(race.openings)
+            rows = np.arange(len(stands), len(stands) + last)
+            chances.append((after[-last:, :standing] * stands[-last:, None]).ravel())
+            values.append(((rows << shift + 2)[:, None] + low[:standing]).ravel())
+    return np.concatenate(chances)[None], np.concatenate(values).astype(np.uint32)

@@ -187,4 +187,4 @@ class Victim:
 
 
 _columns = lru_cache(maxsize=1024)(Columns)
-_remembered = lru_cache(maxsize=64)(Wounds)
+_remembered = lru_cache(maxsize=256)(Wounds)
