@@ -20,9 +20,10 @@ from sim.dice import Dice
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.values import BOOL, INT, Mixed, array_of, split, stored, taken
 from sim.engine.game import Outcome
-from sim.engine.rule import HP, KIND, SPARED, Fact, Read, Results
+from sim.engine.rule import HP, SPARED, Fact, Read, Results
 from sim.rulebook import operations, reach, terms
 from sim.rulebook.changes import StepTerms
+from sim.rulebook.lookup import Lookup
 from sim.rulebook.odds import odds
 from sim.rulebook.operations import QUICK, Slowly, faulty, one, slowly, truth, where
 from sim.rulebook.terms import AND, CONST, FACT, IF, OR, PICK, REPEAT, ROLL, SUM, Term, call, const
@@ -55,10 +56,10 @@ class Program:
         self.guard, self.roots = self.part(guard), list(map(self.part, roots))
         self.throws = self.counter(throws)
         self.olds = [self.facts.get(write.fact, READ) for write in step.writes]
-        self.plain = None if step.writes else _Plain.of(whole, step)
+        self.lookup = Lookup(whole, step)
 
     def run(self, read: Read, count: int, pools: Pools) -> Results:
-        if self.plain and count > 200 and (drawn := self.plain.run(read, count, pools)):
+        if self.lookup.applies and (drawn := self.lookup.run(read, count, pools)):
             return drawn
         run: Run = [read, count, pools, *[None] * len(self.slots)]
         made = _sound(self.guard(run), np.True_)
@@ -324,48 +325,3 @@ def _drawn(pools: Pools, term: Term, count: int) -> Any:
     if not all(isinstance(total, int) for total in chances):
         return one(next(total for total in chances if not isinstance(total, int)))
     return pools.throw(term.digest, lambda: chances, count)
-
-
-class _Plain:
-    """An attack that reads no state is one draw from the table for its target's kind."""
-
-    def __init__(self, whole: Term) -> None:
-        self.whole, self.facts = whole, list(terms.names(whole.facts))
-        self.tables: dict[int, Any] = {}
-
-    @classmethod
-    def of(cls, whole: Term, step: StepTerms) -> _Plain | None:
-        facts = list(terms.names(whole.facts))
-        is_plain = (
-            step.guard is terms.TRUE and step.values[1:] == (terms.NONE,) and len(step.wounds) == 1
-        )
-        return (
-            cls(whole)
-            if step.is_attack and is_plain and [f.name for f in facts] in ([], [KIND])
-            else None
-        )
-
-    def table(self, kind: int) -> Any:
-        """The chance of each outcome and damage, as one number, and the mean dice."""
-        if kind not in self.tables:
-            chances, dice = odds(terms.given(self.whole, dict.fromkeys(self.facts, kind)))
-            sound = terms.Fault not in map(type, chances)
-            packed = (
-                {r.damage[0] << 3 | r.values[0]: p for r, p in chances.items()} if sound else {}
-            )
-            self.tables[kind] = dict(sorted(packed.items())), dice
-        return self.tables[kind]
-
-    def run(self, read: Read, count: int, pools: Pools) -> Results | None:
-        drawn: Any = np.empty(count, INT)
-        dice: Any = np.empty(count)
-        for kind, index in split(read(self.facts[0]) if self.facts else 0):
-            chances, own = self.table(kind)
-            if not chances:
-                return None
-            name = self.whole.digest, kind
-            if isinstance(index, slice):
-                drawn, dice = pools.throw(name, chances.copy, count), own
-            else:
-                drawn[index], dice[index] = pools.throw(name, chances.copy, len(index)), own
-        return Results(np.True_, (drawn & 7, None), (drawn >> 3,), (), dice)

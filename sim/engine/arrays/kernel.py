@@ -242,13 +242,14 @@ class _Fights(Turns):
         if not len(me):
             return
         target = self.picked(troop, me)
-        if action := self.habits[troop.number]:
-            self.begin(troop, action, me, target, {})
+        scene: dict[Any, Any] = {}
+        (count,) = self.do(troop.own.turn, me, target, scene)
+        habit = None if self.settle() else self.habits[troop.number]
+        if habit and not np.ndim(count) and count >= max(habit.takes, 1):
+            self.begin(troop, habit, me, target, scene)
         else:
-            scene: dict[Any, Any] = {PRESENT: np.full(self.count, self.nobody)}
+            scene[PRESENT] = np.full(self.count, self.nobody)
             scene[PRESENT][me >> self.shift] = target
-            (count,) = self.do(troop.own.turn, me, target, scene)
-            self.settle()
             self.choose(troop, me, count, scene)
         if troop.own.turn_end and len(me := self.still_up(me)):
             self.do(troop.own.turn_end, me, me, {})
@@ -341,8 +342,8 @@ class _Fights(Turns):
 def _habit(own: Combatant) -> Action | None:
     """The action that they take once in every turn, if there is never anything to decide."""
     actions = [action for action in own.actions if not action.after]
-    if len(actions) != 1 or own.can_act or not own.turn.certain:
+    if len(actions) != 1 or own.can_act:
         return None
     (first,) = actions
     is_open = first.on == ENEMY and not (first.ready or first.fits or first.prefer or first.repeats)
-    return first if is_open and own.turn.certain[0] >= max(first.takes, 1) else None
+    return first if is_open else None

@@ -34,6 +34,8 @@ class Turns(Settling):
             event: [troop for troop in self.troops if troop.own.answers(event)]
             for event in fight.EVENTS
         }
+        after_attacks = fight.MY_ATTACK, fight.ATTACKED, fight.ALLY_ATTACKED
+        self.attacks_are_answered = any(self.answering[event] for event in after_attacks)
         self.one_blow = self.max_hp - np.array([own.out_at or 0 for own in kinds])[self.kind]
         self.frailest = [self.one_blow[members].min() for members in self.sides]
 
@@ -185,7 +187,7 @@ class Turns(Settling):
         made = self.blow(troop, action, swing, me, target, scene, counted=True)
         if made is not None:
             index, me, target = index[made], me[made], target[made]
-        if not action.after and len(me):
+        if not action.after and len(me) and self.attacks_are_answered:
             if troop.own.answers(fight.MY_ATTACK):
                 self.react(troop, fight.MY_ATTACK, me, scene, me, target)
             for own, at in self.those_who_answer(fight.ATTACKED, target):
@@ -254,7 +256,7 @@ class Turns(Settling):
     def interrupt(self, side: int, event: str, actor: Array, victim: Array, scene: Scene) -> Array:
         """Ask each of a side in turn, but the victim. Returns who stops it in each fight, or -1."""
         troops = {troop.number: troop for troop in self.answering[event] if troop.side == side}
-        stopper = np.full(len(actor) if troops or event != fight.ALLY_ATTACKED else 0, -1)
+        stopper = np.full(len(actor), -1)
         for member in self.sides[side].tolist() if troops else ():
             if troop := troops.get(self.troop[member]):
                 me = (actor & ~self.mask) + member
