@@ -114,6 +114,7 @@ class Effect(NamedTuple):
     changes: tuple[tuple[str, int], ...] = ()  # added to gauges
     resets: tuple[tuple[str, int], ...] = ()  # gauges set to a value, whatever else happened
     returned: int = 0  # damage that the other side deals in the same step
+    aside: int = 0  # the part of `damage` that is no attack's
 
 
 NOTHING = Effect()

@@ -17,9 +17,10 @@ Array = NDArray[Any]
 A_WINS, A_KILLS, B_WINS, B_KILLS, BOTH_FALL, STALEMATE = range(6)
 ENDS = 6
 
-# Columns of `Tally.events`: for each side its outcomes and two more, then two for the duel.
-DAMAGE, ONE_BLOW = len(Outcome), len(Outcome) + 1
-PER_SIDE = ONE_BLOW + 1
+# Columns of `Tally.events`: for each side its outcomes and three more, then two for the duel.
+# ASIDE is the part of DAMAGE that comes of no attack of theirs: a spell's, a bleeding wound's.
+DAMAGE, ONE_BLOW, ASIDE = range(len(Outcome), len(Outcome) + 3)
+PER_SIDE = ASIDE + 1
 DICE, ROUNDS = 2 * PER_SIDE, 2 * PER_SIDE + 1
 EVENTS = ROUNDS + 1
 

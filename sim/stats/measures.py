@@ -118,7 +118,7 @@ class Measures:
     def per_attack(self, side: int, event: int) -> Estimate:
         """The share of a side's attacks that end one way."""
         attacks = self._attacks(side)
-        value, low, high = self._ratio(side * tally.PER_SIDE + event, attacks)
+        value, low, high = self._ratio(self._distinct[:, :, side * tally.PER_SIDE + event], attacks)
         if not self.exact:
             # The batches cannot scatter if none of them has seen it, so Wilson's is the least.
             count = np.maximum(attacks.sum(axis=1), 1)[self._rows]
@@ -129,17 +129,20 @@ class Measures:
     def damage(self, side: int, per: str, scale: Array | int) -> Estimate:
         """Damage for each "attack" or "round", in hit points."""
         below = self._attacks(side) if per == "attack" else self._distinct[:, :, tally.ROUNDS]
-        ratio = self._ratio(side * tally.PER_SIDE + tally.DAMAGE, below)
+        own = self._distinct[:, :, side * tally.PER_SIDE :]
+        ratio = self._ratio(
+            own[:, :, tally.DAMAGE] - own[:, :, tally.ASIDE] * (per == "attack"), below
+        )
         return Estimate(*(part / scale for part in ratio))
 
     def dice_per_round(self) -> Estimate:
-        return self._ratio(tally.DICE, self._distinct[:, :, tally.ROUNDS])
+        return self._ratio(self._distinct[:, :, tally.DICE], self._distinct[:, :, tally.ROUNDS])
 
     def _attacks(self, side: int) -> Array:
         return self._distinct[:, :, side * tally.PER_SIDE :][:, :, : len(Outcome)].sum(axis=2)
 
-    def _ratio(self, event: int, below: Array) -> Estimate:
-        above = self._distinct[:, :, event] * below.any(axis=1, keepdims=True)  # else it is empty
+    def _ratio(self, above: Array, below: Array) -> Estimate:
+        above = above * below.any(axis=1, keepdims=True)  # else it is empty
         if self.exact:
             ratio = around(divided(above[:, 0], below[:, 0]), 0)
         else:

@@ -525,3 +525,19 @@ def test_a_misspelt_priority_is_named_on_its_fighter():
 def test_a_rule_that_does_nothing_is_warned_of(rules, variant, said):
     with pytest.warns(sim.SimWarning, match=said):
         sim.run(scenario(rules).vary(variants={"only": variant}), duels=10)
+
+
+@pytest.mark.parametrize(("exact", "b"), [(True, "foe"), (False, "foe"), (False, "2 foe")])
+def test_damage_per_attack_leaves_out_what_no_attack_deals(exact, b):
+    keys = {
+        "system": "blank",
+        "max_rounds": 3,
+        "rulebook": {
+            "attack": {"damage": "2"},
+            "actions": {"zap": {"listed": True, "takes": 0, "target": {"damage": "5"}}},
+        },
+        "fighters": {"hero": {"hp": 99}, "foe": {"hp": 99}},
+        "matchups": [{"a": "hero", "b": b}],
+    }
+    row = sim.run(keys, exact=exact, duels=64).summary.iloc[0]
+    assert (row.damage_per_attack_a, row.damage_per_round_a) == approx((2, 7))

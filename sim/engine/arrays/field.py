@@ -21,7 +21,7 @@ from sim.engine.tally import Array, Tally
 from sim.errors import RuleError
 
 Scene = dict[Any, Any]  # what the steps of a turn or a reaction remember, each by fight
-DICE, GAINED, ATTACKS, ONE_BLOW = "dice", "gained", "attacks", "one blow"  # in the ledger
+DICE, GAINED, ATTACKS, ONE_BLOW, ASIDE = "dice", "gained", "attacks", "one blow", "aside"  # counts
 _ZERO = operand(0)
 _TOO_LARGE = (
     f"grows past the limit of {limits.NUMBER:,}. Hold it within bounds, with min(...) where it "
@@ -133,7 +133,14 @@ class Field(Crowd):
         return results.values
 
     def apply(
-        self, rule: Rule, results: Results, me: Array, target: Array, scene: Scene, deed: str
+        self,
+        rule: Rule,
+        results: Results,
+        me: Array,
+        target: Array,
+        scene: Scene,
+        deed: str,
+        attacks: bool = False,
     ) -> None:
         self.ledger.add(DICE, me, results.dice)
         dealers = [self.whose(wound.dealer, me, target) for wound in rule.wounds]
@@ -170,6 +177,8 @@ class Field(Crowd):
                 harm = damage
             self.hurt(victim, damage)
             self.ledger.add((wound.block or deed, tally.HARM), dealer, harm)
+            if not attacks or wound.victim == ME:
+                self.ledger.add(ASIDE, dealer, harm)
 
     def hurt(self, rows: Array, damage: Array) -> None:
         self.hp[rows] = left = self.hp[rows] - damage

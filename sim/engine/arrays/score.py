@@ -5,10 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from sim.engine import tally
-from sim.engine.arrays.field import ATTACKS, DICE, GAINED, ONE_BLOW, Field
+from sim.engine.arrays.field import ASIDE, ATTACKS, DICE, GAINED, ONE_BLOW, Field
 from sim.engine.game import A, B
 from sim.engine.rule import DEAD, FLED
 from sim.engine.tally import BATCHES, Array
+
+_COLUMNS = {ATTACKS: 0, ONE_BLOW: tally.ONE_BLOW, ASIDE: tally.ASIDE}
 
 
 def _are_in(status: Array) -> Array:
@@ -65,8 +67,8 @@ def _count_ledger(field: Field) -> None:
             events[:, tally.DICE] += sums.sum(axis=1)
         elif name == GAINED:
             members[..., tally.TAKEN] += sums[:, : field.size]
-        elif name in (ATTACKS, ONE_BLOW):
-            for column, own in enumerate(sorts, tally.ONE_BLOW * (name == ONE_BLOW)):
+        elif name in _COLUMNS:
+            for column, own in enumerate(sorts, _COLUMNS[name]):
                 by_side(column, own)
         else:
             deed, measure = name

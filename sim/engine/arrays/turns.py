@@ -223,7 +223,7 @@ class Turns(Settling):
             )
         if counted:
             self.count_attacks(troop.side, me, target, results.values[0], results.damage[0])
-        self.apply(rule, results, me, target, scene, action.name)
+        self.apply(rule, results, me, target, scene, action.name, attacks=True)
         self.settle()
         for follows, at in split(results.values[1]) if len(me) else ():
             if follows is not None:

@@ -36,6 +36,7 @@ class Harm(NamedTuple):
     by_state: tuple[tuple[tuple[int, int, float], ...], ...] = ()
 
 
+_ASIDE = [tally.ASIDE, tally.PER_SIDE + tally.ASIDE]
 NO_HARM = Harm(0, np.ones(1).tobytes(), 0.0, np.zeros(tally.EVENTS).tobytes())
 
 
@@ -145,7 +146,7 @@ def _harm(
     dealt = (1 - victim) * tally.PER_SIDE + tally.DAMAGE
     amounts = -np.concatenate([e.change[:, gauge] for _, e, _ in ways])
     damage = np.concatenate([e.events[:, dealt] for _, e, _ in ways])
-    if (amounts != damage).any() or amounts.max() > HARDEST:
+    if (amounts != damage).any() or amounts.max() > HARDEST or events[_ASIDE].any():
         return None
     chances = np.bincount(amounts, np.concatenate([chance * e.chance for chance, e, _ in ways]))
     return Harm(victim, chances.tobytes(), float(events[dealt]), events.tobytes())

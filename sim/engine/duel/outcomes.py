@@ -60,6 +60,8 @@ def sequel_of(
     """`counted` is None unless it is an attack, whose outcome goes into the effect."""
     sets, effect = outcome_of(result, parties, me, target, where)
     values = result.values if counted is None else result.values[1:]
+    if counted is None:
+        effect = effect._replace(aside=effect.damage)
     if counted and result.values:
         return values, sets, effect._replace(outcome=Outcome(result.values[0]))
     return values, sets, effect if any(effect[2:]) else NOTHING

@@ -189,6 +189,7 @@ class _Field(Field):
             dealt, returned = (own.damage, own.returned)[:: 1 if own.by == A else -1]
             more = both.changes + own.changes, both.resets + own.resets
             both = Effect(A, None, both.damage + dealt, *more, both.returned + returned)
+            both = both._replace(aside=both.damage)
         self.made((), tuple(pair for _, sets, _, _ in found for pair in sets), both, None)
 
     def strike(self, swing: int, me: int, target: int, deed: str, counted: bool) -> tuple[Any, ...]:

@@ -173,6 +173,8 @@ class Tables:
                 event[effect.by * tally.PER_SIDE + effect.outcome] = 1
             event[effect.by * tally.PER_SIDE + tally.DAMAGE] = effect.damage
             event[(1 - effect.by) * tally.PER_SIDE + tally.DAMAGE] = effect.returned
+            event[effect.by * tally.PER_SIDE + tally.ASIDE] = effect.aside
+            event[(1 - effect.by) * tally.PER_SIDE + tally.ASIDE] = effect.returned
             event[tally.DICE] = dice
             changes.append(change)
             resets.append(reset)

@@ -49,6 +49,8 @@ class _Duels:
             if any(effect[2:]):
                 events[side + tally.DAMAGE] += effect.damage
                 events[tally.PER_SIDE - side + tally.DAMAGE] += effect.returned
+                events[side + tally.ASIDE] += effect.aside
+                events[tally.PER_SIDE - side + tally.ASIDE] += effect.returned
                 after = moved(self.gauges, values, effect)
                 if told is not None:
                     self.tell_health(values, after, "  " * (len(told) > said))

@@ -94,7 +94,7 @@ class RealField(Field):
             own = self.events[self.side(me) * tally.PER_SIDE :]
             own[Outcome(result.values[0])] += 1
             own[tally.ONE_BLOW] += result.damage[0] >= other.max_hp - (other.out_at or 0)
-        self.apply(rule, result, me, target, deed)
+        self.apply(rule, result, me, target, deed, attacks=True)
         return result.values[1:]
 
     def rank(self, places: Sequence[Place]) -> Order:
@@ -130,7 +130,9 @@ class RealField(Field):
 
     # Changes
 
-    def apply(self, rule: Rule, result: Result, me: int, target: int, deed: str) -> None:
+    def apply(
+        self, rule: Rule, result: Result, me: int, target: int, deed: str, attacks: bool = False
+    ) -> None:
         dealers = [self.member(wound.dealer, me, target) for wound in rule.wounds]
         changes, lost = [], {me: 0, target: 0}
         for owner, name, adds, amount in result.changes:
@@ -149,7 +151,9 @@ class RealField(Field):
             self.members[victim, tally.TAKEN] += damage
             if self.side(dealer) != self.side(victim):
                 self.members[dealer, tally.DEALT] += damage
-                self.events[self.side(dealer) * tally.PER_SIDE + tally.DAMAGE] += damage
+                own = self.events[self.side(dealer) * tally.PER_SIDE :]
+                own[tally.DAMAGE] += damage
+                own[tally.ASIDE] += 0 if attacks and victim != me else damage
                 self.credit(dealer, wound.block or deed, tally.HARM, damage)
         for who, amount in lost.items():
             if amount:
