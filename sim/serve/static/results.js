@@ -90,9 +90,11 @@ export async function find(doing, what, asked) {
   await bench.inTurn(() => {});
   if (!document.body.classList.contains("answering") && $("flip").offsetHeight) $("flip").click();
   fill($("finding"), h("p", { class: "card" }, doing));
+  drawing();  // the plots wait
   try {
     const found = await watched(doing, what, { ...bench.scenario(), asked });
     fill($("finding"));
+    fetchShown();
     return found;
   } catch (fault) {
     fill($("finding"), fault.problems && h("p", { class: "wrong" }, why(fault)));
