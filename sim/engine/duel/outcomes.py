@@ -16,7 +16,7 @@ Sets = tuple[tuple[Any, Any], ...]  # new values of a field's notes
 Parties = tuple[tuple[int, int], ...]  # for each wound: its victim, and who deals it
 
 
-class Homes(NamedTuple):
+class Gauged(NamedTuple):
     """The states that are gauges, by side and name, with the gauge of each."""
 
     gauges: tuple[tuple[tuple[int, str], str], ...]
@@ -24,9 +24,9 @@ class Homes(NamedTuple):
 
 
 def outcome_of(
-    result: Result, parties: Parties, me: int, target: int, where: Homes
+    result: Result, parties: Parties, me: int, target: int, where: Gauged
 ) -> tuple[Sets, Effect]:
-    homes, sets = dict(where.gauges), list[tuple[Any, Any]]()
+    gauge_of, sets = dict(where.gauges), list[tuple[Any, Any]]()
     dealt, lost = [0, 0], [0, 0]  # to each side: by the other, and in all
     adds: list[tuple[str, int]] = []
     resets: dict[str, int] = {}
@@ -39,12 +39,12 @@ def outcome_of(
             sets.append((Fact(owner, name), amount))
         elif name == SPARED:
             lost[side] -= amount
-        elif (side, name) not in homes:
+        elif (side, name) not in gauge_of:
             sets.append(((side, name), amount))
         elif is_added:
-            adds.append((homes[side, name], amount))
+            adds.append((gauge_of[side, name], amount))
         else:
-            resets[homes[side, name]] = amount + where.reserve[side] * (name == HP)
+            resets[gauge_of[side, name]] = amount + where.reserve[side] * (name == HP)
     for side, health in enumerate(HEALTH):
         if health in resets:
             resets[health] -= lost[side]
@@ -55,7 +55,7 @@ def outcome_of(
 
 
 def sequel_of(
-    result: Result, parties: Parties, me: int, target: int, counted: bool | None, where: Homes
+    result: Result, parties: Parties, me: int, target: int, counted: bool | None, where: Gauged
 ) -> tuple[tuple[Any, ...], Sets, Effect]:
     """`counted` is None unless it is an attack, whose outcome goes into the effect."""
     sets, effect = outcome_of(result, parties, me, target, where)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 from sim import limits
 from sim.engine.duel import outcomes
 from sim.engine.duel.branches import Branches
-from sim.engine.duel.outcomes import Homes, Sets
+from sim.engine.duel.outcomes import Gauged, Sets
 from sim.engine.fight import DYING, FALLING, START, Fight, State
 from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Ending, Gauge, Gauges, Judge, Step
 from sim.engine.play import referee
@@ -43,8 +43,8 @@ class Tabled:
         reserve, states = reserve_of(fight), self.lineup.states
         wide = {key: state for key, state in states.items() if state.thresholds is not None}
         self.gauges = [_gauge(side, state, reserve[side]) for (side, _), state in wide.items()]
-        self.homes = {key: gauge.name for key, gauge in zip(wide, self.gauges, strict=True)}
-        self.where = Homes(tuple(self.homes.items()), reserve)
+        self.gauge_of = {key: gauge.name for key, gauge in zip(wide, self.gauges, strict=True)}
+        self.where = Gauged(tuple(self.gauge_of.items()), reserve)
         self.seen: dict[Any, set[Any]] = {}
         self.passed: dict[tuple[Mode, bool], tuple[Mode, bool]] = {}
         self.gauged = {name for _, name in wide}
@@ -156,10 +156,10 @@ class _Field(Field):
         return mode, self.ends_round
 
     def state(self, who: int, name: str) -> Any:
-        home = self.duel.homes.get((who, name))
-        if home is None or self.gauges is None:
+        gauge = self.duel.gauge_of.get((who, name))
+        if gauge is None or self.gauges is None:
             return self[who, name]
-        return self.gauges._value(home) - (self.duel.where.reserve[who] if name == HP else 0)
+        return self.gauges._value(gauge) - (self.duel.where.reserve[who] if name == HP else 0)
 
     def facts(self, rule: Rule, me: int, target: int) -> tuple[Any, ...]:
         if self.moved and (

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sim.engine import tally
 from sim.engine.duel.branches import Branches, branches
 from sim.engine.duel.fixed_order import HARDEST, NO_HARM, FixedOrder, Harm, Health, laid_out
-from sim.engine.duel.outcomes import Homes, outcome_of
+from sim.engine.duel.outcomes import Gauged, outcome_of
 from sim.engine.duel.tabled import Mode, Tabled
 from sim.engine.fight import Combatant, Fight
 from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Gauge, Gauges, Step
@@ -103,7 +103,7 @@ class _Walk(Tabled):
 
     def gauge_of(self, fact: Fact, side: int) -> Gauge | None:
         whose = {ME: side, TARGET: 1 - side}.get(fact.owner)
-        return None if whose is None else self.named.get(self.homes.get((whose, fact.name), ""))
+        return None if whose is None else self.named.get(self.gauge_of.get((whose, fact.name), ""))
 
     def health_of(self, side: int) -> Health:
         rule, gauge = self.sides[side].status, self.named[HEALTH[side]]
@@ -238,7 +238,7 @@ def _odds(
     counted: bool,
     more_dice: float,
     full: int,
-    where: Homes,
+    where: Gauged,
 ) -> _Odds:
     """Without a rule, it is a step between attacks."""
     results, dice = rule.odds(values) if rule else ({Result(()): 1.0}, 0.0)

@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sim import limits, systems
+from sim import limits
 from sim.engine.battle import Battle
 from sim.engine.fight import DUEL, Group
 from sim.engine.game import A, B
@@ -26,6 +26,7 @@ from sim.rulebook.priorities import priorities
 from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import Alone, Sheet
 from sim.rulebook.terms import sound
+from sim.systems import games
 from sim.systems.base import Impossible, System
 from sim.systems.book import common
 from sim.systems.book.common import Fighter, Reader, mark_of, own_blocks
@@ -47,8 +48,8 @@ def text_layer(text: str, name: str, shipped: bool = False) -> Layer:
 
 @cache
 def shipped(name: str) -> Rulebook:
-    path = systems.books()[name]
-    layer = text_layer(systems.book_text(name), f"the {name} rulebook", shipped=True)
+    path = games.books()[name]
+    layer = text_layer(games.book_text(name), f"the {name} rulebook", shipped=True)
     parent = layer.table.get("extends", "blank")
     base = shipped(parent) if name != "blank" else Rulebook(name, Book(), Reader())
     if (path.parent / "reader.py").exists():
@@ -64,7 +65,7 @@ def find(
     """A shipped book, a file, or a book written out as a table at `place`. None if it is none."""
     if isinstance(name, Mapping):
         path, stem, layer = None, "rulebook", Layer(name, place)
-    elif fold(str(name)) in (books := {fold(one): one for one in systems.books()}):
+    elif fold(str(name)) in (books := {fold(one): one for one in games.books()}):
         return shipped(books[fold(str(name))])
     elif isinstance(name, str) and name.casefold().endswith(".toml"):
         file = name.replace("\\", "/")
@@ -80,7 +81,7 @@ def find(
         parent, lambda key: layer.place(("extends", *key)), folder, shown_in, (*within, path)
     )
     if base is None:
-        fix = f'there is no rulebook "{parent}". {suggest(parent, systems.books())}'
+        fix = f'there is no rulebook "{parent}". {suggest(parent, games.books())}'
         raise SimError(layer.place(("extends",))._replace(message=fix))
     book = replace(base.book, title=stem) if base.name == "blank" else base.book
     own = (*base.own, (layer.table, layer.text))
@@ -272,4 +273,4 @@ _FIRST = {"a": A, "b": B}
 
 
 def _shipped(rulebook: Rulebook) -> Rulebook | None:
-    return shipped(rulebook.name) if rulebook.name in systems.books() else None
+    return shipped(rulebook.name) if rulebook.name in games.books() else None
