@@ -8,14 +8,21 @@ import numpy as np
 import pandas as pd
 
 import sim
-from reports.study import drawing, fifth_parties
-from reports.study.fifth_parties import NAMES, SETTINGS, TIERS
+from reports.study import drawing, fifth_casters, fifth_parties
+from reports.study.fifth_encounters import FIGHTS, NAMES, SETTINGS, TIERS
 from reports.study.running import HOW
-from reports.study.words import Section, blocks, change, page, series, share, table, which
+from reports.study.words import SURE, Section, blocks, change, page, series, share, table, which
 from sim import systems
 
 MODELS = ("ac", "hybrid", "protection")
-CLASSES = ("fighter", "barbarian", "rogue", "paladin", "ranger", "monk")
+CLASSES: dict[str, dict[str, Any]] = {  # as they fight once the fight is under way
+    "fighter": {"priorities": ["attack"]},
+    "barbarian": {},
+    "rogue": {"sneak_attack_is": "always earned"},
+    "paladin": {"spells": []},
+    "ranger": {},
+    "monk": {"priorities": ["attack", "flurry of blows"]},
+}
 SAMPLE = 12  # creatures of each tier
 SPLITS = (1, 2, 3, 4, 6, 12)  # blows that share 12d6
 KNIGHT = {"hp": 1000, "armor": "plate", "shield": "shield", "attacks": []}
@@ -29,7 +36,7 @@ def _foes(least: int, most: int) -> list[str]:
         name
         for name, keys in every.items()
         if least <= keys["challenge"] <= most
-        and "spells" not in keys.get("left_out", "")
+        and keys.keys().isdisjoint(("casting", "lacks"))
         and "," not in name
         and any(attack.get("count", 1) for attack in keys["attacks"])
     ]
@@ -50,9 +57,10 @@ def _turns(fighters: dict[str, Any], a: list[str], b: list[str]) -> pd.DataFrame
 
 def _tier(level: int) -> dict[str, pd.DataFrame]:
     foes = _foes(*TIERS[level])
-    breathless = {name: {"extends": name, "area": "none"} for name in foes}
+    plain = {"area": "none", "effects": [], "legendary_actions": 0}
+    breathless = {name: {"extends": name} | plain for name in foes}
     champion = {"class": "fighter", "level": level, "weapon": "greatsword", "shield": "none"}
-    champion["style"] = "great weapon fighting"
+    champion |= {"style": "great weapon fighting", "priorities": ["attack"]}
     champions = {"plain": champion, "powered": champion | {"power_attack": True}}
     taken = _turns(breathless | {"plate wearer": KNIGHT}, foes, ["plate wearer"]).droplevel("b")
     dealt = _turns(breathless | champions, [*champions], foes)
@@ -127,8 +135,13 @@ def _blows() -> Section:
         f"{n} × {12 // n}d6": {"hp": 1, "attacks": f"{n} blows +7 ({12 // n}d6 slashing)"}
         for n in SPLITS
     }
-    heroes = [f"{name} {level}" for name in CLASSES for level in TIERS]
-    means = _turns(split | {"wearer": KNIGHT}, [*split, *heroes], ["wearer"]).droplevel("b")
+    heroes = {
+        f"{name} {level}": {"class": name, "level": level} | keys
+        for name, keys in CLASSES.items()
+        for level in TIERS
+    }
+    fighters = split | heroes | {"wearer": KNIGHT}
+    means = _turns(fighters, [*split, *heroes], ["wearer"]).droplevel("b")
     ratios, (one, *_, many) = _ratio(means, "protection"), split
     by_class = {name: np.mean([ratios[f"{name} {level}"] for level in TIERS]) for name in CLASSES}
     ranked = sorted(by_class, key=by_class.__getitem__, reverse=True)
@@ -144,7 +157,8 @@ def _blows() -> Section:
                 [[name, *(f"{means.loc[name, m]:.1f}" for m in MODELS)] for name in split],
             ),
             "The change in each class's turn under Protection, against the same armor. The paladin "
-            "smites and the monk spends ki; the fighter does not surge.",
+            "smites, the rogue has Sneak Attack and the monk spends ki; the fighter does not "
+            "surge.",
             table(
                 ["class", *(f"level {level}" for level in TIERS)],
                 [
@@ -182,7 +196,8 @@ def _power_attack(tiers: dict[int, dict[str, pd.DataFrame]]) -> Section:
 def write() -> str:
     tiers = {level: _tier(level) for level in TIERS}
     parties = fifth_parties.measure()
-    sections = [_by_tier(tiers), _blows(), _power_attack(tiers), *fifth_parties.sections(parties)]
+    sections = [*fifth_parties.sections(parties), fifth_casters.section()]
+    sections += [_by_tier(tiers), _blows(), _power_attack(tiers)]
     return page(
         "# Does armor as damage reduction work in 5e?",
         fifth_parties.answer(parties),
@@ -191,13 +206,25 @@ def write() -> str:
         "\n".join(section.bullet() for section in sections),
         *(section.text() for section in sections),
         "## Assumptions, and how to reproduce this",
-        "The rules, builds and what is left out are in [the manual](../docs/systems/5e.md). **The "
-        "cleric and wizard are stand-ins**, and creatures have no spells, conditions or legendary "
-        "actions, so compare the settings with each other and not with your table. Reduction comes "
-        "before resistance, and does not stop riders, breaths or spells. The encounters are our "
-        "choice.",
-        f"The damage of a turn is exact, and leaves breaths out. Each tier has up to {SAMPLE} "
-        "creatures without spells or other forms, evenly spaced by challenge rating. Each party's "
-        f"figure is from {fifth_parties.FIGHTS:,} fights.",
+        "\n".join(
+            [
+                "- **The characters** are sim's standard builds, with their spells and class "
+                "features. They stand in one rank, pick foes at random, and save nothing for a "
+                "later fight. Nobody changes gear or tactics to suit a rule. The builds, and what "
+                "no rule plays, are in [the manual](../docs/systems/5e.md).",
+                "- **The encounters** are our choice. Creatures use their spells, riders and "
+                "legendary actions. There is no grid: nobody flies or keeps their distance, and an "
+                "area catches a number of foes that follows from its size (`crowding`), and no ally.",
+                "- **Reduction** comes before resistance (`armor_comes`), and stops weapons alone "
+                "(`armor_stops`): not riders, smites, breaths or spells. Natural armor becomes "
+                "reduction too, while shields and Mage Armor stay in Armor Class.",
+                f"- **A party's figures** are each from {FIGHTS:,} fights, and ± is the 95% margin, "
+                "which covers the dice and not our choices. A difference counts only if it is over "
+                f"{SURE} times its margin.",
+                "- **The damage of a turn** is exact, and is that of weapons, without breaths, "
+                f"legendary actions or conditions. Each tier has up to {SAMPLE} creatures that have "
+                "no spells or other forms, evenly spaced by challenge rating.",
+            ]
+        ),
         "```sh\npython -m reports.study 5e\nsim run 5e-armor\n```",
     )

@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from math import hypot
+from math import ceil, hypot
 from typing import Any, NamedTuple
 
 from sim.stats import noise
@@ -41,6 +41,16 @@ class Figure(NamedTuple):
 
     def less(self, other: Figure) -> Figure:
         return Figure(self.value - other.value, hypot(self.margin, other.margin))
+
+    def percent(self, digits: int = 0) -> str:
+        return f"{share(self.value, digits)} ± {self._points(digits)}"
+
+    def in_points(self, digits: int = 1) -> str:
+        return f"{signed(self.value, digits)} ± {self._points(digits)}"
+
+    def _points(self, digits: int) -> str:
+        """Rounded up, so that a sampled figure never looks exact."""
+        return f"{ceil(self.margin * 10 ** (2 + digits)) / 10**digits:.{digits}f}"
 
     def sign(self) -> int:
         """1 or -1 if it is surely above or below 0, and 0 if that is within the noise."""
