@@ -214,16 +214,16 @@ def write() -> str:
                 "no rule plays, are in [the manual](../docs/systems/5e.md).",
                 "- **The encounters** are our choice. Creatures use their spells, riders and "
                 "legendary actions. There is no grid: nobody flies or keeps their distance, and an "
-                "area catches a number of foes that follows from its size (`crowding`), and no ally.",
+                "area catches foes according to its size (`crowding`), and no ally.",
                 "- **Reduction** comes before resistance (`armor_comes`), and stops weapons alone "
                 "(`armor_stops`): not riders, smites, breaths or spells. Natural armor becomes "
                 "reduction too, while shields and Mage Armor stay in Armor Class.",
-                f"- **A party's figures** are each from {FIGHTS:,} fights, and ± is the 95% margin, "
-                "which covers the dice and not our choices. A difference counts only if it is over "
-                f"{SURE} times its margin.",
+                f"- **A party's figures** are each from {FIGHTS:,} fights, and ± is the 95% "
+                "margin, which covers the dice and not our choices. A difference counts only if "
+                f"it is over {SURE} times its margin.",
                 "- **The damage of a turn** is exact, and is that of weapons, without breaths, "
-                f"legendary actions or conditions. Each tier has up to {SAMPLE} creatures that have "
-                "no spells or other forms, evenly spaced by challenge rating.",
+                f"legendary actions or conditions. Each tier has up to {SAMPLE} creatures that "
+                "have no spells or other forms, evenly spaced by challenge rating.",
             ]
         ),
         "```sh\npython -m reports.study 5e\nsim run 5e-armor\n```",

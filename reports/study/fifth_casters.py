@@ -76,10 +76,8 @@ def _plot(costs: pd.DataFrame) -> str:
     encounters = [own for _, own in costs.groupby(["level", "b"], sort=False)]
     places = np.arange(len(encounters))
     for turn, (party, (colour, marker)) in enumerate(_LOOKS.items()):
-        moved = [
-            _cost(own, party, "protection").less(_cost(own, party, "ac")) for own in encounters
-        ]
-        values, margins = 100 * np.array(moved).T
+        pairs = ([_cost(own, party, rule) for rule in RULES[:2]] for own in encounters)
+        values, margins = 100 * np.array([after.less(before) for before, after in pairs]).T
         heights = places + 0.24 * turn - 0.12
         ax.errorbar(values, heights, xerr=margins, fmt=marker, ms=5, color=colour, label=party)
     for place in places[:: 2 * len(KINDS)]:
@@ -95,14 +93,13 @@ def _casters_share(rule: str, level: int) -> Figure:
     """Of the standard party's damage, over the encounters that they meet one at a time."""
     rows = pick(fought(STANDARD, rule).members, level=level)
     casts = rows["fighter"].str.startswith(PARTIES["casters"])
-    # Damage that one member deals, another does not: so margins are added, the most they can be.
-    (spells, doubt), (weapons, other) = (
-        (
-            own["damage_dealt"].sum(),
-            np.linalg.norm(margin(own, "damage_dealt").groupby(own["b"]).sum()),
-        )
-        for own in (rows[casts], rows[~casts])
-    )
+
+    def dealt(own: pd.DataFrame) -> Figure:
+        # Members of one fight are not independent, so their margins add up.
+        margins = margin(own, "damage_dealt").groupby(own["b"]).sum()
+        return Figure(own["damage_dealt"].sum(), np.linalg.norm(margins))
+
+    (spells, doubt), (weapons, other) = dealt(rows[casts]), dealt(rows[~casts])
     whole = spells + weapons
     return Figure(spells / whole, (weapons * doubt + spells * other) / whole**2)
 

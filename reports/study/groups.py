@@ -172,7 +172,7 @@ def crowds(scenario: sim.Scenario) -> Section:
 def write() -> str:
     scenario = sim.Scenario.load(SCENARIOS / f"{_FILE}.toml")
     results, groups = sim.run(scenario, **HOW), scenario.to_dict()["groups"]
-    armor = pick(results._worn(), wearer="a")
+    armor = pick(results._of_side_a()._worn(), wearer="a")
     sections = [worth(armor, results.method), danger(results.summary), crowds(scenario)]
     return page(
         "# What is armor worth against one big foe, and against many small ones?",

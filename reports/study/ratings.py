@@ -28,7 +28,7 @@ def _kind(cell: Cell) -> str:
     )
 
 
-def agreeing(found: pd.DataFrame, fitted: float) -> Section:
+def agreeing(found: pd.DataFrame) -> Section:
     kinds = {"all": found, **dict(list(found.groupby("kind")))}
     agreed = {kind: answers.agreement(rows) for kind, rows in kinds.items()}
     ranked = answers.by_surprise(found[found["printed"] <= 20])
@@ -58,9 +58,9 @@ def agreeing(found: pd.DataFrame, fitted: float) -> Section:
                     for kind, one in agreed.items()
                 ],
             ),
-            "At the level of its printed rating, the median creature costs the party "
-            f"{share(fitted, 1)} of its hit points; sim calls {share(rating.FAIR)} fair. "
-            "These miss by the most:",
+            f"The {share(rating.FAIR)} that sim calls fair was chosen to bring the median of all "
+            "near 1, and nothing else was fitted. These miss by the most, and "
+            "[the manual](../docs/reference/ratings.md) says why:",
             table(
                 ["creature", "kind", "printed", "measured"],
                 [
@@ -111,10 +111,7 @@ def write() -> str:
     cells = scale.solver.plan.cells
     found = rating.rated(scale).assign(kind=list(map(_kind, cells)))
     printed = found[found["variant"] == found["variant"][0]]
-    rated = printed[printed["printed"].between(1, 20)]
-    runner = scale.solver.fresh(scale.solver.asked_duels)
-    costs = scale.cost(runner, [cells[row] for row in rated.index], list(rated["printed"]))
-    sections = [under_protection(found), agreeing(printed, pd.Series(costs.value).median())]
+    sections = [under_protection(found), agreeing(printed)]
     return page(
         "# How strong is each monster, and what does Protection do to it?",
         "A creature's measured rating is the level at which a fighter, a cleric, a rogue and a "

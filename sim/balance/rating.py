@@ -28,7 +28,9 @@ from sim.stats.noise import CLOSE
 from sim.stats.rows import frame, joined_notes
 from sim.systems.base import Impossible, System
 
-FAIR = 0.2  # the share of its hit points that a fair fight costs the party
+# The share of its hit points that a fair fight costs the party. Fitted: it is about what the median
+# creature of fifth edition costs at its printed rating.
+FAIR = 0.15
 DEADLIER, WEAKER, SAME, OFF_THE_SCALE = "deadlier", "weaker", "same", "off the scale"
 _CROWDS = (16, 8, 4, 2)  # of a creature that is too weak for the lowest party
 _STEEPNESS = 1.6  # the odds of losing a hit point fall about as the level to this power

@@ -12,7 +12,7 @@ from sim.cli import cli
 from sim.stats.difficulty import in_words
 
 # Nobody misses. A monster acts first and is felled by one blow, so it deals its blow just once,
-# to a party of level L that has 400 L hit points: a blow of 80 L costs them a fifth.
+# to a party of level L that has 400 L hit points: a blow of 60 L costs them 15%.
 LEVELS = [1, 2, 3, 4, 6, 8]
 BOOK = {
     "party": {"members": "4 hero {level}", "levels": LEVELS},
@@ -29,47 +29,47 @@ def monsters(**blows):
 
 
 def between(low, high, blow):
-    """The level at which a straight line between two levels' costs passes a fifth."""
+    """The level at which a straight line between two levels' costs passes 15%."""
     hard, easy = (min(blow, 100 * level) / (400 * level) for level in (low, high))
-    return low + (high - low) * (hard - 0.2) / (hard - easy)
+    return low + (high - low) * (hard - 0.15) / (hard - easy)
 
 
 @pytest.mark.parametrize("printed", [0, 1, 8, 30])
-def test_a_rating_is_where_the_cost_is_a_fifth_whatever_is_printed(printed):
-    scenario = monsters(ogre=200, giant=400).vary(fighters={"ogre": {"challenge": printed}})
+def test_a_rating_is_where_the_cost_is_fair_whatever_is_printed(printed):
+    scenario = monsters(ogre=150, giant=300).vary(fighters={"ogre": {"challenge": printed}})
     found = sim.rate(["ogre", "giant"], scenario)
     assert " ".join(found).startswith("fighter variant rating rating_low rating_high printed")
-    assert list(found.rating) == pytest.approx([between(2, 3, 200), between(4, 6, 400)])
+    assert list(found.rating) == pytest.approx([between(2, 3, 150), between(4, 6, 300)])
     assert found.printed[0] == printed
 
 
 def test_the_ends_of_the_scale():
-    scenario = monsters(rat=1, orc=30, titan=900).vary(fighters={"titan": {"hp": 50}})
+    scenario = monsters(rat=1, orc=22, titan=900).vary(fighters={"titan": {"hp": 50}})
     rat, orc, titan = sim.rate("all", scenario).to_dict("records")
     assert (rat["rating"], rat["rating_high"]) == (0, 1 / 16) and "even 16" in rat["notes"]
-    assert 1 / 4 < orc["rating"] < 1 / 2  # two cost 15%, and four nearly 30%
+    assert 1 / 4 < orc["rating"] < 1 / 2  # two cost 11%, and four about 20%
     assert (titan["rating"], titan["rating_low"]) == (inf, 8)
 
 
 def test_which_monsters_a_rule_makes_deadlier():
-    scenario = monsters(ogre=200, giant=400, imp=100).vary(
+    scenario = monsters(ogre=150, giant=300, imp=100).vary(
         variants={
             "printed": {},
-            "rule": {"fighters": {"ogre": {"blow": 300}, "giant": {"blow": 200}}},
+            "rule": {"fighters": {"ogre": {"blow": 225}, "giant": {"blow": 150}}},
         }
     )
     found = sim.rate("all", scenario)
     assert list(found.verdict) == ["", "", "", "deadlier", "weaker", "same"]
-    assert found.change[3] == pytest.approx(between(3, 4, 300) - between(2, 3, 200))
+    assert found.change[3] == pytest.approx(between(3, 4, 225) - between(2, 3, 150))
     said = answers.of_ratings(found)[0]
     assert "1 deadlier (ogre from 2.60 to 3.8)" in said and "1 weaker (giant" in said
     assert len(sim.plots.ratings(found).legends[0].get_texts()) == 2
 
 
 def test_the_interval_holds_the_true_rating():
-    book = BOOK | {"attack": {"hit": "true", "damage": "4 * d100"}}
-    one, two = (sum(min(4 * die, hp) for die in range(1, 101)) / 400 / hp for hp in (100, 200))
-    true = 1 + (one - 0.2) / (one - two)
+    book = BOOK | {"attack": {"hit": "true", "damage": "2 * d100"}}
+    one, two = (sum(min(2 * die, hp) for die in range(1, 101)) / 400 / hp for hp in (100, 200))
+    true = 1 + (one - 0.15) / (one - two)
     scenario = monsters(ogre=1).vary(system=book)
     rows = [sim.rate("ogre", scenario, seed=seed).iloc[0] for seed in range(20)]
     assert sum(row.rating_low <= true <= row.rating_high for row in rows) >= 18
@@ -87,7 +87,7 @@ def test_ratings_rise_with_hit_points_and_damage(system):
 def test_tuning_to_a_rating_and_to_a_difficulty():
     scenario = monsters(ogre=1).vary(matchups=[{"a": "4 hero 2", "b": "ogre"}])
     (row,) = sim.tune(scenario, "b.blow", (1, 500), "rating=3").to_dict("records")
-    assert (row["b.blow"], row["status"]) == (240, "reached")
+    assert (row["b.blow"], row["status"]) == (180, "reached")
     assert (row["rating"], row["goal"]) == pytest.approx((3, 3))
     # One ogre can take no more than one hero's 200 of the party's 800.
     low, high = (
@@ -138,7 +138,7 @@ def test_the_budget_of_fifth_edition():
 
 
 def test_the_command(tmp_path):
-    (file := tmp_path / "rule.toml").write_text(monsters(ogre=200).to_toml())
+    (file := tmp_path / "rule.toml").write_text(monsters(ogre=150).to_toml())
 
     def printed(*words):
         command = ["rate", "ogre", "--file", str(file), *map(str, words)]
@@ -146,7 +146,7 @@ def test_the_command(tmp_path):
 
     assert "ogre rates 2.60" in printed("--plot", tmp_path / "plot.png")
     assert (tmp_path / "plot.png").exists()
-    (row,) = json.loads(printed("--b.blow", 100, "--times", 2, "--format", "json"))
+    (row,) = json.loads(printed("--b.blow", 75, "--times", 2, "--format", "json"))
     assert row["rating"] == pytest.approx(2.6)
     (row,) = json.loads(printed("--party", "2 hero {level}", "--format", "json"))
     assert row["rating"] == pytest.approx(5.2)

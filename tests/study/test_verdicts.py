@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))  # reports/ is not part of th
 from reports.study import (
     d100,
     doubts,
+    fifth_casters,
     foes,
     layered,
     rebalancing,
@@ -137,3 +138,18 @@ def test_rare_events_and_lower_bounds_stay_visible():
 def test_wrapping_never_starts_a_list_or_a_quotation(tail):
     text = words.page(f"{'word ' * 19}words {tail}")
     assert text.splitlines()[1].startswith("words")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "said"),
+    [
+        (0.05, 0.10, "**Yes:** the casters are ahead"),
+        (-0.05, -0.10, "**Yes:** the warriors are ahead"),
+        (0.05, 0.055, "within the noise"),
+        (0.0, 0.10, "opens one,** in favour of the casters"),
+        (-0.05, 0.10, "round,** in favour of the casters"),
+        (0.10, 0.05, "narrows the gap, in favour of the warriors"),
+    ],
+)
+def test_the_gap_between_casters_and_warriors(before, after, said):
+    assert said in fifth_casters.verdict(Figure(before, 0.005), Figure(after, 0.005))
