@@ -26,7 +26,7 @@ class Gauged(NamedTuple):
 def outcome_of(
     result: Result, parties: Parties, me: int, target: int, where: Gauged
 ) -> tuple[Sets, Effect]:
-    gauge_of, sets = dict(where.gauges), list[tuple[Any, Any]]()
+    gauge_names, sets = dict(where.gauges), list[tuple[Any, Any]]()
     dealt, lost = [0, 0], [0, 0]  # to each side: by the other, and in all
     adds: list[tuple[str, int]] = []
     resets: dict[str, int] = {}
@@ -39,12 +39,12 @@ def outcome_of(
             sets.append((Fact(owner, name), amount))
         elif name == SPARED:
             lost[side] -= amount
-        elif (side, name) not in gauge_of:
+        elif (side, name) not in gauge_names:
             sets.append(((side, name), amount))
         elif is_added:
-            adds.append((gauge_of[side, name], amount))
+            adds.append((gauge_names[side, name], amount))
         else:
-            resets[gauge_of[side, name]] = amount + where.reserve[side] * (name == HP)
+            resets[gauge_names[side, name]] = amount + where.reserve[side] * (name == HP)
     for side, health in enumerate(HEALTH):
         if health in resets:
             resets[health] -= lost[side]

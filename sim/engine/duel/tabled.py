@@ -43,8 +43,8 @@ class Tabled:
         reserve, states = reserve_of(fight), self.lineup.states
         wide = {key: state for key, state in states.items() if state.thresholds is not None}
         self.gauges = [_gauge(side, state, reserve[side]) for (side, _), state in wide.items()]
-        self.gauge_of = {key: gauge.name for key, gauge in zip(wide, self.gauges, strict=True)}
-        self.where = Gauged(tuple(self.gauge_of.items()), reserve)
+        self.gauge_names = {key: gauge.name for key, gauge in zip(wide, self.gauges, strict=True)}
+        self.where = Gauged(tuple(self.gauge_names.items()), reserve)
         self.seen: dict[Any, set[Any]] = {}
         self.passed: dict[tuple[Mode, bool], tuple[Mode, bool]] = {}
         self.gauged = {name for _, name in wide}
@@ -156,7 +156,7 @@ class _Field(Field):
         return mode, self.ends_round
 
     def state(self, who: int, name: str) -> Any:
-        gauge = self.duel.gauge_of.get((who, name))
+        gauge = self.duel.gauge_names.get((who, name))
         if gauge is None or self.gauges is None:
             return self[who, name]
         return self.gauges._value(gauge) - (self.duel.where.reserve[who] if name == HP else 0)

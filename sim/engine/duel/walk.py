@@ -103,7 +103,8 @@ class _Walk(Tabled):
 
     def gauge_of(self, fact: Fact, side: int) -> Gauge | None:
         whose = {ME: side, TARGET: 1 - side}.get(fact.owner)
-        return None if whose is None else self.named.get(self.gauge_of.get((whose, fact.name), ""))
+        name = "" if whose is None else self.gauge_names.get((whose, fact.name), "")
+        return self.named.get(name)
 
     def health_of(self, side: int) -> Health:
         rule, gauge = self.sides[side].status, self.named[HEALTH[side]]
