@@ -20,7 +20,6 @@ from sim import limits
 from sim.dice import Dice, mean_throws
 from sim.errors import Problem
 from sim.rulebook import grid, terms
-from sim.rulebook.columns import columns
 from sim.rulebook.terms import (
     CONST,
     LATER,
@@ -37,7 +36,7 @@ from sim.rulebook.terms import (
     total,
 )
 from sim.rulebook.throwing import COMBINE, Failed, die_name, value
-from sim.rulebook.values import NUMBERS, Wrong, exact
+from sim.rulebook.values import NUMBERS, exact
 
 Odds = tuple[dict[Any, float], float]  # each value's chance, and the mean number of dice thrown
 _APART = "apart"  # marks a head and its readers, taken out of a larger term
@@ -268,13 +267,8 @@ def _readers(term: Term, rolls: int) -> tuple[Term, ...]:
 
 def _groups(readers: tuple[Term, ...], pivot: Term) -> dict[tuple[Any, ...], float]:
     groups: dict[tuple[Any, ...], float] = {}
-    faces = _Search().odds(pivot)[0]
-    rows: Iterable[tuple[Any, ...]]
-    try:
-        rows = zip(*columns(readers, pivot, faces), strict=True)
-    except Wrong:  # perhaps only in a branch that those faces never take
-        rows = (_row(readers, pivot, face) for face in faces)
-    for seen, chance in zip(rows, faces.values(), strict=True):
+    for face, chance in _Search().odds(pivot)[0].items():
+        seen = _row(readers, pivot, face)
         groups[seen] = groups.get(seen, 0.0) + chance
     return groups
 

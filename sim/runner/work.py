@@ -21,7 +21,7 @@ from sim.engine.duel.kernel import Kernel
 from sim.engine.duel.moves import Moves
 from sim.engine.duel.race import Race, RaceKernel
 from sim.engine.duel.tables import Tables
-from sim.engine.duel.walk import from_fight
+from sim.engine.duel.walk import order_of
 from sim.engine.duel.wounds import TooWide
 from sim.engine.game import Game
 from sim.engine.identity import spawn_key
@@ -44,6 +44,7 @@ class Task(NamedTuple):
     foreign: bool = False  # it runs a user's code
 
 
+TOGETHER = 32  # tasks that go through each stage before the next, while its code is in the cache
 _FEW_BRANCHES = 2000  # tables of so many take about as long as the array kernel needs to start
 _DUELS_A_BRANCH = 20  # that the array kernel plays in the time of one more
 
@@ -69,8 +70,7 @@ class Prepared:
             raise TooLargeError(NOT_EXACT)
         self.game, self.max_rounds, self.foreign, self.budget = game, max_rounds, foreign, budget
         self.race: Race | None = None
-        order = from_fight(game.fight) if isinstance(game, Battle) else None
-        if order := order or from_tables(self.tables):
+        if order := order_of(game) or from_tables(self.tables):
             with suppress(TooWide):
                 self.race = Race(order, max_rounds)
 
@@ -104,28 +104,33 @@ class Prepared:
 def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
     """`run` names the run, so that nothing built for one is used in the next."""
     done = []
-    for game, max_rounds, duels, seed, stream, chunk, foreign in tasks:
-        if duels is None:
-            done.append(Prepared(game, max_rounds, foreign).solve())
-        else:
-            kernel, key = _last.kernel(game, max_rounds, duels, foreign, run)
-            found = kernel.sample((seed, *key, stream), duels, chunk)
-            done.append(found if game.by_member else replace(found, detail=None))
+    for start in range(0, len(tasks), TOGETHER):
+        some = tasks[start : start + TOGETHER]
+        for task in some:
+            order_of(task.game)
+        keys = {game: spawn_key(game) for game in {task.game for task in some if task.duels}}
+        for game, max_rounds, duels, seed, stream, chunk, foreign in some:
+            if duels is None:
+                done.append(Prepared(game, max_rounds, foreign).solve())
+            else:
+                kernel = _last.kernel(game, max_rounds, duels, foreign, run)
+                found = kernel.sample((seed, *keys[game], stream), duels, chunk)
+                done.append(found if game.by_member else replace(found, detail=None))
     return done
 
 
 def _kernel(
     game: Game, max_rounds: int, duels: int, foreign: bool, run: str
-) -> tuple[Kernel | RaceKernel | ArrayKernel, tuple[int, ...]]:
+) -> Kernel | RaceKernel | ArrayKernel:
     if not isinstance(game, Battle):
-        return Prepared(game, max_rounds, foreign).kernel(duels), spawn_key(game)
+        return Prepared(game, max_rounds, foreign).kernel(duels)
     if not game.by_member:
         with suppress(UnwieldyError):
             budget = min(_FEW_BRANCHES + duels // _DUELS_A_BRANCH, limits.BRANCHES)
-            return Prepared(game, max_rounds, foreign, budget).kernel(duels), spawn_key(game)
+            return Prepared(game, max_rounds, foreign, budget).kernel(duels)
     from sim.engine.arrays.kernel import ArrayKernel
 
-    return ArrayKernel(game.fight, max_rounds, weight_of(game)), spawn_key(game)
+    return ArrayKernel(game.fight, max_rounds, weight_of(game))
 
 
 class _Last(threading.local):

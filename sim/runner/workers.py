@@ -15,13 +15,14 @@ from sim import progress
 from sim.engine.tally import Tally
 from sim.errors import SimError
 from sim.runner.pool import in_workers
-from sim.runner.work import Task, chunks_of, perform, weight_of
+from sim.runner.work import TOGETHER, Task, chunks_of, perform, weight_of
 
 Call = Callable[[], list[Tally]]
 
 _PATIENCE = 10  # seconds to wait for a cluster's scheduler, and then for its first worker
 _WORTH_WORKERS = 2.5  # seconds of work; starting them takes about one
 _PARCEL = 0.15  # seconds of work sent at a time
+_AT_HOME = 0.5  # seconds of work done here between looks at the clock
 
 
 def _guess(task: Task) -> float:
@@ -34,7 +35,7 @@ def _guess(task: Task) -> float:
 
 def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> Iterator[Tally]:
     """Each task's tally, in order. With `jobs` None, workers start only if they would gain."""
-    run, done, pace = uuid4().hex, 0, 1.0
+    run, done, count, pace = uuid4().hex, 0, 1, 1.0
     guesses = list(map(_guess, tasks))
     left = total = sum(guesses)
     with progress.fighting(total) as advance:
@@ -43,12 +44,14 @@ def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> I
             while done < len(tasks) and (
                 alone or left * pace < _WORTH_WORKERS or done + 1 == len(tasks)
             ):
-                yield from perform(tasks[done : done + 1], run)
-                left -= guesses[done]
-                advance(guesses[done])
-                done += 1
+                some = tasks[done : done + count]
+                yield from perform(some, run)
+                guessed = sum(guesses[done : done + count])
+                left, done = left - guessed, done + len(some)
+                advance(guessed)
                 if (spent := time.perf_counter() - started) > 0.3:
                     pace = spent / (total - left)
+                count = max(min(2 * count, TOGETHER, int(done * _AT_HOME / (spent + 1e-9))), 1)
         if done == len(tasks):
             return
         parcels = list(_parcels(tasks[done:], min(_PARCEL / pace, left / 8)))

@@ -10,7 +10,8 @@ from math import ceil, exp, floor, isnan, log, nan
 from typing import NamedTuple
 
 from sim import limits
-from sim.engine.duel.any_health import AnyHealth, order_of
+from sim.engine.duel.any_health import AnyHealth
+from sim.engine.duel.walk import order_of
 from sim.engine.duel.wounds import TooWide
 from sim.engine.game import Game
 from sim.errors import RuleError, TooLargeError

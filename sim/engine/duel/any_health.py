@@ -6,18 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.battle import Battle
 from sim.engine.duel.fixed_order import FixedOrder, Health
 from sim.engine.duel.race import Race
-from sim.engine.duel.walk import from_fight
+from sim.engine.duel.walk import order_of
 from sim.engine.duel.wounds import DOWN, STANDING
 from sim.engine.game import Game
 
 _MOST_CHANCES = 1 << 20
-
-
-def order_of(game: Game) -> FixedOrder | None:
-    return from_fight(game.fight) if isinstance(game, Battle) and not game.by_member else None
 
 
 class AnyHealth:

@@ -11,12 +11,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sim.engine import tally
+from sim.engine.battle import Battle
 from sim.engine.duel.branches import Branches, branches
 from sim.engine.duel.fixed_order import HARDEST, NO_HARM, FixedOrder, Harm, Health, laid_out
 from sim.engine.duel.outcomes import Gauged, outcome_of
 from sim.engine.duel.tabled import Mode, Tabled
 from sim.engine.fight import Combatant, Fight
-from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Gauge, Gauges, Step
+from sim.engine.game import HEALTH, NOTHING, A, B, Effect, Game, Gauge, Gauges, Step
 from sim.engine.roll import Roll
 from sim.engine.rule import DEAD, DOWN, HP, ME, TARGET, Fact, Result, Rule
 from sim.errors import RuleError
@@ -46,8 +47,14 @@ class _Odds(NamedTuple):
     moved: frozenset[str]  # the gauges that those change, besides by damage
 
 
-def from_fight(fight: Fight) -> FixedOrder | None:
+def order_of(game: Game) -> FixedOrder | None:
     """None says only that this short way fails: the duel's tables may yet show a fixed order."""
+    return _order_of(game) if isinstance(game, Battle) and not game.by_member else None
+
+
+@lru_cache(maxsize=64)
+def _order_of(duel: Battle) -> FixedOrder | None:
+    fight = duel.fight
     a, b = fight.kinds
     walks = _walks_like(_outline(a), _outline(b), fight[1:])
     try:
