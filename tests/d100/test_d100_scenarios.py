@@ -123,8 +123,8 @@ def test_sweeps(scenario):
         ({"a": {"armor": {"chest": 3}}}, "armor.chest: unknown key"),
         ({"a": {"armor": 3}}, "armor: .* like { torso = 3 }"),
         ({"a": {"maneuver": "feint"}}, r"maneuver: .*\[maneuvers.NAME\]"),
-        ({"rules": {"health_states": [{"at": 50, "modifier": -10}]}}, "health_states: .* a share"),
-        ({"rules": {"health_states": [{"at": 0.5, "modifer": -1}]}}, "needs a modifier"),
+        ({"rules": {"health_states": [{"at": 50, "modifier": -10}]}}, "at: .* a share"),
+        ({"rules": {"health_states": [{"at": 0.5, "modifer": -1}]}}, 'Did you mean "modifier"'),
         ({"matchup": {"difficulty": 8}}, "difficulty: .* at most 7"),
     ],
 )

@@ -197,3 +197,4 @@ class Reader:
     example: Raw | None = None  # a fighter whose sheet has every name; by default, none is needed
     describe: Callable[[str, Any, Ask], Mapping[str, Any]] | None = None
     layouts: Callable[[], Mapping[str, SheetReader]] | None = None
+    rules: type[Keys] | None = None  # a variant's keys that are more than a book can check

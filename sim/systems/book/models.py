@@ -49,7 +49,7 @@ class Models:
             for name in book.keys[table].keys() & set(taken):
                 fix = f'"{name}" means something else in a {table}. Rename it.'
                 raise SimError(book.keys[table][name].place._replace(message=fix))
-        self.rules = with_keys(Rules, book.keys["variant"], self.holds)
+        self.rules = with_keys(reader.rules or Rules, book.keys["variant"], self.holds)
         self.matchup = with_keys(common.Matchup, book.keys["matchup"], self.holds)
         self.fighter = with_keys(reader.fighter, book.keys["fighter"], self.holds)
         gear = {name: parts_of(one.keys).get("gear") for name, one in book.keys["fighter"].items()}
