@@ -13,6 +13,7 @@ import numpy as np
 from sim.balance.solver import Solver
 from sim.errors import SimError
 from sim.input.toml import deepened
+from sim.rulebook.book import BLOCKS
 from sim.scenario.cells import Cell
 from sim.scenario.problems import Problems
 from sim.scenario.scenario import Scenario
@@ -76,7 +77,9 @@ class VariedKey:
     def _starts_whole(self, cell: Cell) -> bool:
         """A book seldom says `whole`, but nobody prints a skill of 5.1."""
         *_, (model, name) = keys_along(cell.system, self.axis.scope, self.axis.path)
-        return any(one.name == name and type(one.default) is int for one in model._keys())
+        return name in BLOCKS or any(
+            one.name == name and type(one.default) is int for one in model._keys()
+        )
 
     def _takes(self, cell: Cell, value: float) -> bool:
         try:

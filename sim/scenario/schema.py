@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 from pydantic_core.core_schema import ModelSchema
 
 from sim import systems
+from sim.rulebook.book import BLOCKS
 from sim.scenario import book_schema
 from sim.scenario.groups import GroupKeys
 from sim.scenario.settings import Expect, Settings
@@ -124,7 +125,7 @@ def _sweep(system: System) -> Schema:
             for key in (*model._keys(), *(GroupKeys._keys() if of_side else ()))
             if not key.about.internal
         }
-        names = "|".join(keys)
+        names = "|".join((*keys, *BLOCKS))
         properties |= {f"{scope}.{name}": about for name, about in keys.items()}
         member = of_side and {"type": "object"}  # any other name may be a member's
         properties[scope] = {"type": "object", "properties": keys, "additionalProperties": member}

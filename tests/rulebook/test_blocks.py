@@ -8,9 +8,12 @@ import tomllib
 
 import numpy as np
 import pytest
+from jsonschema import Draft7Validator
 
 import sim
+from sim import systems
 from sim.engine.play import real
+from sim.scenario.schema import scenario_schema
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim.SimWarning")
 approx = pytest.approx
@@ -317,6 +320,11 @@ def test_a_books_action_can_be_swept_and_tuned():
     assert list(sim.run(swept, exact=True).summary.damage_per_round_a) == approx([1, 2])
     tuned = sim.tune(scenario(rules), "rules.actions.bolt.uses", (1, 9), "damage_per_round_a=6.7")
     assert tuned["rules.actions.bolt.uses"][0] == 2
+    key = "rules.actions.bolt.attack.damage"  # over three rounds
+    assert sim.tune(scenario(rules), key, (1, 9), "damage_per_round_a=1.4")[key][0] == 4
+    assert Draft7Validator(scenario_schema(systems.load("blank"))).is_valid(
+        {"system": "blank", "matchups": [], "sweep": {key: [3, 6]}}
+    )
 
 
 def test_several_places_in_the_order():
