@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -137,6 +138,19 @@ def deepened(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:
         dict(table) if isinstance(table, Mapping) else {} if table is None else {"extends": table}
     )
     return keys | {path[0]: deepened(keys.get(path[0]), path[1:], value) if path[1:] else value}
+
+
+def merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """Table by table. None removes a key."""
+    keys = dict(old)
+    for key, value in new.items():
+        if value is None:
+            keys.pop(key, None)
+        elif isinstance(value, Mapping):
+            keys[key] = merged(old[key] if isinstance(old.get(key), Mapping) else {}, value)
+        else:
+            keys[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return keys
 
 
 def write(data: Mapping[str, Any], headers: int = 99) -> str:

@@ -10,10 +10,12 @@ from pydantic import ValidationError
 
 from sim import limits
 from sim.errors import suggest
-from sim.input.toml import KeyPath, deepened
+from sim.input.toml import KeyPath, deepened, merged
+from sim.rulebook.book import block_key
 from sim.scenario.names import Names
 from sim.scenario.problems import Problems, explain
 from sim.systems.base import STAND_IN, WEAPONS_ONLY, Fighter, Impossible, System
+from sim.systems.book.common import block_tables
 from sim.systems.keys.armory import Armory, is_none
 from sim.systems.keys.model import Raw, fold, shown
 
@@ -35,6 +37,14 @@ class Ready(NamedTuple):
     notes: tuple[str, ...]
 
 
+def _is_table(value: Any) -> bool:
+    return isinstance(value, Mapping)
+
+
+def _holds(blocks: Any, name: str) -> bool:
+    return _is_table(blocks) and block_key(name) in map(block_key, blocks)
+
+
 class Fighters:
     def __init__(
         self,
@@ -47,7 +57,7 @@ class Fighters:
     ) -> None:
         """`skipped` names the unreadable rows of rosters, and says where each is and why."""
         self.system, self.written, self.armory, self.problems = system, written, armory, problems
-        self.skipped = skipped or {}
+        self.skipped, self._blocks = skipped or {}, block_tables(system.fighter)
         own = set(map(fold, written))
         self._own = Names([*written, *(name for name in self.skipped if fold(name) not in own)])
         self._creatures = Names(system.creatures)
@@ -157,6 +167,9 @@ class Fighters:
                     self.problems.warn(
                         ("sweep", sweep_key), f"does nothing for {name}, who has no {slot}."
                     )
+            elif inner[1:] and slot in self._blocks and not _holds(keys.get(slot), inner[0]):
+                fix = f'does nothing for {name}, who has no "{inner[0]}" among their own {slot}.'
+                self.problems.warn(("sweep", sweep_key), f"{fix} The book's start with `rules.`")
             elif inner:
                 keys[slot] = deepened(keys.get(slot), inner, value)
         try:
@@ -190,7 +203,9 @@ class Fighters:
     def _merged(self, layers: list[Layer]) -> dict[str, Any]:
         keys: dict[str, Any] = {}
         for _, layer in layers:
-            keys = self.system.fighter.inherit(keys, layer)
+            both = (n for n in self._blocks if _is_table(keys.get(n)) and _is_table(layer.get(n)))
+            blocks = {name: merged(keys[name], layer[name]) for name in both}
+            keys = self.system.fighter.inherit(keys, {**layer, **blocks} if blocks else layer)
         return keys
 
     def _report(

@@ -199,6 +199,9 @@ def swept(
             everyone = [member for wave in waves for member in wave.members]
             if not groups.fits(sum(wave.size for wave in waves), everyone, where):
                 return ()
+    for at in range(1, len(waves)):
+        if not waves[at - 1].members:  # the rest before an emptied wave is still taken
+            waves[at] = waves[at]._replace(rests=waves[at - 1].rests + waves[at].rests)
     if not (waves := [wave for wave in waves if wave.members]):
         raise Impossible("members", "that leaves a side with nobody. Start from 1.")
     return tuple(waves)

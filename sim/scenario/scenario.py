@@ -125,7 +125,7 @@ class Scenario:
         assert imports
         sections = {section: imports.tables(section) for section in SHEETS.values()}
         rows = {section: tables for section, tables in sections.items() if tables}
-        data = _merged(self._data, {**dict.fromkeys(SHEETS), **rows})
+        data = toml.merged(self._data, {**dict.fromkeys(SHEETS), **rows})
         text = commented_out(self._text, "|".join(SHEETS))
         if "system" not in data and (system := imports.system.name) != "d20":
             text, data = f'system = "{system}"\n{text}', {"system": system, **data}
@@ -153,7 +153,7 @@ class Scenario:
             self._objects = tuple(p for p in plugins if not isinstance(p, str | os.PathLike))
             changes["plugins"] = files or None
         problems, self._imports, self._game = self._problems(), None, None
-        self._data = _merged(self._data, tidy(changes, problems))
+        self._data = toml.merged(self._data, tidy(changes, problems))
         problems.raise_any()
 
     def _system(self) -> System:
@@ -192,18 +192,6 @@ class Scenario:
         return [
             found for file in files for found in load_plugin(self._folder / file.replace("\\", "/"))
         ]
-
-
-def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(old)
-    for key, value in new.items():
-        if value is None:
-            merged.pop(key, None)
-        elif isinstance(value, Mapping):
-            merged[key] = _merged(old[key] if isinstance(old.get(key), Mapping) else {}, value)
-        else:
-            merged[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
-    return merged
 
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Scenario

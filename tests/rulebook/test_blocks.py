@@ -314,6 +314,17 @@ def test_a_fighters_own_blocks_are_theirs_alone_and_can_be_swept():
     assert list(swept.summary.damage_per_round_a * 3) == approx([23, 43])
 
 
+def test_a_change_to_a_fighters_own_block_keeps_the_rest_and_gives_it_to_nobody_else():
+    own = 'hero.actions."shield bash" = { uses = 1, attack.damage = "20" }\nfriend.might = 1'
+    party = scenario("", a="party", fighters=own)
+    twice = {"fighters": {"hero": {"actions": {"shield bash": {"uses": 2}}}}}
+    for change in ({"variants": {"twice": twice}}, {"sweep": {"a.actions.shield bash.uses": [2]}}):
+        members = sim.run(party.vary(**change), duels=16).members
+        assert list(members.damage_dealt) == [40, 3, 0]
+    with pytest.warns(sim.SimWarning, match='no "bsah" among their own actions'):
+        sim.run(party.vary(sweep={"a.actions.bsah.uses": [2]}), duels=16)
+
+
 def test_a_books_action_can_be_swept_and_tuned():
     rules = "actions.bolt = { listed = \"role == 'hero'\", uses = 1, attack.damage = '10' }"
     swept = scenario(rules).vary(sweep={"rules.actions.bolt.attack.damage": [3, 6]})
@@ -430,6 +441,13 @@ def test_a_rest_runs_its_step_for_each_who_lives():
     day = found["results"].encounters
     assert (list(day.reached), list(day.lost)) == ([1, 1, 0], [0, 1, 0])
     assert day.hp_share[0] == approx(60 / 90)
+
+
+def test_a_sweep_that_empties_a_wave_keeps_the_rest_before_it():
+    rules = 'rests.short.me.hp = "hp + 7"\nturn.me.hp = "hp - 10"\nattack.damage = "100"'
+    day = scenario(rules, waves=["foe", {"rest": "short"}, "friend", "boss"])
+    members = sim.run(day.vary(sweep={"b.members.friend": [0]}), duels=16).members
+    assert members.hp_left[0] == 100 - 10 + 7 - 10
 
 
 def test_count_and_bouts_are_groups_and_waves():

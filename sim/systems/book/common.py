@@ -44,6 +44,11 @@ def is_declared(keys: Keys, name: str) -> bool:
     return type(keys).model_fields[name].annotation != Tables
 
 
+def block_tables(model: type[Keys]) -> list[str]:
+    fields = model.model_fields
+    return [name for name in OWN_TABLES if name in fields and fields[name].annotation == Tables]
+
+
 def own_blocks(keys: Keys) -> dict[str, Any]:
     """Those of a fighter, or those that a sweep changes under a variant."""
     own = vars(keys)
