@@ -21,7 +21,7 @@ from sim.scenario.scenario import Source
 _ERRORS = 6  # standard errors: an honest system fails by chance about once in 100,000 checks
 _MORE = 50  # duels that the kernel samples, for each that is played with real dice
 _MOST_WORK = 2e10
-_EVENTS = (*(outcome.name.lower() for outcome in Outcome), "damage", "one blow")
+_EVENTS = (*(outcome.name.lower() for outcome in Outcome), "damage", "one blow", "other damage")
 _ENDS = ("A wins", "A kills", "B wins", "B kills", "both fall", "stalemate")
 _SUMS = (*(f"{side}: {event}" for side in "AB" for event in _EVENTS), "dice", "rounds")
 _OF_MEMBERS = ("down", "dead", "hp left", "damage dealt", "damage taken", "fled", "healing")

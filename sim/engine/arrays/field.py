@@ -49,7 +49,7 @@ class Field(Crowd):
 
         self.ledger = Ledger(self.width)  # also holds each deed's measures
         self.reached = {name: np.zeros(count, INT) for name in counts.milestones}
-        self.resting = False
+        self.resting, self.steps = False, 0
 
         # What must be looked at again, and who has conditions for a rule to look at.
         self.judged = {fact.name for own in fight.kinds for fact in own.status.reads}
@@ -113,6 +113,7 @@ class Field(Crowd):
                 return column[me if owner == ME else target]
             return self.read(fact, me, target, scene)
 
+        self.steps += 1
         return rule.many(read, len(me), self.pools)
 
     def ask(self, rule: Rule, me: Array, target: Array, scene: Scene) -> Array:

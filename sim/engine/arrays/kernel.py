@@ -63,7 +63,10 @@ class _Fights(Turns):
         # [fight, place]: the rows, and their ranks, that overtaking starts from
         self.rolled = np.zeros((2, self.count * self.overtaking, self.span - 1), np.int64)
         self.at = np.zeros(self.count, np.int64)  # in `order`
-        self.fallen, self.ending, self.skipped = range(len(self.troops), len(self.troops) + 3)
+        first = len(self.troops)
+        # The queues after each troop's. `answers` is A's answers to an enemy's turn, then B's.
+        self.fallen, self.ending, self.answers, _, self.skipped = range(first, first + 5)
+        self.answerers = {troop.side for troop in self.answering[fight.ENEMYS_TURN]}
         self.has_clocks = any(any(own.clocks) for own in kinds)
         self.timed = self.has_clocks or not read.isdisjoint((ACTED, ACTING))
         self.restless = not (self.judged | self.holding).isdisjoint((ROUND.name, ACTED, ACTING))
@@ -89,16 +92,29 @@ class _Fights(Turns):
     def play(self, max_rounds: int) -> None:
         self.max_rounds = max_rounds
         self.begin_wave(np.arange(self.count))
-        while self.lengths[which := int(self.lengths.argmax())]:
+        # A queue whose turns take many steps waits until it is longer.
+        steps, batches = np.ones(self.skipped), np.ones(self.skipped)
+        while self.lengths[which := int((self.lengths * batches / steps).argmax())]:
+            before = self.steps
             fights = (self.queue == which).nonzero()[0]  # in order, which the cache likes
             self.lengths[which] = 0
             if which == self.ending:
                 self.queue[fights] = self.skipped
                 self.end_round(fights)
+            elif which >= self.answers:
+                self.ask_side(which - self.answers, fight.ENEMYS_TURN, fights)
+                self.pass_turn(fights)
+                self.move_on(fights)
             else:
                 troop = self.troops[which] if which < self.fallen else None
                 self.take_place(troop, self.order[self.at[fights]], fights)
-                self.move_on(fights)
+                if troop and 1 - troop.side in self.answerers:
+                    self.queue[fights] = answers = self.answers + 1 - troop.side
+                    self.lengths[answers] += len(fights)
+                else:
+                    self.move_on(fights)
+            steps[which] += self.steps - before + 1
+            batches[which] += 1
         score.count_fights(self, self.was_down, self.recorded)
 
     def move_on(self, fights: Array) -> None:
@@ -220,9 +236,6 @@ class _Fights(Turns):
             self.tick(me, ENDS)
             self.acted[me] |= troop is not None
         self.pass_turn(fights)
-        if troop and self.answering[fight.ENEMYS_TURN]:
-            self.ask_side(1 - troop.side, fight.ENEMYS_TURN, fights)
-            self.pass_turn(fights)
 
     def still_up(self, me: Array) -> Array:
         return me[((self.status[me] == STANDING) | self.free[me]) & ~self.over[me >> self.shift]]
