@@ -35,7 +35,7 @@ def even(job: Job) -> dict[str, int]:
         bisect_left(range(most), True, 1, key=lambda count: any(are_enough(count))),
         bisect_left(range(most), True, 1, key=lambda count: all(are_enough(count))),
     )
-    margin = 2 + last // 10
+    margin = 1 + last // 10
     return {"from": max(first - margin - 1, 1), "to": last + margin}
 
 
