@@ -18,7 +18,7 @@ from sim.report.figures import (
     is_flattered,
     judged,
 )
-from sim.report.wording import quoted, said
+from sim.report.wording import or_routed, quoted, said
 from sim.systems.base import STAND_IN
 
 _MOST_CHOICES = 8
@@ -63,6 +63,8 @@ def columns(figures: Figures, rows: Iterable[Row]) -> dict[str, tuple[str, str]]
     if figures.groups and "stalemate" not in had:
         had.discard("win_a")  # it is what the wipes leave
     every, who = (_OF_GROUPS if figures.groups else _OF_DUELS) | _OF_BOTH, figures.fights.side("a")
+    if "wipe_a" in every:
+        every = every | {"wipe_a": (every["wipe_a"][0] + or_routed(figures), "")}
     return {s: (name.format(who), why.format(who)) for s, (name, why) in every.items() if s in had}
 
 

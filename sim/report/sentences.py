@@ -304,7 +304,8 @@ def as_it_stands(figures: Figures, variant: str) -> list[Sentence]:
     lasts += " on average" * (not figures.varying)
     found = {"rounds_mean": lasts}
     if "wipe_a" in row:
-        wipes = f"{who} is wiped out in {amount(row['wipe_a'])}, and wins {said(row['win_a'])}"
+        wipes = f"{subject(figures, 'wipe_a')} in {amount(row['wipe_a'])}"
+        wipes += f", and wins {said(row['win_a'])}"
         found = {"wipe_a": wipes, "any_down_a": _losses(figures, variant, row), **found}
     elif "win_a" in row:
         found = {"win_a": f"{who} wins {amount(row['win_a'])}, and {lasts}"}

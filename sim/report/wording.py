@@ -72,7 +72,14 @@ def wording(figures: Figures, stat: str) -> Wording:
 
 
 def subject(figures: Figures, stat: str) -> str:
-    return WORDING[stat].subject.format(figures.fights.side("a"))
+    found = WORDING[stat].subject.format(figures.fights.side("a"))
+    return found + or_routed(figures) if stat == "wipe_a" else found
+
+
+def or_routed(figures: Figures) -> str:
+    """A side has lost when none of it stands, and some may have run."""
+    members = figures.results._frame("members")
+    return " or routed" * ("fled" in members and bool(members.fled[members.side == "a"].any()))
 
 
 def quoted(name: Any) -> str:

@@ -56,7 +56,10 @@ def in_words(row: Mapping[Any, Any]) -> list[str]:
         return []
     word = " to ".join(dict.fromkeys(difficulty(row[f"cost_a_{end}"]) for end in ("low", "high")))
     cost = figure(row, "cost_a")
-    said = [f"Difficulty: {word}, as the fight costs the party {cost} of its hit points."]
+    lost = f"{cost} of its hit points"
+    if row["cost_a"] >= 1:
+        lost = "all its hit points or more, counting those that it heals"
+    said = [f"Difficulty: {word}, as the fight costs the party {lost}."]
     if not isnan(row.get("xp", float("nan"))) and "xp_budget" in row:
         said.append(f"At {row['xp']:,.0f} XP its budget is {row['xp_budget']}.")
     return said

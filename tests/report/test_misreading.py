@@ -264,3 +264,9 @@ def test_sim_plot_writes_one_chart(pair, tmp_path, monkeypatch):
     ):
         with pytest.raises(sim.SimError, match=said):
             plot(*words)
+
+
+def test_a_side_that_runs_is_not_said_only_to_be_wiped_out():
+    book = {"attack": {"damage": "d6"}, "fight": {"fled": "0 < hp < 5"}}
+    keys = {"system": book, "fighters": {"p": {"hp": 12}}, "matchups": [{"a": "2 p", "b": "3 p"}]}
+    assert "wiped out or routed" in str(answer(sim.run(keys, duels=500, jobs=1)).sentences)
