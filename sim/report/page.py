@@ -75,7 +75,8 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
 
 
 def _as_frame(card: Scorecard) -> pd.DataFrame:
-    rows = [[name, *map(str, scores)] for name, scores in card.rows]
+    blank = [""] * len(card.headings[1:])  # for a row that only names a set-up
+    rows = [[name, *map(str, scores or blank)] for name, scores in card.rows]
     return pd.DataFrame(rows, columns=card.headings)
 
 
