@@ -11,9 +11,10 @@ from matplotlib.image import imread
 
 import sim
 import sim.cli
-from sim.report import chooser, gallery, page
+from sim.report import chooser, gallery
 from sim.report.answer import answer
 from sim.report.figures import Figures
+from sim.report.page import _as_frame
 from sim.report.sentences import across
 
 # No dice. The pair, acting first, drop a rat each a round, and the giant in round 3.
@@ -91,7 +92,7 @@ def test_opposite_moves_are_the_answer_and_get_rows_of_their_own(pair):
         ("plain", "0%"),
         ("soak", "100% (up from 0%)"),
     ]
-    assert set(page._as_frame(found.scorecard).iloc[0]) == {"against rats", ""}
+    assert set(_as_frame(found.scorecard).iloc[0]) == {"against rats", ""}
 
 
 def test_a_mean_of_many_opposite_moves_says_so(pair):
