@@ -8,14 +8,16 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
-from sim.engine.fight import Places
+from sim.engine.fight import Fight, Places
 from sim.engine.rule import Rule
 
 
 def identity(value: Any) -> str:
+    if isinstance(value, Fight):  # no other game has it, so it is not worth remembering
+        return _joined([list(value.kinds), *value[1:]])
     if isinstance(value, (tuple, list)):
         try:
-            return _remembered(tuple(value))
+            return _remembered(value)
         except TypeError:  # it cannot be hashed
             return _joined(value)
     if value is None or isinstance(value, Places):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -59,12 +59,13 @@ def _places(book: Book) -> Places:
     return places
 
 
-def _mapped(own: Any, change: Callable[[Unlinked], Any]) -> Any:
-    if type(own) is Unlinked:
-        return change(own)
-    parts = [
-        _mapped(part, change) if isinstance(part, tuple) and any(part) else part for part in own
-    ]
+def _linked(own: Any, rules: dict[Unlinked, Any]) -> Any:
+    parts = list(own)
+    for at, part in enumerate(own):
+        if type(part) is Unlinked:
+            parts[at] = rules[part]
+        elif part and isinstance(part, tuple) and any(part):
+            parts[at] = _linked(part, rules)
     return tuple(parts) if type(own) is tuple else own._make(parts)
 
 
@@ -72,9 +73,13 @@ class _Assembly:
     def __init__(self, draft: Draft, book: Book) -> None:
         self.draft, self.book, self.scale = draft, book, draft.fight.scale
         self.kinds = range(len(draft.states))
-        self.steps: dict[Unlinked, Any] = {}
-        for own in draft.fight.kinds:
-            self.steps |= dict.fromkeys(own.rules(Unlinked))
+        # Those that read and change nothing are linked at once; the rest must be seen together.
+        self.rules = {
+            one: _plain(one.step, self.scale)
+            for own in draft.fight.kinds
+            for one in own.rules(Unlinked)
+        }
+        self.steps = [one for one, rule in self.rules.items() if rule is None]
         self.live: set[Key] = set()
         self.reads: dict[Key, list[tuple[Term, Fact]]] = defaultdict(
             list
@@ -88,8 +93,8 @@ class _Assembly:
         self.find_what_is_read()
         if not draft.crowd:
             self.settle_keeping()
-        self.steps = {one: self.rule(one) for one in self.steps}
-        linked = _mapped(draft.fight.kinds, self.steps.__getitem__)
+        self.rules |= {one: self.rule(one) for one in self.steps}
+        linked = _linked(draft.fight.kinds, self.rules)
         kinds = tuple([self.with_state(kind, own) for kind, own in enumerate(linked)])
         timed = dict.fromkeys(
             one for pair in self.readers[facts.ROUND] for one in bands.readers(*pair)
@@ -186,8 +191,6 @@ class _Assembly:
 
     def rule(self, one: Unlinked) -> Rule | None:
         step, held = one.step, []
-        if not (step.writes or step.wounds or step.scope) and (plain := _plain(step, self.scale)):
-            return plain
         if step.writes:
             own = [(write, self.keys(write.fact, one)) for write in step.writes]
             own = [(write, keys) for write, keys in own if not self.live.isdisjoint(keys)]
@@ -242,7 +245,8 @@ class _Assembly:
 @lru_cache(maxsize=4096)
 def _plain(step: StepTerms, scale: int) -> Rule | None:
     """Most steps of a duel read and change nothing, so they are the same in every cell."""
-    term = _whole(step, (), scale) if step.values else None
+    is_quiet = step.values and not (step.writes or step.wounds or step.scope)
+    term = _whole(step, (), scale) if is_quiet else None
     return formula(term, step, scale) if term and not term.facts else None
 
 

@@ -116,7 +116,7 @@ class _Compiler:
             names.append(facts.STATUS)
         if setup.like:
             names += [state.name for state in setup.like.kinds[kind].state]
-        return own.unsettled.union(names)
+        return _union(own.unsettled, *names)
 
     # The company that a view has
 
@@ -349,6 +349,12 @@ class _Compiler:
             return me.memory[other, supposed]
 
         return target.each(against) if isinstance(target, View) else against(target)
+
+
+@lru_cache(maxsize=256)
+def _union(names: frozenset[str], *more: str) -> frozenset[str]:
+    """One object, since every cell looks its views up by it."""
+    return names.union(more)
 
 
 def _states(sheet: Sheet, names: frozenset[str]) -> tuple[Declared, ...]:
