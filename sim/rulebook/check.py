@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
+from sim.engine.fight import CLOCKS
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
 from sim.rulebook.blocks import ACTION_PARTS
@@ -126,6 +127,8 @@ def _idle(line: Line, book: Book, used: set[Problem], states: set[str]) -> str:
         changes = (one for section in book.lines for one in book.changes(section))
         if not (kind.milestone and any(one.name.endswith(f".{line.name}") for one in changes)):
             return "nothing reads this state, so it has no effect."
+    if line.section == "turns" and not set(book.conditions[line.name].until) & set(CLOCKS):
+        return 'counts no turns without a turn in `until`. Add until = "turn ends".'
     if line.place in used:
         return ""
 

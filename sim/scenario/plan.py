@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from sim.errors import Problem
 from sim.input.toml import KeyPath
+from sim.rulebook import book
 from sim.scenario.cells import Cell, Expansion
 from sim.scenario.groups import Groups
 from sim.scenario.lacking import without_lacking
@@ -60,6 +61,9 @@ def make_plan(
     plain = read_system(data, folder, plugins, problems)
     system = plugged(plain, plugins)
     top = {key: value for key, value in data.items() if key not in (*SECTIONS, *system.shelves)}
+    for name in [name for name in top if name in book.SECTIONS]:
+        problems.add((name,), f"is part of the rules. Write it under [rulebook.{name}].")
+        del top[name]
     settings = problems.validate(Settings, top, ())
     if "precision" in top and "duels" in top:
         problems.add(("precision",), "takes the place of duels. Remove one of them.")

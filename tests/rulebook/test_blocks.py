@@ -530,6 +530,11 @@ def test_a_clock_too_long_to_solve_is_named():
         sim.run(scenario(rules), exact=True)
 
 
+def test_a_block_at_the_top_of_a_scenario_is_sent_to_the_rulebook():
+    with pytest.raises(sim.SimError, match=r"under \[rulebook\.actions\]"):
+        sim.run(scenario("").vary(actions={"zap": {"listed": True}}))
+
+
 def test_a_misspelt_priority_is_named_on_its_fighter():
     with pytest.raises(sim.SimError, match=r'fighters.hero.priorities: .*Did you mean "zap"'):
         sim.run(scenario("actions.zap = {}", fighters='hero.priorities = ["zapp"]'))
@@ -540,6 +545,7 @@ def test_a_misspelt_priority_is_named_on_its_fighter():
     [
         ("turn.actions = 2", {}, r"turn.actions: .*repeats"),
         ("actions.zap = { listed = true, when = 'round > 9' }", {}, '"zap" is never taken'),
+        ("conditions.slow.turns = 2", {}, "slow.turns: counts no turns"),
         ("actions.zap = {}", {}, '"zap" is never taken.*List it'),
         (
             "attack = { die = 'd6', damage = 'die + 1' }\nfeatures.rage.attack.damage = 'usual'",
