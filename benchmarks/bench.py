@@ -69,8 +69,8 @@ class Bench:
         return partial(process, sys.executable, *words, cwd=self.release if release else CHECKOUT)
 
     def run(
-        self, scenario: Scenario | Path, *flags: object, release: bool = False
+        self, scenario: Scenario | Path, *flags: object, release: bool = False, jobs: int = 1
     ) -> Callable[[], Run]:
-        """`sim run` to time, with one worker, printing CSV."""
-        words = ("run", self.saved(scenario), "--format", "csv", "--jobs", 1, *flags)
+        """`sim run` to time, printing CSV."""
+        words = ("run", self.saved(scenario), "--format", "csv", "--jobs", jobs, *flags)
         return self.python("-m", "sim", *words, release=release)

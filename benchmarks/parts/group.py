@@ -23,7 +23,6 @@ _RAIDER = {"hp": 30, "bab": 3, "str": 16, "weapon": "greataxe", "armor": "studde
 def _fight(guards: int = 4, raiders: int = 6) -> Scenario:
     """By default the same fight as group.c."""
     return Scenario(
-        variants={"base": {"flat_footed": False}},
         fighters={"guard": _GUARD | {"shield": "heavy steel shield"}, "raider": _RAIDER},
         groups={
             "guards": {"members": {"guard": guards}},

@@ -36,7 +36,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     many = ("--duels", 300_000)
     one = bench.run(SWEEP, *many)()
     with cores(2):
-        two = bench.run(SWEEP, *many, "--jobs", 2)()
+        two = bench.run(SWEEP, *many, jobs=2)()
     assert one.output == two.output
     yield Row(
         "sweep at 300,000 duels a cell, two cores / one, by the clock",
