@@ -21,8 +21,8 @@ def without_lacking(
     kept: list[Cell] = []
     refused, skipped = dict[str, _Lacks](), dict[str, _Lacks]()
     for cell in cells:
-        path, asked = cell.spot[0], _asked_for(cell)
-        barred = {name: lacks for name, lacks in cell.lacking().items() if name not in asked}
+        path, lacking = cell.spot[0], cell.lacking()
+        barred = {name: lacks for name, lacks in lacking.items() if name not in _asked_for(cell)}
         kept += [cell] * (not barred)
         for name, lacks in barred.items():
             (refused if name in named[path] else skipped)[name] = path, lacks
