@@ -15,7 +15,9 @@ from sim.engine.rule import Rule
 def identity(value: Any) -> str:
     if isinstance(value, Fight):  # no other game has it, so it is not worth remembering
         return _joined([list(value.kinds), *value[1:]])
-    if isinstance(value, (tuple, list)):
+    if isinstance(value, list):
+        return _joined(value)
+    if isinstance(value, tuple):
         try:
             return _remembered(value)
         except TypeError:  # it cannot be hashed

@@ -64,8 +64,6 @@ def read_text(path: Path) -> str:
 
 
 def decoded(content: bytes, file: str, warn: Callable[[str], None]) -> str:
-    if content.isascii() and b"\0" not in content:  # chardet takes a tenth of a second to load
-        return plain_text(content.decode())
     import chardet
 
     encoding = chardet.detect(

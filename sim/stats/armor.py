@@ -85,7 +85,10 @@ def table(
     gap, share = difference(scores, armored.share(scores.value), same)
     goals = zip(scores.value, scores.value + gap.low, scores.value + gap.high, strict=True)
     each = zip(rows, zip(*scores, strict=True), goals, armored.stalemate(), same, strict=True)
-    wanted = [Wanted(bare, side, *more) for (_, side, bare), *more in each]
+    wanted = [
+        Wanted(bare, side, score, goal, stalemate, is_same)
+        for (_, side, bare), score, goal, stalemate, is_same in each
+    ]
     found = hp_equivalents(wanted, runner) if equivalents else [(EMPTY, "", False)] * count
     values["_hp_equivalent_share"] = np.where([solved for *_, solved in found], 1, share)
     extra = np.array([ends for ends, _, _ in found], float).reshape(-1, 3)
