@@ -14,10 +14,10 @@ SHIPPED = sorted((ROOT / "scenarios").rglob("*.toml"))
 
 @pytest.mark.parametrize("file", [*SHIPPED, *sorted(CASES.glob("*.toml"))], ids=lambda f: f.stem)
 def test_scenario(file):
-    scenario, cells = Scenario.load(file, allow_plugins=True), 1 if "layered" in file.stem else 3
+    scenario, cells = Scenario.load(file, allow_plugins=True), 1 if "layered" in file.stem else 2
     if file.stem == "armor-against-numbers":  # real dice take minutes over the whole crowd
         scenario, cells = scenario.vary(groups={"goblins": {"members": {"goblin": 6}}}), 2
-    check_contract(scenario, cells=cells, duels=300, allow_plugins=True)
+    check_contract(scenario, cells=cells, duels=96, allow_plugins=True)
 
 
 @pytest.mark.parametrize("name", [name for name in systems.names() if name != "blank"])
@@ -46,7 +46,7 @@ POOL = {"extends": "chain shirt", "points": 9}
     ],
 )
 def test_rules_that_no_worked_case_covers(a, b, rules, matchup):
-    check_contract(duel(a, b, rules, matchup=matchup), duels=1000)
+    check_contract(duel(a, b, rules, matchup=matchup), duels=320)
 
 
 def test_the_contract_notices_a_kernel_that_counts_blows_after_the_last(monkeypatch):

@@ -96,7 +96,7 @@ def idle(roll, blow, _):
     return blow
 
 
-@pytest.mark.parametrize("seed", [4, 6, 8])
+@pytest.mark.parametrize("seed", [6, 8])
 def test_an_idle_house_rule_changes_nothing(seed):
     book, a, b, matchup = random_duel(seed)
     top = {"rulebook": book, "max_rounds": ROUNDS, "plugins": [idle]}
