@@ -114,6 +114,6 @@ def _attacking(own: Combatant, plainly: bool) -> Combatant:
         for action, end in zip(own.actions, ends, strict=False)
         if action.after
         or end > action.first
-        or (not plainly and (action.effect.wounds or not action.begin))
+        or (not plainly and (action.effect.wounds or not (action.begin and action.takes)))
     )
     return own._replace(actions=tuple(kept))

@@ -191,7 +191,7 @@ class Game(ABC):
         return None
 
     def _attacking(self, plainly: bool = False) -> Game:
-        """Without actions that spend something and do no damage; or without all but attacks."""
+        """Without actions that cost a turn and more, for no damage; or without all but attacks."""
         return self
 
     def _told(self) -> Game:

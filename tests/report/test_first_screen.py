@@ -30,8 +30,10 @@ def test_the_answer_and_the_scorecard_are_on_the_first_screen(file, tab, tmp_pat
     monkeypatch.setattr(gallery, "chosen", lambda figures, lead: {"answer": lead})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", sim.SimWarning)
-        duels = 100 if file.stem == "armor-against-numbers" else 400  # its crowd is slow
-        results = sim.run(file, jobs=1, duels=duels, allow_plugins=True)
+        scenario, duels = sim.Scenario.load(file, allow_plugins=True), 400
+        if file.stem == "armor-against-numbers":  # its crowd is slow
+            scenario, duels = scenario.vary(max_rounds=25), 100
+        results = sim.run(scenario, jobs=1, duels=duels, allow_plugins=True)
         results._frames["armor"] = results._worn()
         page = sim.write_report(results, tmp_path)
     tab.goto(page.as_uri())
