@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import click
 from joblib import Parallel, delayed
 
+import sim
 from reports.study import (
     d100,
     duels,
@@ -46,6 +48,13 @@ MAIN: dict[Any, Callable[[], Any]] = {
 }
 
 
+def _quietly(task: Callable[[], Any]) -> Any:
+    """The study gives a whole cast the same keys, which change nothing for some of them."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*no effect", sim.SimWarning)
+        return task()
+
+
 @click.command()
 @click.argument("pages", nargs=-1, type=click.Choice(["d20", *SHORTER]))
 @click.option("--jobs", default=-1, help="Workers; by default one for each core.")
@@ -54,7 +63,7 @@ def main(pages: tuple[str, ...], jobs: int) -> None:
     started, pages = time.monotonic(), pages or ("d20", *SHORTER)
     shorter = {name: write for name, write in SHORTER.items() if name in pages}
     tasks = (MAIN if "d20" in pages else {}) | shorter
-    found = Parallel(jobs, batch_size=1)(delayed(task)() for task in tasks.values())
+    found = Parallel(jobs, batch_size=1)(delayed(_quietly)(task) for task in tasks.values())
     done = dict(zip(tasks, found, strict=True))
     texts = {name: done[name] for name in shorter}
     if "d20" in pages:

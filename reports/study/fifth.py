@@ -57,7 +57,7 @@ def _turns(fighters: dict[str, Any], a: list[str], b: list[str]) -> pd.DataFrame
 
 def _tier(level: int) -> dict[str, pd.DataFrame]:
     foes = _foes(*TIERS[level])
-    plain = {"area": "none", "effects": [], "legendary_actions": 0}
+    plain = {"area": "none", "effects": [], "legendary_actions": 0, "weapons_only": True}
     breathless = {name: {"extends": name} | plain for name in foes}
     champion = {"class": "fighter", "level": level, "weapon": "greatsword", "shield": "none"}
     champion |= {"style": "great weapon fighting", "priorities": ["attack"]}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import tomllib
-import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -111,10 +110,7 @@ def solve(
         for reading, changes in ({AS_WRITTEN: {}} | others).items():
             label = f"v{len(variants)}"
             variants[label], labels[label] = RULES[name] | changes, (name, reading)
-    with warnings.catch_warnings():
-        # A reading of the weapon list is run even where nobody holds those weapons.
-        warnings.filterwarnings("ignore", ".*no effect", sim.SimWarning)
-        frame = sim.run(scenario([], variants=variants, **keys), exact=exact, **HOW).summary
+    frame = sim.run(scenario([], variants=variants, **keys), exact=exact, **HOW).summary
     frame["reading"] = [labels[label][1] for label in frame["variant"]]
     frame["variant"] = [labels[label][0] for label in frame["variant"]]
     return frame.assign(score=frame["win_a"] + frame["draw"] / 2)
