@@ -18,7 +18,7 @@ MODELS = ("ac", "hybrid", "protection")
 CLASSES: dict[str, dict[str, Any]] = {  # as they fight once the fight is under way
     "fighter": {"priorities": ["attack"]},
     "barbarian": {},
-    "rogue": {"sneak_attack_is": "always earned"},
+    "rogue": {},
     "paladin": {"spells": []},
     "ranger": {},
     "monk": {"priorities": ["attack", "flurry of blows"]},
@@ -46,7 +46,7 @@ def _foes(least: int, most: int) -> list[str]:
 
 def _turns(fighters: dict[str, Any], a: list[str], b: list[str]) -> pd.DataFrame:
     """The exact mean damage of A's turn: a row for each pair, and a column for each model."""
-    variants = {name: SETTINGS[name] for name in MODELS}
+    variants = {name: SETTINGS[name] | {"sneak_attack_is": "always earned"} for name in MODELS}
     scenario = sim.Scenario(
         system="5e", variants=variants, fighters=fighters, matchups=[{"a": a, "b": b}], max_rounds=1
     )
@@ -158,7 +158,7 @@ def _blows() -> Section:
             ),
             "The change in each class's turn under Protection, against the same armor. The paladin "
             "smites, the rogue has Sneak Attack and the monk spends ki; the fighter does not "
-            "surge.",
+            "surge, and the ranger's foe is unmarked and unhurt.",
             table(
                 ["class", *(f"level {level}" for level in TIERS)],
                 [

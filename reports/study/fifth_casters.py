@@ -7,7 +7,6 @@ import pandas as pd
 
 from reports.study import drawing
 from reports.study.fifth_encounters import (
-    ENCOUNTERS,
     KINDS,
     NAMES,
     STANDARD,
@@ -50,19 +49,19 @@ def _shift(rows: pd.DataFrame, rule: str = "protection") -> Figure:
     return _lead(rows, rule).less(_lead(rows, "ac"))
 
 
-def verdict(before: Figure, after: Figure) -> str:
-    """From the casters' lead under Armor Class, and under another rule."""
-    moved = after.less(before).sign()
-    if not moved:
-        return "**No:** the gap stays within the noise."
-    gainers = "casters" if moved > 0 else "warriors"
-    if before.sign() == moved:
-        return f"**Yes:** the {gainers} are ahead, and draw further ahead."
-    if not before.sign():
-        return f"**It opens one,** in favour of the {gainers}."
-    if after.sign() == moved:
-        return f"**It turns the gap round,** in favour of the {gainers}."
-    return f"**No:** it narrows the gap, in favour of the {gainers}."
+def verdict(shift: Figure, kinds: dict[str, tuple[Figure, Figure]]) -> str:
+    """From the change in the casters' lead; and by kind of foe, their lead and its change.
+
+    Who leads on average depends on the mix of foes, so the gap is judged for each kind.
+    """
+    ways = {kind: lead.sign() * moved.sign() for kind, (lead, moved) in kinds.items()}
+    said = [
+        f"{word} against {series(own)}"
+        for word, way in (("widens", 1), ("narrows", -1), ("does neither clearly", 0))
+        if (own := [kind for kind in ways if ways[kind] == way])
+    ]
+    gainers = which(shift, "the casters", "the warriors", "neither clearly")
+    return f"**Protection favours {gainers}.** The gap {'; it '.join(said)}."
 
 
 def _plot(costs: pd.DataFrame) -> str:
@@ -80,10 +79,12 @@ def _plot(costs: pd.DataFrame) -> str:
         values, margins = 100 * np.array([after.less(before) for before, after in pairs]).T
         heights = places + 0.24 * turn - 0.12
         ax.errorbar(values, heights, xerr=margins, fmt=marker, ms=5, color=colour, label=party)
-    for place in places[:: 2 * len(KINDS)]:
-        ax.axhspan(place - 0.5, place + len(KINDS) - 0.5, color="#f3f4f6", zorder=0)
+    for place in places[::2]:
+        ax.axhspan(place - 0.5, place + 0.5, color="#f3f4f6", zorder=0)
     ax.axvline(0, color=drawing.INK, linewidth=0.9, linestyle=":")
-    ax.set_yticks(places, [f"{b} at level {at}" for at, foes in ENCOUNTERS.items() for b in foes])
+    ax.set_yticks(
+        places, [f"{own['b'].iloc[0]} at level {own['level'].iloc[0]}" for own in encounters]
+    )
     ax.set(ylim=(len(places) - 0.5, -0.5), xlabel="change in cost, % of the party's hit points")
     drawing.legend(figure, ax)
     return drawing.save(figure, "5e-casters", "What Protection costs warriors and casters")
@@ -116,12 +117,13 @@ def section() -> Section:
     parts = {"all": costs}
     parts |= {f"level {level}": own for level, own in costs.groupby("level")}
     parts |= dict(list(costs.groupby("kind", sort=False)))
-    before, after = (_lead(costs, rule) for rule in RULES[:2])
     spells, hybrid = (_shift(costs, rule) for rule in RULES[2:])
-    behind = [name for name, own in parts.items() if _lead(own, "ac").sign() < 0]
+    kinds = {kind: (_lead(parts[kind], "ac"), _shift(parts[kind])) for kind in KINDS}
+    behind = [kind for kind, (lead, _) in kinds.items() if lead.sign() < 0]
     return Section(
         "Does it widen the gap between casters and warriors?",
-        f"{verdict(before, after)} Under Armor Class the mean encounter costs four warriors "
+        f"{verdict(_shift(costs), kinds)} Under Armor Class the warriors lead against "
+        f"{series(behind, 'no kind of foe')}, and the mean encounter costs four warriors "
         f"{_cost(costs, 'warriors', 'ac').percent(1)} of their hit points and four casters "
         f"{_cost(costs, 'casters', 'ac').percent(1)}; under Protection, "
         f"{_cost(costs, 'warriors', 'protection').percent(1)} and "
@@ -131,13 +133,14 @@ def section() -> Section:
             f"The warriors are a {series(PARTIES['warriors'])}, and the casters a "
             f"{series(PARTIES['casters'])}. Each party meets the encounters above, fresh and with "
             "every slot to spend."
-            + f" The means leave out {series(full)}, which can cost a party all its hit points."
+            + (
+                f" The plot and the means leave out {series(full)}, which can cost a party all "
+                "its hit points."
+            )
             * bool(len(full)),
             _plot(costs),
             "The *lead* is the warriors' cost less the casters', in points. Each pair is under "
-            "Armor Class, then Protection."
-            + f" Under Armor Class it is the warriors who lead in these rows: {series(behind)}."
-            * bool(behind),
+            "Armor Class, then Protection.",
             table(
                 ["encounters", "warriors' cost", "casters' cost", "casters' lead", "its change"],
                 [
@@ -153,7 +156,7 @@ def section() -> Section:
             "Under Protection a spell attack meets the lower Armor Class and loses nothing to the "
             f"armor. With {NAMES['spells']}, the lead moves by {spells.in_points()} points: "
             + which(
-                _lead(costs, "spells").less(after),
+                _lead(costs, "spells").less(_lead(costs, "protection")),
                 "further still in the casters' favour.",
                 "less in the casters' favour.",
                 "within the noise of plain Protection.",

@@ -103,7 +103,7 @@ def _encounters(frame: pd.DataFrame) -> Section:
             f"The party is a {series(STANDARD)}. A fight's *cost* is the share of their hit points "
             "that it takes, with those that healing had to restore. Each pair is under Armor "
             f"Class, then Protection. Rounds are good to {margin(frame, 'rounds_mean').max():.2f}, "
-            f"and wins to {100 * margin(frame, 'win_a').max():.0f} points.",
+            f"and wins to {100 * margin(frame, 'win_a').max():.1f} points.",
             table(
                 ["level", "foes", "rounds", "cost", "party wins", "change in cost"],
                 [

@@ -140,16 +140,10 @@ def test_wrapping_never_starts_a_list_or_a_quotation(tail):
     assert text.splitlines()[1].startswith("words")
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "said"),
-    [
-        (0.05, 0.10, "**Yes:** the casters are ahead"),
-        (-0.05, -0.10, "**Yes:** the warriors are ahead"),
-        (0.05, 0.055, "within the noise"),
-        (0.0, 0.10, "opens one,** in favour of the casters"),
-        (-0.05, 0.10, "round,** in favour of the casters"),
-        (0.10, 0.05, "narrows the gap, in favour of the warriors"),
-    ],
-)
-def test_the_gap_between_casters_and_warriors(before, after, said):
-    assert said in fifth_casters.verdict(Figure(before, 0.005), Figure(after, 0.005))
+def test_the_gap_between_casters_and_warriors_is_judged_by_kind_of_foe():
+    up, down, none = (Figure(value, 0.005) for value in (0.05, -0.05, 0.001))
+    kinds = {"rats": (up, up), "ogres": (down, down), "dragons": (down, up), "mages": (up, none)}
+    assert fifth_casters.verdict(down, kinds) == (
+        "**Protection favours the warriors.** The gap widens against rats and ogres; it narrows "
+        "against dragons; it does neither clearly against mages."
+    )
