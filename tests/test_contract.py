@@ -53,4 +53,4 @@ def test_the_contract_notices_a_kernel_that_counts_blows_after_the_last(monkeypa
     count = kernel._Run.count
     monkeypatch.setattr(kernel._Run, "count", lambda run, move, word, _: count(run, move, word, 1))
     with pytest.raises(AssertionError, match="the kernel gives"):
-        check_contract(CASES / "d100.toml", cells=1)
+        check_contract(duel({"class": "fighter", "level": 2}, "orc", WEAR))
