@@ -182,3 +182,22 @@ def test_an_unreadable_multiattack_is_refused_at_its_line():
         read_pasted(heads)
     with pytest.raises(sim.SimError, match="text:19: Cinder Reeve: Multiattack: is not among"):
         read_pasted(OLD.replace("Multiattack.", "name: Multiattack, desc:"))
+
+
+def test_what_a_trait_does_in_addition_does_not_fall_on_whoever_strikes():
+    block = """Cinder
+Medium elemental, neutral
+Armor Class 12
+Hit Points 20 (4d8 + 2)
+Speed 30 ft.
+STR DEX CON INT WIS CHA
+10 (+0) 14 (+2) 12 (+1) 6 (-2) 10 (+0) 7 (-2)
+Challenge 1 (200 XP)
+Glow. Any creature that hits the cinder with a melee attack takes 3 (1d6) fire damage. In \
+addition, a creature that it rolls over takes 4 (1d8) fire damage.
+Actions
+Slam. Melee Weapon Attack: +4 to hit, reach 5 ft., one target. Hit: 5 (1d6 + 2) fire damage.
+"""
+    (cinder,) = read_pasted(block, sim.systems.load("5e")).fighters.values()
+    assert [effect["damage"] for effect in cinder["effects"]] == [["1d6 fire"]]
+    assert "glow" in cinder["left_out"]

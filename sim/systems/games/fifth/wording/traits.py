@@ -118,6 +118,9 @@ def _triggered(entry: Entry, actions: Actions) -> Iterator[Table]:
             text = re.sub(r"(extra [0-9]+ \([^()]*\)) damage", rf"\1 {kind} damage", text)
             effects = read_outcomes(entry.name, text, actions.unread, kind)
         else:
+            if when == "struck" and ". in addition," in text:  # that is not the striker's lot
+                text = text.partition(". in addition,")[0]
+                actions.unread.add(f"{entry.name}'s other effects")
             text = re.sub(
                 r"^(takes|must|makes)\b|^(each|any|all) [^.]*?(?= takes? )", r"it \1", text
             )
