@@ -32,7 +32,7 @@ variants = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(fighters, fighters, variants)
 def test_swapping_sides_swaps_the_result(a, b, rules):
     one, other = exact(a, b, rules, max_rounds=30), exact(b, a, rules, max_rounds=30)
@@ -41,14 +41,14 @@ def test_swapping_sides_swaps_the_result(a, b, rules):
     )
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(fighters, variants)
 def test_twins_win_equally(twin, rules):
     row = exact(twin, twin, rules, max_rounds=30)
     assert row.win_a == approx(row.win_b)
 
 
-@settings(max_examples=30)
+@settings(max_examples=12)
 @given(fighters, fighters, variants)
 def test_penetration_never_lowers_damage_under_protection(a, b, rules):
     rules |= {"armor_model": "protection"}

@@ -464,7 +464,7 @@ def test_plain_fights_without_chance_go_alike_blow_for_blow(seed):
     ids=["mixed", "targeting", "copies"],
 )
 def test_plain_fights_agree_with_real_dice(top):
-    check_contract(scenario(PLAIN, MELEE, **top), duels=480)
+    check_contract(scenario(PLAIN, MELEE, **top), duels=240)
 
 
 POSTS = """

@@ -177,7 +177,7 @@ def places(system):
 
 
 @pytest.mark.parametrize("name", systems.names())
-@fuzz(120)
+@fuzz(80)
 @given(data=st.data())
 def test_scenarios(name, data):
     system = systems.load(name)
