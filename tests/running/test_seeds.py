@@ -15,8 +15,8 @@ def added(values, start=0):
 builtins.sum = added
 import sim
 
-matchups = [{"a": "fighter 5, cleric 5, rogue 5", "b": ["6 orc", "2 ogre", "troll, 3 goblin"]}]
-print(sim.run({"matchups": matchups}, duels=400, jobs=1).summary.rounds_mean.round(9).tolist())
+matchups = [{"a": "4 fighter 3", "b": ["2 ogre", "troll, 3 goblin"]}]
+print(sim.run({"matchups": matchups}, duels=2000, jobs=1).summary.rounds_mean.round(9).tolist())
 """
 
 
