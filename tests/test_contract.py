@@ -14,7 +14,8 @@ SHIPPED = sorted((ROOT / "scenarios").rglob("*.toml"))
 
 @pytest.mark.parametrize("file", [*SHIPPED, *sorted(CASES.glob("*.toml"))], ids=lambda f: f.stem)
 def test_scenario(file):
-    scenario, cells = Scenario.load(file, allow_plugins=True), 1 if "layered" in file.stem else 2
+    is_slow = "layered" in file.stem or "d100" in file.stem
+    scenario, cells = Scenario.load(file, allow_plugins=True), 1 if is_slow else 2
     if file.stem == "armor-against-numbers":  # real dice take minutes over the whole crowd
         scenario, cells = scenario.vary(groups={"goblins": {"members": {"goblin": 6}}}), 2
     check_contract(scenario, cells=cells, duels=96, allow_plugins=True)

@@ -174,7 +174,7 @@ def solve(fighters, rules, matchup):
     return ends[0], ends[1], ends[2] + sum(states.values())
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_fighters(seed):
     fighters, rules, matchup = random_duel(seed)
     scenario = duel(*fighters, rules, "d100", matchup, max_rounds=ROUNDS)

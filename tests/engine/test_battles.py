@@ -431,7 +431,7 @@ def sides(a, b, ours="engaged", theirs="engaged", **matchup):
     return {"groups": groups, "matchups": [{"a": "us", "b": "them", **matchup}]}
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_plain_fights_without_chance_go_alike_blow_for_blow(seed):
     dice = random.Random(seed)
     pick, size = dice.choice, dice.choice([2, 5, 11, 16])

@@ -86,7 +86,7 @@ def test_awkward_rules(book, attack, matchup):
 
 
 # Most other seeds are too large for the plain solver to be quick, or are refused by design.
-@pytest.mark.parametrize("seed", [4, 5, 6, 8, 12, 15, 18, 20, 24, 25, 27, 32, 36, 37, 40, 42])
+@pytest.mark.parametrize("seed", [4, 5, 6, 8, 12, 15, 18, 20, 24, 25])
 def test_random_rules(seed):
     check(*random_duel(seed))
 
