@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 MANY_CELLS = 10_000
 SILENCE = 10.0  # seconds between lines, where there is no terminal for a bar
-# Told the share that is done of each set of duels, in place of the terminal. It may raise.
-WATCHER: ContextVar[Callable[[float], None] | None] = ContextVar("watcher", default=None)
+# Told the share that is done of each set of duels, if known, in place of the terminal. It may raise.
+WATCHER: ContextVar[Callable[[float | None], None] | None] = ContextVar("watcher", default=None)
 
 
 @dataclass
@@ -40,6 +40,12 @@ def announce(cells: int) -> None:
     if _log and cells >= MANY_CELLS and not _log.sized:
         _log.sized = True
         _log.say(f"{cells:,} cells to run.")
+
+
+def heed() -> None:
+    """Within one long piece of work, where the watcher may safely end it."""
+    if watcher := WATCHER.get():
+        watcher(None)
 
 
 def still(doing: str) -> None:

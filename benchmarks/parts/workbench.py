@@ -13,6 +13,7 @@ from benchmarks.bench import CHECKOUT, Bench, Row
 from benchmarks.scenarios import PARTY
 
 _WANTED = 1.0  # seconds
+_STAGES = "first answer", "figures of `sim run`", "first plot"
 _SIX_CELLS = """\
 [[matchups]]
 a = "knight"
@@ -35,13 +36,16 @@ _PARTY = f"""{PARTY.replace("wizard 7", "hero")}
 class = "wizard"
 level = 7
 hp = 40"""
-# Timed inside the page, from the key to the new answer and to the new first plot.
+# Timed inside the page, from the key to each of `_STAGES`.
 _WATCH = """() => {
   window.times = new Promise(done => addEventListener("input", () => {
     const started = performance.now(), times = [];
-    const stages = ["#results[aria-busy=false]", "#pictures > :first-child:not(.old)"];
+    const stages = [
+      "#shown:not(.stale)", "#results[aria-busy=false]", "#pictures > :first-child:not(.old)"
+    ];
     new MutationObserver((_, observer) => {
-      if (document.querySelector(stages[times.length])) times.push(performance.now() - started);
+      while (times.length < stages.length && document.querySelector(stages[times.length]))
+        times.push(performance.now() - started);
       if (times.length === stages.length) { observer.disconnect(); done(times); }
     }).observe(document.body, { subtree: true, childList: true, attributes: true });
   }, { once: true }));
@@ -78,12 +82,12 @@ def _timed(bench: Bench, name: str, text: str, digits: str) -> Iterator[Row]:
                 times.append(page.evaluate("times"))
         finally:
             server.terminate()
-    for shown, each in zip(("answer", "first plot"), zip(*times, strict=True), strict=True):
+    for shown, each in zip(_STAGES, zip(*times, strict=True), strict=True):
         seconds = median(each) / 1e3
         yield Row(
             f"workbench, {name}: time from a key to the {shown} / 1 s",
             f"{seconds:.2f} s; the slowest of {len(each)} {max(each) / 1e3:.2f} s",
             seconds / _WANTED,
-            1 if shown == "answer" else None,
+            1 if shown == _STAGES[0] else None,
             at_most=True,
         )

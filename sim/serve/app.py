@@ -39,7 +39,7 @@ _WORKERS = (
         "book": ("lines",),
     },
     {
-        "runs": ("run", "plot", "table", "standouts", "fight", "csv", "report"),
+        "runs": ("glance", "run", "plot", "table", "standouts", "fight", "csv", "report"),
         "questions": ("even", "rating", "tactics"),
     },
 )

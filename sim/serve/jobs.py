@@ -59,10 +59,10 @@ class _Channel:
             self._out.write(json.dumps(event).encode() + b"\n")
             self._out.flush()
 
-    def watch(self, share: float) -> None:
+    def watch(self, share: float | None) -> None:
         if self._stop.is_set():
             raise _Stopped
-        if time.monotonic() - self._spoke > _QUIET:
+        if share is not None and time.monotonic() - self._spoke > _QUIET:
             self.say(progress=share)
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import io
 from base64 import b64encode
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from math import ceil, sqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,18 +15,22 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from sim.balance.targets import verdicts
 from sim.report import gallery, tables
-from sim.report.answer import Plot, answer
+from sim.report.answer import Answer, Plot, answer
 from sim.report.figures import Figures
 from sim.report.findings import findings
 from sim.report.render import templates
 from sim.report.site import write_report
 from sim.report.wording import method, setup_name
 from sim.results import results as running
+from sim.results.about import about
 from sim.results.export import write_csv
+from sim.runner.precision import Z
+from sim.runner.study import Study
 from sim.serve.asked import Job
 from sim.serve.questions import evens
 
 _MOST_ROWS = 200
+_GLANCE, _WORTH_A_GLANCE = 400, 4000  # fights
 
 
 class _Run:
@@ -50,23 +56,39 @@ def _ran(job: Job, afresh: bool = False) -> _Run:
     return _last[key]
 
 
+def glance(job: Job) -> dict[str, Any] | None:
+    """A first answer from a few fights. None if the whole run would take little longer."""
+    study = Study.of(job.scenario(), quiet=True)
+    runner, groups = study.runner, any(cell.is_group_fight for cell in study.plan.cells)
+    if not groups or runner.exact or (runner.duels < _WORTH_A_GLANCE and not runner.precision):
+        return None
+    study.runner = replace(runner, duels=_GLANCE, precision=None)
+    figures = Figures(running.Results(study, about(study), {}))
+    margin = ceil(100 * Z * 0.5 / sqrt(_GLANCE))
+    how = f"A first look, from {_GLANCE} fights: shares are good to ±{margin} points."
+    return _shown(figures, answer(figures.results, figures, armor=False)) | {"method": how}
+
+
 def run(job: Job) -> dict[str, Any]:
     ran = _ran(job, afresh=True)  # a file that the scenario names may have changed
-    results, facts, summary = ran.results, ran.results._about, ran.results.summary
+    return _shown(ran.figures, ran.answer) | {"evens": evens(ran.results)}
+
+
+def _shown(figures: Figures, found: Answer) -> dict[str, Any]:
+    facts = figures.facts
     each = max(_MOST_ROWS // len(facts["variants"]), 1)
-    first = summary.groupby("variant", sort=False).head(each)
+    first = figures.results.summary.groupby("variant", sort=False).head(each)
     macros: Any = templates().get_template("scorecard.html").module
+    told = ("title", "assumptions", "remarks", "simplifications", "credit", "group_fights")
     return {
-        "title": results.title,
-        "sentences": " ".join(ran.answer.sentences),
-        "evens": evens(results),
-        "scorecard": str(macros.scorecard(ran.answer.scorecard)),
-        "method": method(ran.figures),
+        "sentences": " ".join(found.sentences),
+        "scorecard": str(macros.scorecard(found.scorecard)),
+        "method": method(figures),
         "fights": [
-            [place, f"{row['variant']}: {setup_name(ran.figures, row)}"]
+            [place, f"{row['variant']}: {setup_name(figures, row)}"]
             for place, row in first.to_dict("index").items()
         ],
-        **{key: facts[key] for key in ("assumptions", "remarks", "simplifications", "credit")},
+        **{key: facts[key] for key in told},
     }
 
 

@@ -68,6 +68,7 @@ def visit(window, bench):
         page = window.new_page()
         if not runs:
             page.route("**/run", lambda route: route.abort())
+            page.route("**/glance", lambda route: route.fulfill(body='{"done": null}\n'))
         page.on("pageerror", lambda fault: faults.append(fault))
         page.on("request", lambda one: bench.address in one.url or faults.append(one.url))
         page.set_viewport_size(size)
@@ -209,6 +210,22 @@ def test_mistakes_long_runs_and_markup(visit):
     press(page, "Run again")
     expect(page.locator("#status")).to_contain_text("does not answer")
     assert page.locator("img").count() == 0
+
+
+def test_a_group_fight_gets_a_first_look_that_says_so_and_then_sharpens(visit):
+    page, held = visit(runs=False), []
+    page.unroute("**/glance")
+    page.route("**/run", lambda route: held.append(route))
+    text = 'duels = 4000\n[[matchups]]\na = "2 orc"\nb = "3 goblin"\n'
+    write(page, text, wait=False)
+    expect(page.locator("#status")).to_contain_text("400 fights: shares are good to ±5 points")
+    expect(page.locator("#results")).to_have_attribute("aria-busy", "true")
+    while not held:
+        idle(page)
+    held[-1].continue_()
+    expect(page.locator("#status")).to_contain_text("4,000 fights")
+    wipes = sim.run(tomllib.loads(text)).summary.wipe_a[0]
+    expect(page.locator("#answer")).to_contain_text(f"wiped out in {wipes:.0%}")
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from sim import progress
 from sim.engine import fight, tally
 from sim.engine.arrays import score
 from sim.engine.arrays.aiming import PRESENT
@@ -95,6 +96,7 @@ class _Fights(Turns):
         # A queue whose turns take many steps waits until it is longer.
         steps, batches = np.ones(self.skipped), np.ones(self.skipped)
         while self.lengths[which := int((self.lengths * batches / steps).argmax())]:
+            progress.heed()
             before = self.steps
             fights = (self.queue == which).nonzero()[0]  # in order, which the cache likes
             self.lengths[which] = 0

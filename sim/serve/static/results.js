@@ -9,6 +9,7 @@ const jobs = new Set();
 let signal = running();
 let answered = null;  // the scenario that is shown, and what has been fetched of it
 let fresh = false;  // whether that is the scenario in the editor
+let slow = true;  // whether it may be a group fight, which gets a first look
 let state = "", bench;
 
 function say(text, stale = !fresh) {
@@ -68,15 +69,22 @@ function settle(text) {
 
 export async function run(scenario) {
   const warnings = [];
-  try {
-    const found = await watched("Fighting…", "run", scenario, { warnings });
+  const show = found => {
     answered = { scenario, seed: 0, plot: 0, table: 0 };
     fresh = true;
+    slow = found.group_fights > 0;
     showAnswer(found, warnings);
-    settle(found.method);
+    say(found.method);
+  };
+  try {
+    const first = slow && await watched("Fighting…", "glance", scenario);
+    if (first) show(first);
+    show(await watched(`${first ? first.method : ""} Fighting…`.trim(), "run", scenario, { warnings }));
+    settle(state);
     fetchShown();
   } catch (fault) {
     if (!fault.problems) return failed(fault);
+    fresh = false;
     const last = answered ? " This is the last good answer." : "";
     if (!fault.status) return settle(`${why(fault)}${last}`);
     showProblems(fault.problems, scenario.name);
@@ -123,7 +131,7 @@ function showAnswer(found, warnings) {
   document.title = `${found.title} · sim`;
   $("shown").hidden = false;
   $("answer").textContent = found.sentences;
-  showEvens(found.evens);
+  showEvens(found.evens ?? []);
   $("card").innerHTML = found.scorecard;  // the report's template, which escapes every word
   fill($("warnings"), warnings.slice(0, 20).map(text => h("li", { class: "caution" }, text)),
     warnings.length > 20 && h("li", { class: "caution" }, `${warnings.length - 20} more warnings: sim run prints them all.`));
