@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 MANY_CELLS = 10_000
 SILENCE = 10.0  # seconds between lines, where there is no terminal for a bar
-# Told the share that is done of each set of duels, if known, in place of the terminal. It may raise.
+# Told the share that is done of each set of duels, or None, in place of the terminal. It may raise.
 WATCHER: ContextVar[Callable[[float | None], None] | None] = ContextVar("watcher", default=None)
 
 

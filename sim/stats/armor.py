@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sim.engine.duel.passive import passive
+from sim.engine.game import Game
+from sim.engine.tally import Array
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.hp_equivalent import EMPTY, Wanted, hp_equivalents
@@ -17,6 +20,7 @@ from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
 
 EVEN_BARE = "even bare, the wearer often outlasts the round limit"  # plots look for this note
+_FEWEST = 200
 
 
 def table(
@@ -39,13 +43,10 @@ def table(
     games = [
         *(cell.game for cell in wearing),
         *(bare.game for _, _, bare in rows),
-        *(passive(cell.game, side) for cell, side, _ in rows),
         *(passive(bare.game, side) for _, side, bare in rows),
     ]
     tallies, count = runner.tallies(games), len(rows)
-    armored, naked, lasting, lasting_bare = (
-        Measures(tallies[n * count :][:count]) for n in range(4)
-    )
+    armored, naked, lasting_bare = (Measures(tallies[n * count :][:count]) for n in range(3))
     same = armored.source == naked.source
 
     def own(for_a: Estimate, for_b: Estimate) -> Estimate:
@@ -58,6 +59,12 @@ def table(
         **{str(name): column for name, column in facts.items()},
     }
 
+    suffered, suffered_bare = (
+        own(m.damage(1, "attack", 1), m.damage(0, "attack", 1)) for m in (armored, naked)
+    )
+    toughness, share = quotient(suffered_bare, suffered, same)
+    defending = [passive(cell.game, side) for cell, side, _ in rows]
+    lasting = _lasting(defending, lasting_bare.rounds_mean(), toughness.value, runner)
     endurance, values["_endurance_share"] = quotient(
         lasting.rounds_mean(), lasting_bare.rounds_mean(), lasting.source == lasting_bare.source
     )
@@ -68,10 +75,6 @@ def table(
     values |= lasting.rounds_mean().columns("rounds_armored")
     values |= lasting_bare.rounds_mean().columns("rounds_bare")
 
-    suffered, suffered_bare = (
-        own(m.damage(1, "attack", 1), m.damage(0, "attack", 1)) for m in (armored, naked)
-    )
-    toughness, share = quotient(suffered_bare, suffered, same)
     values["_toughness_share"] = values["_damage_prevented_share"] = 1 - share
     values |= toughness.columns("toughness")
     values |= Estimate(*(1 - divided(1, part) for part in toughness)).columns("damage_prevented")
@@ -84,11 +87,8 @@ def table(
     scores = pair[0]
     gap, share = difference(scores, armored.share(scores.value), same)
     goals = zip(scores.value, scores.value + gap.low, scores.value + gap.high, strict=True)
-    each = zip(rows, zip(*scores, strict=True), goals, armored.stalemate(), same, strict=True)
-    wanted = [
-        Wanted(bare, side, score, goal, stalemate, is_same)
-        for (_, side, bare), score, goal, stalemate, is_same in each
-    ]
+    each = (zip(*scores, strict=True), goals, armored.stalemate(), same, toughness.value)
+    wanted = [Wanted(bare, side, *rest) for (_, side, bare), *rest in zip(rows, *each, strict=True)]
     found = hp_equivalents(wanted, runner) if equivalents else [(EMPTY, "", False)] * count
     values["_hp_equivalent_share"] = np.where([solved for *_, solved in found], 1, share)
     extra = np.array([ends for ends, _, _ in found], float).reshape(-1, 3)
@@ -119,6 +119,28 @@ def table(
     values["_rounds_armored_source"] = values["_endurance_source"]
     values["_rounds_bare_source"] = values["_endurance_against"]
     return frame(wearing, columns, values)
+
+
+def _lasting(games: list[Game], bare: Estimate, toughness: Array, runner: Runner) -> Measures:
+    """The armored wearers' fights without attacking. For a crowd they are the longest of all.
+
+    Where nearly all reach the round limit, a tenth as many tell their length far more closely than
+    the bare fighter's is known, and the rest would not narrow endurance.
+    """
+    few = replace(runner, duels=runner.duels // 10)
+    may = few.duels >= _FEWEST and not (runner.exact or runner.precision)
+    # The best armored outlasts by far what the side's toughness suggests.
+    long = [
+        row
+        for row in (4 * toughness * bare.value > runner.max_rounds).nonzero()[0].tolist()
+        if may and games[row].by_member
+    ]
+    tried = Measures(few.tallies(games[row] for row in long))
+    mean, bare_error = tried.rounds_mean(), (bare.high / bare.value - 1)[long]
+    enough = (tried.stalemate() > 0.9) & (mean.high / mean.value - 1 <= bare_error / 3)
+    known = {row: one for row, one, ok in zip(long, tried.tallies, enough, strict=True) if ok}
+    rest = iter(runner.tallies(game for row, game in enumerate(games) if row not in known))
+    return Measures([known.get(row) or next(rest) for row in range(len(games))])
 
 
 def _stripped(cells: Sequence[Cell]) -> dict[int, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import count
-from math import ceil, exp, floor, isnan, log, nan
+from math import ceil, exp, floor, isfinite, isnan, log, nan
 from typing import NamedTuple
 
 from sim import limits
@@ -56,6 +56,7 @@ class Wanted(NamedTuple):
     matching: Ends  # the same, but as wide as the noise of a sampled bare fighter makes it
     stalemate: float  # the share of the armored duels
     same: bool  # the armor changes nothing
+    toughness: float
 
     @property
     def fighter(self) -> Fighter | Side:
@@ -64,6 +65,12 @@ class Wanted(NamedTuple):
     @property
     def health(self) -> int:
         return self.fighter.health()
+
+    def likely(self) -> int:
+        """Hit points in proportion to toughness are seldom far from the answer."""
+        each = self.bare.full(self.side) / len(self.bare.side(self.side).kinds())
+        more = each * (self.toughness - 1) if isfinite(self.toughness) else 0
+        return min(max(round(self.health + more), 1), _most(self.health))
 
 
 Remade = Callable[[Wanted, int], Game]  # the bare duel, at these hit points
@@ -98,7 +105,7 @@ def _solved(one: Wanted, remade: Remade, max_rounds: int) -> list[Found] | None:
     if not (order := order_of(one.bare.game)):
         return None
     race, health = AnyHealth(order, one.side, one.bare.game.scale, max_rounds), one.health
-    search, tried = _searches(health, one.scores, 0), []
+    search, tried = _searches(one, one.scores, False), []
     with suppress(TooWide, Impossible, RuleError):
         try:
             tried.append(next(search))
@@ -113,10 +120,7 @@ def _solved(one: Wanted, remade: Remade, max_rounds: int) -> list[Found] | None:
 
 def _played(wanted: dict[int, Wanted], remade: Remade, runner: Runner) -> dict[int, list[Found]]:
     """The searches go in step, sharing their runs."""
-    searches = {
-        row: _searches(one.health, one.matching, (one.matching[2] - one.matching[1]) / 2)
-        for row, one in wanted.items()
-    }
+    searches = {row: _searches(one, one.matching, not runner.exact) for row, one in wanted.items()}
     tried: dict[Trial, Tried] = {}
     found: dict[int, list[Found]] = {}
     asked = {row: (one.bare.game, one.side, next(searches[row])) for row, one in wanted.items()}
@@ -159,10 +163,12 @@ def _scores(games: list[Game], runner: Runner) -> list[tuple[float, float, float
     return list(zip(found.score(0).value, found.score(1).value, found.stalemate(), strict=True))
 
 
-def _searches(health: int, goals: Ends, margin: float) -> Generator[int, Tried, list[Found]]:
-    """Yields hit points to try, and is sent the score with each, good to `margin`."""
-    known = {health: (yield health)}
-    found = []
+def _searches(one: Wanted, goals: Ends, sampled: bool) -> Generator[int, Tried, list[Found]]:
+    """Yields hit points to try, and is sent the score with each."""
+    health, margin = one.health, sampled * (goals[2] - goals[1]) / 2
+    known, found = dict[int, Tried](), []
+    for first in (health, one.likely())[: 1 + sampled]:
+        known[first] = yield first
     for goal in goals:
         found.append((yield from _search(known, health, goal, margin)))
     return found
@@ -221,6 +227,8 @@ def _guess(
     """Where the line through two scores meets the goal, and how far past that to try."""
     at_one, at_other = _log_odds(known[one].value), _log_odds(known[other].value)
     slope = _USUAL_SLOPE if one == other else max((at_one - at_other) / log(one / other), 0.1)
+    if not _TOO_SURE < known[other].value < 1 - _TOO_SURE:  # the line to it is too shallow
+        slope = max(slope, _USUAL_SLOPE * max(one / other, other / one))
     guess = one * exp(min((_log_odds(goal) - at_one) / slope, 3))
     per_hit_point = slope * max(goal * (1 - goal), _TOO_SURE) / guess
     close = min(guess / 8 - 1, (_CLOSE_MARGINS - 1) * margin / per_hit_point)

@@ -191,3 +191,14 @@ def test_harmful_armor_cut_off_by_the_round_limit_is_no_lower_bound():
 def test_an_average_over_unlike_cells_says_so():
     results = sim.run(two_variants(sweep={"rules.wear": [False, True]}), duels=100)
     assert results.table(by="variant").notes.str.contains("skipped").all()
+
+
+def test_a_side_that_always_outlasts_the_limit_needs_few_fights_to_show_it():
+    """One goblin's blow always gets 1 through bare skin, and nothing through Protection 8."""
+    wall = {"hp": 3, "weapon": "club", "armor": "full plate"}
+    foe = {"hp": 50, "attack_bonus": 50, "weapon": {"damage": 1, "critical": "x1"}}
+    scenario = duel(wall, foe, PROTECTION, matchup={"count": 2}, max_rounds=9)
+    row = sim.run(scenario, duels=2000).armor.iloc[0]
+    assert (row.rounds_armored, row.endurance_lower_bound) == (9, True)
+    assert row.endurance_low < 9 / row.rounds_bare < row.endurance_high
+    assert row.rounds_bare == approx(2.014, abs=0.02)  # a third round if two of four blows miss
