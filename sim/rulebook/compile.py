@@ -126,7 +126,7 @@ class _Compiler:
         if (kinds, owner) not in self.views:
             changing = frozenset[str]().union(*(self.changing[kind] for kind in kinds))
             sheets = {kind: self.sheets[kind] for kind in kinds}
-            self.views[kinds, owner] = View(sheets, changing, owner, self)
+            self.views[kinds, owner] = View(sheets, changing, owner, self, len(self.sheets))
         return self.views[kinds, owner]
 
     def sources(self, kinds: Kinds, condition: str) -> Kinds:

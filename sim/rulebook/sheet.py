@@ -91,7 +91,8 @@ class View(Names):
 
     Besides a formula's names it knows "" (itself), "points most" (a state's bound), "held own"
     (a state, without the conditions that include it), "?features rage" (whether that is in force),
-    "?turns held", "@3.hp" (a member's), and (ME, step, arguments...), a call.
+    "?turns held", "@3.hp" (a member's), (ME, step, arguments...), a call, and (function,
+    arguments...), which is whatever that makes of the view.
     """
 
     def __init__(
@@ -100,13 +101,27 @@ class View(Names):
         changing: frozenset[str],
         owner: str,
         company: Company | None = None,
+        kinds: int = 1,  # how many the fight has
     ) -> None:
         super().__init__()
+        self.kinds = kinds
         self.sheets, self.changing, self.owner, self.company = sheets, changing, owner, company
         self.sheet = next(iter(sheets.values()))
         self.book = self.sheet.book
         self.consulted: dict[Memo, None] = {}  # by the steps last worked out for them
         self._actors: dict[Any, Actor] = {}
+        self.of_others: set[Any] = set()  # names that it could not read, for want of company
+        self.apart = self._apart() if company else None
+
+    def _apart(self) -> View:
+        """The same view without its company, which serves every fight that these fighters have."""
+        *others, last = self.sheets.values()
+        if not others:
+            return last.view(self.changing, self.owner)
+        key = View, *self.sheets.items(), self.changing, self.owner, self.kinds
+        if key not in last.memory:
+            last.memory[key] = View(self.sheets, self.changing, self.owner, None, self.kinds)
+        return last.memory[key]
 
     def fact(self, name: str) -> Term:
         return terms.fact(Fact(self.owner, name))
@@ -114,10 +129,9 @@ class View(Names):
     def each(self, term_of: Callable[[Sheet], Term]) -> Term:
         if len(self.sheets) == 1:
             return term_of(self.sheet)
-        assert self.company
         own = {kind: term_of(sheet) for kind, sheet in self.sheets.items()}
         found, *others = dict.fromkeys(own.values())
-        each = [own.get(kind, found) for kind in range(len(self.company.sheets))]
+        each = [own.get(kind, found) for kind in range(self.kinds)]
         if all(term.kind == CONST for term in each):
             return terms.pick(self.fact(facts.KIND), [term.data for term in each])
         for at, other in enumerate(others):
@@ -126,7 +140,14 @@ class View(Names):
         return found
 
     def find(self, name: Any) -> Any:
+        if (apart := self.apart) and name not in apart.of_others:
+            try:
+                return apart.read(name)
+            except Alone:
+                apart.of_others.add(name)
         if type(name) is tuple:
+            if callable(name[0]):
+                return name[0](self, *name[1:])
             return changes.called(self.book, self.actor(), name[1], name[2:])
         book, (head, dot, rest) = self.book, name.partition(".")
         if dot and head[0] == "@":

@@ -68,7 +68,8 @@ def once(actor: Actor, target: View, work: Callable[[Memo | None], T], *kind: An
         return work(None)
     company = actor.me.company  # formulas name its members by their numbers
     kind = (*kind, actor.owner, target.owner, len(company.members) if company else 0)
-    common = actor.me.sheet.common
+    # A crowd's fighters are too unlike for one Memo: it would ask each what any other has read.
+    common = actor.me.sheet.memory if company else actor.me.sheet.common
     memo = common.get(kind) or common.setdefault(kind, Memo())
     actor.me.consulted[memo] = None
     return memo.result(actor, target, lambda: work(memo))
@@ -195,8 +196,10 @@ def triggers(scope: Scope, paths: Iterable[str]) -> dict[Fact, Term]:
 
 def alone(me: View, section: str, told: bool) -> StepTerms:
     """A step that has no target."""
-    if not me.book.changes(section):
-        return StepTerms()
+    return me.read((_alone, section, told)) if me.book.changes(section) else StepTerms()
+
+
+def _alone(me: View, section: str, told: bool) -> StepTerms:
     scope = Scope(me.book, section, me.actor())
     return Changes(scope).made(())._replace(scope=scope if told else None)
 
