@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from math import inf, log, nan
+from functools import lru_cache
+from itertools import groupby, zip_longest
+from math import inf, nan
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
+from sim import progress
 from sim.balance import search
 from sim.balance.search import Search
 from sim.balance.solver import How, Solver
+from sim.engine.tally import Array
 from sim.errors import Problem, SimError
+from sim.runner.pool import in_workers
 from sim.runner.runner import Runner
+from sim.runner.workers import workers_for
 from sim.scenario.cells import Cell
 from sim.scenario.groups import Group, Groups
 from sim.scenario.party import LEVEL, Party, party_of
@@ -33,7 +41,7 @@ from sim.systems.base import Impossible, System
 FAIR = 0.15
 DEADLIER, WEAKER, SAME, OFF_THE_SCALE = "deadlier", "weaker", "same", "off the scale"
 _CROWDS = (16, 8, 4, 2)  # of a creature that is too weak for the lowest party
-_STEEPNESS = 1.6  # the odds of losing a hit point fall about as the level to this power
+_WORTH_WORKERS = 16  # ratings; each worker must first read the scenario and compile the parties
 _PARTY = "the standard party"
 
 
@@ -66,6 +74,7 @@ def scale_for(
     names = fighters if isinstance(fighters, str) else list(fighters)
     scenario = scenario.vary(matchups=[typed | {"a": _PARTY, "b": names}])
     scenario._flags = scenario._flags | {("groups", _PARTY): "party", ("matchups",): ""}
+    scenario._unmade = True
     return Scale(Solver(scenario, how), party)
 
 
@@ -81,16 +90,13 @@ def rated(scale: Scale) -> pd.DataFrame:
     plan = scale.solver.plan
     cells = plan.cells
     first = {c.spot: place for place, c in enumerate(cells) if c.labels[0] == cells[0].labels[0]}
-    found, limited = scale.ratings(cells[: len(first)])
-    if later := cells[len(first) :]:  # the baseline's rating is a better guess than the printed
-        near = [found.value[first[c.spot]] if c.spot in first else nan for c in later]
-        more, also = scale.ratings(later, near)
-        found, limited = Estimate(*np.hstack([found, more])), limited + also
+    *ends, limited = _of_all(scale).T
+    found = Estimate(*ends)
     values = {
         **found.columns("rating"),
         "printed": list(map(printed, cells)),
         **_changes(found, np.array([first.get(cell.spot, -1) for cell in cells])),
-        "round_limited": limited,
+        "round_limited": limited > 0,
         "notes": joined_notes(
             [(*one, *c.notes) for c, one in zip(cells, beyond(found), strict=True)]
         ),
@@ -100,10 +106,55 @@ def rated(scale: Scale) -> pd.DataFrame:
     return table
 
 
+def _of_all(scale: Scale) -> Array:
+    """Compiling a fight takes about as long as playing it, so workers take whole creatures."""
+    solver, creatures = scale.solver, dict[Any, list[int]]()
+    cells, runner = solver.plan.cells, solver.study.runner
+    count = workers_for(runner.jobs)
+    if len(cells) < _WORTH_WORKERS or count == 1 or runner.cluster or runner.exact:
+        return scale.rows(cells)
+    import joblib
+
+    for place, cell in enumerate(cells):
+        creatures.setdefault(cell.spot, []).append(place)
+    # The strongest take longest, and neighbours meet the same parties.
+    order = sorted(creatures.values(), key=lambda own: -np.nan_to_num(printed(cells[own[0]])))
+    scenario, found = solver.scenario, np.empty((len(cells), 4))
+    whole = scenario.to_toml(), scenario._only, scale.party.members
+    calls = (joblib.delayed(_in_a_worker)(whole, own) for own in order)
+    with progress.fighting(len(order)) as advance:
+        for own, rows in zip(order, in_workers(calls, count), strict=True):
+            # A mistake is met again here, where its file and line are known.
+            found[own] = scale.rows([cells[place] for place in own]) if rows is None else rows
+            advance(1)
+    return found
+
+
+def _in_a_worker(whole: tuple[str, str | None, str], places: list[int]) -> Array | None:
+    with suppress(SimError):
+        scale = _workers_scale(*whole)
+        return scale.rows([scale.solver.plan.cells[place] for place in places])
+    return None
+
+
+@lru_cache(maxsize=1)
+def _workers_scale(text: str, only: str | None, members: str) -> Scale:
+    scenario = Scenario._of_text(text, "scenario", Path(), False)
+    scenario._only, scenario._unmade = only, True
+    solver = Solver(scenario, {"jobs": 1}, quiet=True)
+    return Scale(solver, required_party(solver.plan.system, members))
+
+
 def printed(cell: Cell) -> float:
     foes = cell.side(1)
     rating = getattr(foes.fighters[foes.kinds()[0]], "challenge", None)
     return float(rating) if isinstance(rating, int | float) and len(foes.kinds()) == 1 else nan
+
+
+def _likely(cell: Cell) -> float:
+    """Where a search starts. Those printed below 1 measure about twice that."""
+    rating = printed(cell)
+    return max(2 * rating, 1 / 8) if rating < 1 else rating
 
 
 def beyond(found: Estimate) -> list[list[str]]:
@@ -158,23 +209,36 @@ class Scale:
         self.rungs += [(level, 1) for level in party.levels]
         self.ratings_of = [level / copies for level, copies in self.rungs]
         self._parties: dict[tuple[str, int], Side] = {}
+        # One stream, so that a rating owes nothing to which others were asked for, or where.
+        self._dice = replace(solver.fresh(solver.asked_duels), exact=solver.study.runner.exact)
+
+    def rows(self, cells: Sequence[Cell]) -> Array:
+        """Each cell's rating, the ends of its interval, and whether the round limit cut it."""
+        found, near = np.empty((len(cells), 4)), dict[Any, float]()
+        for _, group in groupby(enumerate(cells), lambda pair: pair[1].labels[0]):
+            places, own = zip(*group, strict=True)
+            # The first variant's rating is a better guess than the printed.
+            ends, limited = self.ratings(own, [near.get(cell.spot) for cell in own])
+            found[list(places)] = np.array([*ends, limited]).T
+            near = dict(zip((cell.spot for cell in own), ends.value, strict=True)) | near
+        return found
 
     def ratings(
-        self, cells: Sequence[Cell], near: Iterable[float] | None = None
+        self, cells: Sequence[Cell], near: Iterable[float | None] = ()
     ) -> tuple[Estimate, list[bool]]:
         """Of each cell's side B; and whether the round limit cuts short the fights that tell it."""
-        starts = map(printed, cells) if near is None else near
+        starts = (_likely(cell) if at is None else at for cell, at in zip_longest(cells, near))
         ladders = [Ladder(self.ratings_of, start) for start in starts]
         limited: dict[tuple[int, int], bool] = {}
 
-        def costs(runner: Runner, asked: Sequence[tuple[int, int]]) -> Estimate:
+        def costs(_: Runner, asked: Sequence[tuple[int, int]]) -> Estimate:
             fights = [self.at(cells[n], rung) for n, rung in asked]
-            found = Measures(runner.tallies(cell.game for cell in fights))
+            found = Measures(replace(self._dice).tallies(cell.game for cell in fights))
             limited.update(zip(asked, found.round_limited(), strict=True))
             return cost(fights, found, 0)
 
         duels = self.solver.asked_duels
-        search.run(ladders, costs, self.solver, self.solver.study.runner, duels, duels)
+        search.run(ladders, costs, self.solver, self._dice, duels, duels)
         ends = np.array([[one.rating(end) for end in (0, -1, 1)] for one in ladders])
         return Estimate(*ends.T), [bool(limited[n, one.best]) for n, one in enumerate(ladders)]
 
@@ -188,6 +252,7 @@ class Scale:
         return Estimate(*(below + (above - below) * (places % 1)))
 
     def at(self, cell: Cell, rung: int) -> Cell:
+        progress.still("setting up the fights")
         (level, copies), foes = self.rungs[rung], cell.side(1)
         crowd = tuple(wave._replace(members=wave.members * copies) for wave in foes.waves)
         party = self._party(cell.labels[0], level)
@@ -218,8 +283,12 @@ class Ladder(Search):
     def __init__(self, ratings: Sequence[float], start: float) -> None:
         super().__init__(len(ratings) - 1, FAIR)
         self.ratings = ratings
-        middle = ratings[len(ratings) // 3]
-        self.wanted = [self._nearest(middle if np.isnan(start) else start, -1, len(ratings))]
+        # How far the log odds of losing a hit point have fallen by each rung, as a rule. It only
+        # steers the search. Numbers tell most, and high levels more than their ratios.
+        each = np.array(ratings) / ratings[len(_CROWDS)]
+        self._falls = np.where(each < 1, 3.2, 1) * np.log(each) + 3.4 * each / each[-1]
+        start = ratings[len(ratings) // 3] if np.isnan(start) else start
+        self.wanted = [self._nearest(np.interp(start, ratings, self._falls), -1, len(ratings))]
 
     def _cost(self, rung: int, end: int) -> float:
         return self.seen[rung].value + end * self.seen[rung].margin
@@ -229,19 +298,16 @@ class Ladder(Search):
         easy = min((r for r in self.seen if self._cost(r, end) < FAIR), default=len(self.ratings))
         return max((rung for rung in self.seen if rung < easy), default=-1), easy
 
-    def _nearest(self, rating: float, above: int, below: int) -> int:
-        wanted = log(min(max(rating, self.ratings[0]), self.ratings[-1]))
-        return min(range(above + 1, below), key=lambda r: abs(log(self.ratings[r]) - wanted))
+    def _nearest(self, fall: float, above: int, below: int) -> int:
+        return min(range(above + 1, below), key=lambda rung: abs(self._falls[rung] - fall))
 
     def _guess(self, hard: int, easy: int) -> int:
-        """By the odds of losing a hit point, which lie near a straight line on log paper."""
         known = [rung for rung in (easy, hard) if rung in self.seen]
-        costs = np.clip([FAIR, *(self.seen[rung].value for rung in known)], 0.005, 0.995)
+        costs = np.clip([FAIR, *(self.seen[rung].value for rung in known)], 0.005, 0.98)
         fair, *odds = np.log(costs / (1 - costs))
-        heights = np.log([self.ratings[rung] for rung in known])
         if len(known) == 2 and odds[0] < odds[1]:
-            return self._nearest(np.exp(np.interp(fair, odds, heights)), hard, easy)
-        return self._nearest(np.exp(heights[0] + (odds[0] - fair) / _STEEPNESS), hard, easy)
+            return self._nearest(np.interp(fair, odds, self._falls[known]), hard, easy)
+        return self._nearest(self._falls[known[0]] + odds[0] - fair, hard, easy)
 
     def narrow(self) -> None:
         """Close in on the rating, and then on the ends of its interval."""

@@ -39,8 +39,8 @@ class How(TypedDict, total=False):
 class Solver:
     """A scenario, and the runners that a tool uses on it."""
 
-    def __init__(self, source: Source, how: How) -> None:
-        study = Study.of(source, **how)
+    def __init__(self, source: Source, how: How, quiet: bool = False) -> None:
+        study = Study.of(source, quiet=quiet, **how)
         self.study, self.scenario, self.plan = study, study.scenario, study.plan
         self.exact = replace(study.runner, exact=True)
         self.sampled = replace(study.runner, exact=False)

@@ -40,7 +40,7 @@ def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> I
     left = total = sum(guesses)
     with progress.fighting(total) as advance:
         if not cluster and (jobs is None or jobs == 1 or len(tasks) == 1):
-            alone, started = jobs == 1 or _cores() == 1, time.perf_counter()
+            alone, started = workers_for(jobs) == 1, time.perf_counter()
             while done < len(tasks) and (
                 alone or left * pace < _WORTH_WORKERS or done + 1 == len(tasks)
             ):
@@ -62,7 +62,9 @@ def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> I
             advance(sum(map(_guess, parcel)))
 
 
-def _cores() -> int:
+def workers_for(jobs: int | None) -> int:
+    if jobs and jobs > 0:
+        return jobs
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -16,7 +16,7 @@ from sim.scenario.fighters import Fighters, Override
 from sim.scenario.groups import Group, swept
 from sim.scenario.matchups import Matchups, Waves
 from sim.scenario.problems import Problems
-from sim.scenario.sides import Side, game_of, in_numbers
+from sim.scenario.sides import Side, game_of, in_numbers, unmade_game
 from sim.scenario.sweep import Axis, label
 from sim.scenario.variants import Variant
 from sim.systems.base import Fighter, Impossible, System
@@ -88,7 +88,9 @@ class Expansion:
         matchups: list[Matchups],
         axes: list[Axis],
         problems: Problems,
+        unmade: bool = False,
     ) -> None:
+        self._game_of = unmade_game if unmade else game_of
         self.system, self.variants, self.matchups = system, variants, matchups
         self.axes, self.problems = axes, problems
         self._scopes = {
@@ -165,7 +167,7 @@ class Expansion:
                         both = one.fighter, in_numbers(variant.system, b, other.fighter, matchup)
                         if isinstance(both[0], Side) or isinstance(both[1], Side):
                             both = Side.of(a, both[0]), Side.of(b, both[1])
-                        game = game_of(variant.system, *both, rules, matchup)
+                        game = self._game_of(variant.system, *both, rules, matchup)
                     except Impossible as fault:
                         self._impossible(fault, variant, table)
                         continue

@@ -51,6 +51,7 @@ def make_plan(
     problems: Problems,
     only: str | None = None,
     quiet: bool = False,
+    unmade: bool = False,
 ) -> Plan:
     """Raises SimError with every mistake that it finds."""
     if type(version := data.get("format")) is int and version > FORMAT:
@@ -94,7 +95,7 @@ def make_plan(
     for variant in variants:
         if variant.system._fights:
             variant.system._fights.locate = partial(locate, data, problems)
-    expansion = Expansion(system, variants, matchups, axes, problems)
+    expansion = Expansion(system, variants, matchups, axes, problems, unmade)
     cells = expansion.cells()
     if settings and not settings.weapons_only:
         cells = without_lacking(cells, matchups, problems)

@@ -48,6 +48,7 @@ class Scenario:
         self._objects: tuple[Any, ...] = ()
         self._data: dict[str, Any] = {}
         self._only: str | None = None  # the one variant to run, for a single duel
+        self._unmade = False  # its fights are compiled only if they are looked at
         self._flags: dict[toml.KeyPath, str] = {}  # the keys that a command's flags set
         self._imports: Imports | None = None  # its sheets, as they were when it was last run
         self._game: System | None = None  # and its rulebook
@@ -171,6 +172,7 @@ class Scenario:
             problems,
             self._only,
             quiet,
+            self._unmade,
         )
         self._imports, self._game = plan.imports, plan.system
         if not quiet:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, cast
 
 from sim import limits
 from sim.engine import fight
 from sim.engine.game import Game
 from sim.scenario.groups import Group
 from sim.systems.base import Fighter, Impossible, System
+from sim.systems.book.common import own_blocks
 from sim.systems.keys.model import Keys
 
 
@@ -122,3 +125,31 @@ def game_of(
     assert fights
     kinds: list[Any] = [*one.fighters.values(), *other.fighters.values()]
     return fights.battle(kinds, one.in_play(0) + other.in_play(len(one.fighters)), rules, matchup)
+
+
+class _Unmade:
+    """Stands for a group fight that is compiled only if a check of the scenario looks at it."""
+
+    by_member = True
+
+    def __init__(self, make: Callable[[], Game]) -> None:
+        self._make = make
+
+    @cached_property
+    def _game(self) -> Game | None:
+        with suppress(Impossible):  # whoever plays it will say why
+            return self._make()
+        return None
+
+    def __eq__(self, other: object) -> bool:
+        return self._game == other
+
+    def _in_full(self) -> Game | None:
+        return self._game
+
+
+def unmade_game(system: System, a: Any, b: Any, rules: Keys, matchup: Any) -> Game:
+    """For a tool that plays other fights than the cells' own. Fighters' own blocks are checked."""
+    make = partial(game_of, system, a, b, rules, matchup)
+    has_blocks = any(map(own_blocks, (*a.fighters.values(), *b.fighters.values())))
+    return make() if has_blocks else cast(Game, _Unmade(make))

@@ -43,6 +43,17 @@ def test_a_rating_is_where_the_cost_is_fair_whatever_is_printed(printed):
     assert found.printed[0] == printed
 
 
+def test_a_rating_owes_nothing_to_the_others_or_to_the_workers():
+    scenario = monsters(**{f"ogre {n}": 100 + 20 * n for n in range(8)}).vary(
+        variants={"plain": {}, "rolled": {"attack": {"damage": "blow + 10 * d6"}}}, seed=3
+    )
+    at_home = sim.rate("all", scenario, jobs=1)
+    assert at_home.rating.nunique() == 16
+    assert at_home.equals(sim.rate("all", scenario, jobs=2))
+    alone = sim.rate("ogre 5", scenario, jobs=1)
+    assert list(alone.rating) == list(at_home.rating[at_home.fighter == "ogre 5"])
+
+
 def test_the_ends_of_the_scale():
     scenario = monsters(rat=1, orc=22, titan=900).vary(fighters={"titan": {"hp": 50}})
     rat, orc, titan = sim.rate("all", scenario).to_dict("records")
