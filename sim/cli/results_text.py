@@ -75,7 +75,7 @@ def print_results(results: Results, table: str, by: str | None, everything: bool
             shown = pd.concat([ranked.head(_EXTREMES), ranked.tail(_EXTREMES)])
             ends = f"The {_EXTREMES} highest and lowest of {len(frame):,} rows"
             heading = f'{ends} by "{leading(frame, table)[stat]}"'
-    text = readable(shown, table, facts["columns"])
+    text = readable(shown, table, facts["columns"], routed=results._routed)
     _print_rows(heading, text, text.shape[1] - len(leading(shown, table)))
     print()
     printed = "".join(text.to_numpy().ravel())

@@ -138,7 +138,7 @@ class Cells:
 
     def described(self, stat: str, *by: str) -> Stat:
         """With the sides' names, and with the keys that it is plotted `by` in its question."""
-        words = described(stat, self.sides)
+        words = described(stat, self.sides, self.results._routed)
         keys = f", by {listed(map(self.key_name, by))}?" if by else "?"
         return words._replace(question=words.question.removesuffix("?") + keys)
 

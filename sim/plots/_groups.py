@@ -17,8 +17,9 @@ from sim.plots._cells import NO_GROUPS, Cells, Where
 from sim.plots._comparisons import _rows
 from sim.plots._words import wrapped
 from sim.results.results import Results
+from sim.stats.display import lost
 
-_FATES = {"wiped out": "#8c2d04", "someone drops": "#fdae6b", "nobody drops": "#dce9f2"}
+_FATES = "#8c2d04", "#fdae6b", "#dce9f2"  # the worst first
 _MOST_MEMBERS = 12  # with more, copies share a row
 _STILL_GOING = 0.01  # the curves end once fewer fights than this go on
 
@@ -57,7 +58,7 @@ def encounter_size(
         sizes = own[x].to_numpy(float)
         width = 0.85 * np.diff(sizes).min() if len(sizes) > 1 else 0.85
         tops = (np.ones(len(own)), own["any_down_a"], own["wipe_a"])
-        for top, colour in zip(tops, reversed(_FATES.values()), strict=True):
+        for top, colour in zip(tops, reversed(_FATES), strict=True):
             panel.bar(sizes, top, width, color=colour, linewidth=0)
         for stat in ("any_down_a", "wipe_a"):
             panel.vlines(sizes, own[f"{stat}_low"], own[f"{stat}_high"], color=INK, linewidth=1)
@@ -72,11 +73,12 @@ def encounter_size(
             panel.set_ylabel("% of fights", size=9.5)
         name = wrapped(cells.key_name(x), canvas.width / across - 0.3, 9.5, 1)
         panel.set_xlabel(name, size=9.5, parse_math=False)
+    fates = lost("a", results._routed), "someone drops", "nobody drops"
     return canvas.finish(
         f"What becomes of {cells.side('a')}, by {cells.key_name(x)}?",
         cells.scope(["variant", x]),
         [cells.method("Lines are 95% intervals, often too short to see."), *cells.footnotes()],
-        [(Patch(color=colour), fate) for fate, colour in _FATES.items()],
+        [(Patch(color=colour), fate) for fate, colour in zip(fates, _FATES, strict=True)],
     )
 
 

@@ -18,13 +18,13 @@ from sim.report.figures import (
     is_flattered,
     judged,
 )
-from sim.report.wording import or_routed, quoted, said
+from sim.report.wording import of_side_a, quoted, said
 from sim.systems.base import STAND_IN
 
 _MOST_CHOICES = 8
 _FEW_SETUPS = 3  # if they move opposite ways, up to this many get rows of their own
 _OF_GROUPS = {
-    "wipe_a": ("{} wiped out", ""),
+    "wipe_a": ("{} {lost}", ""),
     "any_down_a": ("someone drops", "fights in which any of {} is out, if only until healed"),
     "win_a": ("{} wins", ""),
     "rounds_mean": ("rounds a fight", ""),
@@ -62,10 +62,12 @@ def columns(figures: Figures, rows: Iterable[Row]) -> dict[str, tuple[str, str]]
     had = {stat for row in rows for stat in row if stat != "stalemate" or row[stat].value}
     if figures.groups and "stalemate" not in had:
         had.discard("win_a")  # it is what the wipes leave
-    every, who = (_OF_GROUPS if figures.groups else _OF_DUELS) | _OF_BOTH, figures.fights.side("a")
-    if "wipe_a" in every:
-        every = every | {"wipe_a": (every["wipe_a"][0] + or_routed(figures), "")}
-    return {s: (name.format(who), why.format(who)) for s, (name, why) in every.items() if s in had}
+    every = (_OF_GROUPS if figures.groups else _OF_DUELS) | _OF_BOTH
+    return {
+        stat: (of_side_a(figures, name), of_side_a(figures, why))
+        for stat, (name, why) in every.items()
+        if stat in had
+    }
 
 
 def scorecard(figures: Figures, key: str, scope: str = "") -> Scorecard:

@@ -88,11 +88,11 @@ def tables(figures: Figures, verdicts: pd.DataFrame) -> Iterator[PageTable]:
         if name in wanted and len(frame := results.table(name)):
             if name == "members":  # copies share a row
                 frame = results.table(name, [*labels, "fighter"])
-            words = readable(frame, name, labels, sides)
+            words = readable(frame, name, labels, sides, results._routed)
             for column in ("difficulty", "notes"):
                 if column in frame and frame[column].any():
                     words[column] = frame[column].tolist()
-            numbers = list(leading(frame, name, sides).values())
+            numbers = list(leading(frame, name, sides, results._routed).values())
             yield _table(figures, name, title, about.format(figures.variants[0]), words, numbers)
 
 

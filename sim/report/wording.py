@@ -16,6 +16,7 @@ from sim.report.figures import (
     Figures,
     Verdict,
 )
+from sim.stats.display import lost
 
 
 class Wording(NamedTuple):
@@ -45,7 +46,7 @@ WORDING = {
         "longer or shorter",
     ),
     "win_a": Wording("{} wins", "{} of fights"),
-    "wipe_a": Wording("{} is wiped out", "{} of fights", weight=1.5),
+    "wipe_a": Wording("{} is {lost}", "{} of fights", weight=1.5),
     "any_down_a": Wording("someone in {} drops", "{} of fights"),
     "first_round_kill": Wording("fights end in round 1", "{} of them"),
     "stalemate": Wording("fights end in stalemate", "{} of them"),
@@ -72,14 +73,11 @@ def wording(figures: Figures, stat: str) -> Wording:
 
 
 def subject(figures: Figures, stat: str) -> str:
-    found = WORDING[stat].subject.format(figures.fights.side("a"))
-    return found + or_routed(figures) if stat == "wipe_a" else found
+    return of_side_a(figures, WORDING[stat].subject)
 
 
-def or_routed(figures: Figures) -> str:
-    """A side has lost when none of it stands, and some may have run."""
-    members = figures.results._frame("members")
-    return " or routed" * ("fled" in members and bool(members.fled[members.side == "a"].any()))
+def of_side_a(figures: Figures, text: str) -> str:
+    return text.format(figures.fights.side("a"), lost=lost("a", figures.results._routed))
 
 
 def quoted(name: Any) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -106,6 +107,13 @@ class Results:
     def _has_groups(self) -> bool:
         return bool(self._about["group_fights"])
 
+    @cached_property
+    def _routed(self) -> str:
+        """The sides, "a" and "b", of which someone ever flees."""
+        if not self._has_groups or "fled" not in (members := self._frame("members")):
+            return ""
+        return "".join(members["side"][members["fled"] > 0].unique())
+
     def table(self, name: str = "summary", by: str | Sequence[str] | None = None) -> pd.DataFrame:
         """A table by name; with `by`, averaged over every cell that shares those columns."""
         if name == "unbeaten" and by is not None:
@@ -204,7 +212,9 @@ class Results:
     def _repr_html_(self) -> str:
         from sim.stats.display import readable
 
-        table = readable(self._frame("summary"), "summary", self._about["columns"])
+        table = readable(
+            self._frame("summary"), "summary", self._about["columns"], "AB", self._routed
+        )
         notes = "".join(f"<li>{escape(remark)}</li>" for remark in self._about["remarks"][:10])
         rows = table.to_html(index=False, max_rows=24)
         page = f"<p><b>{escape(self.title)}</b> ({self.method})</p>{rows}"

@@ -30,12 +30,17 @@ _NAMES = {
 ARMOR_STATS = _NAMES["armor"]
 
 
-def described(stat: str, sides: Sequence[str] = "AB") -> Stat:
-    """What a statistic is called, wherever it is shown."""
+def lost(side: str, routed: str) -> str:
+    """A side has lost when none of it stands, and some may have run."""
+    return "wiped out" + " or routed" * (side in routed)
+
+
+def described(stat: str, sides: Sequence[str] = "AB", routed: str = "") -> Stat:
+    """What a statistic is called, wherever it is shown. `routed` has the sides that ever flee."""
     stem, _, side = stat.rpartition("_")
     if side in ("a", "b") and stem in _NAMES["sides"]:
-        name = sides[side == "b"]
-        heading, question, axis = (text.format(name) for text in _NAMES["sides"][stem][:3])
+        name, texts = sides[side == "b"], _NAMES["sides"][stem][:3]
+        heading, question, axis = (text.format(name, lost=lost(side, routed)) for text in texts)
         return Stat(heading, question, axis)
     return (ARMOR_STATS | _NAMES["other"]).get(stat, Stat(stat, f"How does {stat} vary?", stat))
 
@@ -126,16 +131,22 @@ def plain_value(value: Any) -> str:
     return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else label(value)
 
 
-def leading(frame: pd.DataFrame, table: str, sides: Sequence[str] = "AB") -> dict[str, str]:
+def leading(
+    frame: pd.DataFrame, table: str, sides: Sequence[str] = "AB", routed: str = ""
+) -> dict[str, str]:
     """The statistics that are printed of a table, and their headings."""
     stats = LEADING[table + " of groups" * ("any_down_a" in frame)].split()
     stats += [stat for stat in ("fled", "healing") if stat in frame and frame[stat].any()]
     change = "change in " * (table == "differences")
-    return {stat: change + described(stat, sides).heading for stat in stats}
+    return {stat: change + described(stat, sides, routed).heading for stat in stats}
 
 
 def readable(
-    frame: pd.DataFrame, table: str, labels: Sequence[str], sides: Sequence[str] = "AB"
+    frame: pd.DataFrame,
+    table: str,
+    labels: Sequence[str],
+    sides: Sequence[str] = "AB",
+    routed: str = "",
 ) -> pd.DataFrame:
     rows = frame.to_dict("records")
     columns = {
@@ -143,7 +154,7 @@ def readable(
         for name in (*labels, *_ALSO_LABELS.split())
         if name in frame and not (name == "fighter" and "member" in frame)
     }
-    for stat, heading in leading(frame, table, sides).items():
+    for stat, heading in leading(frame, table, sides, routed).items():
         signed = table == "differences" or stat in ("win_gain", "hp_equivalent")
         margin = table == "differences" or stat in _WITH_MARGIN
         columns[heading] = [figure(row, stat, signed, margin) for row in rows]

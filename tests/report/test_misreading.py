@@ -268,7 +268,12 @@ def test_sim_plot_writes_one_chart(pair, tmp_path, monkeypatch):
             plot(*words)
 
 
-def test_a_side_that_runs_is_not_said_only_to_be_wiped_out():
+def test_a_side_that_runs_is_not_said_only_to_be_wiped_out(tmp_path):
     book = {"attack": {"damage": "d6"}, "fight": {"fled": "0 < hp < 5"}}
     keys = {"system": book, "fighters": {"p": {"hp": 12}}, "matchups": [{"a": "2 p", "b": "3 p"}]}
-    assert "wiped out or routed" in str(answer(sim.run(keys, duels=500, jobs=1)).sentences)
+    results = sim.run(keys | {"sweep": {"b.members.p": [2, 3]}}, duels=500, jobs=1)
+    page = sim.write_report(results, tmp_path)
+    texts = [file.read_text("utf-8") for file in (page, *page.parent.glob("encounter-size*.svg"))]
+    texts += [results._repr_html_(), sim.plots.along(results, "wipe_a").axes[0].get_ylabel()]
+    for text in texts:
+        assert " ".join(text.split()).count("wiped out or routed") == text.count("wiped") > 0
