@@ -89,6 +89,8 @@ class Tally:
     health_left: Array  # [side], summed over the duels which that side won
     milestones: dict[str, Array]  # how many duels reached it, and the sum of their rounds
     detail: Detail | None = None  # a duel's tables do not know it
+    # [side]: the variance of its total DAMAGE that `events` lack, where means stand in for dice
+    undrawn: Array = field(default_factory=lambda: np.zeros(2))
 
     @classmethod
     def empty(cls, fight: Fight, rounds: int) -> Tally:
@@ -125,6 +127,7 @@ class Tally:
             self.health_left + other.health_left,
             {name: sums + other.milestones[name] for name, sums in self.milestones.items()},
             self.detail and other.detail and self.detail + other.detail,
+            self.undrawn + other.undrawn,
         )
 
 

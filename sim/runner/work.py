@@ -8,7 +8,6 @@ import signal
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,10 +18,10 @@ from sim.engine.duel import exact
 from sim.engine.duel.fixed_order import from_tables
 from sim.engine.duel.kernel import Kernel
 from sim.engine.duel.moves import Moves
-from sim.engine.duel.race import Race, RaceKernel
+from sim.engine.duel.race import Race, follow
 from sim.engine.duel.tables import Tables
 from sim.engine.duel.walk import order_of
-from sim.engine.duel.wounds import TooWide
+from sim.engine.duel.wounds import MOST_KEPT, TooWide
 from sim.engine.game import Game
 from sim.engine.identity import spawn_key
 from sim.engine.tally import Tally
@@ -44,7 +43,8 @@ class Task(NamedTuple):
     foreign: bool = False  # it runs a user's code
 
 
-TOGETHER = 32  # tasks that go through each stage before the next, while its code is in the cache
+TOGETHER = 128  # tasks that go through each stage before the next
+_SMALL = 40_000  # chances of one side, in a race that is followed together with others
 _FEW_BRANCHES = 2000  # tables of so many take about as long as the array kernel needs to start
 _DUELS_A_BRANCH = 20  # that the array kernel plays in the time of one more
 
@@ -82,10 +82,12 @@ class Prepared:
 
         return guarded_tables(self.game)
 
-    def kernel(self, duels: int) -> Kernel | RaceKernel:
+    def kernel(self, duels: int) -> Kernel | Race:
         if self.race:
             with suppress(TooWide):
-                return RaceKernel(self.race, duels)
+                # With more chances than this, the duels are quicker to play.
+                self.race.follow(min(max(100_000, 10 * duels), MOST_KEPT))
+                return self.race
         return Kernel(Moves(self.tables, self.max_rounds, duels))
 
     def work(self) -> float:
@@ -106,22 +108,33 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
     done = []
     for start in range(0, len(tasks), TOGETHER):
         some = tasks[start : start + TOGETHER]
-        for task in some:
-            order_of(task.game)
+        races = _small_races(some)
         keys = {game: spawn_key(game) for game in {task.game for task in some if task.duels}}
         for game, max_rounds, duels, seed, stream, chunk, foreign in some:
+            race = races.get((game, max_rounds))
             if duels is None:
-                done.append(Prepared(game, max_rounds, foreign).solve())
+                done.append((race or Prepared(game, max_rounds, foreign)).solve())
             else:
-                kernel = _last.kernel(game, max_rounds, duels, foreign, run)
+                kernel = race or _last.kernel(game, max_rounds, duels, foreign, run)
                 found = kernel.sample((seed, *keys[game], stream), duels, chunk)
-                done.append(found if game.by_member else replace(found, detail=None))
+                found.detail = found.detail if game.by_member else None
+                done.append(found)
     return done
+
+
+def _small_races(tasks: Sequence[Task]) -> dict[tuple[Game, int], Race]:
+    races = {}
+    for duel, order in {task[:2]: order_of(task.game) for task in tasks}.items():
+        if order:
+            with suppress(TooWide):
+                races[duel] = Race(order, duel[1])
+    follow(list(races.values()), _SMALL)
+    return {duel: race for duel, race in races.items() if race.wounds}
 
 
 def _kernel(
     game: Game, max_rounds: int, duels: int, foreign: bool, run: str
-) -> Kernel | RaceKernel | ArrayKernel:
+) -> Kernel | Race | ArrayKernel:
     if not isinstance(game, Battle):
         return Prepared(game, max_rounds, foreign).kernel(duels)
     if not game.by_member:

@@ -43,11 +43,14 @@ def divided(above: Any, below: Any) -> Array:
         return np.true_divide(above, below)
 
 
-def batch_ratio(above: Array, below: Array, batches: Array) -> Estimate:
-    """A ratio of totals, its interval from the scatter of [row, batch] sums."""
+def batch_ratio(above: Array, below: Array, batches: Array, undrawn: Any = 0) -> Estimate:
+    """A ratio of totals, its interval from the scatter of [row, batch] sums.
+
+    `undrawn` is variance of the total above that the batches do not show.
+    """
     ratio = divided(above.sum(axis=1), below.sum(axis=1))
     scatter = ((above - ratio[:, None] * below) ** 2).sum(axis=1)
-    error = divided(np.sqrt(divided(scatter * batches, batches - 1)), below.sum(axis=1))
+    error = divided(np.sqrt(divided(scatter * batches, batches - 1) + undrawn), below.sum(axis=1))
     return around(ratio, student(batches - 1) * error, least=0)
 
 

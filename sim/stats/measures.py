@@ -32,6 +32,7 @@ class Measures:
         self.ends = lengths[:, : tally.ENDS]
         self._mean, self._variance, self._first = lengths[:, tally.ENDS :].T
         self._tallies = distinct
+        self._undrawn = np.array([one.undrawn for one in distinct]).reshape(-1, 2)
         shape = (-1, 1 if self.exact else tally.BATCHES, tally.EVENTS)
         self._distinct, self._rows = np.array([one.events for one in distinct]).reshape(shape), rows
 
@@ -130,9 +131,8 @@ class Measures:
         """Damage for each "attack" or "round", in hit points."""
         below = self._attacks(side) if per == "attack" else self._distinct[:, :, tally.ROUNDS]
         own = self._distinct[:, :, side * tally.PER_SIDE :]
-        ratio = self._ratio(
-            own[:, :, tally.DAMAGE] - own[:, :, tally.ASIDE] * (per == "attack"), below
-        )
+        above = own[:, :, tally.DAMAGE] - own[:, :, tally.ASIDE] * (per == "attack")
+        ratio = self._ratio(above, below, self._undrawn[:, side])
         return Estimate(*(part / scale for part in ratio))
 
     def dice_per_round(self) -> Estimate:
@@ -141,12 +141,13 @@ class Measures:
     def _attacks(self, side: int) -> Array:
         return self._distinct[:, :, side * tally.PER_SIDE :][:, :, : len(Outcome)].sum(axis=2)
 
-    def _ratio(self, above: Array, below: Array) -> Estimate:
+    def _ratio(self, above: Array, below: Array, undrawn: Array | int = 0) -> Estimate:
         above = above * below.any(axis=1, keepdims=True)  # else it is empty
         if self.exact:
             ratio = around(divided(above[:, 0], below[:, 0]), 0)
         else:
-            ratio = batch_ratio(above, below, (self._distinct[:, :, tally.ROUNDS] > 0).sum(axis=1))
+            batches = (self._distinct[:, :, tally.ROUNDS] > 0).sum(axis=1)
+            ratio = batch_ratio(above, below, batches, undrawn)
         return Estimate(*(part[self._rows] for part in ratio))
 
 

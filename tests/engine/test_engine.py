@@ -15,10 +15,9 @@ from sim.engine.duel import exact
 from sim.engine.duel.branches import branches
 from sim.engine.duel.kernel import Kernel
 from sim.engine.duel.moves import Moves
-from sim.engine.duel.race import RaceKernel
 from sim.engine.duel.tables import Tables
 from sim.rules import HEALTH, A, B, Dice, Effect, Game, Gauge, Step, hit, miss
-from sim.runner.work import Prepared
+from sim.runner.work import Prepared, Task, perform
 
 approx = pytest.approx
 
@@ -30,7 +29,8 @@ def sample(game, duels, max_rounds=100, **how):
 
 
 def as_a_race(game, duels, max_rounds=100):
-    kernel = RaceKernel(Prepared(game, max_rounds, False).race, 10**6)
+    kernel = Prepared(game, max_rounds, False).race
+    kernel.follow()
     parts = [kernel.sample((7,), duels, chunk) for chunk in range(chunks(duels))]
     return sum(parts[1:], parts[0])
 
@@ -175,9 +175,9 @@ def test_every_duel_is_counted_up_to_its_last_blow(duels):
     assert by_three + by_two + by_one == duels
     assert wins[[1, 2, 5]] == approx(duels / 3, abs=2 * duels**0.5)
     events, struck_back = found.events.sum(axis=0), by_three + 2 * by_two + 5 * by_one
-    assert events[tally.DAMAGE] == 6 * duels
-    assert events[tally.PER_SIDE + tally.DAMAGE] == struck_back
-    assert found.health_left.tolist() == [6 * duels - struck_back, 0]
+    assert events[tally.DAMAGE] == approx(6 * duels)
+    assert events[tally.PER_SIDE + tally.DAMAGE] == approx(struck_back)
+    assert found.health_left.tolist() == approx([6 * duels - struck_back, 0])
 
 
 def test_a_cell_is_the_same_whatever_ran_before_it(tmp_path):
@@ -206,6 +206,15 @@ def test_a_cell_is_the_same_whatever_ran_before_it(tmp_path):
 
     first, second = run("true", "false")
     assert run("false", "true") == [second, first]
+
+
+def test_races_that_are_followed_together_are_each_what_they_are_alone():
+    sweep = {"a.weapon": ["dagger", "scythe", "net"], "b.armor": ["none", {"points": 5}, "hide"]}
+    cells = duel(PADDED, PADDED).vary(sweep=sweep)._plan(quiet=True).cells
+    tasks = [Task(cell.game, 100, 500) for cell in cells]
+    for task, together in zip(tasks, perform(tasks, ""), strict=True):
+        (alone,) = perform([task], "")
+        assert all(map(np.array_equal, vars(alone).values(), vars(together).values()))
 
 
 def test_branches_merge_like_results_and_count_dice():

@@ -47,6 +47,18 @@ def test_the_summary_survival_and_differences_cover_the_exact_values():
     assert np.mean([found["summary", name] for name in tight]) < 0.98
 
 
+def test_a_race_gives_damage_the_interval_that_counting_its_dice_would(tmp_path):
+    """One d6 ends every duel alike, so the batches have no scatter at all."""
+    (tmp_path / "book.toml").write_text('attack.damage = "d6"')
+    fighters = {
+        "fighters": {"one": {"hp": 1}},
+        "matchups": [{"a": "one", "b": "one", "first": "a"}],
+    }
+    row = sim.run({"system": str(tmp_path / "book.toml"), **fighters}, duels=10_000).summary.iloc[0]
+    assert row.damage_per_attack_a == pytest.approx(3.5)
+    assert row.damage_per_attack_a_high - 3.5 == pytest.approx(2.131 * (35 / 12) ** 0.5 / 100, 1e-3)
+
+
 def test_the_armor_table_covers_the_exact_values():
     found = coverage(duel(SOLDIER, SOLDIER | {"armor": "none"}), ["armor"], 100)
     assert min(found.values()) >= 0.88, found

@@ -52,7 +52,7 @@ def order_of(game: Game) -> FixedOrder | None:
     return _order_of(game) if isinstance(game, Battle) and not game.by_member else None
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _order_of(duel: Battle) -> FixedOrder | None:
     fight = duel.fight
     a, b = fight.kinds

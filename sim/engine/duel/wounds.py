@@ -1,22 +1,27 @@
-"""How one side's wounds grow, step by step, in a duel of fixed order that nothing else ends."""
+"""How one side's wounds grow, step by step, in a duel of fixed order that nothing else ends.
+
+Victims of one shape are worked out together, each with the very sums that it would get alone.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
+from math import gcd
+from typing import NamedTuple
 
 import numpy as np
 
 from sim.engine import tally
-from sim.engine.duel.fixed_order import NO_HARM, FixedOrder, Harm, Health
+from sim.engine.duel.fixed_order import FixedOrder, Harm, Health
 from sim.engine.tally import Array
 
-STANDING, HEALTH_LEFT, DOWN, DEAD = range(4)  # the readings
+STANDING, DOWN, DEAD = range(3)  # the fates
 MOST_KEPT = 1 << 22  # chances in `Wounds.after`
-_SMALL = 1 << 14  # of those, in wounds that are remembered for other duels
+_FALLS = 6  # readings: DOWN and DEAD, each with three powers of the damage
 _DENSE = 1 << 15  # chances: up to this many, a blow is quickest as a matrix
 _MOST_COLUMNS = 600  # where other gauges tell columns apart
-
-Steps = tuple[tuple[Harm, ...], ...]
+_TOGETHER = 1 << 16  # chances, so that they stay in the cache
 
 
 class TooWide(Exception):
@@ -26,26 +31,24 @@ class TooWide(Exception):
 class Columns:
     """The states that a side can be in: first those in which they stand, then those of falling."""
 
-    def __init__(self, harms: frozenset[Harm], health: Health) -> None:
+    def __init__(self, health: Health, unit: int, hardest: int, shifting: Sequence[Harm]) -> None:
+        """Blows come in multiples of `unit`. The `shifting` ones change other gauges too."""
+        self.unit = unit
         self.states: list[tuple[int, int]] = []  # of the other gauges, and the damage taken
-        self.blows = {harm: np.frombuffer(harm.chances) for harm in harms}
-        if any(harm.by_state for harm in harms):
-            self._explore(harms, health.down)
+        if shifting:
+            self._explore(shifting, health.down)
         else:
-            amounts = np.concatenate([blow.nonzero()[0] for blow in self.blows.values()])
-            unit = int(np.gcd.reduce(amounts)) or health.down
-            self.blows = {harm: blow[::unit] for harm, blow in self.blows.items()}
             self.standing = -(-health.down // unit)
-            self.taken = np.arange(self.standing + max(map(len, self.blows.values())) - 1) * unit
-        self.readers = np.zeros((len(self.taken), 4))
-        self.readers[: self.standing, STANDING] = 1
-        self.readers[: self.standing, HEALTH_LEFT] = health.full - self.taken[: self.standing]
-        if health.dead is not None:
-            self.readers[:, DEAD] = self.taken >= health.dead
-        self.readers[self.standing :, DOWN] = 1 - self.readers[self.standing :, DEAD]
+            self.taken = np.arange(self.standing + hardest // unit) * unit
+        fate = np.where(self.taken >= (health.dead or np.inf), DEAD, DOWN)
+        fate[: self.standing] = STANDING
+        powers = self.taken[:, None] ** np.arange(3.0)
+        # [column, fate and power of the damage], for each fate's chance, mean and variance
+        self.readers = (np.eye(3)[fate][:, :, None] * powers[:, None]).reshape(-1, 9)
+        self.is_dense = bool(shifting) or self.standing * len(self.taken) <= _DENSE
 
-    def _explore(self, harms: frozenset[Harm], down: int) -> None:
-        moves = [harm.by_state for harm in harms if harm.by_state]
+    def _explore(self, harms: Sequence[Harm], down: int) -> None:
+        moves = [harm.by_state for harm in harms]
         found, falls, new = {(0, 0)}, set(), [(0, 0)]
         for state, taken in new:  # grows as it is read
             for to, damage, _ in (move for own in moves for move in own[state]):
@@ -59,132 +62,224 @@ class Columns:
         self.states, self.standing = sorted(found), len(found)
         self.taken = np.array([taken for _, taken in self.states] + sorted(falls))
 
+    def blow(self, harm: Harm) -> Array:
+        return np.frombuffer(harm.chances)[:: self.unit]
+
     def matrix(self, harm: Harm) -> Array:
-        """[standing column, column]"""
+        """From each standing column: to each of those, and then the readings of a fall."""
         rows, width = self.standing, len(self.taken)
-        if not harm.by_state:
-            # Rows one longer than the matrix's put each blow one column further along.
-            longer = np.zeros((rows, width + 1))
-            longer[:, : len(self.blows[harm])] = self.blows[harm]
-            return longer.ravel()[: rows * width].reshape(rows, width)
-        place = {state: at for at, state in enumerate(self.states)}
-        fall = {taken: at for at, taken in enumerate(self.taken.tolist()) if at >= rows}
-        cells, chances = [], []
-        for row, (state, taken) in enumerate(self.states):
-            for to, damage, chance in harm.by_state[state]:
-                total = taken + damage
-                cells.append(row * width + (fall.get(total) or place[to, total]))
-                chances.append(chance)
-        return np.bincount(cells, chances, rows * width).reshape(rows, width)
-
-    def mean_events(self, harm: Harm, before: Array) -> Array:
-        """Of a step whose victim still stands, with these chances of each column."""
-        events = np.frombuffer(harm.events)
-        if not harm.by_state:
-            return events
-        by_column = events.reshape(-1, tally.EVENTS)[[state for state, _ in self.states]]
-        return before.dot(by_column) / np.maximum(before.sum(axis=-1, keepdims=True), 1e-300)
+        if harm.by_state:
+            place = {state: at for at, state in enumerate(self.states)}
+            fall = {taken: at for at, taken in enumerate(self.taken.tolist()) if at >= rows}
+            cells, chances = [], []
+            for row, (state, taken) in enumerate(self.states):
+                for to, damage, chance in harm.by_state[state]:
+                    total = taken + damage
+                    cells.append(row * width + (fall.get(total) or place[to, total]))
+                    chances.append(chance)
+            found = np.bincount(cells, chances, rows * width)
+        else:  # rows one longer than the matrix's put each blow one column further along
+            found, blow = np.zeros((rows, width + 1)), self.blow(harm)
+            found[:, : len(blow)] = blow
+        found = found.ravel()[: rows * width].reshape(rows, width)
+        return np.concatenate((found[:, :rows], found[:, rows:].dot(self.readers[rows:, 3:])), 1)
 
 
-class Wounds:
-    """Arrays of [step, opening, ...].
-
-    `after` is the chance of each column after a step, counting those who fall in that very step.
-    `events` is the running total of the exact means of the steps against this side.
-    """
-
-    def __init__(self, steps: Steps, loop: int, columns: Columns, count: int) -> None:
-        self.columns, self.steps, self.loop, self.count = columns, steps, loop, count
-        self.memory: dict[object, object] = {}  # for whoever draws from these chances
-        openings, width = len(steps[0]), len(columns.taken)
-        self.events = np.zeros((count, openings, tally.EVENTS))
-        kept = bool(columns.states) or count * openings * width <= MOST_KEPT
-        self.after = np.zeros((count * kept, openings, width))
-        if kept and (columns.states or columns.standing * width <= _DENSE):
-            self._matrices = {harm: columns.matrix(harm) for harm in columns.blows if _hurts(harm)}
-            self._powers: dict[tuple[Harm, ...], list[Array]] = {}
-            for opening, harms in enumerate(zip(*steps, strict=True)):
-                self._by_matrices(harms, self.after[:, opening], self.events[:, opening])
-            self.readings = self.after.reshape(-1, width).dot(columns.readers).reshape(count, -1, 4)
-            del self._matrices, self._powers
-        else:
-            self.readings = np.zeros((count, openings, 4))
-            for opening, harms in enumerate(zip(*steps, strict=True)):
-                self._one_by_one(harms, opening)
-        self.events.cumsum(axis=0, out=self.events)
-
-    def _by_matrices(self, harms: tuple[Harm, ...], after: Array, events: Array) -> None:
-        """Every lap of the loop at once."""
-        columns, standing, lap = self.columns, self.columns.standing, harms[self.loop :]
-        now = np.zeros(standing)
-        now[0] = 1
-        for step, harm in enumerate(harms[: self.count]):
-            at: int | slice = step
-            if step >= self.loop:
-                at = slice(step, None, len(lap))
-                laps = len(range(step, self.count, len(lap)))
-                now = self._laps(now, lap, laps) if step == self.loop else now[:laps]
-            if harm is not NO_HARM:
-                events[at] = columns.mean_events(harm, now)
-            if _hurts(harm):
-                after[at] = struck = now.dot(self._matrices[harm])
-                now = struck[..., :standing]
-            else:
-                after[at, :standing] = now
-
-    def _laps(self, first: Array, lap: tuple[Harm, ...], count: int) -> Array:
-        """The chances as each lap begins, by doubling."""
-        blows = tuple(filter(_hurts, lap))
-        starts = np.empty((count, len(first)))
-        starts[: 1 if blows else count] = first
-        if blows not in self._powers:
-            squares = [self._matrices[harm][:, : len(first)] for harm in blows]
-            self._powers[blows] = [reduce(np.dot, squares)] if blows else []
-        powers = self._powers[blows]
-        for doubling in range((count - 1).bit_length() if blows else 0):
-            if doubling == len(powers):
-                powers.append(powers[-1].dot(powers[-1]))
-            new = starts[1 << doubling : 2 << doubling]
-            starts[: len(new)].dot(powers[doubling], out=new)
-        return starts
-
-    def _one_by_one(self, harms: tuple[Harm, ...], opening: int) -> None:
-        columns, now, lap = self.columns, np.ones(1), len(harms) - self.loop
-        for step in range(self.count):
-            harm = harms[step if step < self.loop else self.loop + (step - self.loop) % lap]
-            now = now[: columns.standing]
-            if _hurts(harm):
-                now = np.correlate(now, columns.blows[harm][::-1], "full")
-                now[now < 1e-100] = 0  # denormal numbers are very slow
-            self.events[step, opening] = np.frombuffer(harm.events)
-            self.readings[step, opening] = read = now.dot(columns.readers[: len(now)])
-            if len(self.after):
-                self.after[step, opening, : len(now)] = now
-            if read[STANDING] < 1e-20:
-                break
+_columns = lru_cache(maxsize=256)(Columns)
 
 
-def _hurts(harm: Harm) -> bool:
-    return bool(harm.mean or harm.by_state)
+class Shape(NamedTuple):
+    steps: tuple[tuple[int, ...], ...]  # [step][opening]: a harm's number, or -1 for the other's
+    loop: int
+    hurting: tuple[int, ...]  # the harms that can do something
+    standing: int
+    has_states: bool
+    is_dense: bool
 
 
 class Victim:
     """The steps of a duel as one side suffers them."""
 
-    def __init__(self, order: FixedOrder, side: int) -> None:
-        self.steps = tuple(
-            [tuple([h if h.victim == side else NO_HARM for h in row]) for row in order.steps]
+    def __init__(
+        self, steps: tuple[tuple[Harm | None, ...], ...], loop: int, health: Health
+    ) -> None:
+        numbers: dict[Harm, int] = {}
+        rows = [[numbers.setdefault(h, len(numbers)) if h else -1 for h in row] for row in steps]
+        self.harms, self.full = list(numbers), health.full
+        hurting = {at: harm for harm, at in numbers.items() if harm.mean or harm.by_state}
+        blows = [np.frombuffer(harm.chances).nonzero()[0].tolist() for harm in hurting.values()]
+        amounts = {amount for blow in blows for amount in blow}
+        longest = max([len(harm.chances) // 8 - 1 for harm in hurting.values()], default=0)
+        shifting = tuple([harm for harm in numbers if harm.by_state])
+        own = self.columns = _columns(health, gcd(*amounts) or health.down, longest, shifting)
+        self.width = len(steps[0]) * len(own.taken)  # chances after each step
+        self.mean = sum([harm.mean for row in steps[loop:] for harm in row[:1] if harm])  # a lap
+        sizes = own.standing, bool(shifting), own.is_dense
+        self.shape = Shape(tuple(map(tuple, rows)), loop, tuple(hurting), *sizes)
+
+
+_victim = lru_cache(maxsize=256)(Victim)
+
+
+def victim_of(order: FixedOrder, side: int) -> Victim:
+    steps = tuple([tuple([h if h.victim == side else None for h in row]) for row in order.steps])
+    return _victim(steps, order.loop, order.health[side])
+
+
+class Wounds(NamedTuple):
+    """An ending is a step, an opening and whether the loser is dead. Stalemates come last."""
+
+    columns: Columns
+    after: Array  # [step, opening, column]: begins with the chances of the standing columns
+    readings: Array  # [step, opening, fate]: the chance of standing after it, or falling in it
+    chances: Array  # [ending]: that this side's wounds allow it
+    damage: Array  # [3, ending]: its mean and its variance, and the health left if this side wins
+    # The mean events of the steps against this side, up to each ending, are the product of these.
+    blows: Array  # [ending, harm]
+    events: Array  # [harm, event]
+
+
+def wounds_of(wanted: Iterable[tuple[Victim, int]]) -> dict[tuple[Victim, int], Wounds]:
+    """Each victim's, over so many steps."""
+    alike: dict[tuple[Shape, int], list[Victim]] = {}
+    for victim, count in dict.fromkeys(wanted):
+        alike.setdefault((victim.shape, count), []).append(victim)
+    found = {}
+    for (shape, count), victims in alike.items():
+        each = _TOGETHER // (count * victims[0].width) + 1 if shape.is_dense else 1
+        for start in range(0, len(victims), each):
+            some = victims[start : start + each]
+            found.update(zip([(one, count) for one in some], _Ward(some, count).wounds()))  # noqa: B905
+    return found
+
+
+@lru_cache(maxsize=256)
+def unrolled(steps: tuple[tuple[int, ...], ...], loop: int, count: int) -> Array:
+    """[step, opening]"""
+    at = np.arange(count)
+    return np.array(steps)[np.minimum(at, loop + (at - loop) % (len(steps) - loop))]
+
+
+class _Ward:
+    """Arrays of [victim, step, opening, ...]."""
+
+    def __init__(self, victims: Sequence[Victim], count: int) -> None:
+        self.victims, self.count, self.shape = victims, count, victims[0].shape
+        shape, sizes = self.shape, (len(victims), count, len(self.shape.steps[0]))
+        self.steps = unrolled(shape.steps, shape.loop, count)
+        self.readings = np.zeros((*sizes, 9))
+        self.events = np.zeros((*sizes, tally.EVENTS * shape.has_states))
+        kept = shape.has_states or count * victims[0].width <= MOST_KEPT
+        self.after = np.zeros((sizes[0], count * kept, sizes[2], shape.standing + _FALLS))
+        if kept and shape.is_dense:
+            self.by_matrices()
+        else:
+            for opening in range(sizes[2]):
+                self.one_by_one(opening)
+
+    def by_matrices(self) -> None:
+        """Every lap of the loop at once."""
+        victims, (steps, loop, hurting, standing, *_) = self.victims, self.shape
+        matrices = {
+            at: np.array([v.columns.matrix(v.harms[at]) for v in victims]) for at in hurting
+        }
+        powers: dict[tuple[int, ...], list[Array]] = {}
+        for opening, harms in enumerate(zip(*steps, strict=True)):
+            now, lap = np.zeros((len(victims), 1, standing)), len(harms) - loop
+            now[:, 0, 0] = 1
+            for step, harm in enumerate(harms[: self.count]):
+                at = slice(step, step + 1) if step < loop else slice(step, None, lap)
+                after = self.after[:, at, opening]
+                if step == loop:
+                    blows = tuple([one for one in harms[loop:] if one in matrices])
+                    if blows and blows not in powers:
+                        powers[blows] = [
+                            reduce(np.matmul, [matrices[b][..., :-_FALLS] for b in blows])
+                        ]
+                    now = _laps(now, powers.get(blows), after.shape[1])
+                now = now[:, : after.shape[1]]
+                if self.shape.has_states and harm >= 0:
+                    means = now @ np.array([_by_column(one, one.harms[harm]) for one in victims])
+                    stands = np.maximum(now.sum(axis=2, keepdims=True), 1e-300)
+                    self.events[:, at, opening] = means / stands
+                if harm in matrices:
+                    now = np.matmul(now, matrices[harm], out=after)[..., :standing]
+                else:
+                    after[..., :standing] = now
+        after = self.after.reshape(len(victims), -1, standing + _FALLS)
+        readers = np.array([one.columns.readers[:standing, :3] for one in victims])
+        readings = self.readings.reshape(len(victims), -1, 9)
+        readings[..., :3], readings[..., 3:] = (
+            after[..., :standing] @ readers,
+            after[..., standing:],
         )
-        self.loop = order.loop
-        self.columns = _columns(frozenset().union(*self.steps), order.health[side])
 
-    def size(self, count: int) -> int:
-        return count * len(self.steps[0]) * len(self.columns.taken)
+    def one_by_one(self, opening: int) -> None:
+        for victim, after, readings in zip(self.victims, self.after, self.readings, strict=True):
+            columns, now = victim.columns, np.ones(1)
+            for step, harm in enumerate(self.steps[:, opening].tolist()):
+                if harm in self.shape.hurting:
+                    now = np.correlate(now, columns.blow(victim.harms[harm])[::-1], "full")
+                    now[now < 1e-100] = 0  # denormal numbers are very slow
+                readings[step, opening] = read = now.dot(columns.readers[: len(now)])
+                now = now[: columns.standing]
+                if len(after):
+                    after[step, opening, : len(now)] = now
+                if read[0] < 1e-20:
+                    break
 
-    def wounds(self, count: int) -> Wounds:
-        make = _remembered if self.size(count) <= _SMALL else Wounds
-        return make(self.steps, self.loop, self.columns, count)
+    def wounds(self) -> Iterable[Wounds]:
+        victims, count = self.victims, len(self.victims)
+        places, wins, made = _endings(self.shape.steps, self.shape.loop, self.count)
+        read = self.readings.reshape(count, -1).take(places, axis=1)
+        chances, damage = read[:, 0], np.empty_like(read)
+        np.divide(read[:, 1:], np.maximum(read[:, :1], 1e-300), out=damage[:, :2])
+        mean = damage[:, 0]
+        damage[:, 1] = np.maximum(damage[:, 1] - mean * mean, 0)
+        damage[:, 2] = (np.array([[one.full] for one in victims]) - mean) * wins
+        if self.shape.has_states:
+            blows, events = map(_so_far, self.events), [np.eye(tally.EVENTS)] * count
+        else:
+            means = b"".join([harm.events for one in victims for harm in one.harms])
+            shape = count, made.shape[1], tally.EVENTS
+            blows, events = [made] * count, np.frombuffer(means).reshape(shape)
+        own = [one.columns for one in victims], self.after, self.readings[..., ::3]
+        return map(Wounds, *own, chances, damage, blows, events)
 
 
-_columns = lru_cache(maxsize=1024)(Columns)
-_remembered = lru_cache(maxsize=256)(Wounds)
+def _so_far(each: Array) -> Array:
+    """From [step, opening, count] to the running totals of [ending, count]."""
+    sums = each.cumsum(axis=0, dtype=float)
+    steps, openings, counts = each.shape
+    by_step = np.concatenate([sums, sums[-1:]])
+    return by_step.reshape((steps + 1) * openings, counts).repeat(2, axis=0)
+
+
+@lru_cache(maxsize=64)
+def _endings(steps: tuple[tuple[int, ...], ...], loop: int, count: int) -> tuple[Array, ...]:
+    """For each: its three places in a victim's readings, whether they win it, and their blows."""
+    harms = unrolled(steps, loop, count)
+    fates = np.where(harms[..., None] >= 0, (DOWN, DEAD), STANDING)
+    rows = 3 * np.arange(harms.size).reshape(*harms.shape, 1)
+    places = 3 * np.append(rows + fates, rows[-1].repeat(2)) + np.arange(3)[:, None]
+    wins = np.append(harms < 0, [False] * harms.shape[1]).repeat(2)
+    return places, wins, _so_far(harms[..., None] == np.arange(np.max(steps) + 1))
+
+
+def _by_column(victim: Victim, harm: Harm) -> Array:
+    events = np.frombuffer(harm.events).reshape(-1, tally.EVENTS)
+    return events[[state if harm.by_state else 0 for state, _ in victim.columns.states]]
+
+
+def _laps(first: Array, powers: list[Array] | None, count: int) -> Array:
+    """The chances as each lap begins, by doubling. `powers` are the lap's, and grow as needed."""
+    if not powers:
+        return first.repeat(count, axis=1)
+    starts = np.empty((len(first), count, first.shape[2]))
+    starts[:, :1] = first
+    for doubling in range((count - 1).bit_length()):
+        if doubling == len(powers):
+            powers.append(powers[-1] @ powers[-1])
+        new = starts[:, 1 << doubling : 2 << doubling]
+        np.matmul(starts[:, : new.shape[1]], powers[doubling], out=new)
+    return starts
