@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -87,10 +87,14 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
     sloped = {
         row: one for row, one in enumerate(wanted) if _TOO_SURE < one.scores[0] < 1 - _TOO_SURE
     }
+    alike: dict[tuple[Game, int, int], dict[int, Wanted]] = {}  # armors with one bare duel
+    for row, one in sloped.items():
+        if not one.same:
+            alike.setdefault((one.bare.game, one.side, id(one.fighter)), {})[row] = one
     solved = {
         row: found
-        for row, one in sloped.items()
-        if not one.same and (found := _solved(one, remade, runner.max_rounds))
+        for own in alike.values()
+        for row, found in _solved(own, remade, runner.max_rounds)
     }
     rest = {row: one for row, one in sloped.items() if row not in solved}
     known = solved | _played(rest, remade, runner)
@@ -100,22 +104,26 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
     ]
 
 
-def _solved(one: Wanted, remade: Remade, max_rounds: int) -> list[Found] | None:
+def _solved(
+    alike: dict[int, Wanted], remade: Remade, max_rounds: int
+) -> Iterator[tuple[int, list[Found]]]:
     """From one race, unless the duel is none, or its rules make more of hit points than a fall."""
-    if not (order := order_of(one.bare.game)):
-        return None
-    race, health = AnyHealth(order, one.side, one.bare.game.scale, max_rounds), one.health
-    search, tried = _searches(one, one.scores, False), []
-    with suppress(TooWide, Impossible, RuleError):
-        try:
-            tried.append(next(search))
-            while True:
-                tried.append(search.send(Tried(*race.score(tried[-1] - health))))
-        except StopIteration as done:
-            ends = {1 if hp < health else _most(health) for hp in tried if hp != health}
-            if all(race.holds(remade(one, end), end - health) for end in ends):
-                return list(done.value)
-    return None
+    first = next(iter(alike.values()))
+    if not (order := order_of(first.bare.game)):
+        return
+    race, health = AnyHealth(order, first.side, first.bare.game.scale, max_rounds), first.health
+    score = cache(lambda hp: Tried(*race.score(hp - health)))
+    holds = cache(lambda hp: race.holds(remade(first, hp), hp - health))
+    for row, one in alike.items():
+        search, tried = _searches(one, one.scores, False), []
+        with suppress(TooWide, Impossible, RuleError):
+            try:
+                tried.append(next(search))
+                while True:
+                    tried.append(search.send(score(tried[-1])))
+            except StopIteration as done:
+                if all(holds(1 if hp < health else _most(health)) for hp in tried[1:]):
+                    yield row, done.value
 
 
 def _played(wanted: dict[int, Wanted], remade: Remade, runner: Runner) -> dict[int, list[Found]]:

@@ -11,7 +11,7 @@ from helpers import ROOT, cli, duel
 from matplotlib.image import imread
 
 import sim
-from sim.report import gallery, tables
+from sim.report import chooser, gallery, tables
 
 TITLE = "</title><script>alert(1)</script> $x^$ ../żółw"
 HOSTILE = f"""
@@ -166,6 +166,22 @@ def test_a_table_too_large_for_a_page_says_so(tmp_path, no_plots, monkeypatch):
     scenario = duel("orc", "goblin", duels=100, sweep={"a.hp": [3, 4, 5, 6, 7]})
     text = sim.write_report(scenario, tmp_path).read_text("utf-8")
     assert re.search(r"holds only the first \d of\s5 rows", text)
+
+
+def test_the_page_of_any_sweep_stays_under_5_mb(tmp_path, no_plots, monkeypatch):
+    """A model at 1 to 100: 160 cells overflow every part of the page, as 16,000 would."""
+    for module, name in (tables, "_MAIN_BYTES"), (tables, "_OTHER_BYTES"), (chooser, "MOST_CELLS"):
+        monkeypatch.setattr(module, name, getattr(module, name) // 100)
+
+    def page_of(hit_points):
+        sweep = {"a.hp": list(range(5, 5 + hit_points)), "b.armor": ["leather", "full plate"]}
+        scenario = duel("orc", "dwarf", duels=200, sweep=sweep)
+        scenario = scenario.vary(variants={"soak": {"armor_model": "protection"}})
+        return sim.write_report(scenario, tmp_path / str(hit_points), jobs=1).read_bytes()
+
+    few, many = page_of(6), page_of(40)  # the few fill the rows that are written as HTML
+    assert many.count(b"holds only the first") == 3
+    assert len(few) + 100 * (len(many) - len(few)) < 4_000_000  # a sweep's plots take under 1 MB
 
 
 def test_in_a_browser(page, browser):
