@@ -148,13 +148,15 @@ def readable(
     sides: Sequence[str] = "AB",
     routed: str = "",
 ) -> pd.DataFrame:
-    rows = frame.to_dict("records")
+    headings = leading(frame, table, sides, routed)
+    read = (*headings, "round_limited")
+    rows = frame[[name for name in frame if str(name).startswith(read)]].to_dict("records")
     columns = {
-        name: [label(row[name]) for row in rows]
+        name: list(map(label, frame[name].tolist()))
         for name in (*labels, *_ALSO_LABELS.split())
         if name in frame and not (name == "fighter" and "member" in frame)
     }
-    for stat, heading in leading(frame, table, sides, routed).items():
+    for stat, heading in headings.items():
         signed = table == "differences" or stat in ("win_gain", "hp_equivalent")
         margin = table == "differences" or stat in _WITH_MARGIN
         columns[heading] = [figure(row, stat, signed, margin) for row in rows]

@@ -10,7 +10,7 @@ from math import ceil, exp, floor, isfinite, isnan, log, nan
 from typing import NamedTuple
 
 from sim import limits
-from sim.engine.duel.any_health import AnyHealth
+from sim.engine.duel.any_health import AnyHealth, prepare
 from sim.engine.duel.walk import order_of
 from sim.engine.duel.wounds import TooWide
 from sim.engine.game import Game
@@ -26,6 +26,7 @@ Trial = tuple[Game, int, int]  # a bare duel, a side of it, and that side's hit 
 EMPTY: Ends = (nan, nan, nan)
 _TOO_SURE = 0.005  # a score this near 0 or 1 hardly moves with hit points
 _MOST_TIMES = 16
+_TOGETHER = 64  # races
 _MOSTLY = 0.5
 _CLOSE_MARGINS = 4  # between scores this close, a straight line errs far less than the sample does
 _USUAL_SLOPE = 3.0  # of a score's log odds against the log of hit points: only a first guess
@@ -91,11 +92,16 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
     for row, one in sloped.items():
         if not one.same:
             alike.setdefault((one.bare.game, one.side, id(one.fighter)), {})[row] = one
-    solved = {
-        row: found
-        for own in alike.values()
-        for row, found in _solved(own, remade, runner.max_rounds)
-    }
+    solved, keys = dict[int, list[Found]](), list(alike)
+    for start in range(0, len(keys), _TOGETHER):
+        races = {
+            key: AnyHealth(order, key[1], key[0].scale, runner.max_rounds)
+            for key in keys[start : start + _TOGETHER]
+            if (order := order_of(key[0]))
+        }
+        prepare(list(races.values()))
+        for key, race in races.items():
+            solved.update(_solved(alike[key], race, remade))
     rest = {row: one for row, one in sloped.items() if row not in solved}
     known = solved | _played(rest, remade, runner)
     return [
@@ -105,13 +111,11 @@ def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends,
 
 
 def _solved(
-    alike: dict[int, Wanted], remade: Remade, max_rounds: int
+    alike: dict[int, Wanted], race: AnyHealth, remade: Remade
 ) -> Iterator[tuple[int, list[Found]]]:
-    """From one race, unless the duel is none, or its rules make more of hit points than a fall."""
+    """From one race, unless its rules make more of hit points than a fall."""
     first = next(iter(alike.values()))
-    if not (order := order_of(first.bare.game)):
-        return
-    race, health = AnyHealth(order, first.side, first.bare.game.scale, max_rounds), first.health
+    health = first.health
     score = cache(lambda hp: Tried(*race.score(hp - health)))
     holds = cache(lambda hp: race.holds(remade(first, hp), hp - health))
     for row, one in alike.items():

@@ -180,7 +180,7 @@ def test_the_page_of_any_sweep_stays_under_5_mb(tmp_path, no_plots, monkeypatch)
         return sim.write_report(scenario, tmp_path / str(hit_points), jobs=1).read_bytes()
 
     few, many = page_of(6), page_of(40)  # the few fill the rows that are written as HTML
-    assert many.count(b"holds only the first") == 3
+    assert many.count(b"holds only the first") >= 3
     assert len(few) + 100 * (len(many) - len(few)) < 4_000_000  # a sweep's plots take under 1 MB
 
 

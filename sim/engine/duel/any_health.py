@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from sim.engine.duel.fixed_order import FixedOrder, Health
-from sim.engine.duel.race import Race
+from sim.engine.duel.race import Race, follow
 from sim.engine.duel.walk import order_of
-from sim.engine.duel.wounds import DOWN, STANDING
+from sim.engine.duel.wounds import DOWN, STANDING, TooWide
 from sim.engine.game import Game
 
 _MOST_CHANCES = 1 << 20
@@ -26,21 +28,24 @@ class AnyHealth:
         """With so many more hit points; and the share of stalemates. Raises TooWide."""
         down = self.order.health[self.side].down + more * self.scale
         if down > self.reach or not self.reach:
-            self._follow(max(down, 1) * 2)
+            race = self._race(max(down, 1) * 2)
+            race.follow(_MOST_CHANCES)
+            self._read(race)
         wins, stalemate = self.ends.dot(self.taken < down).tolist()
         return wins + stalemate / 2, stalemate
 
-    def _follow(self, reach: int) -> None:
+    def _race(self, reach: int) -> Race:
         health = list(self.order.health)
         health[self.side] = Health(reach, reach, None)
-        race = Race(self.order._replace(health=(health[0], health[1])), self.max_rounds)
-        race.follow(_MOST_CHANCES)
+        return Race(self.order._replace(health=(health[0], health[1])), self.max_rounds)
+
+    def _read(self, race: Race) -> None:
         mine, theirs = race.wounds[self.side], race.wounds[1 - self.side].readings
         standing = mine.after[:, :, : mine.columns.standing]
         wins = np.einsum("so,soc->c", theirs[:, :, DOWN:].sum(axis=2) * race.openings, standing)
         stalemates = (theirs[-1, :, STANDING] * race.openings).dot(standing[-1])
         self.ends = np.array([wins, stalemates])  # by the damage that the side has taken then
-        self.taken, self.reach = mine.columns.taken[: len(wins)], reach
+        self.taken, self.reach = mine.columns.taken[: len(wins)], race.order.health[self.side].down
 
     def holds(self, game: Game, more: int) -> bool:
         """Whether `game`, in which the side really has so many more, is the duel supposed."""
@@ -51,6 +56,18 @@ class AnyHealth:
             and [h.down for h in other.health] == downs
             and _blows(other) == _blows(self.order)
         )
+
+
+def prepare(sides: Sequence[AnyHealth]) -> None:
+    """Follow those that are small together, up to twice their hit points. Most need no more."""
+    races = {}
+    for one in sides:
+        with suppress(TooWide):
+            races[one] = one._race(2 * one.order.health[one.side].down)
+    follow(list(races.values()), _MOST_CHANCES / 16)
+    for one, race in races.items():
+        if race.wounds:
+            one._read(race)
 
 
 def _blows(order: FixedOrder) -> tuple[Any, ...]:
