@@ -4,17 +4,30 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sim.engine import rule as facts
-from sim.engine.fight import DYING, FALLING, Combatant, Fight, Places, State, members_of
+from sim.engine.fight import (
+    DYING,
+    FALLING,
+    Combatant,
+    Fight,
+    Group,
+    Places,
+    State,
+    Swing,
+    members_of,
+)
 from sim.engine.rule import HP, ME, MEMORY, SPARED, TARGET, TRIGGER, Fact, Result, Rule, source_of
 from sim.rulebook import bands, state, terms
 from sim.rulebook.book import Book
 from sim.rulebook.changes import StepTerms, Write, clock_of
-from sim.rulebook.rules import formula
+from sim.rulebook.fighters import Opening
+from sim.rulebook.rules import Formula, formula
 from sim.rulebook.state import Declared, Keeping
+from sim.rulebook.steps import AttackTerms
 from sim.rulebook.telling import Told
 from sim.rulebook.terms import Term, call, const, either, sound
 
@@ -31,10 +44,27 @@ class Unlinked(NamedTuple):
     targets: tuple[int, ...]
 
 
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """One kind of fighter, but for their attacks. `outline` makes equal ones one object."""
+
+    book: Book
+    combatant: Combatant  # with Unlinked steps, and no state or swings
+    opening: Opening
+    states: tuple[Declared, ...]
+    max_hp: int | None  # None if nothing can hurt them
+    enemies: tuple[int, ...]
+
+
+outline = lru_cache(maxsize=4096)(Outline)
+
+
 class Draft(NamedTuple):
-    fight: Fight  # with Unlinked steps, and no state
-    states: tuple[tuple[Declared, ...], ...]  # of each kind
-    max_hp: tuple[int | None, ...]  # None if nothing can hurt them
+    outlines: tuple[Outline, ...]
+    attacks: tuple[tuple[tuple[AttackTerms, ...], ...], ...]  # [kind][action]
+    groups: tuple[Group, ...]
+    first: int | None
+    rest: int
     max_rounds: int
     crowd: bool
     told: bool
@@ -43,8 +73,44 @@ class Draft(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def assemble(draft: Draft, book: Book) -> Fight:
-    return _Assembly(draft, book).fight()
+def assemble(draft: Draft) -> Fight:
+    """Duels that differ only in attacks which change nothing are put together once."""
+    scale = draft.outlines[0].book.scale
+    attacks = [[one for action in own for one in action] for own in draft.attacks]
+    if draft.crowd or any(one.before for own in attacks for one in own):
+        return _Assembly(draft).fight()
+    quiet = [[_quiet(one.step, scale) for one in own] for own in attacks]
+    gist = [
+        _gist(rule) if rule else one.step
+        for own in zip(attacks, quiet, strict=True)
+        for one, rule in zip(*own, strict=True)
+    ]
+    counts = [tuple(map(len, own)) for own in draft.attacks]
+    alike = _alike(draft.outlines, *draft[2:], *counts, *gist)
+    if not alike:
+        fight = (assembly := _Assembly(draft)).fight()
+        alike += [fight] * assembly.is_blind_to_attacks()
+        return fight
+    kinds = [
+        own._replace(
+            swings=tuple([Swing(r) if r else s for r, s in zip(rules, own.swings, strict=True)])
+        )
+        for own, rules in zip(alike[0].kinds, quiet, strict=True)
+    ]
+    return Fight(tuple(kinds), *alike[0][1:])
+
+
+@lru_cache(maxsize=1024)
+def _alike(*all_but_attacks: Any) -> list[Fight]:
+    return []
+
+
+def _gist(rule: Formula) -> tuple[Any, ...]:
+    step = rule.step
+    facts = step.guard.facts
+    for term in (*step.values, *[term for _, term in step.wounds]):
+        facts |= term.facts
+    return facts, rule.wounds
 
 
 @lru_cache(maxsize=64)
@@ -70,16 +136,15 @@ def _linked(own: Any, rules: dict[Unlinked, Any]) -> Any:
 
 
 class _Assembly:
-    def __init__(self, draft: Draft, book: Book) -> None:
-        self.draft, self.book, self.scale = draft, book, draft.fight.scale
-        self.kinds = range(len(draft.states))
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.book = draft, draft.outlines[0].book
+        self.scale, self.kinds = self.book.scale, range(len(draft.outlines))
+        self.unlinked = tuple(map(self.with_swings, self.kinds))
         # Those that read and change nothing are linked at once; the rest must be seen together.
-        self.rules = {
-            one: _plain(one.step, self.scale)
-            for own in draft.fight.kinds
-            for one in own.rules(Unlinked)
-        }
-        self.steps = [one for one, rule in self.rules.items() if rule is None]
+        quiet = {o: _quiet(o.step, self.scale) for k in self.unlinked for o in k.rules(Unlinked)}
+        self.steps = [o for o, rule in quiet.items() if not rule or rule.reads or rule.wounds]
+        self.rules: dict[Unlinked, Any] = quiet
+        self.weighs_blows = False
         self.live: set[Key] = set()
         self.reads: dict[Key, list[tuple[Term, Fact]]] = defaultdict(
             list
@@ -88,25 +153,55 @@ class _Assembly:
         self.held: dict[Key, Keeping] = {}
         self.readers: dict[Key, list[tuple[Term, Fact]]] = defaultdict(list)  # whole rules
 
+    def with_swings(self, kind: int) -> Combatant:
+        own, swings, actions = self.draft.outlines[kind], list[Swing](), []
+        for action, attacks in zip(own.combatant.actions, self.draft.attacks[kind], strict=True):
+            actions.append(action._replace(first=len(swings)))
+            for step, targets, before, _ in attacks:
+                both: Any = [one and Unlinked(one, (kind,), own.enemies) for one in (step, before)]
+                swings.append(Swing(both[0], targets if self.draft.crowd else 1, both[1]))
+        return own.combatant._replace(swings=tuple(swings), actions=tuple(actions))
+
     def fight(self) -> Fight:
-        draft = self.draft
+        draft, book, opening = self.draft, self.book, self.draft.outlines[0].opening
         self.find_what_is_read()
         if not draft.crowd:
             self.settle_keeping()
         self.rules |= {one: self.rule(one) for one in self.steps}
-        linked = _linked(draft.fight.kinds, self.rules)
-        kinds = tuple([self.with_state(kind, own) for kind, own in enumerate(linked)])
+        kinds = tuple(map(self.with_state, self.kinds, _linked(self.unlinked, self.rules)))
         timed = dict.fromkeys(
             one for pair in self.readers[facts.ROUND] for one in bands.readers(*pair)
         )
-        conditions = (
-            one.name for own in draft.states for one in own if one.name in self.book.conditions
+        states = (one.name for own in draft.outlines for one in own.states)
+        return Fight(
+            kinds,
+            draft.groups,
+            draft.first,
+            opening.each_round,
+            opening.together,
+            self.scale,
+            not book.lines["fight"]["dead"].default,
+            opening.stays_ahead,
+            draft.rest,
+            tuple(dict.fromkeys(name for name in states if name in book.conditions)),
+            bands.cycle(tuple(timed), draft.max_rounds) if timed else (0, 0),
+            _places(book),
         )
-        return draft.fight._replace(
-            kinds=kinds,
-            conditions=tuple(dict.fromkeys(conditions)),
-            rounds=bands.cycle(tuple(timed), draft.max_rounds) if timed else (0, 0),
-            places=_places(self.book),
+
+    def is_blind_to_attacks(self) -> bool:
+        """Whether, of the attacks that change nothing, it has used no more than their `_gist`.
+
+        How a whole number is kept depends on what is done with it.
+        """
+        numbers = {facts.ROUND, *((kind, HP) for kind in self.kinds)}
+        for kind, own in enumerate(self.draft.outlines):
+            may_count = (one for one in own.states if type(one.start) is int or self.draft.like)
+            numbers.update((kind, one.name) for one in may_count if not one.kind.condition)
+        return not self.weighs_blows and all(
+            numbers.isdisjoint(self.keys(fact, one))
+            for one in self.steps
+            if one.step.is_attack and (rule := _quiet(one.step, self.scale))
+            for fact in terms.names(_gist(rule)[0])
         )
 
     def keys(self, fact: Fact, step: Unlinked) -> list[Key]:
@@ -117,16 +212,16 @@ class _Assembly:
         if owner in (ME, TARGET) and not self.draft.crowd:
             return [(kind, name) for kind in (step.actors if owner == ME else step.targets)]
         if owner.isdigit() and not self.draft.crowd:
-            return [(members_of(self.draft.fight.groups)[int(owner)].kind, name)]
+            return [(members_of(self.draft.groups)[int(owner)].kind, name)]
         return [fact] if owner in (facts.FIGHT, "ruling") else [(kind, name) for kind in self.kinds]
 
     def find_what_is_read(self) -> None:
         """State is live if a term that the engine needs reads it, or a change to live state."""
         draft, whole = self.draft, self.draft.told or self.draft.ruled
-        for kind, states in enumerate(draft.states):
+        for kind, own in enumerate(draft.outlines):
             kept = (
                 s.name
-                for s in states
+                for s in own.states
                 if whole or s.past is not None or s.name in self.book.conditions
             )
             self.live.update((kind, name) for name in (HP, SPARED, *kept))
@@ -172,10 +267,10 @@ class _Assembly:
 
     def settle_keeping(self) -> None:
         like = self.draft.like
-        for kind, states in enumerate(self.draft.states):
-            self.held[kind, HP] = Keeping(True, None, self.draft.max_hp[kind])
+        for kind, own in enumerate(self.draft.outlines):
+            self.held[kind, HP] = Keeping(True, None, own.max_hp)
             before = {one.name: one for one in like.kinds[kind].state} if like else {}
-            for one in states:
+            for one in own.states:
                 if (key := (kind, one.name)) not in self.live or one.kind.condition:
                     continue
                 held = state.keeping(one, tuple(self.writes[key]), tuple(self.reads[key]))
@@ -205,7 +300,7 @@ class _Assembly:
         return Told(term, step, self.scale) if step.scope else formula(term, step, self.scale)
 
     def with_state(self, kind: int, own: Combatant) -> Combatant:
-        draft, most = self.draft, self.draft.max_hp[kind]
+        draft, most = self.draft, self.draft.outlines[kind].max_hp
         states = [
             state.kept(
                 one,
@@ -213,12 +308,12 @@ class _Assembly:
                 tuple(self.readers[kind, one.name]),
                 _places(self.book),
             )
-            for one in draft.states[kind]
+            for one in draft.outlines[kind].states
             if (kind, one.name) in self.live
         ]
         if most is None:
             return own._replace(state=(State(HP, self.scale, (0,), 0, self.scale), *states))
-        status = draft.fight.kinds[kind].status.step.values[0]  # type: ignore[attr-defined]
+        status = self.unlinked[kind].status.step.values[0]  # type: ignore[attr-defined]
         if draft.crowd:
             status = terms.given(status, {Fact(ME, facts.KIND): kind})
             out_at = state.hit_points(most, status, (), 0, False, False)[1]
@@ -226,9 +321,11 @@ class _Assembly:
             return own._replace(state=(hp, *states), out_at=out_at, safe_above=safe)
         reads, hardest = self.readers[kind, HP], 0.0
         if not bands.are_plain(reader for pair in reads for reader in bands.readers(*pair)):
-            hardest = max(self.blows(kind), default=0) * self.scale
+            hardest, self.weighs_blows = max(self.blows(kind), default=0) * self.scale, True
         others = tuple([pair for pair in reads if pair[0] is not own.status.term])  # type: ignore[attr-defined]
-        lingers = draft.fight.together or any(k.answers(FALLING, DYING) for k in draft.fight.kinds)
+        lingers = draft.outlines[0].opening.together or any(
+            k.answers(FALLING, DYING) for k in self.unlinked
+        )
         hp, out_at = state.hit_points(
             most, status, others, hardest, bool(self.writes[kind, HP]), lingers
         )
@@ -243,11 +340,10 @@ class _Assembly:
 
 
 @lru_cache(maxsize=4096)
-def _plain(step: StepTerms, scale: int) -> Rule | None:
-    """Most steps of a duel read and change nothing, so they are the same in every cell."""
-    is_quiet = step.values and not (step.writes or step.wounds or step.scope)
-    term = _whole(step, (), scale) if is_quiet else None
-    return formula(term, step, scale) if term and not term.facts else None
+def _quiet(step: StepTerms, scale: int) -> Formula | None:
+    """A step that changes no state is the same rule in any fight."""
+    is_quiet = step.values and not (step.writes or step.scope)
+    return formula(_whole(step, (), scale), step, scale) if is_quiet else None
 
 
 @lru_cache(maxsize=16384)

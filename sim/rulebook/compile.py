@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,26 +12,24 @@ from sim.engine import fight as events
 from sim.engine import rule as facts
 from sim.engine.battle import Battle
 from sim.engine.duel.damage import damage_chances
-from sim.engine.fight import DUEL, ENEMY, SELF, Action, Combatant, Fight, Group, Swing, members_of
+from sim.engine.fight import DUEL, ENEMY, SELF, Action, Combatant, Fight, Group, members_of
 from sim.engine.game import A, B
 from sim.engine.rule import HP, ME, MEMORY, SPARED, TARGET, source_of
 from sim.errors import RuleError
 from sim.rulebook import actions, steps, terms
-from sim.rulebook.assemble import Draft, Unlinked, assemble
-from sim.rulebook.book import Line
+from sim.rulebook.assemble import Draft, Outline, Unlinked, assemble, outline
+from sim.rulebook.book import Line, WrittenAction
 from sim.rulebook.changes import UNHURT, StepTerms, clock_of
 from sim.rulebook.fighters import can_act, common_terms, declared, opening
 from sim.rulebook.priorities import Choice, priorities
-from sim.rulebook.scope import Scope
-from sim.rulebook.sheet import PASSIVE, SETTLED, Alone, Named, Sheet, View
-from sim.rulebook.state import Declared
-from sim.rulebook.steps import Manner
+from sim.rulebook.scope import Memo, Scope
+from sim.rulebook.sheet import PASSIVE, SETTLED, Actor, Alone, Named, Sheet, View
+from sim.rulebook.steps import AttackTerms, Manner
 from sim.rulebook.terms import CONST, ZERO, Term, const
 from sim.rulebook.values import plain_value
 
-T = TypeVar("T")
 Kinds = tuple[int, ...]
-Begun = tuple[Combatant, steps.TurnTerms, list[Any]]  # and each action, without its attacks
+Change = tuple[int, frozenset[str], str, Kinds]  # a kind, its state; the condition, and its givers
 _NO_ATTACKS: Named = (("attacks", ZERO),)
 _OF_ALLIES = (events.ALLY_ATTACKED, events.ALLY_TARGETED)
 _OF_ATTACKS = (events.MY_ATTACK, events.ATTACKED, *_OF_ALLIES)
@@ -70,6 +68,65 @@ class Setup(NamedTuple):
             raise RuleError(line.place._replace(message=terms.TOO_DEEP)) from None
 
 
+class _Armed(NamedTuple):
+    """What one action's attacks are read from."""
+
+    action: WrittenAction
+    actors: list[Actor]  # one for each weapon
+    lines: Named
+    how: Manner
+
+
+class _Begun(NamedTuple):
+    """One kind of fighter, compiled up to their attacks."""
+
+    outline: Outline
+    armed: list[_Armed]
+    changes: list[Change]
+
+
+class _Corner:
+    """A fighter in one place of one sort of fight, whoever else is in it."""
+
+    def __init__(self, setup: Setup, kind: int) -> None:
+        self.sheet = sheet = setup.sheets[kind]
+        self.side = side = A if kind in setup.groups[0].members else B
+        choices, own = priorities(sheet), opening(sheet)
+        if setup.weighing:
+            choices = tuple(one for one in choices if one.action.key == "attack")
+        if side == setup.passive:
+            choices = tuple(o for o in choices if o.on != ENEMY or actions.stops_its_trigger(o))
+        self.choices = [one for one in choices if setup.crowd or one.after not in _OF_ALLIES]
+        self.events = {choice.after for choice in self.choices} - {""}
+
+        unhurt = setup.passive == 1 - side
+        names = [UNHURT] * unhurt + [HP] * (not unhurt or setup.crowd or setup.ruled or setup.told)
+        names += [PASSIVE] * (setup.passive == side)
+        if setup.crowd:
+            names += [facts.ALLIES, facts.ENEMIES, facts.SIDE_SIZE]
+            names += [facts.BEHIND] * any(group.front for group in setup.groups)
+        names += [facts.STATUS] * (setup.crowd or own.together)
+        if setup.like:
+            names += [state.name for state in setup.like.kinds[kind].state]
+        self.changing = _union(own.unsettled, *names)
+        self.begun: dict[Any, _Begun] = {}  # in duels, by how the enemy looks
+        self.watch: _Watch = sheet.common.setdefault((kind, setup[1:]), _Watch())
+
+
+class _Watch:
+    """All that the fighters in one corner have read of their enemies, but in attacks."""
+
+    def __init__(self) -> None:
+        self.memos: dict[tuple[Memo, bool], None] = {}  # and whether it reads them unhurt
+
+    def look(self, enemy: View) -> object:
+        """Equal for enemies who read alike. An older look is never equal to a newer by mistake."""
+        settled = enemy.sheet.view(SETTLED, TARGET)
+        found = [memo.theirs.signature(settled if own else enemy) for memo, own in list(self.memos)]
+        enemy.memory[self] = look = tuple(found)
+        return look
+
+
 class _Compiler:
     """State is taken to keep its starting value until a line is seen to change it.
 
@@ -80,43 +137,23 @@ class _Compiler:
         self.setup, self.company, self.sheets = setup, company, setup.sheets
         self.book, self.members = setup.sheets[0].book, members_of(setup.groups)
         self.everyone = tuple(range(len(self.sheets)))
-        split = max(setup.groups[0].members) + 1
-        self.sides = self.everyone[:split], self.everyone[split:]
-        self.choices = [self.open_to(kind) for kind in self.everyone]
-        self.events = {choice.after for own in self.choices for choice in own}
-        self.changing = [self.at_first(kind) for kind in self.everyone]
+        split, sort = max(setup.groups[0].members) + 1, setup[1:]
+        self.enemies = self.everyone[split:], self.everyone[:split]  # of each side
+        self.corners: list[_Corner] = []
+        self.changing: list[frozenset[str]] = []
+        self.events: set[str] = set()  # that anyone answers
+        for kind, sheet in enumerate(self.sheets):
+            if not (own := sheet.memory.get((kind, sort))):
+                own = sheet.memory[kind, sort] = _Corner(setup, kind)
+            self.corners.append(own)
+            self.changing.append(own.changing)
+            self.events |= own.events
+        if events.FALLING in self.events or events.DYING in self.events:
+            self.changing = [_union(own, facts.STATUS) for own in self.changing]
         self.givers: dict[tuple[int, str], frozenset[int]] = {}
         self.views: dict[tuple[Kinds, str], View] = {}
-        self.noted: list[Unlinked] = []
-
-    def side(self, kind: int) -> int:
-        return A if kind in self.sides[A] else B
-
-    def open_to(self, kind: int) -> tuple[Choice, ...]:
-        setup, choices = self.setup, priorities(self.sheets[kind])
-        if setup.weighing:
-            choices = tuple(one for one in choices if one.action.key == "attack")
-        if self.side(kind) == setup.passive:
-            choices = tuple(o for o in choices if o.on != ENEMY or actions.stops_its_trigger(o))
-        return choices if setup.crowd else tuple(o for o in choices if o.after not in _OF_ALLIES)
-
-    def at_first(self, kind: int) -> frozenset[str]:
-        setup, own = self.setup, opening(self.sheets[kind])
-        unhurt = setup.passive == 1 - self.side(kind)
-        names = [UNHURT] * unhurt + [HP] * (not unhurt or setup.crowd or setup.ruled or setup.told)
-        names += [PASSIVE] * (setup.passive == self.side(kind))
-        if setup.crowd:
-            names += [facts.ALLIES, facts.ENEMIES, facts.SIDE_SIZE]
-            names += [facts.BEHIND] * any(group.front for group in setup.groups)
-        if (
-            setup.crowd
-            or own.together
-            or not self.events.isdisjoint((events.FALLING, events.DYING))
-        ):
-            names.append(facts.STATUS)
-        if setup.like:
-            names += [state.name for state in setup.like.kinds[kind].state]
-        return _union(own.unsettled, *names)
+        self.noted: list[Change] = []
+        self.may_refuse = bool(self.book.reasons and not setup.weighing and not setup.like)
 
     # The company that a view has
 
@@ -136,56 +173,39 @@ class _Compiler:
     # Finding what changes
 
     def fight(self) -> Fight:
-        setup, book = self.setup, self.book
-        if book.reasons and not setup.weighing and not setup.like:
-            self.check_refusals()
+        setup = self.setup
+        begin = self.begun if self.company or self.events or setup.told else self.remembered
         while True:
-            begun = [self.alike(self.without_attacks, kind) for kind in self.everyone]
-            if not self.grows():
-                kinds = tuple([self.alike(self.with_attacks, *own) for own in enumerate(begun)])
-                if not self.grows():
+            begun = list(map(begin, self.everyone))
+            if not self.grows([change for own in begun for change in own.changes]):
+                self.noted = []
+                attacks = tuple(map(self.attacks, self.everyone, begun))
+                if not self.grows(self.noted):
                     break
-        own = opening(self.sheets[0])
-        has_death = not book.lines["fight"]["dead"].default
-        how = setup.first, own.each_round, own.together, book.scale, has_death
-        fight = Fight(kinds, setup.groups, *how, own.stays_ahead, setup.rest)
-        states = tuple(map(_states, self.sheets, self.followed()))
-        most = tuple(
-            s.max_hp if HP in own else None
-            for s, own in zip(self.sheets, self.changing, strict=True)
-        )
-        manner = setup.max_rounds, setup.crowd, setup.told, setup.ruled, setup.like
-        return assemble(Draft(fight, states, most, *manner), book)
+        outlines = tuple([own.outline for own in begun])
+        how = setup.groups, setup.first, setup.rest, setup.max_rounds, setup.crowd
+        return assemble(Draft(outlines, attacks, *how, setup.told, setup.ruled, setup.like))
 
-    def alike(self, work: Callable[..., T], kind: int, *more: Any) -> T:
-        """In a duel, a fighter's steps are the same against all whom they read alike."""
-        if self.company or self.setup.told or len(self.events) > 1:
-            return work(kind, *more)
-        me, target = self.view((kind,), ME), self.view((1 - kind,), TARGET)
-        key = kind, self.setup[2:], *map(id, more)
-        memos, known = me.memory.get(key) or me.memory.setdefault(key, ({}, {}))
-        if not memos or not (
-            found := known.get(tuple([m.theirs.signature(target) for m in memos]))
-        ):
-            me.consulted, start = memos, len(self.noted)
-            found = work(kind, *more), self.noted[start:], more
-            known[tuple([memo.theirs.signature(target) for memo in memos])] = found
-            me.consulted = {}
-        else:
-            self.noted += found[1]
-        return found[0]
+    def remembered(self, kind: int) -> _Begun:
+        """In a duel, all but a fighter's attacks is the same against those whom it reads alike."""
+        corner, changing = self.corners[kind], self.changing
+        enemy = self.sheets[1 - kind].view(changing[1 - kind], TARGET)
+        known, watch = corner.begun, corner.watch
+        found = known.get((enemy.memory.get(watch), *changing))
+        if not (found := found or known.get((watch.look(enemy), *changing))):
+            me, settled = (corner.sheet.view(own, ME) for own in (changing[kind], SETTLED))
+            me.consulted, settled.consulted = {}, {}
+            consulted = {False: me.consulted, True: settled.consulted}
+            found = self.begun(kind)
+            watch.memos |= {(memo, own): None for own in consulted for memo in consulted[own]}
+            known[watch.look(enemy), *changing] = found
+        return found
 
-    def followed(self) -> list[frozenset[str]]:
-        """In a crowd a rule may read several kinds at once, so all have the same state."""
-        if not self.setup.crowd:
-            return self.changing
-        return [frozenset[str]().union(*self.changing)] * len(self.changing)
-
-    def check_refusals(self) -> None:
-        for kind, sheet in enumerate(self.sheets):
-            for enemy in self.sides[1 - self.side(kind)]:
+    def check_refusals(self, kinds: Kinds) -> None:
+        for kind in kinds:
+            for enemy in self.enemies[self.corners[kind].side]:
                 target = self.sheets[enemy].view(SETTLED, TARGET)
-                if refusal := steps.refusal(sheet.view(SETTLED, ME), target):
+                if refusal := steps.refusal(self.sheets[kind].view(SETTLED, ME), target):
                     raise Refused(*refusal)
 
     def step(
@@ -194,52 +214,58 @@ class _Compiler:
         """To stand in a rule's place until they are all known."""
         if step is None or not (needed or step.values or step.writes or step.wounds):
             return None
-        found = Unlinked(step, actors, targets or actors)
-        if step.writes:
-            self.noted.append(found)
-        return found
+        self.note(step, actors, targets or actors)
+        return Unlinked(step, actors, targets or actors)
 
-    def grows(self) -> bool:
-        """Take in the changes of the steps so far. If any is new, they must be read again."""
-        before, noted, self.noted = (list(self.changing), dict(self.givers)), self.noted, []
-        for step, actors, targets in noted:
-            for (owner, name), _, _, giver in step.writes:
-                is_part = name.endswith((" source", " clock"))
-                if owner in MEMORY or name == SPARED or is_part:
-                    continue
-                if name in self.book.conditions and not giver:  # only a gift can start one
-                    continue
-                names = {name, source_of(name), clock_of(name)} if giver else {name}
-                for kind in actors if owner == ME else targets:
-                    if not names <= self.changing[kind]:
-                        self.changing[kind] = self.changing[kind] | names
-                    if giver:
-                        own = (kind,) if giver == owner else actors if giver == ME else targets
-                        self.givers[kind, name] = self.givers.get((kind, name), frozenset()).union(
-                            own
-                        )
-        grown = before[0] != self.changing or (self.company and before[1] != self.givers)
-        if grown:
+    def note(self, step: StepTerms, actors: Kinds, targets: Kinds) -> None:
+        """Whatever it changes that was not known to change."""
+        for (owner, name), _, _, giver in step.writes:
+            if owner in MEMORY or name == SPARED or name.endswith((" source", " clock")):
+                continue
+            if name in self.book.conditions and not giver:  # only a gift can start one
+                continue
+            names = frozenset((name, source_of(name), clock_of(name)) if giver else (name,))
+            for kind in actors if owner == ME else targets:
+                givers = (kind,) if giver == owner else actors if giver == ME else targets
+                givers = givers if giver and self.company else ()
+                known = self.givers.get((kind, name), frozenset())
+                if not (names <= self.changing[kind] and known.issuperset(givers)):
+                    self.noted.append((kind, names, name, givers))
+
+    def grows(self, changes: list[Change]) -> bool:
+        """If there are any, the steps must be read again."""
+        for kind, names, name, givers in changes:
+            self.changing[kind] = _union(self.changing[kind], *names)
+            self.givers[kind, name] = self.givers.get((kind, name), frozenset()).union(givers)
             self.views = {}
-        return grown
+        return bool(changes)
 
     # One kind's steps
 
-    def without_attacks(self, kind: int) -> Begun:
-        setup, side, own, told = self.setup, self.side(kind), (kind,), self.setup.told
-        me, enemies, choices = self.view(own, ME), self.sides[1 - side], self.choices[kind]
-        idle = side == setup.passive
+    def begun(self, kind: int) -> _Begun:
+        if self.may_refuse:  # before anything else can go wrong
+            self.check_refusals(self.everyone if not kind else (kind,))
+        setup, corner, own, told = self.setup, self.corners[kind], (kind,), self.setup.told
+        me, side, choices, self.noted = self.view(own, ME), corner.side, corner.choices, []
+        enemies, idle = self.enemies[side], side == setup.passive
         supposed = _NO_ATTACKS if idle else setup.supposed if side == A else ()
         weigh = _no_damage if idle else self.mean_turn
         turn = steps.turn(me, self.view(enemies, TARGET), supposed, weigh, setup.weighing, told)
-        found = []
+        guards = any(events.ALLY_TARGETED in self.corners[enemy].events for enemy in enemies)
+        answered = Manner(setup.ruled, told, self.triggers(_OF_ATTACKS, self.everyone), guards)
+        taken, armed = [], []
         for choice in choices:
             alone = choice.on == SELF or (choice.on != ENEMY and not setup.crowd)
-            targets = own if alone else enemies if choice.on == ENEMY else self.sides[side]
+            targets = own if alone else enemies if choice.on == ENEMY else self.enemies[1 - side]
             triggers = () if choice.after else self.triggers([events.ENEMYS_ACTION], enemies)
             target = me if alone else self.view(targets, TARGET)
             if made := actions.action(me, target, choice, turn, triggers, told):
-                found.append((choice, made, self.action(choice, made, own, targets)))
+                taken.append(self.action(choice, made, own, targets))
+                weapons = turn.weapons if made.weapons is None else made.weapons
+                lines = turn.lines + made.lines
+                actors = [me.actor(weapon, lines) for weapon in weapons]
+                how = Manner(setup.ruled, told) if choice.after else answered
+                armed.append(_Armed(choice.action, actors, lines, how))
 
         def regaining(step: StepTerms, name: str) -> StepTerms:
             back = tuple(actions.regains(me, choices, name))
@@ -248,22 +274,15 @@ class _Compiler:
         cohort = self.everyone if setup.crowd else own
         common = common_terms(self.view(cohort, ME), told)
         order = common[:2] if setup.first is None else (StepTerms((ZERO,)),) * 2
-        rests = dict.fromkeys(name for group in setup.groups for name in group.rests if side == A)
+        names = dict.fromkeys(name for group in setup.groups for name in group.rests if side == A)
+        rests = {name: regaining(steps.alone(me, f"rests.{name}", told), name) for name in names}
         combatant = Combatant(
             (),
             (),
             None,
-            opening(self.sheets[kind]).turns,
-            (),
-            tuple(
-                (
-                    name,
-                    self.step(
-                        regaining(steps.alone(me, f"rests.{name}", told), name), own, needed=False
-                    ),
-                )
-                for name in rests
-            ),
+            opening(corner.sheet).turns,
+            tuple(taken),
+            tuple([(name, self.step(rest, own, needed=False)) for name, rest in rests.items()]),
             tuple([self.step(one, cohort, self.everyone, needed=False) for one in common.clocks]),
             self.step(order[0], cohort),
             self.step(order[1], cohort),
@@ -276,7 +295,12 @@ class _Compiler:
             self.step(common.round_end, cohort, needed=False),
             self.step(common.overtakes, cohort, needed=False),
         )
-        return combatant, turn, found
+        # In a crowd a rule may read several kinds at once, so all have the same state.
+        followed = sorted(self.view(cohort, ME).changing - {HP})
+        states = tuple([declared(corner.sheet, name) for name in followed if name[0] != "#"])
+        most = corner.sheet.max_hp if HP in me.changing else None
+        found = outline(self.book, combatant, opening(corner.sheet), states, most, enemies)
+        return _Begun(found, armed, self.noted)
 
     def action(
         self, choice: Choice, made: actions.ActionTerms, own: Kinds, targets: Kinds
@@ -305,32 +329,23 @@ class _Compiler:
     def triggers(self, wanted: Iterable[str], kinds: Kinds) -> tuple[str, ...]:
         if self.events.isdisjoint(wanted):
             return ()
-        own = (choice for kind in kinds for choice in self.choices[kind] if choice.after in wanted)
+        own = (one for kind in kinds for one in self.corners[kind].choices if one.after in wanted)
         return tuple(sorted({path for choice in own for path in choice.action.triggers}))
 
-    def with_attacks(self, kind: int, begun: Begun) -> Combatant:
-        combatant, turn, found = begun
-        setup, own, enemies = self.setup, (kind,), self.sides[1 - self.side(kind)]
-        me, target = self.view(own, ME), self.view(enemies, TARGET)
-        guards = any(one.after == events.ALLY_TARGETED for e in enemies for one in self.choices[e])
-        swings: list[Swing] = []
-        taken = []
-        for choice, made, action in found:
-            first, lines = len(swings), turn.lines + made.lines
-            how = Manner(setup.ruled, setup.told)
-            if not choice.after:
-                how = Manner(*how[:2], self.triggers(_OF_ATTACKS, self.everyone), guards)
-            weapons = turn.weapons if made.weapons is None else made.weapons
-            actors = [me.actor(weapon, lines) for weapon in weapons]
+    def attacks(self, kind: int, begun: _Begun) -> tuple[tuple[AttackTerms, ...], ...]:
+        """For each of their actions."""
+        enemies, found = begun.outline.enemies, []
+        target = self.view(enemies, TARGET)
+        for action, actors, lines, how in begun.armed:
+            actors, own = actors[:], []
             for actor in actors:  # grows as it is read
-                attack = steps.attack(actor, target, choice.action, len(actors), how)
-                actors += [me.actor(follower, lines, True) for follower in attack.followers]
-                rule, before = (
-                    self.step(one, own, enemies) for one in (attack.step, attack.before)
-                )
-                swings.append(Swing(rule, attack.targets if setup.crowd else 1, before))
-            taken.append(action._replace(first=first) if first else action)
-        return combatant._replace(swings=tuple(swings), actions=tuple(taken))
+                own.append(attack := steps.attack(actor, target, action, len(actors), how))
+                for follower in attack.followers:
+                    actors.append(actor.me.actor(follower, lines, True))
+                if attack.step.writes:
+                    self.note(attack.step, (kind,), enemies)
+            found.append(tuple(own))
+        return tuple(found)
 
     def mean_turn(self, scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
         """The mean damage of a typical turn, against a target who does not drop."""
@@ -355,13 +370,6 @@ class _Compiler:
 def _union(names: frozenset[str], *more: str) -> frozenset[str]:
     """One object, since every cell looks its views up by it."""
     return names.union(more)
-
-
-def _states(sheet: Sheet, names: frozenset[str]) -> tuple[Declared, ...]:
-    if names not in sheet.memory:
-        own = (name for name in sorted(names) if name[0] != "#" and name != HP)
-        sheet.memory[names] = tuple(declared(sheet, name) for name in own)
-    return sheet.memory[names]
 
 
 def _no_damage(scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
