@@ -17,6 +17,7 @@ from sim.rulebook.terms import CONST, HELD, Term, const
 from sim.rulebook.throwing import value
 from sim.rulebook.values import NUMBERS, Table, told
 
+_FAILURES = {"hit": "miss", "cancels": "does not cancel", "steps in": "does not step in"}
 _UNKNOWN = ("ruling", "argument")
 
 
@@ -119,7 +120,8 @@ class Story(Scope):
             return term
         term = self.decide(term)
         throws = [throw for throw in self.throws if throw.name.startswith(f"{line.site}/")]
-        if throws or not self.chancy.isdisjoint(seen):
+        is_on_chance = line.usual in seen and line.name in self.chancy
+        if throws or is_on_chance or not self.chancy.isdisjoint(seen):
             self.chancy |= {line, line.name}
         if term.kind == CONST and not terms.is_fault(term):
             self.said.append(Said(line, term.data, throws, seen))
@@ -190,5 +192,5 @@ class Story(Scope):
             return f"{name if said.value else f'not {name}'}: {said.dice()}"
         if not isinstance(said.value, bool):
             return f"{name}: {said.words()}"
-        verdict = name if said.value else "miss" if name == "hit" else f"not {name}"
+        verdict = name if said.value else _FAILURES.get(name, f"not {name}")
         return f"{verdict}: {said.dice()}" if said.throws else verdict

@@ -49,10 +49,10 @@ class Told(Formula):
             lines = [o for o in action.lines.values() if o.name.startswith("once.") == is_paid_for]
             lines = [o for o in lines if "=" not in o.name and ("." in o.name or o.name in _STOPS)]
         changes = story.changes(lines, result.changes, who)
-        whose = f"  {who[bool(self.step.values)]}" if action else who[0]
-        return [f"{whose}: {row}" for row in story.rows()] + [
-            f"{'  ' * bool(action)}{row}" for row in changes
-        ]
+        # An action's step is its target's to roll against, unless it stops what they do.
+        is_aimed = bool(action and self.step.values and action.lines.keys().isdisjoint(_STOPS))
+        rows = [f"{who[is_aimed]}: {row}" for row in story.rows()] + changes
+        return [f"{'  ' * bool(action)}{row}" for row in rows]
 
 
 _STOPS = ("steps_in", "cancels")

@@ -27,8 +27,8 @@ TAKE_OUT = frozenset(
 
 Size = Literal["tiny", "small", "medium", "large", "huge", "gargantuan"]
 When = Literal[
-    "hit", "second hit", "charge", "action", "multiattack", "bonus action", "legendary",
-    "aura", "struck", "death",
+    "hit", "second hit", "charge", "action", "multiattack", "routine", "bonus action",
+    "legendary", "aura", "struck", "death",
 ]  # fmt: skip
 Until = Literal["turn starts", "turn ends", "source's turn starts", "source's turn ends"]
 Conditions = Annotated[frozenset[str], some_of(*CONDITIONS)]
@@ -45,7 +45,7 @@ class Effect(Keys):
     """One shape for a rider, a breath, a gaze, an aura, a death burst or a legendary option."""
 
     name: str = key(..., "as the stat block calls it")
-    when: When = key("action", "what sets it off")
+    when: When = key("action", 'what sets it off; "routine" is in place of one attack')
     attack: str = key("", "the attack that it rides on, or that the action makes")
     casts: str = key("", 'the spell that it casts, or "a cantrip" or "a spell"')
     times: int = key(1, "how often it is made in one use", least=1, most=20)

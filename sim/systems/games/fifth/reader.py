@@ -81,7 +81,10 @@ class Fighter(fighter.Fighter):
             name, casts = effect.name, effect.casts
             if effect.when not in RIDES:  # a priority names it
                 name = f"its {name}" if name in spells else name
-                if name in taken:
+                others = (one for one in played if one.when not in (*RIDES, "legendary"))
+                if name in taken or (
+                    effect.when == "legendary" and name in (o.name for o in others)
+                ):
                     name = f"legendary {name}" if effect.when == "legendary" else f"other {name}"
                 taken.add(name)
             if casts == "a cantrip":  # the book lists those last

@@ -33,6 +33,10 @@ _MOVES = re.compile(
     r"(it )?|,? (and|then) (it )?(can )?(then )?(moves?|flies|fly) [^,.]*"
 )
 _ONCE_A_ROUND = re.compile(r"(?:^|(?<=\.))[^.]*can't take this action again until[^.]*\.?")
+_OR_GRAPPLE = re.compile(
+    r"instead of dealing damage, the [\w -]+ can grapple the target \(escape dc ([0-9]{1,2})\)\.?"
+)
+_GRAPPLE = "grapple"
 _AS_AREA = {"name", "save", "dc", "damage", "half", "targets", "recharge", "uses", "with_area"}
 
 
@@ -49,6 +53,7 @@ class Actions:
         self.near, self.far = Counter[str](), Counter[str]()
         self._notes: dict[str, Unread] = {}  # said only of an action that is used
         self._choices: dict[str, Choice] = {}
+        self._grapples_with = ""  # an attack that may grapple in place of its damage
 
     @property
     def damage(self) -> float:
@@ -92,7 +97,9 @@ class Actions:
             self.attacks.setdefault(name, attack)
             return [head | {"attack": name} | attack.needs]
         if not SAVE.search(text) and (uses := self._uses(_MOVES.sub("", text))):
-            return [use | head for use in uses]
+            holds = any(use.get("attack") == self._grapples_with for use in uses)
+            grapple = head | {"name": _GRAPPLE, "attack": _GRAPPLE}
+            return [grapple] * holds + [use | head for use in uses]
         if found_effects := read_outcomes(name, text, self.unread):
             return [head | effect for effect in found_effects]
         self.unread.add(name, text)
@@ -124,7 +131,10 @@ class Actions:
         if proviso:
             self.unread.add(f"the limit on its {name}")
         self._choices[name] = Choice(0)
-        if attack := read_attack(name, text, self._notes.setdefault(name, Unread())):
+        text, *escape = _OR_GRAPPLE.split(text, 1) if _GRAPPLE not in self.attacks else [text]
+        if attack := read_attack(
+            name, text + "".join(escape[1:]), self._notes.setdefault(name, Unread())
+        ):
             if name in self.attacks:
                 raise ValueError(f'has two actions called "{name}". Rename one.')
             self.attacks[name] = attack
@@ -132,6 +142,11 @@ class Actions:
                 self.specials[name] = {"name": name, "attack": name} | limit | attack.needs
             else:
                 self._choices[name] = _choice(attack)
+            if escape:
+                keys = {"name": _GRAPPLE, "bonus": attack.keys["bonus"], "damage": "0"}
+                hold = {"conditions": "grappled", "escape": int(escape[0])}
+                self.attacks[_GRAPPLE] = attack._replace(keys=keys, riders=[hold])
+                self._choices[_GRAPPLE], self._grapples_with = Choice(0), name
         elif is_casting(entry):
             self.unread.lacks += ["spells"] * (not read_casting(entry, self.casting))
         else:
@@ -165,6 +180,13 @@ class Actions:
         for part in (way[0] for way in multiattack.ways if len(way) == 1):
             if part.number > 1 and part.names[0] in self.specials:  # "or it uses Howl twice"
                 self.specials[part.names[0]]["times"] = part.number
+        # "Only one of which can be a bite", where the bite needs a hold that another attack gets.
+        for name in multiattack.most:
+            if {"attack", "needs"} <= self.specials.get(name, {}).keys():
+                self.specials[name]["when"] = "routine"
+                self.effects += [self.specials[name]]
+                if self._grapples_with in self.near:
+                    self.effects += [{"name": _GRAPPLE, "attack": _GRAPPLE, "when": "routine"}]
         self._after_hits(multiattack.conditional)
         self._choose_area()
         for name, attack in self.attacks.items():
