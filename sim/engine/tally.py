@@ -58,6 +58,8 @@ class Detail:
     # A fight that is over keeps its last value, and a wave that never came is unhurt.
     health: Array
     deeds: dict[str, Array] = field(default_factory=dict)  # by block: [batch, kind, measure]
+    # By state: [batch, wave], how far all of A's have moved from their start as that wave ends.
+    moved: dict[str, Array] = field(default_factory=dict)
 
     def deed(self, name: str) -> Array:
         if name not in self.deeds:
@@ -76,6 +78,7 @@ class Detail:
             self.waves + other.waves,
             longer + np.pad(shorter, ((0, 0), (0, 0), (0, more)), "edge"),
             {name: self.deed(name) + other.deed(name) for name in self.deeds | other.deeds},
+            {name: sums + other.moved[name] for name, sums in self.moved.items()},
         )
 
 
@@ -104,6 +107,9 @@ class Tally:
             np.zeros((BATCHES, len(fight.groups) - 1, LEFT + 1)),
             np.zeros((BATCHES, 2, rounds + 1)),
         )
+        for state in fight.kinds[0].state[1:] if len(fight.groups) > 2 else ():
+            if state.lasts == "fight" and type(state.start) is int:
+                detail.moved[state.name] = np.zeros(detail.waves.shape[:2])
         milestones = {name: np.zeros(2) for name in fight.milestones()}
         ends, events = np.zeros((ENDS, rounds)), np.zeros((BATCHES, EVENTS))
         return cls(0, ends, events, np.zeros(2), milestones, detail)

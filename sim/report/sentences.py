@@ -35,7 +35,7 @@ from sim.report.wording import (
     wording,
 )
 from sim.stats import difficulty, noise
-from sim.stats.display import counted
+from sim.stats.display import counted, supplies
 
 _NOT_CLEAR = "it is not clear whether"
 
@@ -354,6 +354,13 @@ def how_hard(figures: Figures) -> list[str]:
         found.append(
             f"The day is most often lost in encounter {place}, against {foes} ({share} of days)."
         )
+    if day and day[-1]["reached"]:
+        left = (
+            f"{day[-1][stat]:.0%} of its {stat.removesuffix('_share').replace('_', ' ')}"
+            for stat in supplies(day[-1])
+        )
+        whole = listed([f"{day[-1]['hp_share']:.0%} of its hit points", *left], most=12)
+        found.append(f"On the days that reach the last encounter, it leaves the party {whole}.")
     return found
 
 

@@ -222,7 +222,10 @@ class _Assembly:
             kept = (
                 s.name
                 for s in own.states
-                if whole or s.past is not None or s.name in self.book.conditions
+                if whole
+                or s.past is not None
+                or s.name in self.book.conditions
+                or (s.kind.supply and draft.crowd)
             )
             self.live.update((kind, name) for name in (HP, SPARED, *kept))
         waiting: list[tuple[Unlinked, Write, list[Key]]] = []

@@ -156,6 +156,7 @@ class StateKind(NamedTuple):
     lasts: str = "fight"
     milestone: str = ""
     condition: bool = False
+    supply: str = ""  # what a day's results count it as
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,7 +37,18 @@ from sim.rulebook.values import Wrong
 TEXTS = ("title", "credit")
 _TOP = (*TEXTS, "extends", "format", "scale", "simplifications", "told", "party", "keys")
 _LASTS = ("fight", "bout", "round", "turn")
-_STATE = ("start", "about", "least", "most", "lasts", "shared", "typical", "milestone", "past")
+_STATE = (
+    "start",
+    "about",
+    "least",
+    "most",
+    "lasts",
+    "shared",
+    "typical",
+    "milestone",
+    "past",
+    "supply",
+)
 _COLUMNS = (  # of the summary, for each side
     "win", "missed", "deflected", "stopped", "wounded", "critical", "one_blow", "dead", "hp_left",
     "damage_per_attack", "damage_per_round", "down_mean", "any_down", "any_dead", "cost",
@@ -284,10 +295,12 @@ class Draft:
                 self.wrong((*path, key), f"unknown key. {suggest(key, _STATE)}")
             elif key == "lasts" and value not in _LASTS:
                 self.wrong((*path, key), f"is not a choice here. {suggest(value, _LASTS)}")
-            elif key == "milestone" and not is_name(str(value)):
+            elif key in ("milestone", "supply") and not is_name(str(value)):
                 self.wrong((*path, key), f"names a column. {NAMES}")
             elif key == "milestone" and tidy_key(value) in _COLUMNS:
                 self.wrong((*path, key), f"would hide the column {value}_a. Rename it.")
+            elif key == "supply" and tidy_key(value) == "hp":
+                self.wrong((*path, key), "would hide the column hp_share. Rename it.")
             elif key in StateKind._fields:
                 kind = kind._replace(**{key: value})
             elif key == "typical":

@@ -61,6 +61,7 @@ _STATE = _table(
     shared=(_TRUTH, "has no effect; older books have it"),
     typical=({}, "its value in the middle of a fight, for the damage table"),
     milestone=(_TEXT, "a column: the share of fights in which it goes over `past`"),
+    supply=(_TEXT, "a column of a day's encounters: the share of it that A has left"),
     past=(_FORMULA, "the milestone's threshold"),
 )
 _REFUSAL = _table(when=(_FORMULA, "true if it cannot be fought"), why=(_TEXT, "the message"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil, floor, isinf
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -38,6 +38,9 @@ def lost(side: str, routed: str) -> str:
 def described(stat: str, sides: Sequence[str] = "AB", routed: str = "") -> Stat:
     """What a statistic is called, wherever it is shown. `routed` has the sides that ever flee."""
     stem, _, side = stat.rpartition("_")
+    if side == "share" and stem != "hp":
+        left = f"{stem.replace('_', ' ')} left"
+        return Stat(left, f"What share of {left.removesuffix(' left')} is left?", f"{left} (%)")
     if side in ("a", "b") and stem in _NAMES["sides"]:
         name, texts = sides[side == "b"], _NAMES["sides"][stem][:3]
         heading, question, axis = (text.format(name, lost=lost(side, routed)) for text in texts)
@@ -79,7 +82,7 @@ FLAGS = {
 
 def is_share(stat: str) -> bool:
     whole = ("down", "dead", "fled", "reached", "lost", "armor_damaged_a", "armor_damaged_b")
-    return stat.startswith(_SHARES) or stat in whole
+    return stat.startswith(_SHARES) or stat.endswith("_share") or stat in whole
 
 
 def number(stat: str, value: Any, signed: bool = False) -> str:
@@ -131,12 +134,18 @@ def plain_value(value: Any) -> str:
     return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else label(value)
 
 
+def supplies(columns: Iterable[Any]) -> list[str]:
+    """Of a day's encounters: the columns that say what is left, besides hit points."""
+    return [name for name in columns if name.endswith("_share") and name != "hp_share"]
+
+
 def leading(
     frame: pd.DataFrame, table: str, sides: Sequence[str] = "AB", routed: str = ""
 ) -> dict[str, str]:
     """The statistics that are printed of a table, and their headings."""
     stats = LEADING[table + " of groups" * ("any_down_a" in frame)].split()
     stats += [stat for stat in ("fled", "healing") if stat in frame and frame[stat].any()]
+    stats += supplies(frame) * (table == "encounters")
     change = "change in " * (table == "differences")
     return {stat: change + described(stat, sides, routed).heading for stat in stats}
 

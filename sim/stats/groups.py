@@ -15,6 +15,7 @@ from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate, Z, batch_ratio, divided, student, wilson
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, numbered
+from sim.stats.supplies import shares_left
 
 LOSSES = tuple(
     f"{stat}_{side}"
@@ -171,6 +172,6 @@ def encounters(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) ->
         hp = batch_ratio(
             left / cell.game.scale / cell.full(0), reached, np.count_nonzero(reached, axis=1)
         )
-        values |= Estimate(*np.minimum(hp, 1)).columns("hp_share")
+        values |= Estimate(*np.minimum(hp, 1)).columns("hp_share") | shares_left(cell, one.detail)
         parts.append(frame([cell] * len(waves), columns, values | {"_source": source}))
     return pd.concat(parts, ignore_index=True)

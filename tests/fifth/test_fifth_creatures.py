@@ -61,6 +61,7 @@ def test_the_book_gives_a_routine_its_printed_bonus_and_damage(everyone):
 
 def test_the_figures_that_a_popular_copy_has_wrong():
     assert "cold" in CREATURES["ice devil"]["immunities"]
+    assert CREATURES["magma mephit"]["casting"]["innate"] == {"heat metal": 1}
     assert CREATURES["iron golem"]["area"]["recharge"] == 6
     spear = CREATURES["gladiator"]["attacks"][0]
     assert (spear["count"], spear["from_behind"]) == (3, 2)
@@ -118,6 +119,15 @@ def test_armor_is_split_from_the_printed_armor_class(name, defense, soak):
 def test_routines(everyone, name, routine):
     attacks = everyone[name].fighters[0].attacks.attacks
     assert [weapon.name for weapon, use in attacks for _ in range(use.count)] == routine
+
+
+def test_a_vampire_grapples_in_place_of_a_blow_and_then_bites():
+    prey = {"hp": 500, "ac": 1, "attacks": [], "creature_type": "beast"}  # hit on 2 or more
+    matchup = {"a": "vampire spawn", "b": "prey", "first": "a"}
+    scenario = sim.Scenario(system="5e", fighters={"prey": prey}, matchups=[matchup], max_rounds=1)
+    dealt = sim.run(scenario, duels=4000, jobs=1).summary.damage_per_round_a[0]
+    bite, claws = 0.95 * 13.5 + 0.05 * 10.5, 0.95 * 8 + 0.05 * 5
+    assert dealt == pytest.approx(0.95 * bite + 0.05 * claws, abs=0.3)
 
 
 def test_a_creature_with_no_attack_loses():

@@ -46,7 +46,7 @@ def play(*args, **keys):
     (cell,), runner = results._study.plan.cells, results._study.runner
     game = cell.game._in_full()
     (arrays,), played = runner.tallies([game]), real.play(game.fight, runner.max_rounds, 16)
-    for name in ("members", "waves", "health"):
+    for name in ("members", "waves", "health", "moved"):
         np.testing.assert_equal(getattr(arrays.detail, name), getattr(played.detail, name), name)
     for name in arrays.detail.deeds | played.detail.deeds:
         np.testing.assert_equal(arrays.detail.deed(name), played.detail.deed(name), name)
@@ -441,6 +441,27 @@ def test_a_rest_runs_its_step_for_each_who_lives():
     day = found["results"].encounters
     assert (list(day.reached), list(day.lost)) == ([1, 1, 0], [0, 1, 0])
     assert day.hp_share[0] == approx(60 / 90)
+
+
+def test_a_day_says_what_is_left_of_each_supply():
+    rules = """
+        state.arrows = { start = 8, supply = "missiles" }
+        state.thrown = { start = 0, most = 2, supply = "missiles" }
+        attack.me.arrows = "arrows - 1"
+        attack.me.thrown = "thrown + 1"
+        actions.shout = { listed = true, on = "self", takes = 0, uses = 4, regains.short = true }
+        rests.short.me.hp = "hp"
+    """
+    fighters = """
+        hero = { might = 10, hp = 30 }
+        friend = { might = 10, hp = 30 }
+        foe = { might = 0, hp = 40 }
+    """
+    waves = ["foe", {"rest": "short"}, "foe", "foe"]
+    day = play(rules, a="party", rounds=20, waves=waves, first="a", fighters=fighters)
+    day = day["results"].encounters  # each of the two takes two turns a wave
+    assert list(day.missiles_share) == approx([12 / 20, 8 / 20, 4 / 20])
+    assert list(day.shout_share) == approx([1 / 2, 1 / 2, 0])
 
 
 def test_a_sweep_that_empties_a_wave_keeps_the_rest_before_it():

@@ -52,6 +52,10 @@ def _add_by_wave(field: Field, fights: Array, measure: int, amounts: Array | Non
     own = field.detail.waves[..., measure]
     keys = (fights & BATCHES - 1) * own.shape[1] + field.wave[fights] - 1
     own += np.bincount(keys, amounts, own.size).reshape(own.shape)
+    for name, sums in field.detail.moved.items() if measure == tally.LEFT else ():
+        if isinstance(now := field.state[name], np.ndarray):
+            moved = (now.reshape(-1, field.width)[fights] - field.starts[name])[:, field.sides[A]]
+            sums += np.bincount(keys, moved.sum(axis=1), own.size).reshape(own.shape)
 
 
 def _count_ledger(field: Field) -> None:

@@ -203,6 +203,10 @@ class RealField(Field):
         own = self.detail.waves[self.batch, self[WAVE] - 1]
         own[tally.LOST] += not self.standing(A)
         own[tally.LEFT] += self.hp_left()[A]
+        for who, kind in enumerate(self.fight.groups[A].members):
+            for name, start, *_ in self.fight.kinds[kind].state:
+                if name in self.detail.moved and not isinstance(self[who, name], str):
+                    self.detail.moved[name][self.batch, self[WAVE] - 1] += self[who, name] - start
 
     def left_to(self, who: int) -> int:
         return self[who, HP] if self[who, STATUS] in (0, WAITING) else 0
