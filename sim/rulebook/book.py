@@ -332,6 +332,10 @@ class Book:
     def has_flight(self) -> bool:
         return not self.engine_lines["fight", "fled"].default
 
+    @cached_property
+    def has_hurt(self) -> bool:
+        return len(self.lines["hurt"]) > 1 or not self.lines["hurt"]["lost"].default
+
     def changes(self, section: str) -> list[Line]:
         if section not in (found := self.memory("changes")):
             lines = self.lines.get(section, {})

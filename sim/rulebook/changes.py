@@ -122,8 +122,10 @@ class Changes:
         if attack:
             self.wounds.append((Wound(TARGET, ME), attack[0]))
         for line in self.book.changes(self.scope.section) if lines is None else lines:
-            self.read(line)
-        lost = {role: self.hurt(role, attack) for role in self.owners} if self.wounds else {}
+            if not self.scope.is_idle(line):
+                self.read(line)
+        matters = self.wounds and (self.book.conditions or self.book.steps or self.book.has_hurt)
+        lost = {role: self.hurt(role, attack) for role in self.owners} if matters else {}
         if self.book.steps or self.book.changes("hurt"):
             gifts, wounds = (term for _, term, _ in self.gifts), (term for _, term in self.wounds)
             self.take_calls(guard, [*values, *self.new.values(), *gifts, *wounds, *memory.values()])
@@ -210,15 +212,16 @@ class Changes:
         if not own or self.role(role) != role:
             return ZERO
         damage = terms.unmarked(total([(1, term) for term in own], None))
-        lines = self.book.lines["hurt"]
-        if damage is ZERO or (len(lines) == 1 and lines["lost"].default):
+        if damage is ZERO or not self.book.has_hurt:
             return damage
         given = damage, terms.unmarked(attack[1]) if attack and role == TARGET else FALSE
         site = f"{self.scope.section} hurts {role}"
         lost = call_step(self.scope.read, role, "hurt", given, site)
         hurts = call(">", [given[0], ZERO], None)
         if (plain := terms.unmarked(lost)) is not given[0]:
-            plain = call("dealt", [plain, const(self.book.scale)], lines["lost"].place)
+            plain = call(
+                "dealt", [plain, const(self.book.scale)], self.book.lines["hurt"]["lost"].place
+            )
             self.set((role, SPARED), either(hurts, total([(1, given[0]), (-1, plain)], None), ZERO))
         return either(hurts, lost, ZERO)
 

@@ -105,7 +105,7 @@ class _Search:
     def after(self, head: Term, term: Term) -> Odds:
         """Throw the head's dice with only the parts that read them, and leave the rest alone."""
         readers = _readers(term, head.rolls)
-        axes = self.axes(head, term)
+        axes = self.axes(head, term) if head.rolls.bit_count() > 2 else []
         if axes and (at_once := grid.ways_of(head, readers, axes)):
             left = [(replaced(term, settled, head.rolls), p) for settled, p in at_once[0]]
             # The grid does not know what is left of a reader whose dice the head did not all throw.
@@ -201,7 +201,7 @@ def _rests(
 ) -> Iterator[tuple[Term, float]]:
     """`ways` has what the pivot's dice may leave of its readers, with the chance of each."""
     for parts, chance in ways:
-        yield replaced(term, dict(zip(readers, parts, strict=True)), pivot.rolls), chance
+        yield terms.settled(term, readers, tuple(parts), pivot.rolls), chance
 
 
 def _pivot(term: Term) -> Term:
@@ -223,7 +223,7 @@ def _head(term: Term, pivot: Term) -> Term | None:
     part = term
     while part.rolls == term.rolls and part is not pivot:
         part = next(arg for arg in part.args if arg.rolls)
-    worth_it = part.rolls not in (term.rolls, pivot.rolls) and part.rolls.bit_count() > 2
+    worth_it = part.rolls not in (term.rolls, pivot.rolls) and part.rolls.bit_count() > 1
     return part if worth_it else None
 
 

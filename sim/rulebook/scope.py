@@ -7,6 +7,7 @@ has read of the two fighters. Lines that read only one of them are kept with tha
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from sim.engine.rule import ME, TRIGGER, TURN, Fact
@@ -27,6 +28,7 @@ class Names:
     """One fighter's values, found when they are first read."""
 
     owner = ME
+    common: dict[Any, Any]  # with every fighter under the same settings
 
     def __init__(self) -> None:
         self.known: dict[Any, Any] = {}
@@ -105,6 +107,8 @@ class Scope:
         self.lines = action.lines if action and section != "attack" else book.visible(section)
         self.replaced = action.attack if action and section == "attack" else {}
         self.known: dict[Any, tuple[Any, int]] = {n: (t, 0) for n, t in self.supposed.items()}
+        # What each name, or line, has turned out to stand for: see `candidates`.
+        self.plan: dict[Any, list[Line]] = actor.common.setdefault((section, action), {})
         self.whose = 0
         self.weighing: tuple[Line, ...] = ()
         self.kept: tuple[dict[Any, Any], ...] = ({},) * 4
@@ -136,12 +140,15 @@ class Scope:
         return found[0]
 
     def find(self, name: Any) -> Any:
+        if name in self.plan:
+            return self.work_out(self.plan[name])
         if type(name) is Line:
-            return self.work_out(name)
+            return self.work_out(self.candidates(name, name))
         if type(name) is str:
             if name in self.lines and ("." not in name or name.startswith(IN_HAND)):
-                deals = name == "damage" and self.section == "attack"
-                return self.dealt() if deals else self.work_out(self.lines[name])
+                if name == "damage" and self.section == "attack":
+                    return self.dealt()
+                return self.work_out(self.candidates(name, self.lines[name]))
             head, _, rest = name.partition(".")
             if head in self.lines or head in self.supposed:
                 whole, _, key = name.rpartition(".")
@@ -174,18 +181,43 @@ class Scope:
             self.step.theirs.names[name] = None
         return found
 
-    def work_out(self, line: Line) -> Term:
-        """With the blocks that are in force, and an action's own line in place of the first."""
+    def candidates(self, name: Any, line: Line) -> list[Line]:
+        """A line's history, but for the blocks that the settings rule out for every fighter.
+
+        The last is surely in force. An action's own line takes the place of the first written.
+        """
+        found = []
         while line.role:
             assert line.before
+            force = self.read(line.in_force) if line.in_force in self.book.settings else None
+            if force is terms.TRUE:
+                break
+            found += [line] * (force is not terms.FALSE)
+            line = line.before
+        self.plan[name] = found = [
+            *found,
+            line if line.role else self.replaced.get(line.site, line),
+        ]
+        return found
+
+    def work_out(self, lines: list[Line]) -> Term:
+        """The first of these that is in force."""
+        for line in lines[:-1]:
             force = self.read(line.in_force)
             if force.kind != terms.CONST:
                 both = self.plainly(line), self.read(line.before)
                 return terms.held_either(force, *both, f"{line.site} block")
             if force.data:
                 return force if terms.is_fault(force) else self.plainly(line)
-            line = line.before
-        return self.plainly(self.replaced.get(line.site, line))
+        return self.plainly(lines[-1])
+
+    def is_idle(self, change: Line) -> bool:
+        """Whether only blocks make this change, and none of them is in force."""
+        *blocks, last = self.plan.get(change) or self.candidates(change, change)
+        for line in blocks:
+            if (force := self.read(line.in_force)).kind != terms.CONST or force.data:
+                return False
+        return last.default and last.text == "usual"
 
     def plainly(self, line: Line) -> Term:
         if line.weighs:
@@ -203,23 +235,21 @@ class Scope:
     def result(self, name: str) -> Term:
         """A line that the engine reads."""
         line = None if name in self.supposed else self.book.engine_lines.get((self.section, name))
-        return terms.rolled_at(self.read(line or name), f"{self.section}.{name}")
+        term: Term = self.read(line or name)
+        return terms.anew(term, f"{self.section}.{name}") if term.kind == terms.HELD else term
 
     def dealt(self) -> Term:
         """Other lines read `damage` as what comes off hit points."""
-        scale = const(self.book.scale)
-
-        def rounded(line: Line, raw: Term) -> Term:
-            return call("dealt", [terms.rolled_at(raw, line.site), scale], line.place)
-
-        def if_it_lands() -> Term:
-            line = self.lines["damage"]
-            return _lazily(
-                self.result("deflected"), lambda: ZERO, lambda: rounded(line, self.work_out(line))
-            )
-
         miss = self.lines["miss_damage"]
-        return _lazily(self.result("hit"), if_it_lands, lambda: rounded(miss, self.read(miss.name)))
+        return _lazily(
+            self.result("hit"),
+            lambda: _lazily(self.result("deflected"), lambda: ZERO, lambda: self.rounded(None)),
+            lambda: self.rounded(miss),
+        )
+
+    def rounded(self, miss: Line | None) -> Term:
+        line = miss or self.lines["damage"]
+        return _dealt(self.read(miss.name) if miss else self.find(line), line, self.book.scale)
 
     def decide(self, term: Term) -> Term:
         return term
@@ -235,6 +265,11 @@ class Scope:
         other = self.supposing(supposed)
         other.weighing = (*self.weighing, line)
         return mean("average", other.result(goal), line.place)
+
+
+@lru_cache(maxsize=4096)
+def _dealt(raw: Term, line: Line, scale: int) -> Term:
+    return call("dealt", [terms.rolled_at(raw, line.site), const(scale)], line.place)
 
 
 def _lazily(test: Term, yes: Callable[[], Term], no: Callable[[], Term]) -> Term:

@@ -277,6 +277,7 @@ class Actor(Names):
     def __init__(self, me: View, weapon: Table | None, lines: Named, follows: bool) -> None:
         super().__init__()
         self.me, self.weapon, self.follows, self.owner = me, weapon, follows, me.owner
+        self.common = me.sheet.common
         self.known |= lines
         if weapon is not None:
             self.known.setdefault("weapon", const(weapon))

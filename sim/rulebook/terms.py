@@ -387,6 +387,21 @@ def replaced(term: Term, new: dict[Term, Term], rolls: int = 0, facts: int = 0) 
     return new.get(term) or _replaced(term, new, rolls, facts)
 
 
+def settled(
+    term: Term, parts: tuple[Term, ...], new: tuple[Term, ...], rolls: int = 0, facts: int = 0
+) -> Term:
+    """As `replaced`, but what it shares with terms that were settled alike is not folded again."""
+    known = _settled_so(parts, new)
+    if len(known) > 2000:
+        _settled_so.cache_clear()
+    return replaced(term, known, rolls, facts)
+
+
+@lru_cache(maxsize=128)
+def _settled_so(parts: tuple[Term, ...], new: tuple[Term, ...]) -> dict[Term, Term]:
+    return dict(zip(parts, new, strict=True))
+
+
 def _replaced(term: Term, new: dict[Term, Term], rolls: int, facts: int) -> Term:
     kind = term.kind
     args: list[Term] = []
@@ -422,12 +437,8 @@ def given(term: Term, values: Mapping[Fact, Any]) -> Term:
     facts = sum(map(bit, values))
     if not term.facts & facts:
         return term
-    new = {
-        fact(name, place): const(value)
-        for name, value in values.items()
-        for place in (None, ROLLED)
-    }
-    return replaced(term, new, facts=facts)
+    parts = tuple([fact(name, place) for place in (None, ROLLED) for name in values])
+    return settled(term, parts, tuple(map(const, values.values())) * 2, facts=facts)
 
 
 def each_roll(term: Term, change: Callable[[Term, list[Term]], Term]) -> Term:
