@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Any
 
 import click
@@ -52,6 +53,7 @@ def run(
     **how: Any,
 ) -> None:
     """Run a scenario file, or a shipped example by name, and print a table."""
+    gc.set_threshold(1_000_000)  # a sweep keeps nearly all that it makes
     if best_play:
         from sim.balance.best_play import best_play as play
     else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import platform
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +40,8 @@ def about(study: Study) -> dict[str, Any]:
 
 
 def versions() -> dict[str, str]:
+    from importlib.metadata import version
+
     libraries = {name: version(name) for name in ("numpy", "pandas")}
     return {"sim": __version__, "python": platform.python_version(), **libraries}
 

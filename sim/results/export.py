@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pydantic_core
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MAGIC_ITEM = re.compile(r"\+\d+ [\w ]+(-\w+)?")
@@ -57,10 +58,19 @@ def to_csv(frame: pd.DataFrame, for_spreadsheet: bool = False) -> str:
             fields = [texts[value] if isinstance(value, str) else field(value) for value in values]
         else:
             places, distinct = column.factorize()
-            printed = [*map(repr if column.dtype.kind == "f" else field, distinct.tolist()), ""]
-            fields = np.array(printed, object)[places].tolist()
+            is_float = column.dtype.kind == "f"
+            printed = _reprs(np.asarray(distinct)) if is_float else map(field, distinct.tolist())
+            fields = np.array([*printed, ""], object)[places].tolist()
         columns.append([field(name), *fields])
-    return "".join([(",".join(row) or '""') + "\n" for row in zip(*columns, strict=True)])
+    return "\n".join([*(",".join(row) or '""' for row in zip(*columns, strict=True)), ""])
+
+
+def _reprs(floats: Any) -> list[str]:
+    """Pydantic prints them five times as fast as Python, and alike unless they need an exponent."""
+    found = pydantic_core.to_json(floats.tolist())[1:-1].decode().split(",")[: len(floats)]
+    for at in np.flatnonzero((floats != 0) & (abs(floats) < 1e-4) | (abs(floats) >= 1e15)):
+        found[at] = repr(float(floats[at]))
+    return found
 
 
 def to_json(frame: pd.DataFrame) -> str:

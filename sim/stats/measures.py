@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -27,14 +28,23 @@ class Measures:
         # Rows with the same source are the same duels, so their errors do not average out.
         self.source = np.array([id(one) for one in tallies], np.int64)
         self.exact = all(one.duels is None for one in distinct)
-        self.duels = np.array([one.duels or 1 for one in distinct], float)[rows]
-        lengths = np.array([_lengths(one) for one in distinct]).reshape(-1, tally.ENDS + 3)[rows]
-        self.ends = lengths[:, : tally.ENDS]
-        self._mean, self._variance, self._first = lengths[:, tally.ENDS :].T
+        # The rounds of all the tallies, one after another
+        self._longest = np.array([one.ends.shape[1] for one in distinct], np.intp)
+        self._starts = starts = self._longest.cumsum() - self._longest
+        ends = np.concatenate([np.zeros((tally.ENDS, 0)), *(one.ends for one in distinct)], axis=1)
+        self._ended_in = ended = reduce(np.add, ends)
+        rounds = np.arange(1, len(ended) + 1) - starts.repeat(self._longest)
+        self._count = count = np.array([one.duels or 1 for one in distinct], float)
+        mean = np.add.reduceat(ended * rounds, starts) / count
+        squares = np.add.reduceat(ended * (rounds - mean.repeat(self._longest)) ** 2, starts)
+        self.duels, self.ends = count[rows], np.add.reduceat(ends, starts, axis=1).T[rows]
+        self._mean, self._variance = mean[rows], (squares / count)[rows]
+        self._first = (reduce(np.add, ends[: tally.STALEMATE, starts]) / count)[rows]
         self._tallies = distinct
         self._undrawn = np.array([one.undrawn for one in distinct]).reshape(-1, 2)
         shape = (-1, 1 if self.exact else tally.BATCHES, tally.EVENTS)
-        self._distinct, self._rows = np.array([one.events for one in distinct]).reshape(shape), rows
+        events = np.array([one.events for one in distinct]).reshape(shape)
+        self._events, self._rows = np.moveaxis(events, 2, 0).copy(), rows  # [event, tally, batch]
 
     def share(self, value: Array) -> Estimate:
         return (
@@ -93,14 +103,13 @@ class Measures:
         """The round by which that share of the duels are over, and the first and last it may be."""
         duels = np.array([one.duels or np.inf for one in self._tallies])
         ends = np.stack(np.broadcast_arrays(share, *wilson(np.array(share), duels)), axis=1)
-        found = [
-            one.ends.sum(axis=0).cumsum()[:-1].searchsorted((own - 1e-12) * (one.duels or 1)) + 1
-            for one, own in zip(self._tallies, ends, strict=True)
-        ]
-        return Estimate(*np.array(found, int).reshape(-1, 3)[self._rows].T)
+        wanted = (ends - 1e-12) * self._count[:, None]
+        spans = zip(self._starts.tolist(), self._longest.tolist(), wanted, strict=True)
+        found = [self._ended_in[at : at + n - 1].cumsum().searchsorted(own) for at, n, own in spans]
+        return Estimate(*np.array(found, int).reshape(-1, 3)[self._rows].T + 1)
 
     def longest(self) -> Array:
-        return np.array([one.ends.shape[1] for one in self._tallies])[self._rows]
+        return self._longest[self._rows]
 
     def mean_up_to(self, most: Array, total: Array, count: Array) -> Estimate:
         """The mean of `count` values from 0 to `most`, of which a tally keeps only the total.
@@ -119,7 +128,7 @@ class Measures:
     def per_attack(self, side: int, event: int) -> Estimate:
         """The share of a side's attacks that end one way."""
         attacks = self._attacks(side)
-        value, low, high = self._ratio(self._distinct[:, :, side * tally.PER_SIDE + event], attacks)
+        value, low, high = self._ratio(self._events[side * tally.PER_SIDE + event], attacks)
         if not self.exact:
             # The batches cannot scatter if none of them has seen it, so Wilson's is the least.
             count = np.maximum(attacks.sum(axis=1), 1)[self._rows]
@@ -129,32 +138,23 @@ class Measures:
 
     def damage(self, side: int, per: str, scale: Array | int) -> Estimate:
         """Damage for each "attack" or "round", in hit points."""
-        below = self._attacks(side) if per == "attack" else self._distinct[:, :, tally.ROUNDS]
-        own = self._distinct[:, :, side * tally.PER_SIDE :]
-        above = own[:, :, tally.DAMAGE] - own[:, :, tally.ASIDE] * (per == "attack")
+        below = self._attacks(side) if per == "attack" else self._events[tally.ROUNDS]
+        own = self._events[side * tally.PER_SIDE :]
+        above = own[tally.DAMAGE] - own[tally.ASIDE] * (per == "attack")
         ratio = self._ratio(above, below, self._undrawn[:, side])
         return Estimate(*(part / scale for part in ratio))
 
     def dice_per_round(self) -> Estimate:
-        return self._ratio(self._distinct[:, :, tally.DICE], self._distinct[:, :, tally.ROUNDS])
+        return self._ratio(self._events[tally.DICE], self._events[tally.ROUNDS])
 
     def _attacks(self, side: int) -> Array:
-        return self._distinct[:, :, side * tally.PER_SIDE :][:, :, : len(Outcome)].sum(axis=2)
+        return reduce(np.add, [self._events[side * tally.PER_SIDE + o] for o in Outcome])
 
     def _ratio(self, above: Array, below: Array, undrawn: Array | int = 0) -> Estimate:
         above = above * below.any(axis=1, keepdims=True)  # else it is empty
         if self.exact:
             ratio = around(divided(above[:, 0], below[:, 0]), 0)
         else:
-            batches = (self._distinct[:, :, tally.ROUNDS] > 0).sum(axis=1)
+            batches = (self._events[tally.ROUNDS] > 0).sum(axis=1)
             ratio = batch_ratio(above, below, batches, undrawn)
         return Estimate(*(part[self._rows] for part in ratio))
-
-
-def _lengths(one: Tally) -> list[float]:
-    ends, total = one.ends.sum(axis=1).tolist(), one.duels or 1
-    by_round = one.ends.sum(axis=0) / total
-    rounds = np.arange(1, len(by_round) + 1)
-    mean = one.ends.sum(axis=0).dot(rounds) / total
-    first = one.ends[: tally.STALEMATE, 0].sum() / total
-    return [*ends, mean, (by_round * (rounds - mean) ** 2).sum(), first]

@@ -250,25 +250,25 @@ def _odds(
 ) -> _Odds:
     """Without a rule, it is a step between attacks."""
     results, dice = rule.odds(values) if rule else ({Result(()): 1.0}, 0.0)
-    hardest = max([sum(made.damage) for made in results])
-    if hardest > HARDEST or (rule and len(rule.wounds) > 1):
+    damages = [sum(made.damage) for made in results]
+    if max(damages) > HARDEST or (rule and len(rule.wounds) > 1):
         raise _NotFixed
-    chances, events = [0.0] * (hardest + 1), [0.0] * tally.EVENTS
-    own, mean, sequels, effects = side * tally.PER_SIDE, 0.0, set(), []
-    changing = any(made.changes for made in results)
-    for made, chance in results.items():
-        damage = sum(made.damage)
+    chances, events = [0.0] * (max(damages) + 1), [0.0] * tally.EVENTS
+    own, mean, effects = side * tally.PER_SIDE, 0.0, []
+    for ((outcome, _, _), chance), damage in zip(results.items(), damages, strict=True):
         chances[damage] += chance
         mean += chance * damage
-        if counted and made.values:
-            events[own + made.values[0]] += chance
+        if counted and outcome:
+            events[own + outcome[0]] += chance
             if damage >= full:
                 events[own + tally.ONE_BLOW] += chance
-        sets: Any = ()
-        if changing:
+    sequels: set[Any] = {(outcome[1:], ()) for outcome in {made.values for made in results}}
+    if rule and rule.writes and any(made.changes for made in results):
+        sequels = set()
+        for made, chance in results.items():
             sets, effect = outcome_of(made, ((1 - side, side),), side, 1 - side, where)
             effects.append((effect, chance))
-        sequels.add((made.values[1:], sets))
+            sequels.add((made.values[1:], sets))
     if len(sequels) > 1:
         raise _NotFixed
     events[own + tally.DAMAGE], events[tally.DICE] = mean, dice + more_dice
