@@ -50,7 +50,8 @@ def tables_of(cells: Sequence[Cell], columns: Sequence[str], runner: Runner, sta
     @cache
     def table(name: str) -> pd.DataFrame:
         if name == "armor":
-            return armor.table(placed, names, runner, equivalents=stat == "hp_equivalent")
+            worn = armor.worn(placed, names, runner)
+            return worn.whole(runner) if stat == "hp_equivalent" else worn.frame
         if name == "summary":
             return summary.table(placed, names, runner, losses=stat in LOSSES)
         return BUILDERS[name](placed, names, runner)

@@ -149,7 +149,7 @@ def _figures(
     if any(stat in ARMOR_FIGURES for stat in stats) and any(
         f.bare() for c in cells for f in c.fighters
     ):
-        tables["armor"] = armor.table(cells, columns, runner, equivalents=False)
+        tables["armor"] = armor.worn(cells, columns, runner).frame
     means = {name: averaged(frame, name, columns, kept) for name, frame in tables.items()}
     groups = grouped(cells, columns, kept)
     for stat in dict.fromkeys(stats):

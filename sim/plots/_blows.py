@@ -9,8 +9,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError, suggest
-from sim.plots._canvas import INK, Canvas, Key, paper, style, variant_key
+from sim.plots._canvas import INK, Canvas, Key, paper, variant_key
 from sim.plots._cells import Cells, Where
+from sim.plots._looks import style
 from sim.plots._marks import name_rows, number_axis, row_names
 from sim.results.results import Results
 from sim.stats.display import number

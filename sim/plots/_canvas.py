@@ -1,4 +1,4 @@
-"""What surrounds every plot: its question, legend and footnotes, and the variants' colours."""
+"""What surrounds every plot: its question, legend and footnotes."""
 
 from __future__ import annotations
 
@@ -18,16 +18,10 @@ from matplotlib.lines import Line2D
 from sim.errors import Problem, SimError
 from sim.plots._cells import Cells
 from sim.plots._fitting import Margins, give_fonts
+from sim.plots._looks import style
 from sim.plots._words import inches, wrapped
 
 INK, GREY, FAINT = "#1d2329", "#59626b", "#e3e6e9"
-# Okabe and Ito's colours, then Paul Tol's. No twelve are safe alone, so markers differ too.
-_COLOURS = (
-    "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9",
-    "#222222", "#882255", "#999933", "#332288", "#8c8c8c", "#44aa99",
-)  # fmt: skip
-_MARKERS = "osD^vPX<>ph"
-_DASHES = ("-", "--", "-.", ":")
 _MARGIN = 0.12
 BAR_HEIGHT = 0.75
 Key = tuple[Artist, str]
@@ -61,19 +55,6 @@ class NotebookFigure(Figure):
         image = io.BytesIO()
         self.savefig(image, format="png")
         return image.getvalue()
-
-
-def style(cells: Cells, variant: str) -> dict[str, Any]:
-    """By the variant's place in the scenario, so that it is the same in every plot."""
-    return look_at(cells.facts["variants"].index(variant))
-
-
-def look_at(place: int) -> dict[str, Any]:
-    return {
-        "color": _COLOURS[place % len(_COLOURS)],
-        "marker": _MARKERS[place % len(_MARKERS)],
-        "linestyle": _DASHES[place // 3 % len(_DASHES)],
-    }
 
 
 def variant_key(cells: Cells, variant: str, text: str = "", **changes: Any) -> Key:

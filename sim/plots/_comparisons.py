@@ -13,8 +13,9 @@ from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError
 from sim.plots import _marks as marks
-from sim.plots._canvas import FAINT, GREY, Canvas, paper, style, variant_key
+from sim.plots._canvas import FAINT, GREY, Canvas, paper, variant_key
 from sim.plots._cells import Cells, Where
+from sim.plots._looks import style
 from sim.plots._words import plain
 from sim.results.results import Results
 from sim.stats.display import Stat, figure, is_share

@@ -12,9 +12,10 @@ from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError
 from sim.plots import _marks as marks
-from sim.plots._canvas import INK, PHONE, Canvas, paper, plain_axes, style, variant_key
+from sim.plots._canvas import INK, PHONE, Canvas, paper, plain_axes, variant_key
 from sim.plots._cells import NO_GROUPS, Cells, Where
 from sim.plots._comparisons import _rows
+from sim.plots._looks import style
 from sim.plots._words import wrapped
 from sim.results.results import Results
 from sim.stats.display import lost

@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sim.plots._canvas import PHONE, Canvas, paper, style, variant_key
+from sim.plots._canvas import PHONE, Canvas, paper, variant_key
 from sim.plots._cells import Cells, Where
+from sim.plots._looks import style
 from sim.plots._marks import Scale, name_rows, number_axis, row_names, write_beside
 from sim.results.results import Results
 from sim.stats.display import figure, number

@@ -12,7 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from sim.errors import SimError
-from sim.plots._canvas import GREY, INK, Canvas, look_at, plain_axes
+from sim.plots._canvas import GREY, INK, Canvas, plain_axes
+from sim.plots._looks import look_at
 
 _TICKS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 5, 10, 20, 30)
 _NAMED = 10

@@ -34,7 +34,7 @@ class Plot(NamedTuple):
 class Answer(NamedTuple):
     sentences: list[str]
     scorecard: Scorecard
-    plot: Plot  # for gallery.picture
+    plot: Plot  # for pictures.picture
 
 
 class _Lead(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sim.plots._canvas import style
+from sim.plots._looks import style
 from sim.plots._words import plain
 from sim.report.figures import SETUP, Figures
 from sim.report.scorecard import columns, scores_at

@@ -1,84 +1,53 @@
-"""The plots that suit a scenario's shape, as files and for the page."""
+"""The plots that suit a scenario's shape, and who draws them."""
 
 from __future__ import annotations
 
-import io
-import re
-import warnings
-from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from functools import partial
 from pathlib import Path
-from threading import Lock
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import matplotlib.style
-
-from sim import plots
-from sim.plots._canvas import PHONE, drawn_for
 from sim.plots._cells import Cells, is_round_robin
 from sim.report.answer import Plot
 from sim.report.figures import SETUP, Figures
+from sim.report.tables import shown
 from sim.results.results import Results
 
-DPI = 160
-_PIXELS_AN_INCH = 87  # on a page, at the least: PHONE then fills a phone
-_MOST_SVG_BYTES = 300_000  # of a picture in a page; past this, its PNG goes there instead
+if TYPE_CHECKING:
+    from sim.report.pictures import Picture
+
 _MOST_ROUND_ROBINS = 4
 _MOST_SWEEPS = 3
 _FEW_SETUPS = 8  # a plot of changes has a row for each of these; a mean could hide a reversal
-# Text stays text in an SVG: that is quicker and smaller, and a browser has a font for every name.
-_STYLE = {
-    "svg.hashsalt": "sim",
-    "svg.fonttype": "none",
-    "text.hinting": "no_hinting",
-    "font.sans-serif": ["DejaVu Sans", "Verdana"],
-}
-_DRAWING = Lock()  # matplotlib's style belongs to the whole process
 
 
-class Picture(NamedTuple):
-    name: str  # of its files; never a user's word
-    description: str
-    address: str  # a data address, for an <img>
-    width: int
-    height: int
-    wide: bool  # too wide for a phone, so that it must scroll
+class Painter:
+    """A `worker` loads matplotlib while the fights are played, and draws while tables are made."""
+
+    def __init__(self, worker: Executor | None) -> None:
+        self.worker, self.ready = worker, worker and worker.submit(_drawn, None, {}, None)
+
+    def begin(self, figures: Figures, lead: Plot, folder: Path) -> Callable[[], list[Picture]]:
+        """Call what it returns for the pictures. A short run does not wait for the worker."""
+        results, plots = figures.results, chosen(figures, lead)
+        if not (self.worker and self.ready and self.ready.done()):
+            return partial(_drawn, results, plots, folder)
+        frames = {n: results._worn() if n == "armor" else results._frame(n) for n in shown(figures)}
+        tables = Results(None, results._about, frames)
+        return self.worker.submit(_drawn, tables, plots, folder).result
+
+
+def _drawn(results: Any, plots: dict[str, Plot], folder: Path | None) -> list[Picture]:
+    from sim.report.pictures import picture
+
+    return [picture(results, plot, name, folder) for name, plot in plots.items()]
 
 
 def chosen(figures: Figures, lead: Plot) -> dict[str, Plot]:
     """The plots to show, by the names of their files. The lead comes first."""
     suited = dict(_of_groups(figures) if figures.groups else _of_duels(figures))
     return {next((name for name in suited if suited[name] == lead), "answer"): lead} | suited
-
-
-def picture(results: Results, plot: Plot, name: str = "", folder: Path | None = None) -> Picture:
-    """One plot as a page shows it, whatever style the user has given matplotlib."""
-    svg, png = io.BytesIO(), io.BytesIO()
-    with (
-        _DRAWING,
-        matplotlib.style.context(["default", _STYLE]),
-        drawn_for(PHONE),
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", ".*missing from font")  # the browser has its own
-        figure = getattr(plots, plot.function)(results, **plot.arguments)
-        nothing = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        figure.savefig(svg, format="svg", metadata=nothing)
-        kind, data = "svg+xml", re.sub(rb"\n +", b"\n", svg.getvalue())
-        if folder:
-            (folder / f"{name}.svg").write_bytes(data)
-        if len(data) > _MOST_SVG_BYTES:
-            figure.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
-            kind, data = min((kind, data), ("png", png.getvalue()), key=lambda one: len(one[1]))
-    width, height = (round(side * _PIXELS_AN_INCH) for side in figure.get_size_inches())
-    return Picture(
-        name,
-        " ".join(word for text in figure.texts[:2] for word in text.get_text().split()),
-        f"data:image/{kind};base64,{b64encode(data).decode()}",
-        width,
-        height,
-        figure.get_figwidth() > PHONE.width * 1.01,
-    )
 
 
 def _along(stat: str, key: str) -> Plot:

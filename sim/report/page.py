@@ -9,11 +9,12 @@ import pandas as pd
 
 from sim.balance.targets import verdicts
 from sim.plots._cells import Cells
-from sim.report import gallery, tables
+from sim.report import tables
 from sim.report.answer import answer
 from sim.report.chooser import chooser
 from sim.report.figures import SMALL_RATIO, SMALL_SHARE, Figures
 from sim.report.findings import findings
+from sim.report.gallery import Painter
 from sim.report.render import render
 from sim.report.scorecard import Scorecard
 from sim.report.source_files import copy_sources
@@ -27,12 +28,13 @@ from sim.stats.display import counted
 _MOST_LINES = 160  # of the narrated duel
 
 
-def write_page(results: Results, folder: Path) -> dict[str, str]:
+def write_page(results: Results, folder: Path, painter: Painter) -> dict[str, str]:
     """Fill an empty folder, and return the report's line in the index."""
     judged, figures = verdicts(results), Figures(results)
     results, facts = figures.results, results._about
-    results._write_tables(folder, tables.shown(figures))
     answered = answer(results, figures)
+    pictures = painter.begin(figures, answered.plot, folder)
+    results._write_tables(folder, tables.shown(figures))
     for name, frame in (
         ("scorecard", _as_frame(answered.scorecard)),
         ("variants", results.table("summary", "variant")),
@@ -54,10 +56,6 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
         chooser=chooser(figures, answered.plot.arguments.get("stat", "")),
         findings=findings(figures, answered.sentences),
         small={"share": f"{SMALL_SHARE * 100:g}", "ratio": f"{SMALL_RATIO:.0%}"},
-        pictures=[
-            gallery.picture(results, plot, name, folder)
-            for name, plot in gallery.chosen(figures, answered.plot).items()
-        ],
         tables=list(tables.tables(figures, judged)),
         first_rows=tables.FIRST_ROWS,
         files=files,
@@ -69,6 +67,7 @@ def write_page(results: Results, folder: Path) -> dict[str, str]:
         + " --exact" * facts["exact"]
         + " --allow-plugins" * sources.runs_code,
         versions=facts.get("versions") or versions(),
+        pictures=pictures(),
     )
     (folder / "index.html").write_bytes(page)
     return {"title": results.title, "facts": line, "lead": " ".join(answered.sentences)}

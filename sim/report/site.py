@@ -6,6 +6,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,7 +16,8 @@ from sim.folders import replacing
 from sim.report import out_folder
 from sim.report.sources import Entry, gather
 from sim.results.results import Results, run
-from sim.runner.pool import in_workers
+from sim.runner.pool import in_workers, one_worker
+from sim.runner.workers import workers_for
 from sim.scenario.scenario import Scenario, Source
 
 Outcome = tuple[list[Problem], list[str]]  # what stopped a report, and its warnings
@@ -98,24 +100,25 @@ def publish(sources: Sequence[Source | Results], out: Path, how: dict[str, Any])
 def _draft_all(
     entries: Sequence[Entry], drafts: Sequence[Path], how: dict[str, Any]
 ) -> Iterator[Outcome]:
-    """Several scenarios get a core each: drawing is half the work, and it uses only one."""
-    import joblib
-
-    jobs = how["jobs"]
-    workers = joblib.cpu_count() if jobs in (None, -1) else jobs
+    """Several scenarios get a core each. One alone leaves its plots to a second core."""
+    workers = workers_for(how["jobs"])
     in_hand = any(isinstance(entry.source, Results) for entry in entries)
     if len(entries) < 2 or not 1 < workers <= 1024 or how["cluster"] or in_hand:
-        yield from (_draft(entry, draft, how) for entry, draft in zip(entries, drafts, strict=True))
+        for entry, draft in zip(entries, drafts, strict=True):
+            yield _draft(entry, draft, how, spare_core=workers > 1 and not in_hand)
         return
+    import joblib
+
     calls = (
-        joblib.delayed(_draft)(entry, draft, how | {"jobs": 1})
+        joblib.delayed(_draft)(entry, draft, how | {"jobs": 1}, spare_core=False)
         for entry, draft in zip(entries, drafts, strict=True)
     )
     yield from in_workers(calls, min(workers, len(entries)), pre_dispatch="all")
 
 
-def _draft(entry: Entry, folder: Path, how: dict[str, Any]) -> Outcome:
+def _draft(entry: Entry, folder: Path, how: dict[str, Any], spare_core: bool) -> Outcome:
     from sim.balance.best_play import best_play
+    from sim.report.gallery import Painter
     from sim.report.page import write_page
 
     how = dict(how)
@@ -124,10 +127,11 @@ def _draft(entry: Entry, folder: Path, how: dict[str, Any]) -> Outcome:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SimWarning)
         try:
-            source = entry.source
-            results = source if isinstance(source, Results) else play(source, **how)
-            folder.mkdir()
-            out_folder.write_card(folder, entry, write_page(results, folder))
+            with one_worker() if spare_core else nullcontext() as worker:
+                source, painter = entry.source, Painter(worker)
+                results = source if isinstance(source, Results) else play(source, **how)
+                folder.mkdir()
+                out_folder.write_card(folder, entry, write_page(results, folder, painter))
         except SimError as fault:
             problems = fault.problems
         except OSError as fault:

@@ -20,6 +20,8 @@ from sim.scenario.settings import TABLES
 if TYPE_CHECKING:
     import pandas as pd
 
+    from sim.stats.armor import Worn
+
 SAVED = "results.json"  # marks a folder of saved results, and is what loads back
 
 
@@ -165,10 +167,11 @@ class Results:
                 from sim.stats.tables import BUILDERS
 
                 assert self._study
-                plan = self._study.plan
-                more = {"sides": self._wearers} if name == "armor" else {}
-                self._frames[name] = BUILDERS[name](
-                    plan.cells, plan.columns, self._study.runner, **more
+                plan, runner = self._study.plan, self._study.runner
+                self._frames[name] = (
+                    self._armor.whole(runner)
+                    if name == "armor"
+                    else BUILDERS[name](plan.cells, plan.columns, runner)
                 )
         return self._frames[name]
 
@@ -183,20 +186,20 @@ class Results:
 
     def _worn(self) -> pd.DataFrame:
         """The armor table, without the slow search for hp_equivalent unless that is done."""
-        from sim.stats import armor
+        known = self._frames.get("armor")
+        return self._armor.frame if known is None else known
 
-        if self._study is None or "armor" in self._frames:
-            return self._frames["armor"]
-        if "worn" not in self._frames:
-            cells, labels = self._study.plan.cells, self._about["columns"]
-            self._frames["worn"] = armor.table(
-                cells, labels, self._study.runner, False, self._wearers
-            )
-        return self._frames["worn"]
+    @cached_property
+    def _armor(self) -> Worn:
+        from sim.stats.armor import worn
+
+        assert self._study
+        plan = self._study.plan
+        return worn(plan.cells, plan.columns, self._study.runner, self._wearers)
 
     def _of_side_a(self) -> Results:
         """The same results, but with only A's armor to measure: B's would take as long again."""
-        if self._wearers == (0,) or {"armor", "worn"} & set(self._frames):
+        if self._wearers == (0,) or "armor" in self._frames or "_armor" in vars(self):
             return self
         own = Results(self._study, self._about, dict(self._frames))
         own._wearers = (0,)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import signal
 import warnings
 from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -21,14 +21,32 @@ def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Iterator[Any
     pool = joblib.Parallel(
         count, return_as="generator", batch_size=1, initializer=start_worker, **options
     )
+    with _plain_death(), ExitStack() as stack:
+        with _deaf_children():
+            results = pool(calls)
+            stack.callback(_close_quietly, results)
+        # Not `yield from`, which would close it before the warning is silenced.
+        for result in results:  # noqa: UP028
+            yield result
+
+
+@contextmanager
+def one_worker() -> Iterator[Executor]:
+    """For work that goes on beside this process's own."""
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(1, timeout=300, initializer=start_worker)
+    with _plain_death(), ExitStack() as stack:
+        with _deaf_children():
+            stack.callback(pool.shutdown, kill_workers=True)
+            pool.submit(int)  # which starts it
+        yield pool
+
+
+@contextmanager
+def _plain_death() -> Iterator[None]:
     try:
-        with ExitStack() as stack:
-            with _deaf_children():
-                results = pool(calls)
-                stack.callback(_close_quietly, results)
-            # Not `yield from`, which would close it before the warning is silenced.
-            for result in results:  # noqa: UP028
-                yield result
+        yield
     except BrokenExecutor:
         died = "a worker was killed, perhaps for want of memory. Try fewer --jobs."
         raise SimError(died) from None

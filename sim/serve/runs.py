@@ -18,6 +18,7 @@ from sim.report import gallery, tables
 from sim.report.answer import Answer, Plot, answer
 from sim.report.figures import Figures
 from sim.report.findings import findings
+from sim.report.pictures import Picture, picture
 from sim.report.render import templates
 from sim.report.site import write_report
 from sim.report.wording import method, setup_name
@@ -92,14 +93,13 @@ def _shown(figures: Figures, found: Answer) -> dict[str, Any]:
     }
 
 
-def plot(job: Job) -> dict[str, Any] | None:
+def plot(job: Job) -> Picture | None:
     """The answer's plot is at place 0. None is past the last."""
     ran = _ran(job)
     plots = ran.plots if job.place else [ran.answer.plot]
     if job.place >= len(plots):
         return None
-    picture = gallery.picture(ran.figures.results, plots[job.place])
-    return picture._asdict() | {"wide": bool(picture.wide)}
+    return picture(ran.figures.results, plots[job.place])
 
 
 def table(job: Job) -> dict[str, Any] | None:

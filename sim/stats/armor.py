@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from sim.engine.game import Game
 from sim.engine.tally import Array
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
-from sim.stats.hp_equivalent import EMPTY, Wanted, hp_equivalents
+from sim.stats.hp_equivalent import Wanted, hp_equivalents
 from sim.stats.intervals import Estimate, difference, divided, quotient
 from sim.stats.measures import Measures
 from sim.stats.rows import frame, joined_notes, numbered
@@ -23,14 +23,31 @@ EVEN_BARE = "even bare, the wearer often outlasts the round limit"  # plots look
 _FEWEST = 200
 
 
-def table(
-    cells: Sequence[Cell],
-    columns: Sequence[str],
-    runner: Runner,
-    equivalents: bool = True,
-    sides: Sequence[int] = (0, 1),
-) -> pd.DataFrame:
-    """`equivalents` may be turned off: finding hp_equivalent may take many more runs."""
+class Worn(NamedTuple):
+    """The table without hp_equivalent, which may take many more runs, and what that needs."""
+
+    frame: pd.DataFrame
+    wanted: list[Wanted]
+
+    def whole(self, runner: Runner) -> pd.DataFrame:
+        found, rows = hp_equivalents(self.wanted, runner), self.frame
+        extra = np.array([ends for ends, _, _ in found], float).reshape(-1, 3)
+        return rows.assign(
+            **Estimate(*extra.T).columns("hp_equivalent"),
+            _hp_equivalent_share=np.where(
+                [one[2] for one in found], 1, rows["_hp_equivalent_share"]
+            ),
+            notes=joined_notes(list(zip(rows["notes"], [one[1] for one in found], strict=True))),
+        )
+
+
+def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
+    return worn(cells, columns, runner).whole(runner)
+
+
+def worn(
+    cells: Sequence[Cell], columns: Sequence[str], runner: Runner, sides: Sequence[int] = (0, 1)
+) -> Worn:
     stripped = _stripped(cells)
     rows = [
         (cell, side, cell.with_fighter(side, bare))
@@ -85,40 +102,27 @@ def table(
         values |= gain.columns(name)
     # The armored score's error and that of a bare fighter who matches it, together.
     scores = pair[0]
-    gap, share = difference(scores, armored.share(scores.value), same)
+    gap, values["_hp_equivalent_share"] = difference(scores, armored.share(scores.value), same)
     goals = zip(scores.value, scores.value + gap.low, scores.value + gap.high, strict=True)
     each = (zip(*scores, strict=True), goals, armored.stalemate(), same, toughness.value)
     wanted = [Wanted(bare, side, *rest) for (_, side, bare), *rest in zip(rows, *each, strict=True)]
-    found = hp_equivalents(wanted, runner) if equivalents else [(EMPTY, "", False)] * count
-    values["_hp_equivalent_share"] = np.where([solved for *_, solved in found], 1, share)
-    extra = np.array([ends for ends, _, _ in found], float).reshape(-1, 3)
-    values |= Estimate(*extra.T).columns("hp_equivalent")
+    values |= Estimate(*np.full((3, count), np.nan)).columns("hp_equivalent")
 
     values["price_gp"] = price
     hundreds = np.where(price > 0, price, np.nan) / 100
     for name, without in (("endurance", 1), ("win_gain", 0)):
         for end in ("", "_low", "_high"):
             values[f"{name}_per_100gp{end}"] = (values[name + end] - without) / hundreds
-    values["notes"] = joined_notes(
-        [
-            (*cell.notes, _endurance_note(cut, bare_cut), _toughness_note(tough), why)
-            for cell, cut, bare_cut, tough, (_, why, _) in zip(
-                wearing,
-                lasting.round_limited(),
-                lasting_bare.round_limited(),
-                toughness.value,
-                found,
-                strict=True,
-            )
-        ]
-    )
+    cut = map(_endurance_note, lasting.round_limited(), lasting_bare.round_limited())
+    notes = zip(wearing, cut, map(_toughness_note, toughness.value), strict=True)
+    values["notes"] = joined_notes([(*cell.notes, *more) for cell, *more in notes])
     values["_source"], values["_against"] = numbered(armored.source, naked.source)
     values["_endurance_source"], values["_endurance_against"] = numbered(
         lasting.source, lasting_bare.source
     )
     values["_rounds_armored_source"] = values["_endurance_source"]
     values["_rounds_bare_source"] = values["_endurance_against"]
-    return frame(wearing, columns, values)
+    return Worn(frame(wearing, columns, values), wanted)
 
 
 def _lasting(games: list[Game], bare: Estimate, toughness: Array, runner: Runner) -> Measures:

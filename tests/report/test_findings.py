@@ -9,10 +9,10 @@ import pytest
 from helpers import cli, duel
 
 import sim
-from sim.report import gallery
 from sim.report.answer import answer
 from sim.report.figures import Figure, Figures, Verdict
 from sim.report.findings import findings
+from sim.report.pictures import picture
 from sim.stats import noise
 from sim.stats.display import figure
 
@@ -222,9 +222,7 @@ def test_a_list_of_matchups_is_ranked():
     found = answer(results)
     assert found.sentences[0].startswith("The fighter wins more often as “ogre” against “goblin”")
     assert list(scores(results)) == ["ogre against goblin", "kobold against troll"]
-    assert gallery.picture(results, found.plot).description.startswith(
-        "How often does the fighter win"
-    )
+    assert picture(results, found.plot)["description"].startswith("How often does the fighter win")
 
 
 def test_the_strongest_of_a_round_robin():
@@ -290,6 +288,6 @@ def test_the_terminal_leads_with_the_answer_and_the_plot_needs_no_site():
     found = answer(results)
     printed = cli("run", "compare-d20", "--duels", 500).stdout
     assert " ".join(printed.split("\n\n")[1].split()) == " ".join(found.sentences)
-    assert gallery.picture(results, found.plot).description.startswith("How long do fights last?")
+    assert picture(results, found.plot)["description"].startswith("How long do fights last?")
     code = "import sys, sim.cli.results_text; assert 'matplotlib' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -12,6 +12,9 @@ from matplotlib.image import imread
 
 import sim
 from sim.report import chooser, gallery, tables
+from sim.report.answer import answer
+from sim.report.figures import Figures
+from sim.runner.pool import one_worker
 
 TITLE = "</title><script>alert(1)</script> $x^$ ../żółw"
 HOSTILE = f"""
@@ -94,6 +97,16 @@ def test_a_batch_outlives_a_bad_file_and_workers_change_no_byte(tmp_path):
     assert os.path.join("out", "good", "index.html") in done.stdout  # noqa: PTH118
     sim.write_report(good, tmp_path / "again", jobs=1)
     assert contents(tmp_path / "out") == contents(tmp_path / "again")
+
+
+def test_a_worker_draws_the_same_plots(page, tmp_path):
+    figures = Figures(sim.run(page.parents[2] / "odd #1.toml", jobs=1))
+    with one_worker() as worker:
+        painter = gallery.Painter(worker)
+        painter.ready.result()
+        assert painter.begin(figures, answer(figures.results, figures).plot, tmp_path)()
+    svgs = {name: data for name, data in contents(page.parent).items() if name.suffix == ".svg"}
+    assert contents(tmp_path) == svgs
 
 
 def test_namesakes_keep_their_own_folders_and_the_index_lists_earlier_runs(tmp_path, no_plots):
