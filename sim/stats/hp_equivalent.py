@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import count
 from math import ceil, exp, floor, isfinite, isnan, log, nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sim import limits
 from sim.engine.duel.any_health import AnyHealth, prepare
@@ -22,7 +22,6 @@ from sim.stats.measures import MANY_STALEMATES, Measures
 from sim.systems.base import Fighter, Impossible
 
 Ends = tuple[float, float, float]  # a figure and its interval
-Trial = tuple[Game, int, int]  # a bare duel, a side of it, and that side's hit points
 EMPTY: Ends = (nan, nan, nan)
 _TOO_SURE = 0.005  # a score this near 0 or 1 hardly moves with hit points
 _MOST_TIMES = 16
@@ -33,6 +32,7 @@ _USUAL_SLOPE = 3.0  # of a score's log odds against the log of hit points: only 
 _GUESSES = 6  # after these, the search doubles and halves
 BY_THE_LIMIT = "stalemates: hp_equivalent depends on max_rounds"
 _ONLY_THE_LIMIT = "most duels are stalemates, so hp_equivalent would only measure the round limit"
+_NO_SLOPE = "the score is too near 0 or 1 for an hp_equivalent"
 _TOO_FLAT = "too few duels to tell an hp_equivalent from noise"
 
 
@@ -47,9 +47,6 @@ class Found(NamedTuple):
     stalemate: float = 0
 
 
-_NO_SLOPE = Found(nan, "the score is too near 0 or 1 for an hp_equivalent")
-
-
 class Wanted(NamedTuple):
     bare: Cell
     side: int
@@ -60,12 +57,8 @@ class Wanted(NamedTuple):
     toughness: float
 
     @property
-    def fighter(self) -> Fighter | Side:
-        return self.bare.fighters[self.side]
-
-    @property
     def health(self) -> int:
-        return self.fighter.health()
+        return self.bare.fighters[self.side].health()
 
     def likely(self) -> int:
         """Hit points in proportion to toughness are seldom far from the answer."""
@@ -74,76 +67,80 @@ class Wanted(NamedTuple):
         return min(max(round(self.health + more), 1), _most(self.health))
 
 
-Remade = Callable[[Wanted, int], Game]  # the bare duel, at these hit points
+class _Bare:
+    """A side of a bare fight, at any hit points, and the rows of all the armors that it lacks."""
+
+    def __init__(self, cell: Cell, side: int, with_health: Callable[[int], Fighter | Side]) -> None:
+        self.cell, self.side = cell, side
+        self.game = cache(lambda health: cell.with_fighter(side, with_health(health)).game)
+        self.rows: dict[int, Wanted] = {}
+
+    def solved(self, race: AnyHealth) -> Iterator[tuple[int, list[Found]]]:
+        """From one race, unless its rules make more of hit points than a fall."""
+        health = self.cell.fighters[self.side].health()
+        score = cache(lambda hp: Tried(*race.score(hp - health)))
+        holds = cache(lambda hp: race.holds(self.game(hp), hp - health))
+        for row, one in self.rows.items():
+            search, tried = _searches(one, one.scores, False), []
+            with suppress(TooWide, Impossible, RuleError):
+                try:
+                    tried.append(next(search))
+                    while True:
+                        tried.append(search.send(score(tried[-1])))
+                except StopIteration as done:
+                    if all(holds(1 if hp < health else _most(health)) for hp in tried[1:]):
+                        yield row, done.value
 
 
 def hp_equivalents(wanted: Sequence[Wanted], runner: Runner) -> list[tuple[Ends, str, bool]]:
     """For each, the hit points and their interval, any note, and whether bare duels were solved."""
-    fighters = {id(one.fighter): one.fighter for one in wanted}
-    with_health = cache(lambda place, health: fighters[place].with_health(health))
+    known, bares, remakers = dict[int, list[Found]](), dict[Any, _Bare](), dict[int, Any]()
+    for row, one in enumerate(wanted):
+        if not _TOO_SURE < one.scores[0] < 1 - _TOO_SURE:
+            known[row] = [Found(nan, _NO_SLOPE)] * 3
+        elif one.same:
+            known[row] = [Found(0.0)] * 3
+        elif one.stalemate >= _MOSTLY:
+            known[row] = [Found(nan, _ONLY_THE_LIMIT)] * 3
+        else:
+            # Equal games will not do: a rule may tell them apart at other hit points.
+            cell, fighter = one.bare, one.bare.fighters[one.side]
+            key = one.side, *map(id, (*cell.fighters, cell.rules, cell.matchup, cell.system))
+            if key not in bares:
+                with_health = remakers.setdefault(id(fighter), cache(fighter.with_health))
+                bares[key] = _Bare(cell, one.side, with_health)
+            bares[key].rows[row] = one
+    solved = dict(_solved(list(bares.values()), runner.max_rounds))
+    rest = {row: bare for bare in bares.values() for row in bare.rows if row not in solved}
+    known |= solved | _played(rest, runner)
+    return [(*_answer(known[row], one), row in solved) for row, one in enumerate(wanted)]
 
-    def remade(one: Wanted, health: int) -> Game:
-        return one.bare.with_fighter(one.side, with_health(id(one.fighter), health)).game
 
-    sloped = {
-        row: one for row, one in enumerate(wanted) if _TOO_SURE < one.scores[0] < 1 - _TOO_SURE
-    }
-    alike: dict[tuple[Game, int, int], dict[int, Wanted]] = {}  # armors with one bare duel
-    for row, one in sloped.items():
-        if not one.same:
-            alike.setdefault((one.bare.game, one.side, id(one.fighter)), {})[row] = one
-    solved, keys = dict[int, list[Found]](), list(alike)
-    for start in range(0, len(keys), _TOGETHER):
+def _solved(bares: list[_Bare], max_rounds: int) -> Iterator[tuple[int, list[Found]]]:
+    for start in range(0, len(bares), _TOGETHER):
         races = {
-            key: AnyHealth(order, key[1], key[0].scale, runner.max_rounds)
-            for key in keys[start : start + _TOGETHER]
-            if (order := order_of(key[0]))
+            bare: AnyHealth(order, bare.side, bare.cell.game.scale, max_rounds)
+            for bare in bares[start : start + _TOGETHER]
+            if (order := order_of(bare.cell.game))
         }
         prepare(list(races.values()))
-        for key, race in races.items():
-            solved.update(_solved(alike[key], race, remade))
-    rest = {row: one for row, one in sloped.items() if row not in solved}
-    known = solved | _played(rest, remade, runner)
-    return [
-        (*_answer(known.get(row, [_NO_SLOPE] * 3), one), row in solved)
-        for row, one in enumerate(wanted)
-    ]
+        for bare, race in races.items():
+            yield from bare.solved(race)
 
 
-def _solved(
-    alike: dict[int, Wanted], race: AnyHealth, remade: Remade
-) -> Iterator[tuple[int, list[Found]]]:
-    """From one race, unless its rules make more of hit points than a fall."""
-    first = next(iter(alike.values()))
-    health = first.health
-    score = cache(lambda hp: Tried(*race.score(hp - health)))
-    holds = cache(lambda hp: race.holds(remade(first, hp), hp - health))
-    for row, one in alike.items():
-        search, tried = _searches(one, one.scores, False), []
-        with suppress(TooWide, Impossible, RuleError):
-            try:
-                tried.append(next(search))
-                while True:
-                    tried.append(search.send(score(tried[-1])))
-            except StopIteration as done:
-                if all(holds(1 if hp < health else _most(health)) for hp in tried[1:]):
-                    yield row, done.value
-
-
-def _played(wanted: dict[int, Wanted], remade: Remade, runner: Runner) -> dict[int, list[Found]]:
+def _played(bares: dict[int, _Bare], runner: Runner) -> dict[int, list[Found]]:
     """The searches go in step, sharing their runs."""
-    searches = {row: _searches(one, one.matching, not runner.exact) for row, one in wanted.items()}
-    tried: dict[Trial, Tried] = {}
+    searches = {
+        row: _searches(bare.rows[row], bare.rows[row].matching, not runner.exact)
+        for row, bare in bares.items()
+    }
     found: dict[int, list[Found]] = {}
-    asked = {row: (one.bare.game, one.side, next(searches[row])) for row, one in wanted.items()}
+    asked = {row: next(search) for row, search in searches.items()}
     while asked:
-        new = {trial: row for row, trial in asked.items() if trial not in tried}
-        games = [remade(wanted[row], health) for (_, _, health), row in new.items()]
-        for trial, (*both, stalemate) in zip(new, _scores(games, runner), strict=True):
-            tried[trial] = Tried(both[trial[1]], stalemate)
-        for row, trial in list(asked.items()):
+        scores = _scores([bares[row].game(health) for row, health in asked.items()], runner)
+        for row, (*both, stalemate) in zip(list(asked), scores, strict=True):
             try:
-                asked[row] = *trial[:2], searches[row].send(tried[trial])
+                asked[row] = searches[row].send(Tried(both[bares[row].side], stalemate))
             except StopIteration as done:
                 found[row] = done.value
                 del asked[row]

@@ -56,13 +56,15 @@ def test_hp_equivalent_lies_between_the_hit_points_that_bracket_the_score():
 @pytest.mark.parametrize(
     "rule",
     [
-        {"attack": {"damage": "usual + (max_hp > 15) * 3 * hit"}},
+        {"attack": {"damage": "usual + 3 * hit if max_hp > 15 else usual"}},
         {"fight": {"out": "hp <= max_hp // 3"}},
         {"fight": {"out": "hp <= -4"}},
     ],
 )
 def test_hp_equivalent_heeds_rules_that_read_hit_points(rule):
-    row = sim.run(duel(SOLDIER, SOLDIER, rule), exact=True).armor.iloc[0]
+    """Beside a baseline that may be the very same duel, at the fighter's own hit points."""
+    scenario = duel(SOLDIER, SOLDIER).vary(variants={"ruled": rule})
+    row = sim.run(scenario, exact=True).armor.iloc[2]
     bare, whole = SOLDIER | {"armor": "none"}, 14 + int(row.hp_equivalent)
     low, high = (exact(bare | {"hp": hp}, SOLDIER, rule).win_a for hp in (whole, whole + 1))
     assert low + (high - low) * (row.hp_equivalent % 1) == approx(0.5)
