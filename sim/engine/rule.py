@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from sim.engine.arrays.pools import Pools
@@ -81,6 +81,21 @@ class Results(NamedTuple):
 
 
 Read = Callable[[Fact], Any]
+Many = Callable[[Any, Any], Results]  # from the rows of the fighters and of their targets
+
+
+class Columns(Protocol):
+    """Many fights, as rules read them. A fighter in a fight is a row."""
+
+    pools: Pools
+
+    def whose(self, owner: str) -> Callable[[Any, Any], Any]:
+        """What finds an owner's rows, from those of the fighters and of their targets."""
+
+    def column(self, fact: Fact) -> tuple[Any, Callable[[Any], Any]]:
+        """Its type, or None if it may be no number, and what reads it at its owner's rows."""
+
+
 Ruling = Callable[["Outcome", int], tuple["Outcome", int]]  # the last word on a hit and its damage
 
 
@@ -106,8 +121,8 @@ class Rule(ABC):
         """One result. A told rule narrates it, calling the fighter and the target `who`."""
 
     @abstractmethod
-    def many(self, read: Read, count: int, pools: Pools) -> Results:
-        """A result for each of `count` fights, whose facts `read` gives as arrays."""
+    def many(self, columns: Columns) -> Many:
+        """What works it out in these fights, for as long as their columns keep their types."""
 
     @abstractmethod
     def judged(self, roll: Roll, read: Read, who: Sequence[str], ruling: Ruling) -> Result:

@@ -1,193 +1,87 @@
-"""A step's terms worked out for many fights at once, with NumPy.
-
-Each part becomes a function of the run, and is worked out for every fight or, if none takes its
-branch, for none. What goes wrong in a branch is carried along as a value, and is an error only
-where it is reached.
-"""
+"""A step worked out for many fights at once: its values, damage, changes and count of dice."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from sim import limits
-from sim.dice import Dice
-from sim.engine.arrays.pools import Pools
-from sim.engine.arrays.values import BOOL, INT, Mixed, array_of, split, stored, taken
+from sim.engine.arrays.values import Mixed
 from sim.engine.game import Outcome
-from sim.engine.rule import HP, SPARED, Fact, Read, Results
-from sim.rulebook import operations, reach, terms
+from sim.engine.rule import HP, SPARED, Columns, Fact, Many, Results
+from sim.rulebook import reach, terms
 from sim.rulebook.changes import StepTerms
-from sim.rulebook.lookup import Lookup
+from sim.rulebook.flattening import Flattening, is_apart
 from sim.rulebook.odds import odds
-from sim.rulebook.operations import QUICK, Slowly, faulty, one, slowly, truth, where
-from sim.rulebook.terms import AND, CONST, FACT, IF, OR, PICK, REPEAT, ROLL, SUM, Term, call, const
-from sim.rulebook.throwing import value
+from sim.rulebook.operations import faulty, where
+from sim.rulebook.terms import CONST, REPEAT, ROLL, Term, call, const
 
-Run = list[Any]  # the facts, the number of fights, the dice; then the parts that are kept
-Part = Callable[[Run], Any]
-READ, COUNT, POOLS = range(3)
-_COMBINE = {SUM: np.add, "max": np.maximum, "min": np.minimum}
-_NOTHING = np.zeros((), INT)
+_STOPPED = const(int(Outcome.STOPPED))
 
 
 class Program:
-    def __init__(self, whole: Term, step: StepTerms, scale: int) -> None:
+    def __init__(self, step: StepTerms, scale: int) -> None:
         def units(term: Term) -> Term:
             return call("floor", [terms.total([(scale, term)], term.place)], term.place)
 
-        damage = [units(term) for _, term in step.wounds]
+        values, damage = list(step.values), [units(term) for _, term in step.wounds]
         written = [units(w.term) if w.fact.name in (HP, SPARED) else w.term for w in step.writes]
-        self.is_attack = step.is_attack
-        self.ends = len(step.values), len(step.values) + len(damage)
-        roots, guard = [*step.values, *damage, *written], terms.truth(step.guard)
-        throws = _throws(guard, roots)
-        needed = terms.within([guard, *roots, *(part for pair in throws for part in pair)], bool)
-        self.readers = Counter([guard, *roots, *(part for pair in throws for part in pair)])
-        self.readers.update(arg for part in needed for arg in part.args)
-        self.parts: dict[Term, Part] = {}
-        self.facts: dict[Fact, int] = {}
-        self.slots: dict[Term, int] = {}
-        self.guard, self.roots = self.part(guard), list(map(self.part, roots))
-        self.throws = self.counter(throws)
-        self.olds = [self.facts.get(write.fact, READ) for write in step.writes]
-        self.lookup = Lookup(whole, step)
+        guard = terms.truth(step.guard)
+        throws = _throws(guard, [*values, *damage, *written])
+        dice = terms.total([(1, terms.either(*pair, terms.ZERO)) for pair in throws], None)
+        if step.is_attack:
+            values[0] = terms.either(damage[0], values[0], call("min", [values[0], _STOPPED], None))
+        self.step, self.roots = step, [guard, dice, *values, *damage, *written]
+        self.facts = sorted(terms.names(reduce(int.__or__, [root.facts for root in self.roots])))
+        self.listings: dict[tuple[Any, ...], _Listed] = {}  # by the types of its facts
 
-    def run(self, read: Read, count: int, pools: Pools) -> Results:
-        if self.lookup.applies and (drawn := self.lookup.run(read, count, pools)):
-            return drawn
-        run: Run = [read, count, pools, *[None] * len(self.slots)]
-        made = _sound(self.guard(run), np.True_)
-        found = [part(run) for part in self.roots]
-        if Mixed in map(type, found):
-            found = [_sound(own, made) for own in found]
-        values, damage = found[: self.ends[0]], found[self.ends[0] : self.ends[1]]
-        if self.is_attack:
-            values[0] = np.where(damage[0], values[0], np.minimum(values[0], Outcome.STOPPED.value))
-        written = zip(found[self.ends[1] :], self.olds, strict=True)
-        changed = [None if new is run[old] else new for new, old in written]
-        return Results(made, values, damage, changed, self.throws(run))
-
-    def counter(self, throws: Sequence[tuple[Term, Term]]) -> Part:
-        """The dice that each fight really throws."""
-        parts = [(self.part(when), self.part(many)) for when, many in throws]
-
-        def count(run: Run) -> Any:
-            found: Any = 0.0
-            for when, many in parts:
-                if 1 in (reached := truth(when(run))).tobytes():
-                    own = many(run)
-                    found = found + reached * (own.numbers if type(own) is Mixed else own)
-            return found
-
-        return count
-
-    def part(self, term: Term) -> Part:
-        if term not in self.parts and term.kind == FACT:
-            self.slots[term] = self.facts.setdefault(term.data, len(self.slots) + POOLS + 1)
-            self.parts[term] = _fact(term.data, self.slots[term])
-        elif term not in self.parts:
-            work = self.parts[term] = self.built(term)
-            if term.kind != CONST and (self.readers[term] != 1 or term.kind in (ROLL, REPEAT)):
-                slot = self.slots[term] = len(self.slots) + POOLS + 1
-
-                def once(run: Run) -> Any:
-                    found = run[slot]
-                    if found is None:
-                        found = run[slot] = work(run)
-                    return found
-
-                self.parts[term] = once
-        return self.parts[term]
-
-    def built(self, term: Term) -> Part:
-        kind, data = term.kind, term.data
-        if kind == CONST:
-            known = one(data)
-            return lambda run: known
-        if kind == terms.MEAN:
-            facts = [part for part in terms.within([term], lambda p: p.facts) if part.kind == FACT]
-            return _operation(term, facts, list(map(self.part, facts)), None)
-        args = list(map(self.part, term.args))
-        if kind == PICK:
-            table, (which,) = array_of(data), args
-            if type(table) is not Mixed:
-                return lambda run: table[which(run)]
-            return lambda run: taken(table, which(run))
-        if kind in (IF, AND, OR):
-            return _choice(kind, *args)
-        if kind == ROLL:
-            return _roll(args[0], term.args[0].data)
-        if kind == REPEAT:
-            return self.repeat(term, *args)
-        return _operation(term, term.args, args, _sum(*data) if kind == SUM else QUICK.get(kind))
-
-    def repeat(self, term: Term, times: Part, body: Part) -> Part:
-        own, combine = terms.own_dice(term.args[1], term.data[0]), _COMBINE[term.data[1]]
-        again = [slot for part, slot in self.slots.items() if part.rolls & own]
-        if _is_apart(term):
-
-            def thrown(run: Run, rolls: Any, count: int) -> Any:
-                return _drawn(
-                    run[POOLS],
-                    terms.repeat(term.data, const(rolls), term.args[1], term.place),
-                    count,
-                )
-
-            return lambda run: _each(run, times(run), thrown)
-        checked = _operation(term, term.args[:1], [times], _few)
-
-        def repeated(run: Run) -> Any:
-            rolls, found = checked(run), _NOTHING
-            most = rolls.numbers if type(rolls) is Mixed else rolls
-            for done in range(int(most.max())):
-                for slot in again:
-                    run[slot] = None
-                roll = body(run)
-                both = roll if not done else None
-                if Mixed in (type(roll), type(found)):
-                    both = slowly(partial(_combined, term), [found, roll][not done :], {})
-                elif done:
-                    both = combine(np.add(found, _NOTHING), roll)
-                found = where(most > done, both, found)
-            return where(faulty(rolls), rolls, found) if type(rolls) is Mixed else found
-
-        return repeated
+    def on(self, columns: Columns) -> Many:
+        read = [columns.column(fact) for fact in self.facts]
+        types = tuple([dtype for dtype, _ in read])
+        key = tuple([dtype and dtype.char for dtype in types])
+        if key not in self.listings:
+            self.listings[key] = _Listed(self, dict(zip(self.facts, types, strict=True)))
+        return self.listings[key].on(columns, dict(zip(self.facts, read, strict=True)))
 
 
-def _fact(fact: Fact, slot: int) -> Part:
-    def read(run: Run) -> Any:
-        found = run[slot]
-        if found is None:
-            found = run[slot] = run[READ](fact)
-        return found
+class _Listed:
+    def __init__(self, program: Program, types: Mapping[Fact, Any]) -> None:
+        calls, step = Flattening(types), program.step
+        roots = [calls.of(root) for root in program.roots]
+        self.listing, self.start, self.readers = calls.listing(roots), calls.start, calls.readers
+        self.given, self.slots = calls.pools.slot, [root.slot for root in roots]
+        for at, root in enumerate(program.roots[2 : 2 + len(step.values)], 2):
+            if roots[at].loose and root.kind == CONST and not terms.is_fault(root):
+                self.slots[at], roots[at] = calls.given(root.data).slot, calls.true
+        self.loose = any(root.loose for root in roots)
+        self.ends = 2 + len(step.values), 2 + len(step.values) + len(step.wounds)
+        self.olds = [calls.facts.get(write.fact, calls.nothing).slot for write in step.writes]
 
-    return read
+    def on(self, columns: Columns, read: Mapping[Fact, Any]) -> Many:
+        start, given = self.start.copy(), self.given
+        start[given] = columns.pools
+        for slot, name in self.readers.items():
+            start[slot] = columns.whose(name) if type(name) is str else read[name][1]  # type: ignore[index]
+        listing, slots, loose, (values, wounds) = self.listing, self.slots, self.loose, self.ends
+        writes = list(enumerate(self.olds, wounds))
 
+        def many(me: Any, target: Any) -> Results:
+            run = start.copy()
+            run[0], run[given + 1 : given + 4] = run, (len(me), me, target)
+            for work, slot, first, second in listing:
+                run[slot] = work(run[first], run[second])
+            found, run[0] = [run[slot] for slot in slots], None
+            if loose:
+                found[0] = _sound(found[0], np.True_)
+                found[1] = found[1].numbers if type(found[1]) is Mixed else found[1]
+                found[2:] = [_sound(own, found[0]) for own in found[2:]]
+            written = [None if found[at] is run[old] else found[at] for at, old in writes]
+            return Results(found[0], found[2:values], found[values:wounds], written, found[1])
 
-def _few(rolls: Any) -> Any:
-    if (rolls := operations.floor(rolls)).max() > limits.REPEATS:
-        raise Slowly
-    return rolls
-
-
-def _combined(term: Term, *rolls: Any) -> Any:
-    parts = list(map(const, rolls))
-    if term.data[1] == SUM:
-        return terms.total([(1, part) for part in parts], term.place).data
-    return call(term.data[1], parts, term.place).data
-
-
-def _is_apart(repeat: Term) -> bool:
-    """Whether it is plain dice rolled some number of times, whose totals can be thrown at once."""
-    body = repeat.args[1]
-    is_own = body.rolls == terms.own_dice(body, repeat.data[0])
-    return is_own and not body.facts and body.whole and body.depth < 3
+        return many
 
 
 def _throws(guard: Term, roots: Sequence[Term], only: int = -1) -> list[tuple[Term, Term]]:
@@ -205,7 +99,7 @@ def _throws(guard: Term, roots: Sequence[Term], only: int = -1) -> list[tuple[Te
             many = call("throws", part.args, None)
         else:  # as many as its last roll took, each time
             body, own = part.args[1], terms.own_dice(part.args[1], name)
-            if _is_apart(part):
+            if is_apart(part):
                 each = const(Fraction(odds(body)[1]))
             else:
                 pairs = _throws(terms.TRUE, [body], own)
@@ -222,106 +116,3 @@ def _sound(values: Any, made: Any) -> Any:
     if np.count_nonzero(failed := faulty(values) & made):
         terms.sound(values.things[np.broadcast_to(values.codes, failed.shape)[failed].flat[0]])
     return where(faulty(values), np.False_, values)
-
-
-def _choice(kind: str, test: Part, second: Part, third: Part | None = None) -> Part:
-    def choose(run: Run) -> Any:
-        first = test(run)
-        holds = first if first.dtype is BOOL else truth(first)
-        seen = holds.tobytes()  # searching these is quicker than any NumPy call
-        if 0 not in seen:
-            found = first if kind == OR else second(run)
-        elif 1 not in seen:
-            found = first if kind == AND else (third or second)(run)
-        elif third:
-            found = where(holds, second(run), third(run))
-        elif (other := second(run)).dtype is BOOL and first is holds:
-            return first & other if kind == AND else first | other
-        else:
-            found = where(holds, other, first) if kind == AND else where(holds, first, other)
-        return where(faulty(first), first, found) if type(first) is Mixed else found
-
-    return choose
-
-
-def _sum(flat: Any, factors: Sequence[Any]) -> Callable[..., Any]:
-    start, times = one(flat), [None if factor in (1, -1) else one(factor) for factor in factors]
-    signs = [np.subtract if factor == -1 else np.add for factor in factors]
-    is_large = any(abs(factor) > limits.BLOW for factor in factors)
-
-    def added(*values: Any) -> Any:
-        found = start
-        for own, factor, sign in zip(values, times, signs):  # noqa: B905
-            if factor is not None:
-                own = QUICK["*"](own, factor) if is_large else np.multiply(own, factor)
-            skips = found is start and not flat and sign is np.add and own.dtype is INT
-            found = own if skips else sign(found, own)
-        return found
-
-    return added
-
-
-def _operation(term: Term, parts: Sequence[Term], args: Sequence[Part], quick: Any) -> Part:
-    known: dict[Any, Any] = {}
-
-    def exactly(*values: Any) -> Any:
-        if term.kind == terms.MEAN:
-            return value(term, dict(zip(parts, values, strict=True)))
-        if term.kind == REPEAT:
-            rolls = terms.repeat(term.data, const(values[0]), term.args[1], term.place)
-            return rolls.data if terms.is_fault(rolls) else values[0] // 1
-        return terms.rebuilt(term, list(map(const, values))).data
-
-    def otherwise(values: Sequence[Any]) -> Any:
-        try:
-            if quick and Mixed in map(type, values):
-                return operations.past_faults(quick, values)
-        except Slowly:
-            pass
-        return slowly(exactly, values, known)
-
-    def work(run: Run) -> Any:
-        values = [arg(run) for arg in args]
-        try:
-            return quick(*values)
-        except (TypeError, Slowly):  # it is None, or they are Mixed
-            return otherwise(values)
-
-    def work_on_two(run: Run) -> Any:
-        first, second = args[0](run), args[1](run)
-        try:
-            return quick(first, second)
-        except (TypeError, Slowly):
-            return otherwise((first, second))
-
-    return work_on_two if len(args) == 2 else work
-
-
-def _roll(dice: Part, known: Any) -> Part:
-    def thrown(run: Run, own: Any, count: int) -> Any:
-        if not isinstance(own, Dice):
-            return one(own)
-        return run[POOLS].throw(own, lambda: dict(own.chances()), count)
-
-    if isinstance(known, Dice):
-        return lambda run: thrown(run, known, run[COUNT])
-    return lambda run: _each(run, dice(run), thrown)
-
-
-def _each(run: Run, which: Any, thrown: Callable[[Run, Any, int], Any]) -> Any:
-    """Dice that differ from fight to fight."""
-    found = np.zeros(run[COUNT], INT)
-    for own, index in split(which):
-        if isinstance(index, slice):
-            return thrown(run, own, run[COUNT])
-        found = stored(found, index, thrown(run, own, len(index)))
-    return found
-
-
-def _drawn(pools: Pools, term: Term, count: int) -> Any:
-    if term.kind == CONST:
-        return one(term.data)
-    chances = odds(term)[0]
-    if not all(isinstance(total, int) for total in chances):
-        return one(next(total for total in chances if not isinstance(total, int)))
-    return pools.throw(term.digest, lambda: chances, count)

@@ -6,6 +6,7 @@ arithmetic goes the slow way: once for each different set of values.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
@@ -15,7 +16,7 @@ import numpy as np
 from sim import limits
 from sim.engine.arrays.values import BOOL, INT, REAL, Mixed, array_of, distinct, recoded, taken
 from sim.engine.tally import Array
-from sim.rulebook.terms import Fault
+from sim.rulebook.terms import REPEAT, Fault
 
 _MARGIN = 1e-9
 _ZERO = np.zeros((), INT)
@@ -72,12 +73,13 @@ def where(test: Array, yes: Any, no: Any) -> Any:
     return np.where(test, yes, no)
 
 
-def past_faults(work: Callable[..., Any], args: Sequence[Any]) -> Any:
+def past_faults(work: Callable[..., Any] | None, args: Sequence[Any]) -> Any:
     """Work on the numbers, and keep the faults. Raises Slowly if there is anything else."""
     mixed = [arg for arg in args if type(arg) is Mixed]
-    if not all(type(thing) is Fault for arg in mixed for thing in arg.things[1:]):
+    if not work or not all(type(thing) is Fault for arg in mixed for thing in arg.things[1:]):
         raise Slowly
-    found = work(*(arg.numbers if type(arg) is Mixed else arg for arg in args))
+    numbers = (arg.numbers if type(arg) is Mixed else arg for arg in args)
+    found = work(*[own.astype(INT) if own.dtype.kind == "i" else own for own in numbers])
     for arg in mixed:
         found = where(arg.codes > 0, Mixed(np.zeros((), BOOL), arg.codes, arg.things), found)
     return found
@@ -108,7 +110,7 @@ def _times(left: Any, right: Any) -> Any:
 
 def _dividing(divide: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def of(top: Any, bottom: Any) -> Any:
-        if type(bottom) is not Mixed and np.count_nonzero(bottom) < bottom.size:
+        if np.count_nonzero(bottom) < bottom.size:
             raise Slowly
         return divide(np.add(top, _ZERO), np.add(bottom, _ZERO))
 
@@ -126,13 +128,30 @@ def _dealt(raw: Any, scale: Any) -> Any:
     return units if scale == 1 else units / scale
 
 
+def _few(rolls: Any) -> Any:
+    if (rolls := floor(rolls)).max() > limits.REPEATS:
+        raise Slowly
+    return rolls
+
+
+def adding(flat: Any, factors: Sequence[Any]) -> Callable[..., Any]:
+    start, times = np.add(one(flat), _ZERO), list(map(one, factors))
+    scaled = _times if any(abs(factor) > limits.BLOW for factor in factors) else np.multiply
+    return lambda *values: reduce(np.add, map(scaled, values, times), start)
+
+
+COMPARED: dict[np.ufunc, Callable[[Any, Any], bool]] = {
+    np.less: operator.lt,
+    np.less_equal: operator.le,
+    np.greater: operator.gt,
+    np.greater_equal: operator.ge,
+    np.equal: operator.eq,
+    np.not_equal: operator.ne,
+}
+COMPARISONS = dict(zip(("<", "<=", ">", ">=", "==", "!="), COMPARED, strict=True))
 QUICK: dict[str, Callable[..., Any]] = {
-    "<": _compared(np.less),
-    "<=": _compared(np.less_equal),
-    ">": _compared(np.greater),
-    ">=": _compared(np.greater_equal),
-    "==": _compared(np.equal),
-    "!=": _compared(np.not_equal),
+    **{sign: _compared(compare) for sign, compare in COMPARISONS.items()},
+    REPEAT: _few,
     "not": np.logical_not,
     "min": lambda first, *more: reduce(np.minimum, more or [first], first),
     "max": lambda first, *more: reduce(np.maximum, more or [first], first),

@@ -7,10 +7,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, cast
 
-from sim.engine.arrays.pools import Pools
 from sim.engine.game import Outcome
 from sim.engine.roll import RealDice, Roll
-from sim.engine.rule import Fact, Read, Result, Results, Rule, Ruling
+from sim.engine.rule import Columns, Fact, Many, Read, Result, Rule, Ruling
 from sim.errors import UnwieldyError
 from sim.rulebook import terms
 from sim.rulebook.changes import StepTerms
@@ -83,10 +82,10 @@ class Formula(Rule):
     def throw(self, roll: Roll, read: Read, who: Sequence[str] = ()) -> Result:
         return self.thrown(roll, read, who)
 
-    def many(self, read: Read, count: int, pools: Pools) -> Results:
+    def many(self, columns: Columns) -> Many:
         if self._program is None:
-            self._program = Program(self.term, self.step, self.scale)
-        return self._program.run(read, count, pools)
+            self._program = Program(self.step, self.scale)
+        return self._program.on(columns)
 
     def judged(self, roll: Roll, read: Read, who: Sequence[str], ruling: Ruling) -> Result:
         hit, rest = self.thrown(roll, read, who)

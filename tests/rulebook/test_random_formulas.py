@@ -3,6 +3,7 @@
 from collections import defaultdict
 from fractions import Fraction
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -123,8 +124,8 @@ def compare(lines, functions):
     rolled, dice = every_way(throw)
     assert (rolled, dice) == (pytest.approx(expected), pytest.approx(thrown)), (lines, functions)
 
-    count, pools = 4000, Pools(np.random.PCG64(1), {})
-    many = Program(term, StepTerms((term,)), 1).run(None, count, pools)
+    count, columns = 4000, SimpleNamespace(pools=Pools(np.random.PCG64(1), {}))
+    many = Program(StepTerms((term,)), 1).on(columns)(range(count), None)
     found = {one: np.ones(count)[index].sum() / count for one, index in split(many.values[0])}
     assert set(found) <= set(expected), (lines, functions)
     assert {one: found.get(one, 0) for one in expected} == pytest.approx(expected, abs=0.04)

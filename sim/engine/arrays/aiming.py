@@ -10,6 +10,7 @@ from sim.engine import fight
 from sim.engine.arrays.crowd import Troop
 from sim.engine.arrays.field import Field, Scene
 from sim.engine.arrays.pools import LOT_BITS
+from sim.engine.arrays.values import REAL, SHORT, those
 from sim.engine.fight import ENEMY, SELF, Action
 from sim.engine.lottery import operand
 from sim.engine.rule import DOWN
@@ -23,27 +24,29 @@ class Aiming(Field):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.nobody = self.size  # a row that is never standing
-        self.engaged = np.full(len(self.status), self.nobody)
+        self.engaged = np.full(len(self.status), self.nobody, SHORT)
 
     def picked(self, troop: Troop, me: Array) -> Array:
         """By their side's targeting. Where no enemy stands, it is one who has fallen."""
         foes = self.sides[1 - troop.side]
         if len(foes) == 1:
-            return (me & ~self.mask) + foes[0]
+            return me & self.unmask | operand(foes[0])
         if troop.targeting != fight.ENGAGED:
             return self._newly_picked(troop, me)
-        target = self.engaged[me]
+        target = (me & self.unmask) + self.engaged[me]
         gone = self.status[target]
         if len(index := (gone | self.behind[target] if self.has_ranks else gone).nonzero()[0]):
             seeking = me[index]
-            target[index] = self.engaged[seeking] = self._newly_picked(troop, seeking)
+            target[index] = found = self._newly_picked(troop, seeking)
+            self.engaged[seeking] = found & self.mask
         return target
 
     def _newly_picked(self, troop: Troop, me: Array) -> Array:
         other, fights = 1 - troop.side, me >> self.shift
         if troop.targeting in (fight.ENGAGED, fight.RANDOM) and not self.has_ranks:
             at = self.pools.lots(len(me)) * self.standing[other::2][fights] >> _LOT
-            return self.roll_call[(fights << self.shift) + self.first_of[other] + at]
+            first = me & self.unmask
+            return first + self.roll_call[self.first_of[other] :][first + at]
         rows = self.rows(fights, self.sides[other])
         open_ = self._open(rows, ranks=True)
         if troop.targeting == fight.FOCUS:
@@ -53,8 +56,8 @@ class Aiming(Field):
         return _best(rows, open_, self.pools.lots(rows.size).reshape(rows.shape))
 
     def _open(self, rows: Array, ranks: bool, worst: int = 0) -> Array:
-        open_ = self.status[rows] <= worst
-        return open_ & ~self.behind[rows] if ranks and self.has_ranks else open_
+        open_ = self.status[rows] <= operand(worst, "i1")
+        return open_ > self.behind[rows] if ranks and self.has_ranks else open_
 
     def present_target(self, troop: Troop, me: Array, scene: Scene) -> Array:
         if PRESENT not in scene:
@@ -68,31 +71,38 @@ class Aiming(Field):
     def candidates(
         self, troop: Troop, action: Action, me: Array, scene: Scene, further: bool = False
     ) -> tuple[Array, Array, Array | None]:
-        """[fight, member]: their rows, whether the action may fall on each, and how preferred."""
+        """[member, fight]: their rows, whether the action may fall on each, and how preferred."""
         members = self.sides[1 - troop.side] if action.on == ENEMY else self.groups[troop.group]
         rows = self.rows(me >> self.shift, members)
         ranks = action.on == ENEMY and not (further or action.any_rank)
         open_ = self._open(rows, ranks, DOWN * (action.fallen and action.on != ENEMY))
         liking = None
+        pairs = (
+            (me[None].repeat(len(rows), 0).ravel(), rows.ravel())
+            if action.fits or action.prefer
+            else ()
+        )
         if action.fits and len(index := open_.ravel().nonzero()[0]):
-            pairs = me[index // len(members)], rows.ravel()[index]
-            open_.ravel()[index] = self.ask(action.fits, *pairs, scene)
+            open_.ravel()[index] = self.ask(action.fits, pairs[0][index], pairs[1][index], scene)
         if action.prefer and len(members) > 1 and len(index := open_.ravel().nonzero()[0]):
             liking = np.zeros(rows.shape)
-            pairs = me[index // len(members)], rows.ravel()[index]
-            liking.ravel()[index] = self.ask(action.prefer, *pairs, scene).round(9)
+            found = self.ask(action.prefer, pairs[0][index], pairs[1][index], scene)
+            liking.ravel()[index] = found.round(9) if found.dtype is REAL else found
         return rows, open_, liking
 
     def aim(
         self, troop: Troop, action: Action, me: Array, scene: Scene, given: Array | None = None
     ) -> tuple[Array, Array]:
         """An index of those to whom the action is open, and their first targets."""
-        index = np.arange(len(me))
         if action.ready:
             index = self.ask(action.ready, me, me, scene).nonzero()[0]
             if not len(index):
                 return index, index
             me, given = me[index], None if given is None else given[index]
+        else:
+            index = np.arange(len(me))
+        if action.on == SELF and not action.fits:
+            return index, me
         if action.on == SELF or given is not None:
             target = me if given is None or action.on == SELF else given
             worst = DOWN * (action.fallen and action.on != ENEMY)
@@ -101,14 +111,18 @@ class Aiming(Field):
                 found &= self.ask(action.fits, me, target, scene)
         elif action.on == ENEMY and not (action.fits or action.prefer):
             target = self.present_target(troop, me, scene)
-            found = self.status[target] == 0
+            found = np.logical_not(self.status[target])
         else:
             rows, open_, liking = self.candidates(troop, action, me, scene)
-            target, found = _best(rows, open_, liking), np.logical_or.reduce(open_, axis=1)
-            if action.on == ENEMY and not action.prefer and len(at := found.nonzero()[0]):
+            if not len(at := np.logical_or.reduce(open_).nonzero()[0]):
+                return at, at
+            rows, open_ = rows[:1, at], open_[:, at]
+            target = _best(rows, open_, None if liking is None else liking[:, at])
+            if action.on == ENEMY and not action.prefer:
                 present = self.present_target(troop, me[at], scene)
-                target[at] = np.where(open_[at, present - rows[at, 0]], present, target[at])
-        return index[found], target[found]
+                target = np.where(open_[present - rows[0], np.arange(len(at))], present, target)
+            return index[at], target
+        return those(found, index, target)
 
     def further_targets(
         self, troop: Troop, action: Action, me: Array, first: Array, scene: Scene
@@ -117,17 +131,15 @@ class Aiming(Field):
         if action.on == SELF:
             return []
         rows, open_, liking = self.candidates(troop, action, me, scene, further=True)
-        open_ &= rows != first[:, None]
+        open_ &= rows != first
         if liking is None:
             random = action.on == ENEMY and not action.prefer
             liking = self.pools.lots(rows.size).reshape(rows.shape) if random else np.zeros(1)
-        order = np.where(open_, -liking, np.inf).argsort(axis=1, kind="stable")
-        wanted = np.minimum(self.ask(action.targets, me, first, scene) - 1, open_.sum(axis=1))
-        found = []
-        for place in range(int(wanted.max())):
-            index = (wanted > place).nonzero()[0]
-            found.append((me[index], rows[index, order[index, place]]))
-        return found
+        order = np.where(open_, -liking, np.inf).argsort(axis=0, kind="stable")
+        wanted = np.minimum(self.ask(action.targets, me, first, scene), open_.sum(axis=0) + 1) - 1
+        return [
+            those(wanted > place, me, rows[0] + order[place]) for place in range(int(wanted.max()))
+        ]
 
     def preferred(self, troop: Troop, action: Action, me: Array, scene: Scene) -> Array:
         """The target of a later attack."""
@@ -139,4 +151,4 @@ class Aiming(Field):
 def _best(rows: Array, open_: Array, liking: Array | None = None) -> Array:
     """A tie goes by marching order."""
     keys = open_ if liking is None else np.where(open_, liking, -np.inf)
-    return rows[:, 0] + keys.argmax(axis=1)
+    return rows[0] + keys.argmax(axis=0)

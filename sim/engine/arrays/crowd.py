@@ -6,16 +6,19 @@ rows that it is given are each in a different fight.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sim.engine.arrays.values import SHORT, those
 from sim.engine.fight import Combatant, Fight, members_of
 from sim.engine.game import A, B
 from sim.engine.lottery import operand
 from sim.engine.rule import WAITING, Rule
 from sim.engine.tally import Array
+
+_ONE, _FEWER = operand(1), operand(-1, "i2")
 
 
 class Troop(NamedTuple):
@@ -35,6 +38,7 @@ class Crowd:
         size = self.size = len(self.members)
         self.width = 1 << size.bit_length()  # with a column to spare, for nobody
         self.shift, self.mask = operand(size.bit_length()), operand(self.width - 1)
+        self.unmask = operand(-self.width)
         alike = list(dict.fromkeys(self.members))
         self.troops = [
             Troop(at, fight.kinds[kind], kind, side, group, fight.groups[group].targeting)
@@ -51,13 +55,16 @@ class Crowd:
 
         status = np.where(self.group > 1, WAITING, 0).astype(np.int8)
         status[size:] = WAITING
-        self.status = np.tile(status, count)
+        self.status = self.in_each(status)
+        self.able = self.status == 0  # they stand, and so does an enemy
         self.wave = np.ones(count, np.int64)
-        self.standing = np.tile([len(own) for own in self.groups[:2]], count)  # by fight and side
+        self.standing = self.in_each(np.array([*map(len, self.groups[:2])], SHORT))  # by team
         # Each side's standing, in any order, so that a random pick costs the same at any size.
-        self.roll_call, self.called_at = (np.arange(count * self.width) for _ in range(2))
+        self.roll_call = self.in_each(np.arange(self.width, dtype=SHORT))
+        self.called_at = self.roll_call.copy()
         self.first_of = np.array([0, len(self.sides[A])])
-        self.behind = np.zeros(count * self.width if self.has_ranks else 0, bool)
+        self.owners: dict[Any, list[tuple[Rule, Array | None]]] = {}
+        self.behind = np.zeros(count * self.width, bool)
         self._seen_at = np.empty(count * self.width, np.int32)
         self.close_ranks(np.arange(count))
 
@@ -65,64 +72,80 @@ class Crowd:
         own = np.array(values)
         return np.concatenate([own, np.zeros(self.width - len(own), own.dtype)])
 
+    def in_each(self, values: Array) -> Array:
+        """One fight's values, for them all."""
+        return np.frombuffer(bytearray(values.tobytes()) * self.count, values.dtype)
+
     def rows(self, fights: Array, members: Array) -> Array:
-        """[fight, member]"""
-        return (fights << self.shift)[:, None] + members
+        """[member, fight]"""
+        return (fights << self.shift) + members[:, None]
 
     def team(self, rows: Array) -> Array:
         """Their places in `standing`."""
-        return (rows >> self.shift << 1) + self.side[rows & self.mask]
+        return (rows >> self.shift << _ONE) + self.side[rows & self.mask]
 
     def here(self, fights: Array) -> Array:
         """The rows of everyone in these fights, but for other waves."""
         rows = self.rows(fights, np.arange(self.size))
-        if len(self.groups) == 2:
-            return rows.ravel()
-        group = self.group[: self.size]
-        return rows[(group == 0) | (group == self.wave[fights, None])]
+        return self.but_other_waves(rows.ravel())
 
-    def by_rule(
-        self, rule_of: Callable[[Combatant], Rule | None], rows: Array
-    ) -> Iterator[tuple[Rule, Array | slice]]:
-        """Each different rule that these fighters have for a step, and an index of who has it."""
-        rules = [rule_of(own) for own in self.fight.kinds] if len(rows) else []
-        if rules and all(own is rules[0] for own in rules):
-            yield from [(rules[0], slice(None))] if rules[0] else ()
-            return
-        for rule in filter(None, dict.fromkeys(rules)):
-            has = np.array([own == rule for own in rules])[self.kind]
-            if len(index := has[rows & self.mask].nonzero()[0]):
+    def but_other_waves(self, rows: Array) -> Array:
+        if len(self.groups) == 2:
+            return rows
+        group = self.group[rows & self.mask]
+        return rows[(group == 0) | (group == self.wave[rows >> self.shift])]
+
+    def by_rule(self, step: str | int, rows: Array) -> Iterator[tuple[Rule, Array | slice]]:
+        """Each rule that these fighters have for a step or a clock, and an index of who has it."""
+        if step not in self.owners:
+            kinds = self.fight.kinds
+            rules = [own.clocks[step] if type(step) is int else getattr(own, step) for own in kinds]  # type: ignore[arg-type]
+            self.owners[step] = [
+                (rule, None if has.all() else has[self.kind])
+                for rule in filter(None, dict.fromkeys(rules))
+                for has in [np.array([own == rule for own in rules])]
+            ]
+        for rule, has in self.owners[step] if len(rows) else ():
+            if has is None:
+                yield rule, slice(None)
+            elif len(index := has[rows & self.mask].nonzero()[0]):
                 yield rule, index
 
-    def leave(self, rows: Array) -> None:
-        """They have stopped standing."""
-        side = self.side[rows & self.mask]
-        team = (rows >> self.shift << 1) + side
-        self.standing[team] = left = self.standing[team] - 1
-        last = self.roll_call[(rows & ~self.mask) + self.first_of[side] + left]
-        self.called_at[last] = at = self.called_at[rows]
-        self.roll_call[at] = last
-        self.close_ranks(rows >> self.shift)
+    def leave(self, rows: Array) -> Array:
+        """They have stopped standing. Returns the fights in which they were their side's last."""
+        side, fights = self.side[rows & self.mask], rows >> self.shift
+        team, first = fights + fights + side, rows & self.unmask
+        self.standing[team] = left = self.standing[team] + _FEWER
+        last = self.roll_call[first + self.first_of[side] + left]
+        self.called_at[first + last] = at = self.called_at[rows]
+        self.roll_call[first + at] = last
+        self.able[rows] = False
+        self.close_ranks(fights)
+        fights = fights[np.logical_not(left)]
+        self.able.reshape(-1, self.width)[fights] = False
+        return fights
 
     def join(self, rows: Array) -> None:
-        team = self.team(rows)
-        at = (rows & ~self.mask) + self.first_of[team & 1] + self.standing[team]
-        self.roll_call[at], self.called_at[rows] = rows, at
+        team, fights = self.team(rows), rows >> self.shift
+        at = self.first_of[team & 1] + self.standing[team]
+        self.roll_call[(rows & self.unmask) + at], self.called_at[rows] = rows & self.mask, at
         self.standing[team] += 1
-        self.close_ranks(rows >> self.shift)
+        status, able = (own.reshape(-1, self.width) for own in (self.status, self.able))
+        able[fights] = (status[fights] == 0) & (self.standing[team ^ 1] > 0)[:, None]
+        self.close_ranks(fights)
 
     def close_ranks(self, fights: Array) -> None:
         for members in self.sides if self.has_ranks else ():
             rows = self.rows(fights, members)
             stands = self.status[rows] == 0
-            self.behind[rows] = stands.cumsum(axis=1) - stands >= self.front[members]
+            self.behind[rows] = stands.cumsum(axis=0) - stands >= self.front[members, None]
 
     def once(self, values: Array) -> Array:
         """Rows or fights, without repeats."""
-        return values[self._firsts(values)]
+        return those(self._firsts(values), values)[0]
 
     def _firsts(self, values: Array) -> Array:
-        places = np.arange(len(values))
+        places = np.arange(len(values), dtype=np.int32)
         self._seen_at[values[::-1]] = places[::-1]
         return self._seen_at[values] == places
 
@@ -130,5 +153,5 @@ class Crowd:
         """Rows of which several may be in one fight, in lots in which none are."""
         while len(rows):
             first = self._firsts(rows >> self.shift)
-            yield rows[first]
+            yield those(first, rows)[0]
             rows = rows[~first]

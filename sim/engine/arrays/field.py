@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,20 +14,36 @@ from sim.engine import tally
 from sim.engine.arrays.crowd import Crowd
 from sim.engine.arrays.ledger import Ledger
 from sim.engine.arrays.pools import Pools
-from sim.engine.arrays.values import BOOL, INT, Mixed, array_of, stored, taken
+from sim.engine.arrays.values import (
+    BOOL,
+    BYTE,
+    INT,
+    SHORT,
+    Mixed,
+    array_of,
+    narrowest,
+    stored,
+    taken,
+)
 from sim.engine.fight import Fight
 from sim.engine.lottery import operand
-from sim.engine.rule import HP, ME, SPARED, STATUS, TARGET, Fact, Results, Rule, source_of
+from sim.engine.rule import HP, ME, SPARED, STATUS, TARGET, Fact, Many, Results, Rule, source_of
 from sim.engine.tally import Array, Tally
 from sim.errors import RuleError
 
 Scene = dict[Any, Any]  # what the steps of a turn or a reaction remember, each by fight
 DICE, GAINED, ATTACKS, ONE_BLOW, ASIDE = "dice", "gained", "attacks", "one blow", "aside"  # counts
+OF_OTHERS = facts.ALLIES, facts.ENEMIES, facts.BEHIND
 _ZERO = operand(0)
 _TOO_LARGE = (
     f"grows past the limit of {limits.NUMBER:,}. Hold it within bounds, with min(...) where it "
     "changes or with `most` where it is declared."
 )
+
+
+def is_anothers(fact: Fact) -> bool:
+    """Whether a change to someone else can change it."""
+    return fact.owner != ME or fact.name in OF_OTHERS
 
 
 class Field(Crowd):
@@ -40,87 +57,113 @@ class Field(Crowd):
             name: array_of([owns[kind].get(name, state.start) for kind in self.kind])
             for name, state in self.declared.items()
         }
-        everyone = np.tile(np.arange(self.width), count)
-        self.state = {name: taken(starts, everyone) for name, starts in self.starts.items()}
+        self.state = {name: self.starting(name, starts) for name, starts in self.starts.items()}
         self.hp: Array = self.state[HP]
-        self.round, self.rounds = np.ones(count, INT), np.zeros(count, INT)
-        self.mover = np.full(count, -1)  # whose turn it is
-        self.acted, self.place = np.zeros(len(everyone), bool), np.zeros(len(everyone), INT)
+        self.round, self.rounds = np.ones(count, SHORT), np.zeros(count, INT)
+        rows = len(self.status)
+        self.acting, self.acted = np.zeros(rows, bool), np.zeros(rows, bool)
+        self.place, self.turns = np.zeros(rows, SHORT), np.zeros(rows, np.int32)  # turns begun
+        self.fixed = {
+            facts.KIND: self.kind.astype(BYTE),
+            facts.ID: np.arange(self.width, dtype=narrowest(-1, self.width)),
+            facts.SIDE_SIZE: self.side_size.astype(SHORT),
+        }
+        self.known: dict[str, Any] = dict.fromkeys(self.fixed) | {
+            STATUS: self.status,
+            facts.ACTING: self.acting,
+            facts.ACTED: self.acted,
+            facts.PLACE: self.place,
+            facts.BEHIND: self.behind,
+        }
+        self.bound: dict[int, Many] = {}  # by the rule's id
+        self.remembered: dict[Fact, Any] = {}  # the type of each, if a short number will not do
+        self.scene: Scene = {}
 
         self.ledger = Ledger(self.width)  # also holds each deed's measures
         self.reached = {name: np.zeros(count, INT) for name in counts.milestones}
-        self.resting, self.steps = False, 0
+        self.resting, self.steps, self.changes = False, 0, 0
 
         # What must be looked at again, and who has conditions for a rule to look at.
         self.judged = {fact.name for own in fight.kinds for fact in own.status.reads}
         lapses = [own.lapse for own in fight.kinds if own.lapse]
         self.holding = {fact.name for rule in lapses for fact in rule.reads}
+        self.holding_others = {f.name for rule in lapses for f in rule.reads if is_anothers(f)}
         safe = [own.safe_above for own in fight.kinds]
         self.safe_above = None if None in safe else operand(max(filter(None, safe), default=0))
         self.unjudged: list[Array] = []
-        self.unheld: list[Array] = []
+        self.unheld: list[Array] = []  # their own conditions
+        self.shaken: list[Array] = []  # those of everyone in their fights
         self.brief: list[tuple[str, Array]] = []
         self.burdens: list[Array | None] = []  # for each clock, then for lapses
         self.weighs_on: dict[str, list[Array]] = {name: [] for name in fight.conditions}
         for rules in zip(*((*own.clocks, own.lapse) for own in fight.kinds), strict=True):
-            self.burdens.append(np.zeros(len(everyone), np.int8) if any(rules) else None)
+            self.burdens.append(np.zeros(rows, BYTE) if any(rules) else None)
             for name in {fact.name for rule in rules if rule for fact in rule.writes}:
                 self.weighs_on.get(name, []).append(self.burdens[-1])  # type: ignore[arg-type]
+        self.watched = {HP, *self.judged, *self.holding, *fight.conditions}
+        states = [state for own in fight.kinds for state in own.state]
+        self.watched |= {state.name for state in states if state.milestone or state.lasts == "turn"}
+
+    def starting(self, name: str, starts: Any) -> Any:
+        if type(starts) is Mixed:
+            return Mixed(self.in_each(starts.numbers), self.in_each(starts.codes), starts.things)
+        if starts.dtype is INT and name != HP:
+            least = 0 if name in self.fight.conditions else -1
+            starts = starts.astype(narrowest(min(starts.min(), least), starts.max()))
+        return self.in_each(starts)
 
     # Reading
 
-    def whose(self, owner: str, me: Array, target: Array) -> Array:
-        if owner == ME:
-            return me
-        if owner == TARGET:
-            return target
-        bearer, _, condition = owner.rpartition("/")
-        if not bearer:
-            return (me & ~self.mask) + int(owner)
-        rows = self.whose(bearer, me, target)
-        return (rows & ~self.mask) + self.state[source_of(condition)][rows]
-
-    def read(self, fact: Fact, me: Array, target: Array, scene: Scene) -> Any:
-        owner, name = fact
+    def whose(self, owner: str) -> Callable[[Array, Array], Array]:
+        unmask, (bearer, _, condition) = self.unmask, owner.rpartition("/")
+        if owner in (ME, TARGET):
+            return lambda me, target: me if owner == ME else target
         if owner == facts.FIGHT or owner in facts.MEMORY:
-            column = self.round if fact == facts.ROUND else scene.get(fact, _ZERO)
-            return taken(column, me >> self.shift) if np.ndim(column) else column
-        rows = self.whose(owner, me, target)
-        if name in self.state:
-            return taken(self.state[name], rows)
-        if name == facts.KIND:
-            return self.kind[rows & self.mask]
-        if name == facts.ID:
-            return rows & self.mask
-        if name == STATUS:
-            return self.status[rows].astype(INT)
-        if name == facts.ALLIES:
-            return self.standing[self.team(rows)] - (self.status[rows] == 0)
-        if name == facts.ENEMIES:
-            return self.standing[self.team(rows) ^ 1]
-        if name == facts.BEHIND:
-            return self.behind[rows] if self.has_ranks else np.False_
-        if name == facts.PLACE:
-            return self.place[rows]
-        if name == facts.ACTING:
-            return self.mover[rows >> self.shift] == rows
-        return self.acted[rows] if name == facts.ACTED else self.side_size[rows & self.mask]
+            return lambda me, _: me >> self.shift
+        if not bearer:
+            member = operand(int(owner))
+            return lambda me, _: me & unmask | member
+        find, source = self.whose(bearer), source_of(condition)
+        return lambda me, target: ((rows := find(me, target)) & unmask) + self.state[source][rows]
+
+    def column(self, fact: Fact) -> tuple[Any, Callable[[Array], Any]]:
+        owner, name = fact
+        if fact != facts.ROUND and (owner == facts.FIGHT or owner in facts.MEMORY):
+            dtype = self.remembered.get(fact, SHORT)
+            return dtype, partial(self.recall, fact, dtype)
+        if name in (facts.ALLIES, facts.ENEMIES):
+            return SHORT, self.allies if name == facts.ALLIES else self.enemies
+        own = self.round if fact == facts.ROUND else self.state.get(name)
+        if own is None:
+            own = self.known[name]
+        if own is None:
+            own = self.known[name] = self.in_each(self.fixed[name])
+        return own.dtype, own.__getitem__
+
+    def recall(self, fact: Fact, dtype: Any, fights: Array) -> Any:
+        found = taken(self.scene.get(fact, _ZERO), fights)
+        return np.asarray(found, dtype) if dtype else found
+
+    def allies(self, rows: Array) -> Array:
+        return self.standing[self.team(rows)] - (self.status[rows] == 0)
+
+    def enemies(self, rows: Array) -> Array:
+        return self.standing[self.team(rows) ^ 1]
 
     def thrown(self, rule: Rule, me: Array, target: Array, scene: Scene) -> Results:
-        def read(fact: Fact) -> Any:
-            owner, name = fact
-            if type(column := self.state.get(name)) is np.ndarray and owner in (ME, TARGET):
-                return column[me if owner == ME else target]
-            return self.read(fact, me, target, scene)
-
+        self.scene = scene
         self.steps += 1
-        return rule.many(read, len(me), self.pools)
+        return (self.bound.get(id(rule)) or self.bind(rule))(me, target)
+
+    def bind(self, rule: Rule) -> Many:
+        self.bound[id(rule)] = many = rule.many(self)
+        return many
 
     def ask(self, rule: Rule, me: Array, target: Array, scene: Scene) -> Array:
         if rule.certain:
             return np.full(len(me), array_of(rule.certain)[0])
         value = self.thrown(rule, me, target, scene).values[0]
-        return value if value.ndim else np.full(len(me), value)
+        return value if value.ndim else value.repeat(len(me))
 
     # Changing. Several of the rows may be in one fight, unless they remember something.
 
@@ -144,31 +187,34 @@ class Field(Crowd):
         attacks: bool = False,
     ) -> None:
         self.ledger.add(DICE, me, results.dice)
-        dealers = [self.whose(wound.dealer, me, target) for wound in rule.wounds]
+        dealers = [
+            me if wound.dealer == ME else self.whose(wound.dealer)(me, target)
+            for wound in rule.wounds
+        ]
         changes = []
-        for fact, new in zip(rule.writes, results.written, strict=True):
+        for fact, new in zip(rule.writes, results.written):  # noqa: B905
             if new is None:
                 continue
-            rows = me if fact.owner == ME else target
-            if fact.owner in facts.MEMORY:
-                column = scene[fact] if fact in scene else np.zeros(self.count, bool)
-                scene[fact] = stored(column, me >> self.shift, new)
-            elif fact.name == SPARED:
+            owner, name = fact
+            rows = me if owner == ME else target
+            if owner in facts.MEMORY:
+                self.remember(fact, me >> self.shift, new, scene)
+            elif name == SPARED:
                 changes += [(SPARED, rows, new, _ZERO)] if np.count_nonzero(new) else []
-            else:
-                old = taken(self.state[fact.name], rows)
-                if Mixed in (type(old), type(new)):
-                    changes.append((fact.name, rows, new, old))
-                elif len(index := (new != old).nonzero()[0]):
-                    changes.append((fact.name, rows[index], taken(new, index), old[index]))
-                    if fact.name == HP:
-                        self.count_healing(me[index], *changes[-1][1:], deed)
-        for name, rows, new, old in changes:
-            self.change(name, rows, new, old)
-        for wound, dealer, damage in zip(rule.wounds, dealers, results.damage, strict=True):
+            elif name not in self.watched and (attacks or (TARGET, name) not in rule.writes):
+                self.store(name, rows, new)
+            elif type(old := self.state[name][rows]) is Mixed or type(new) is Mixed:
+                changes.append((name, rows, new, old))
+            elif len(index := (new != old).nonzero()[0]):
+                changes.append((name, rows[index], taken(new, index), old[index]))
+                if name == HP:
+                    self.count_healing(me[index], *changes[-1][1:], deed)
+        for change in changes:
+            self.change(*change)
+        for wound, dealer, damage in zip(rule.wounds, dealers, results.damage):  # noqa: B905
             victim = me if wound.victim == ME else target
             if not damage.ndim:
-                damage = np.full(len(me), damage)
+                damage = damage.repeat(len(me))
             if wound.block or wound.victim != TARGET:  # not an attack's, so mostly 0
                 if not len(index := damage.nonzero()[0]):
                     continue
@@ -181,6 +227,21 @@ class Field(Crowd):
             if not attacks or wound.victim == ME:
                 self.ledger.add(ASIDE, dealer, harm)
 
+    def remember(self, fact: Fact, fights: Array, new: Any, scene: Scene) -> None:
+        dtype = self.remembered.get(fact, SHORT)
+        column = scene[fact] if fact in scene else np.zeros(self.count, dtype or SHORT)
+        scene[fact] = column = stored(column, fights, new)
+        if dtype and column.dtype is not dtype:
+            self.remembered[fact] = column.dtype and np.promote_types(column.dtype, dtype)
+            self.bound.clear()
+
+    def store(self, name: str, rows: Array, new: Any) -> None:
+        if new.dtype and new.itemsize == 8 and 1 in (np.abs(new) > limits.NUMBER).tobytes():
+            raise RuleError(self.fight.places.blame(name, _TOO_LARGE))
+        if (column := stored(self.state[name], rows, new)) is not self.state[name]:
+            self.state[name] = column
+            self.bound.clear()
+
     def hurt(self, rows: Array, damage: Array) -> None:
         self.hp[rows] = left = self.hp[rows] - damage
         if self.safe_above is None or HP in self.holding:
@@ -190,36 +251,46 @@ class Field(Crowd):
 
     def change(self, name: str, rows: Array, new: Any, old: Any) -> None:
         if name in (HP, SPARED):
-            more = new - old
+            more = np.subtract(new, old)
             self.hp[rows] += more
             self.ledger.add(GAINED, rows, more)
             return self.touched(HP, rows)
-        if new.dtype is not BOOL and type(new) is not Mixed and _is_too_large(new):
-            raise RuleError(self.fight.places.blame(name, _TOO_LARGE))
-        self.state[name] = stored(self.state[name], rows, new)
-        state = self.declared[name]
+        self.store(name, rows, new)
         if name in self.weighs_on:
-            more = (new != 0).astype(np.int8) - (old != 0)
-            for burden in self.weighs_on[name]:
-                burden[rows] += more
-            self.ledger.add((tally.of_condition(name), tally.USES), rows, more > 0)
-        elif state.lasts == "turn":
+            gained = self.weigh(name, rows, new, old)
+            self.ledger.add((tally.of_condition(name), tally.USES), rows, gained)
+        elif self.declared[name].lasts == "turn":
             self.brief.append((name, rows))
         if self.reached:
             self.count_milestones(name, rows, new, old)
         return self.touched(name, rows)
 
+    def weigh(self, name: str, rows: Array, new: Any, old: Array) -> Array:
+        """Note that a condition has changed. Returns whether each has gained it."""
+        now, before = np.asarray(new, BOOL), np.asarray(old, BOOL)
+        less = before.view(BYTE) - now.view(BYTE)
+        for burden in self.weighs_on[name]:
+            burden[rows] -= less
+        self.ledger.add((tally.of_condition(name), tally.UNDER), rows, self.turns[rows] * less)
+        return now > before
+
     def start_again(self, name: str, rows: Array) -> None:
-        start, old = taken(self.starts[name], rows & self.mask), taken(self.state[name], rows)
-        self.state[name] = stored(self.state[name], rows, start)
-        for burden in self.weighs_on.get(name, ()):
-            burden[rows] -= old != 0
+        start = taken(self.starts[name], rows & self.mask)
+        if name in self.weighs_on:
+            self.weigh(name, rows, start, self.state[name][rows])
+        self.store(name, rows, start)
         self.touched(name, rows)
 
     def touched(self, name: str, rows: Array) -> None:
         if name in self.judged:
             self.unjudged.append(rows)
-        if name in self.holding:
+        self.loosened(name, rows)
+        self.changes += 1
+
+    def loosened(self, name: str, rows: Array) -> None:
+        if name in self.holding_others:
+            self.shaken.append(rows)
+        elif name in self.holding and len(rows := rows[self.burdens[-1][rows] > 0]):  # type: ignore[index]
             self.unheld.append(rows)
 
     # Counting
@@ -240,7 +311,3 @@ class Field(Crowd):
                     reached = self.reached[f"{column}_{'ab'[troop.side]}"]
                     fights = fights[reached[fights] == 0]
                     reached[fights] = np.maximum(self.rounds[fights], 1)
-
-
-def _is_too_large(values: Array) -> bool:
-    return 1 in (np.abs(values) > limits.NUMBER).tobytes()

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from sim.engine.arrays.field import DICE, Field
 from sim.engine.arrays.pools import LOT_BITS
 from sim.engine.arrays.values import REAL
-from sim.engine.fight import Combatant
-from sim.engine.rule import NUMBER, Rule
+from sim.engine.rule import NUMBER
 from sim.engine.tally import Array
 
 _LOT = 20  # bits
@@ -21,18 +20,18 @@ def roll_initiative(
 ) -> tuple[Array, Array]:
     """The rows in their order, and whether each but the first ties with the one before."""
     fight, (members, turns) = field.fight, np.array(places).T
-    rows = field.rows(fights, members)
+    rows = (fights << field.shift)[:, None] + members
     if fight.first is not None:
         order = np.lexsort((field.side[members] != fight.first, turns))
         return rows[:, order], np.zeros(1, bool)
     absent = (field.group[members] != 0) & (field.group[members] != field.wave[fights, None])
 
-    def thrown(rule_of: Callable[[Combatant], Rule]) -> tuple[Array, Array]:
+    def thrown(step: str) -> tuple[Array, Array]:
         """Ranks, lowest for the highest roll, and the dice that they took."""
         values, dice = np.zeros(rows.shape, np.int64), np.zeros(rows.shape)
         for turn in range(turns.max() + 1):
             columns = (turns == turn).nonzero()[0]
-            for rule, index in field.by_rule(rule_of, members[columns]):
+            for rule, index in field.by_rule(step, members[columns]):
                 own = rows[:, columns[index]]
                 found = field.thrown(rule, own.ravel(), own.ravel(), {NUMBER: np.int64(turn + 1)})
                 values = values.astype(REAL) if found.values[0].dtype is REAL else values
@@ -42,11 +41,11 @@ def roll_initiative(
             values = np.unique(values.round(9), return_inverse=True)[1].reshape(rows.shape)
         return values.max() - values, dice
 
-    first, dice = thrown(lambda own: own.initiative)
+    first, dice = thrown("initiative")
     if len(field.groups) > 2:  # other waves come last, and tie with nobody
         first = np.where(absent, first.max() + 1 + np.arange(len(places)), first)
         dice *= ~absent
-    second, more = thrown(lambda own: own.tiebreak)
+    second, more = thrown("tiebreak")
     if more.any():
         keys = first + np.arange(len(fights))[:, None] * (first.max() + 1)
         _, each, counts = np.unique(keys, return_inverse=True, return_counts=True)

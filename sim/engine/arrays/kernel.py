@@ -20,13 +20,15 @@ from sim.engine.arrays.field import DICE
 from sim.engine.arrays.initiative import roll_initiative
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.turns import Turns
+from sim.engine.arrays.values import those
 from sim.engine.chunks import share_of, stream
 from sim.engine.fight import ENDS, ENEMY, STARTS, Action, Combatant, Fight, members_of
 from sim.engine.game import A, B
-from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING
+from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING, WAITING
 from sim.engine.tally import BATCHES, Array, Tally
 
 _ROWS = 1 << 19  # in a block of fights: memory is flat past this
+_UPKEEP = 4  # steps that take as long as a turn in which nothing happens
 
 
 class ArrayKernel:
@@ -66,13 +68,20 @@ class _Fights(Turns):
         self.at = np.zeros(self.count, np.int64)  # in `order`
         first = len(self.troops)
         # The queues after each troop's. `answers` is A's answers to an enemy's turn, then B's.
-        self.fallen, self.ending, self.answers, _, self.skipped = range(first, first + 5)
+        self.fallen, self.dying, self.ending, self.answers, _, self.skipped = range(
+            first, first + 6
+        )
         self.answerers = {troop.side for troop in self.answering[fight.ENEMYS_TURN]}
         self.has_clocks = any(any(own.clocks) for own in kinds)
         self.timed = self.has_clocks or not read.isdisjoint((ACTED, ACTING))
         self.restless = not (self.judged | self.holding).isdisjoint((ROUND.name, ACTED, ACTING))
         self.lingers = self.timed or self.fight.together or bool(self.fight.conditions)
-        self.lingers |= any(own.down for own in kinds)
+        out = self.fallen if self.lingers else self.skipped
+        self.queue_by_status = np.full((WAITING, self.width), out)
+        self.queue_by_status[STANDING] = self.troop
+        self.queue_by_status[DOWN, np.array([bool(own.down) for own in kinds])[self.kind]] = (
+            self.dying
+        )
         queue = np.where(self.group > 1, self.skipped, self.troop)
         queue = queue.astype(np.min_scalar_type(self.skipped))
         queue[self.nobody] = self.ending
@@ -84,8 +93,7 @@ class _Fights(Turns):
         self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
 
     def stood(self, rows: Array) -> None:
-        out = self.fallen if self.lingers else self.skipped
-        self.queue_of[rows] = np.where(self.status[rows], out, self.troop[rows & self.mask])
+        self.queue_of[rows] = self.queue_by_status[self.status[rows], rows & self.mask]
 
     def end_early(self, fights: Array) -> None:
         self.at[fights] = (fights + 1) * self.span - 2
@@ -108,15 +116,15 @@ class _Fights(Turns):
                 self.pass_turn(fights)
                 self.move_on(fights)
             else:
-                troop = self.troops[which] if which < self.fallen else None
-                self.take_place(troop, self.order[self.at[fights]], fights)
-                if troop and 1 - troop.side in self.answerers:
-                    self.queue[fights] = answers = self.answers + 1 - troop.side
+                self.take_place(which, self.order[self.at[fights]], fights)
+                if which < self.fallen and (other := 1 - self.troops[which].side) in self.answerers:
+                    self.queue[fights] = answers = self.answers + other
                     self.lengths[answers] += len(fights)
                 else:
                     self.move_on(fights)
-            steps[which] += self.steps - before + 1
+            steps[which] += self.steps - before + _UPKEEP
             batches[which] += 1
+        self.bound.clear()  # which would keep every column until the next collection
         score.count_fights(self, self.was_down, self.recorded)
 
     def move_on(self, fights: Array) -> None:
@@ -167,7 +175,7 @@ class _Fights(Turns):
     def starts_out(self) -> bool:
         """Whether anyone is out before the fight begins, when all the fights are alike."""
         rows = self.here(np.arange(1))
-        rules = self.by_rule(lambda own: own.status, rows)
+        rules = self.by_rule("status", rows)
         return any(self.ask(rule, rows[index], rows[index], {}).any() for rule, index in rules)
 
     def ask_side(self, side: int, event: str, fights: Array) -> None:
@@ -177,7 +185,7 @@ class _Fights(Turns):
     def settle_everyone(self, fights: Array) -> None:
         rows, self.crowded = self.here(fights), True
         self.unjudged.append(rows)
-        self.unheld += [rows] * bool(self.holding)
+        self.shaken += [fights << self.shift] * bool(self.holding)
         self.settle()
 
     def begin_round(self, fights: Array, rolls: bool) -> None:
@@ -215,41 +223,44 @@ class _Fights(Turns):
         order, ranks = (np.take_along_axis(own, moved, axis=1) for own in (order, ranks))
         self.line_up(fights, order, ranks[:, 1:] == ranks[:, :-1], self.fight.stays_ahead)
 
-    def take_place(self, troop: Troop | None, me: Array, fights: Array) -> None:
-        """Without a troop, they are out, and of any kind."""
-        there = me[self.status[me] <= DOWN] if self.fight.conditions else me
-        for name in self.fight.conditions:
-            self.ledger.add(
-                (tally.of_condition(name), tally.UNDER), there, self.state[name][there] != 0
-            )
+    def take_place(self, queue: int, me: Array, fights: Array) -> None:
+        troop = self.troops[queue] if queue < self.fallen else None  # else they are of any kind
+        if self.fight.conditions:
+            self.turns[me] += self.status[me] <= DOWN
         if self.timed:
-            self.mover[fights] = me
+            self.acting[me] = True
             self.tick(me, STARTS)
         if troop:
             self.take_turn(troop, self.still_up(me) if self.has_clocks else me)
-        else:
+        elif queue == self.dying:
             down = me[(self.status[me] == DOWN) & ~self.over[fights]]
-            for rule, index in self.by_rule(lambda own: own.down, down):
-                self.do(rule, down[index], down[index], {})
-                self.judge_again(down[index])
-                self.settle()
+            for rule, index in self.by_rule("down", down):
+                self.do(rule, own := down[index], own, {})
+            self.judge_again(down)
+            self.settle()
         if self.timed:
-            self.mover[fights] = -1
+            self.acting[me] = False
             self.tick(me, ENDS)
-            self.acted[me] |= troop is not None
+            if troop:
+                self.acted[me] = True
         self.pass_turn(fights)
 
     def still_up(self, me: Array) -> Array:
+        if not self.fight.together:
+            return those(self.able[me], me)[0]
         return me[((self.status[me] == STANDING) | self.free[me]) & ~self.over[me >> self.shift]]
 
     def tick(self, me: Array, when: int) -> None:
-        me = me[~self.over[me >> self.shift]]
-        self.ticking[me >> self.shift] = me
-        for which in (when, when + 1):
-            if self.burdens[which] is not None:
-                rows = self.burdened(which, me if which == when else self.here(me >> self.shift))
-                for rule, index in self.by_rule(lambda own, at=which: own.clocks[at], rows):  # type: ignore[misc]
-                    self.do(rule, rows[index], self.ticking[rows[index] >> self.shift], {})
+        if (burden := self.burdens[when]) is not None and len(rows := me[burden[me] > 0]):
+            rows = rows[~self.over[rows >> self.shift]]
+            for rule, index in self.by_rule(when, rows):
+                self.do(rule, own := rows[index], own, {})
+        if self.burdens[when + 1] is not None:
+            fights = me >> self.shift
+            self.ticking[fights] = me
+            rows = self.burdened(when + 1, fights[~self.over[fights]])
+            for rule, index in self.by_rule(when + 1, rows):
+                self.do(rule, own := rows[index], self.ticking[own >> self.shift], {})
         self.crowded = True
         self.settle()
 
@@ -294,15 +305,13 @@ class _Fights(Turns):
         going = fights[~self.over[fights]]
         if self.overtaking:
             rows = self.here(going)
-            for rule, index in self.by_rule(lambda own: own.overtakes, rows):
+            for rule, index in self.by_rule("overtakes", rows):
                 own = rows[index]
                 self.ahead[own] = self.ask(rule, own, own, {}) & (self.status[own] == STANDING)
         if any(own.round_end for own in self.fight.kinds):
             rows = self.here(going)
             rows = rows[self.status[rows] == STANDING]
-            steps = [
-                (rule, rows[index]) for rule, index in self.by_rule(lambda own: own.round_end, rows)
-            ]
+            steps = [(rule, rows[index]) for rule, index in self.by_rule("round_end", rows)]
             for rule, own, results in [(r, own, self.thrown(r, own, own, {})) for r, own in steps]:
                 self.apply(rule, results, own, own, {}, "")
         self.round[going] += 1
@@ -326,7 +335,7 @@ class _Fights(Turns):
         for wave in np.unique(self.wave[fights]).tolist()[::-1]:
             self.rest(own := fights[self.wave[fights] == wave], wave + 1)
             self.queue_of[self.rows(own, self.groups[wave])] = self.skipped
-            for rows in self.rows(own, self.groups[wave + 1]).T:
+            for rows in self.rows(own, self.groups[wave + 1]):
                 self.status[rows] = STANDING
                 self.join(rows)
                 self.stood(rows)
@@ -334,7 +343,7 @@ class _Fights(Turns):
             self.begin_wave(fights)
 
     def rest(self, fights: Array, wave: int) -> None:
-        self.wave[fights], self.mover[fights], self.tied[fights] = wave, -1, False
+        self.wave[fights], self.tied[fights] = wave, False
         party = self.rows(fights, self.sides[A])
         rows = party.ravel()
         self.acted[rows] = self.free[rows] = self.ahead[rows] = False
@@ -346,7 +355,7 @@ class _Fights(Turns):
         self.change(HP, rows, np.minimum(hp + self.fight.regained(most), most), hp)
         self.resting = True
         for name in self.fight.groups[wave].rests:
-            for member, rows in enumerate(party.T):
+            for member, rows in enumerate(party):
                 rule = dict(self.fight.kinds[self.kind[member]].rests).get(name)
                 if rule and len(rows := rows[self.status[rows] <= DOWN]):
                     self.do(rule, rows, rows, {})

@@ -2,53 +2,65 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
 
-from sim.engine.lottery import operand
 from sim.engine.tally import BATCHES, Array
 
-_SHORT, _WAITING = 1024, 64  # rows in an entry, and entries
+_WAITING = 1 << 13  # rows
+_EACH, _SORTED = "each", "sorted"
+
+
+class _Account:
+    def __init__(self) -> None:
+        self.sums, self.waiting = np.zeros(0), 0
+        self.rows: list[Array] = []
+        self.amounts: list[Array] = []
 
 
 class Ledger:
+    """The arrays that it is given must not be changed afterwards."""
+
     def __init__(self, width: int) -> None:
         self.width, self.size = width, BATCHES * width
-        self.mask, self.bits = operand(self.size - 1), operand(self.size.bit_length() - 1)
-        self.accounts: dict[tuple[Hashable, Any], list[Any]] = {}  # the sums, then the entries
+        self.accounts: dict[tuple[Hashable, Any], _Account] = defaultdict(_Account)
 
     def add(self, name: Hashable, rows: Array, amounts: Any = 1) -> None:
         if type(amounts) is np.ndarray and amounts.ndim:
-            self._enter((name, None), rows & self.mask, amounts)
+            self._enter((name, _EACH), rows, amounts)
         elif amounts:
-            self._enter((name, float(amounts)), rows & self.mask, None)
+            self._enter((name, float(amounts)), rows, None)
 
     def sort(self, name: Hashable, rows: Array, sorts: Any) -> None:
         """Count each row under a number of its own, from 0."""
-        self._enter((name, 1), rows & self.mask | sorts << self.bits, None)
+        self._enter((name, _SORTED), rows, sorts if sorts.ndim else np.full(len(rows), sorts))
 
     def totals(self) -> Iterator[tuple[Any, Array]]:
         """[sort, batch, member]. A name may come more than once."""
-        for (name, each), account in self.accounts.items():
-            self._add_up(account)
-            sums = np.pad(account[0], (0, -len(account[0]) % self.size))
-            yield name, sums.reshape(-1, BATCHES, self.width) * (each or 1)
+        for (name, how), account in self.accounts.items():
+            self._add_up(account, how)
+            sums = np.concatenate([account.sums, np.zeros(-len(account.sums) % self.size)])
+            yield name, sums.reshape(-1, BATCHES, self.width) * (how if type(how) is float else 1)
 
-    def _enter(self, key: tuple[Hashable, Any], keys: Array, amounts: Array | None) -> None:
-        account = self.accounts.get(key) or self.accounts.setdefault(key, [np.zeros(self.size)])
-        account.append((keys, amounts))
-        if len(keys) > _SHORT or len(account) > _WAITING:
-            self._add_up(account)
+    def _enter(self, key: tuple[Hashable, Any], rows: Array, amounts: Any) -> None:
+        account = self.accounts[key]
+        account.rows.append(rows)
+        account.amounts.append(amounts)
+        account.waiting += len(rows) + 16
+        if account.waiting > _WAITING:
+            self._add_up(account, key[1])
 
-    def _add_up(self, account: list[Any]) -> None:
-        sums, *entries = account
-        if entries:
-            keys, amounts = (
-                np.concatenate(parts) if parts[1:] and parts[0] is not None else parts[0]
-                for parts in zip(*entries, strict=True)
-            )
-            more = np.bincount(keys, amounts, len(sums)).astype(float, copy=False)
-            more[: len(sums)] += sums
-            account[:] = [more]
+    def _add_up(self, account: _Account, how: Any) -> None:
+        if not account.rows:
+            return
+        keys = np.concatenate(account.rows)
+        keys &= self.size - 1
+        if how is _SORTED:
+            keys += np.concatenate(account.amounts, dtype=np.int64) * self.size
+        amounts = np.concatenate(account.amounts, dtype=float) if how is _EACH else None
+        sums = np.bincount(keys, amounts, max(len(account.sums), self.size)).astype(float)
+        sums[: len(account.sums)] += account.sums
+        account.sums, account.waiting, account.rows, account.amounts = sums, 0, [], []

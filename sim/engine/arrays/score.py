@@ -95,6 +95,9 @@ def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
         sums[: len(values) - whole] += values[whole:]
         return sums
 
+    for name in field.fight.conditions:
+        rows = np.asarray(field.state[name], bool).nonzero()[0]
+        field.ledger.add((tally.of_condition(name), tally.UNDER), rows, field.turns[rows])
     _count_ledger(field)
     status, down, hp = (own.reshape(-1, field.width) for own in (field.status, was_down, field.hp))
     left, dead, each = _left(field, fights), status == DEAD, by_batch(np.ones(field.count))

@@ -6,29 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine import rule as facts
 from sim.engine.arrays.aiming import Aiming
-from sim.engine.arrays.values import INT
+from sim.engine.arrays.field import OF_OTHERS, is_anothers
+from sim.engine.arrays.values import BYTE, joined, those
 from sim.engine.rule import DEAD, DOWN, FLED, STATUS
 from sim.engine.tally import Array
-
-_OF_OTHERS = (facts.ALLIES, facts.ENEMIES, facts.BEHIND)
 
 
 class Settling(Aiming):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.sociable = any(
-            fact.owner != facts.ME or fact.name in _OF_OTHERS
-            for own in self.fight.kinds
-            for fact in own.status.reads
-        )
+        self.sociable = any(is_anothers(f) for own in self.fight.kinds for f in own.status.reads)
         self.was_down = np.zeros(len(self.status), bool)
         self.over = np.zeros(self.count, bool)  # the wave is decided
         # While several act together: that they do, and who stood as they began.
         self.tied, self.free = np.zeros(self.count, bool), np.zeros(len(self.status), bool)
         self.undecided = 0  # last words are being said
-        self.fallen_in: list[Array] = []  # fights to decide after those
+        self.beaten: list[Array] = []  # fights to decide after those
         self.crowded = False  # the step under way has several rows in one fight
 
     def stood(self, rows: Array) -> None:
@@ -37,14 +31,14 @@ class Settling(Aiming):
     def end_early(self, fights: Array) -> None:
         """These are over."""
 
-    def last_words(self, rows: Array, was: Array) -> None:
-        """They have fallen, from that status."""
+    def last_words(self, falls: list[tuple[Array, Array]]) -> None:
+        """These rows have fallen, each from that status."""
 
     def settle(self) -> bool:
         """Put out whoever should be, then end what no longer holds. Whether anything changed."""
         falls: list[tuple[Array, Array]] = []
         changed = False
-        while self.unjudged or self.unheld:
+        while self.unjudged or self.unheld or self.shaken:
             if self.unjudged:
                 falls += self.judge()
             else:
@@ -52,20 +46,16 @@ class Settling(Aiming):
         self.crowded = False
         if not falls:
             return changed
-        rows, was = (
-            np.concatenate(part) if falls[1:] else part[0] for part in zip(*falls, strict=True)
-        )
         self.undecided += 1
-        self.last_words(rows, was)
+        self.last_words(falls)
         self.undecided -= 1
-        self.fallen_in.append(rows >> self.shift)
-        if not self.undecided:
-            self.decide(np.concatenate(self.fallen_in))
-            self.fallen_in.clear()
+        if self.beaten and not self.undecided:
+            self.decide(joined(self.beaten))
+            self.beaten.clear()
         return True
 
     def decided(self, fights: Array) -> Array:
-        found = (self.standing[::2][fights] == 0) | (self.standing[1::2][fights] == 0)
+        found = np.logical_not(np.minimum(self.standing[::2][fights], self.standing[1::2][fights]))
         return found & ~self.tied[fights] if self.fight.together else found
 
     def decide(self, fights: Array) -> None:
@@ -78,55 +68,68 @@ class Settling(Aiming):
         lots, self.unjudged = self.unjudged, []
         rows, alone = lots[0], len(lots) == 1 and not self.sociable and not self.crowded
         if not alone:
-            rows = self.once(np.concatenate(lots))
+            rows = self.once(joined(lots))
             if self.sociable:
                 fights = self.once(rows >> self.shift)
                 rows = self.here(fights[~self.decided(fights)])
-        now = np.zeros(len(rows), INT)
-        for rule, index in self.by_rule(lambda own: own.status, rows):
-            now[index] = self.ask(rule, rows[index], rows[index], {})
-        index = now.nonzero()[0]
-        rows, now, was = rows[index], now[index], self.status[rows[index]]
+        now, was = self.verdicts(rows), self.status[rows]
+        rows, now, was = those(now > was, rows, now, was)
+        leaving = rows
         if np.count_nonzero(was):
-            worse = (was == 0) | ((was == DOWN) & (now == DEAD))
-            rows, now, was = rows[worse], now[worse], was[worse]
+            rows, now, was = those((was == 0) | (now == DEAD), rows, now, was)
+            leaving = rows[was == 0]
         if not len(rows):
             return []
         self.status[rows] = now
-        self.was_down[rows] |= now != FLED
-        for some in [rows[was == 0]] if alone else self.apart(rows[was == 0]):
-            self.leave(some)
+        self.was_down[rows[now != FLED] if FLED in now.tobytes() else rows] = True
+        for some in [leaving] if alone else self.apart(leaving):
+            if len(fights := self.leave(some)):
+                self.beaten.append(fights)
         self.stood(rows)
         self.fell(rows)
         return [(rows, was)]
 
+    def verdicts(self, rows: Array) -> Array:
+        now = np.empty(len(rows), BYTE)
+        for rule, index in self.by_rule("status", rows):
+            now[index] = self.ask(rule, own := rows[index], own, {})
+        return now
+
     def fell(self, rows: Array) -> None:
         if self.sociable:
             self.unjudged.append(rows)
-        if not self.holding.isdisjoint((STATUS, *_OF_OTHERS)):
-            self.unheld.append(rows)
+        if not self.holding.isdisjoint(OF_OTHERS):
+            self.shaken.append(rows)
+        elif STATUS in self.holding:
+            self.loosened(STATUS, rows)
 
     def lapse(self) -> bool:
         lots, self.unheld = self.unheld, []
-        fights = self.once(np.concatenate(lots) >> self.shift)
-        rows = self.burdened(-1, self.here(fights[~self.decided(fights)]))
-        self.crowded = True
-        for rule, index in self.by_rule(lambda own: own.lapse, rows):
-            self.do(rule, rows[index], rows[index], {})
-        return bool(self.unheld)
+        if self.shaken:
+            lots.append(self.burdened(-1, joined(self.shaken) >> self.shift))
+            self.shaken = []
+        if len(rows := joined(lots)):
+            rows = self.once(rows)
+            rows = those(~self.decided(rows >> self.shift), rows)[0]
+        self.crowded, before = True, self.changes
+        for rule, index in self.by_rule("lapse", rows):
+            self.do(rule, own := rows[index], own, {})
+        return self.changes != before
 
-    def burdened(self, which: int, rows: Array) -> Array:
-        """Those who have a condition for that clock to count, or with -1 to lapse."""
-        burden = self.burdens[which]
-        return rows[:0] if burden is None else rows[burden[rows] > 0]
+    def burdened(self, which: int, fights: Array) -> Array:
+        """Those in these fights who have a condition for that clock to count, or with -1 to lapse."""
+        if (burden := self.burdens[which]) is None:
+            return fights[:0]
+        at = burden.reshape(-1, self.width).take(fights, 0).astype(bool).ravel().nonzero()[0]
+        return self.but_other_waves(fights[at >> self.shift] << self.shift | at & self.mask)
 
     def judge_again(self, rows: Array) -> None:
-        rows = rows[self.status[rows] == DOWN]
-        for rule, index in self.by_rule(lambda own: own.status, rows):
-            own = rows[index]
-            now = self.ask(rule, own, own, {})
-            self.status[own] = np.where(now == DEAD, DOWN, now)
-            if len(own := own[self.status[own] != DOWN]):
-                self.join(own[self.status[own] == 0])
-                self.stood(own)
-                self.fell(own)
+        if not len(rows := rows[self.status[rows] == DOWN]):
+            return
+        now = self.verdicts(rows)
+        rows, now = those((now != DOWN) & (now != DEAD), rows, now)
+        if len(rows):
+            self.status[rows] = now
+            self.join(rows[now == 0])
+            self.stood(rows)
+            self.fell(rows)

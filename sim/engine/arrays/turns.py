@@ -16,7 +16,7 @@ from sim.engine.arrays.aiming import PRESENT
 from sim.engine.arrays.crowd import Troop
 from sim.engine.arrays.field import ATTACKS, DICE, ONE_BLOW, Scene
 from sim.engine.arrays.settling import Settling
-from sim.engine.arrays.values import INT, split, taken
+from sim.engine.arrays.values import INT, SHORT, joined, split, taken, those
 from sim.engine.fight import ALL, ENEMY, Action
 from sim.engine.rule import DEAD, FLED, NUMBER, SPLASH, TRIGGER, Results
 from sim.engine.tally import Array
@@ -34,6 +34,7 @@ class Turns(Settling):
             event: [troop for troop in self.troops if troop.own.answers(event)]
             for event in fight.EVENTS
         }
+        self.lists = [_listed(troop) for troop in self.troops]
         after_attacks = fight.MY_ATTACK, fight.ATTACKED, fight.ALLY_ATTACKED
         self.attacks_are_answered = any(self.answering[event] for event in after_attacks)
         self.one_blow = self.max_hp - np.array([own.out_at or 0 for own in kinds])[self.kind]
@@ -43,43 +44,37 @@ class Turns(Settling):
         """Whether each may still act."""
         if action and action.after in _LAST_WORDS:
             return np.ones(len(me), bool)
-        able = self.status[me] == 0
+        able = self.able[me]
         if self.fight.together and not (action and action.after):
-            able |= self.free[me]
-        able &= self.standing[1 - troop.side :: 2][me >> self.shift] > 0
+            able |= self.free[me] & (self.standing[1 - troop.side :: 2][me >> self.shift] > 0)
         if troop.own.can_act and len(me):
-            able &= self.ask(troop.own.can_act, me, me, {})
+            np.logical_and(able, self.ask(troop.own.can_act, me, me, {}), able)
         return able
 
     # Actions
 
     def choose(self, troop: Troop, me: Array, left: Any, scene: Scene) -> None:
-        actions = [action for action in troop.own.actions if not action.after]
-        left = np.broadcast_to(left, me.shape)
-        needs = np.array([max(action.takes, 0) if action.takes != ALL else 1 for action in actions])
+        """Whoever is highest in their list goes on first, so that the others wait for them."""
+        actions, needs = self.lists[troop.number]
+        left, taken = np.zeros(len(me)) + left, np.zeros(len(me), INT)
         untaken = np.ones((len(actions), len(me)), bool)
-        for _ in range(limits.ATTACKS + 1):
-            may = untaken & (needs[:, None] <= np.maximum(left, 0))
-            wanted = may.any(axis=1).nonzero()[0].tolist()
-            if not wanted:
-                return
-            waiting, acted = self.going_on(troop, me), []
-            for at in wanted:
-                action = actions[at]
-                if not len(index := (may[at] & waiting).nonzero()[0]):
-                    continue
-                found, target = self.aim(troop, action, me[index], scene)
-                if len(index := index[found]):
-                    self.begin(troop, action, me[index], target, scene)
-                    waiting[index], untaken[at, index] = False, action.repeats
-                    spent = np.maximum(left[index], 1) if action.takes == ALL else action.takes
-                    acted.append((index, left[index] - spent))
-                    last = action
-            if not acted or (len(actions) == 1 and not actions[0].repeats):
-                return
-            index, left = map(np.concatenate, zip(*acted, strict=True))
-            me, untaken = me[index], untaken[:, index]
-        raise self.fight.places.endless(last)
+        untried = (needs <= np.maximum(left, 0)) & self.going_on(troop, me)
+        while (at := untried.tobytes().find(1) // len(me)) >= 0:
+            action, index = actions[at], untried[at].nonzero()[0]
+            untried[at] = False
+            found, target = self.aim(troop, action, me[index], scene)
+            if not len(found):
+                continue
+            who = me[index := index[found]]
+            self.begin(troop, action, who, target, scene)
+            untaken[at, index] = action.repeats
+            taken[index] += action.repeats
+            if action.repeats and taken.max() > limits.ATTACKS:
+                raise self.fight.places.endless(action)
+            spent = np.maximum(left[index], 1) if action.takes == ALL else action.takes
+            left[index] = rest = left[index] - spent
+            again = untaken.take(index, 1) & (needs <= np.maximum(rest, 0))
+            untried[:, index] = again & self.going_on(troop, who) if 1 in again.tobytes() else False
 
     def begin(self, troop: Troop, action: Action, me: Array, first: Array, scene: Scene) -> Array:
         """Returns those of them who stop its trigger."""
@@ -91,24 +86,24 @@ class Turns(Settling):
         if action.begin:
             self.do(action.begin, me, first, scene, action.name)
             settled = not self.settle()
-        lost = None
+        stoppers = _NONE
         if not action.after and self.answering[fight.ENEMYS_ACTION]:
-            lost = self.interrupt(1 - troop.side, fight.ENEMYS_ACTION, me, me, scene) >= 0
-            cancelled, settled = np.zeros(self.count, bool), False
-            cancelled[me[lost] >> self.shift] = True
+            before = self.steps
+            stoppers = self.interrupt(1 - troop.side, fight.ENEMYS_ACTION, me, me, scene)
+            settled &= self.steps == before and not len(stoppers)
         stopping = []
         for me, target in targets:
             if not settled:
                 able = self.going_on(troop, me, action)
                 if action.on != fight.SELF:
                     able &= self.status[target] <= (action.on != ENEMY)
-                if lost is not None:
-                    able &= ~cancelled[me >> self.shift]
-                me, target = me[able], target[able]
+                if len(stoppers):
+                    able &= self.whose_in(stoppers, me) < 0
+                me, target = those(able, me, target)
             if len(me):
                 stopping.append(self.affect(troop, action, me, target, scene))
             settled = False
-        return np.concatenate(stopping) if len(stopping) > 1 else (*stopping, _NONE)[0]
+        return joined(stopping)
 
     def affect(self, troop: Troop, action: Action, me: Array, target: Array, scene: Scene) -> Array:
         swings, stops = self.do(action.effect, me, target, scene, action.name)
@@ -123,16 +118,17 @@ class Turns(Settling):
                     who, whom = self.aim_again(troop, action, who, whom, scene, bool(at))
                 if len(who):
                     self.attack(troop, action, action.first + swing, who, whom, scene)
-        return me[np.broadcast_to(stops, me.shape)] if stops is not False else _NONE
+        return me[np.logical_and(stops, me >= 0)] if np.count_nonzero(stops) else _NONE
 
     def aim_again(
         self, troop: Troop, action: Action, me: Array, target: Array, scene: Scene, later: bool
     ) -> tuple[Array, Array]:
         able = self.going_on(troop, me, action)
         if not action.single or action.after:
-            able &= self.status[target] == 0
-            return me[able], target[able]
-        me, target = me[able], target[able]
+            return those(np.logical_not(self.status[target]) & able, me, target)
+        me, target = those(able, me, target.copy())
+        if later and len(me) and not action.picky:
+            return me, self.preferred(troop, action, me, scene)
         index = np.arange(len(me)) if later else self.status[target].nonzero()[0]
         if len(index) and action.picky:
             found, aimed = self.aim(troop, action._replace(ready=None), me[index], scene)
@@ -149,24 +145,24 @@ class Turns(Settling):
         fights, most = me >> self.shift, troop.own.swings[swing].targets
         if self.numbered:
             if NUMBER not in scene:
-                scene[NUMBER] = np.zeros(self.count, INT)
+                scene[NUMBER] = np.zeros(self.count, SHORT)
             scene[NUMBER][fights] += 1
         made = self.strike(troop, action, swing, me, target, scene)
         if most > 1 and len(made):
             me = me[made]
             rows = self.rows(me >> self.shift, self.sides[1 - troop.side])
             lots = np.where(
-                rows == target[made, None], -1, self.pools.lots(rows.size).reshape(rows.shape)
+                rows == target[made], -1, self.pools.lots(rows.size).reshape(rows.shape)
             )
             scene[SPLASH] = np.True_
             for _ in range(most - 1):
                 lots[self.status[rows] != 0] = -1
-                index = ((lots.max(axis=1) >= 0) & self.going_on(troop, me, action)).nonzero()[0]
+                index = ((lots.max(axis=0) >= 0) & self.going_on(troop, me, action)).nonzero()[0]
                 if not len(index):
                     break
-                at = lots[index].argmax(axis=1)
-                lots[index, at] = -1
-                self.strike(troop, action, swing, me[index], rows[index, at], scene)
+                at = lots[:, index].argmax(axis=0)
+                lots[at, index] = -1
+                self.strike(troop, action, swing, me[index], rows[at, index], scene)
             del scene[SPLASH]
         if PRESENT in scene:
             scene[PRESENT][fights] = self.nobody
@@ -180,8 +176,8 @@ class Turns(Settling):
             (will,) = self.do(before, me, target, scene)
             at = np.broadcast_to(will, me.shape).nonzero()[0]
             guards = self.interrupt(other, fight.ALLY_TARGETED, me[at], target[at], scene)
-            target = target.copy()
-            target[at] = np.where(guards < 0, target[at], guards)
+            guards = self.whose_in(guards, me)
+            target = np.where(guards < 0, target, guards)
             index = (self.going_on(troop, me, action) & (self.status[target] == 0)).nonzero()[0]
             me, target = me[index], target[index]
         made = self.blow(troop, action, swing, me, target, scene, counted=True)
@@ -213,9 +209,7 @@ class Turns(Settling):
         if 0 in results.made.tobytes():
             index = np.broadcast_to(results.made, me.shape).nonzero()[0]
             self.ledger.add(DICE, me, results.dice)
-            values, damage, written = (
-                [one if one is None else taken(one, index) for one in part] for part in results[1:4]
-            )
+            values, damage, written = ([taken(one, index) for one in part] for part in results[1:4])
             results, me, target = (
                 Results(True, values, damage, written, 0),
                 me[index],
@@ -244,9 +238,10 @@ class Turns(Settling):
             if len(index := (self.troop[rows & self.mask] == troop.number).nonzero()[0]):
                 yield troop, index
 
-    def last_words(self, rows: Array, was: Array) -> None:
+    def last_words(self, falls: list[tuple[Array, Array]]) -> None:
         for event in _LAST_WORDS:
             if self.answering[event]:
+                rows, was = map(joined, zip(*falls, strict=True))
                 now = self.status[rows]
                 fallen = rows[now == DEAD if event == fight.DYING else (was == 0) & (now != FLED)]
                 for some in self.apart(np.unique(fallen)):
@@ -254,49 +249,58 @@ class Turns(Settling):
                         self.react(troop, event, some[index], {})
 
     def interrupt(self, side: int, event: str, actor: Array, victim: Array, scene: Scene) -> Array:
-        """Ask each of a side in turn, but the victim. Returns who stops it in each fight, or -1."""
+        """Ask each of a side in turn, but the victim. Returns those who stop it."""
         troops = {troop.number: troop for troop in self.answering[event] if troop.side == side}
-        stopper = np.full(len(actor), -1)
+        stoppers = []
         for member in self.sides[side].tolist() if troops else ():
             if troop := troops.get(self.troop[member]):
-                me = (actor & ~self.mask) + member
-                index = ((stopper < 0) & (me != victim) & (self.status[me] == 0)).nonzero()[0]
-                if len(index):
-                    stops = self.react(troop, event, me[index], scene, actor[index], victim[index])
-                    stopper = np.where(np.isin(me, stops), me, stopper) if len(stops) else stopper
-        return stopper
+                me = actor & self.unmask | member
+                me, *parties = those((me != victim) & self.able[me], me, actor, victim)
+                if len(me) and len(stops := self.react(troop, event, me, scene, *parties)):
+                    stoppers.append(stops)
+                    actor, victim = those(self.whose_in(stops, actor) < 0, actor, victim)
+        return joined(stoppers)
 
-    def react(
-        self,
-        troop: Troop,
-        event: str,
-        me: Array,
-        outer: Scene,
-        attacker: Array | None = None,
-        victim: Array | None = None,
-    ) -> Array:
-        """Returns those who stop the trigger."""
+    def whose_in(self, some: Array, rows: Array) -> Array:
+        """For each row, the one of `some` who is in its fight, or -1."""
+        by_fight = np.full(self.count, -1)
+        by_fight[some >> self.shift] = some
+        return by_fight[rows >> self.shift]
+
+    def react(self, troop: Troop, event: str, me: Array, outer: Scene, *parties: Array) -> Array:
+        """`parties` are the attacker and the victim. Returns those who stop the trigger."""
         trigger = {key: own for key, own in outer.items() if key[0] == TRIGGER}
-        stopping, waiting, able = [_NONE], np.ones(len(me), bool), None
+        stopping, is_stale = [], True
         for action in troop.own.actions:
             if action.after != event:
                 continue
-            able = self.going_on(troop, me, action) if able is None else able
-            if not len(index := (waiting & able).nonzero()[0]):
+            if is_stale:
+                me, *parties = those(self.going_on(troop, me, action), me, *parties)  # type: ignore[assignment]
+            if not len(me):
                 break
-            scene, given = dict(trigger), None
-            if event == fight.MY_ATTACK and victim is not None:
+            scene, given, is_stale = dict(trigger), None, False
+            if event == fight.MY_ATTACK:
                 scene[PRESENT] = np.full(self.count, self.nobody)
-                scene[PRESENT][me >> self.shift] = victim
-            elif attacker is not None and event != fight.ENEMYS_TURN:
-                given = attacker if action.on == ENEMY else victim if "ally" in event else None
-            found, target = self.aim(
-                troop, action, me[index], scene, None if given is None else given[index]
-            )
-            if len(index := index[found]):
+                scene[PRESENT][me >> self.shift] = parties[1]
+            elif parties and event not in (fight.ENEMYS_TURN, fight.START):
+                given = (
+                    parties[0] if action.on == ENEMY else parties[1] if "ally" in event else None
+                )
+            index, target = self.aim(troop, action, me, scene, given)
+            if len(index):
                 stopping.append(self.begin(troop, action, me[index], target, scene))
-                waiting[index], able = action.takes == 0, None if action.takes == 0 else able
-        return np.concatenate(stopping)
+                if not (is_stale := action.takes == 0):
+                    waiting = np.ones(len(me), bool)
+                    waiting[index] = False
+                    me, *parties = those(waiting, me, *parties)  # type: ignore[assignment]
+        return joined(stopping)
+
+
+def _listed(troop: Troop) -> tuple[list[Action], Array]:
+    """The actions of their turn, and a column of how much of the turn each needs."""
+    actions = [action for action in troop.own.actions if not action.after]
+    needs = [max(action.takes, 0) if action.takes != ALL else 1 for action in actions]
+    return actions, np.array(needs, float)[:, None]
 
 
 def _by_swing(routines: list[tuple[Any, Any]], at: int) -> Iterator[tuple[int, Any]]:
@@ -306,4 +310,4 @@ def _by_swing(routines: list[tuple[Any, Any]], at: int) -> Iterator[tuple[int, A
         if at < len(routine):
             alike.setdefault(routine[at], []).append(index)
     for swing, parts in alike.items():
-        yield swing, np.concatenate(parts) if parts[1:] else parts[0]
+        yield swing, joined(parts)

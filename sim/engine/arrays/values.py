@@ -11,7 +11,8 @@ import numpy as np
 from sim.engine.tally import Array
 
 BOOL, INT, REAL = np.dtype(bool), np.dtype(np.int64), np.dtype(float)
-_WIDTH = {BOOL: 0, INT: 1, REAL: 2}
+BYTE, SHORT = np.dtype(np.int8), np.dtype(np.int16)
+_WIDTH = {own.char: at for at, own in enumerate((BOOL, BYTE, SHORT, INT, REAL))}
 NUMBERS = (int, bool, Fraction)
 
 
@@ -20,10 +21,24 @@ class Mixed:
 
     __slots__ = ("codes", "numbers", "things")
     dtype, ndim = None, 1
-    __array_ufunc__ = None  # NumPy's operations raise TypeError, and the slow way takes over
 
     def __init__(self, numbers: Array, codes: Array, things: tuple[Any, ...]) -> None:
         self.numbers, self.codes, self.things = numbers, codes, things
+
+    def __getitem__(self, index: Any) -> Any:
+        numbers, codes = taken(self.numbers, index), taken(self.codes, index)
+        return Mixed(numbers, codes, self.things) if np.count_nonzero(codes) else numbers
+
+
+_ARRAYS = np.ndarray, np.generic, Mixed
+
+
+def narrowest(least: int, most: int) -> np.dtype[Any]:
+    """Narrow arrays stay in the processor's cache."""
+    if least >= 0 and most <= 1:
+        return BOOL
+    reach = max(~least, most)
+    return BYTE if reach < 1 << 7 else SHORT if reach < 1 << 15 else INT
 
 
 def array_of(values: Sequence[Any]) -> Any:
@@ -39,10 +54,19 @@ def array_of(values: Sequence[Any]) -> Any:
 
 def taken(values: Any, index: Any) -> Any:
     """Those at these places. One value stands for them all."""
-    if type(values) is not Mixed:
-        return values[index] if values.ndim else values
-    numbers, codes = taken(values.numbers, index), taken(values.codes, index)
-    return Mixed(numbers, codes, values.things) if np.count_nonzero(codes) else numbers
+    return values[index] if getattr(values, "ndim", 0) else values
+
+
+def those(test: Array, *arrays: Any) -> Any:
+    """Of each array, the part for which the test holds."""
+    if 0 not in test.tobytes():  # quicker than any NumPy call
+        return arrays
+    index = test.nonzero()[0]
+    return [own[index] for own in arrays]
+
+
+def joined(parts: Sequence[Array]) -> Array:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts or [np.zeros(0, INT)])
 
 
 def recoded(values: Any, things: tuple[Any, ...]) -> Mixed:
@@ -61,9 +85,15 @@ def stored(column: Any, index: Any, values: Any) -> Any:
             column = Mixed(column, np.zeros(len(column), INT), (0,))
         values = recoded(values, column.things)
         column.codes[index] = values.codes
-        return Mixed(stored(column.numbers, index, values.numbers), column.codes, values.things)
-    if values.dtype is not column.dtype and _WIDTH[values.dtype] > _WIDTH[column.dtype]:
-        column = column.astype(values.dtype)
+        column.numbers, column.things = stored(column.numbers, index, values.numbers), values.things
+        return column
+    if values.dtype is not column.dtype and _WIDTH[values.dtype.char] > _WIDTH[column.dtype.char]:
+        narrowed = values.astype(column.dtype)
+        if 1 in (narrowed != values).tobytes():
+            wide = REAL if values.dtype is REAL else narrowest(min(values.min(), -1), values.max())
+            column = column.astype(wide)
+        else:
+            values = narrowed
     column[index] = values
     return column
 
@@ -96,7 +126,7 @@ def distinct(values: Any) -> tuple[list[Any], Array]:
 
 def split(values: Any) -> Iterator[tuple[Any, Any]]:
     """Each different value, with an index of the fights that have it."""
-    if not isinstance(values, np.ndarray | np.generic | Mixed):
+    if not isinstance(values, _ARRAYS):
         yield values, slice(None)
         return
     found, places = distinct(values)
