@@ -24,7 +24,7 @@ class Pools:
         self.pools: dict[Hashable, list[Any]] = {}
 
     def throw(self, name: Hashable, odds: Odds, count: int) -> Array:
-        """Whole numbers with these chances, in the narrowest type. The array is not to be changed."""
+        """Whole numbers with these chances, in the narrowest type, not to be changed."""
         pool = self.pools.get(name)
         if pool is None or pool[1] + count > len(pool[0]):
             size = max(count, min(4 * len(pool[0]), _MOST) if pool else 512)

@@ -117,7 +117,7 @@ class Settling(Aiming):
         return self.changes != before
 
     def burdened(self, which: int, fights: Array) -> Array:
-        """Those in these fights who have a condition for that clock to count, or with -1 to lapse."""
+        """Whoever in these fights has a condition for that clock to count, or with -1 to lapse."""
         if (burden := self.burdens[which]) is None:
             return fights[:0]
         at = burden.reshape(-1, self.width).take(fights, 0).astype(bool).ravel().nonzero()[0]
