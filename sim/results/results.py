@@ -249,8 +249,8 @@ def run(
         jobs=jobs,
         cluster=cluster,
         allow_plugins=allow_plugins,
+        at_once=True,
     )
-    study.tallies()
     warn_of_idle_actions(study)
     return Results(study, about(study), {})
 

@@ -14,8 +14,16 @@ from sim.interrupts import uninterrupted
 from sim.runner.work import start_worker
 
 
-def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Iterator[Any]:
-    """The result of each `joblib.delayed` call, in order. `options` go to `joblib.Parallel`."""
+def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Generator[Any, None, None]:
+    """The result of each `joblib.delayed` call, in order. `options` go to `joblib.Parallel`.
+
+    The work begins at once. Closing the results stops it.
+    """
+    next(results := _results(calls, count, options))
+    return results
+
+
+def _results(calls: Iterable[Any], count: int, options: Any) -> Generator[Any, None, None]:
     import joblib
 
     pool = joblib.Parallel(
@@ -25,6 +33,7 @@ def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Iterator[Any
         with _deaf_children():
             results = pool(calls)
             stack.callback(_close_quietly, results)
+        yield None
         # Not `yield from`, which would close it before the warning is silenced.
         for result in results:  # noqa: UP028
             yield result

@@ -9,6 +9,7 @@ from sim.engine.battle import NOT_EXACT, Battle
 from sim.engine.game import A, Game
 from sim.engine.tally import Tally
 from sim.errors import SimError, TooLargeError
+from sim.runner.head_start import HeadStart
 from sim.runner.precision import duels_needed, half_width
 from sim.runner.work import Task, chunks_of, work_of
 from sim.runner.workers import run_tasks
@@ -41,6 +42,7 @@ class Runner:
     file: str = ""  # for errors
     # `dataclasses.replace` gives a runner that remembers nothing.
     done: dict[Game, Tally] = field(default_factory=dict, init=False, repr=False)
+    head_start: HeadStart | None = field(default=None, init=False, repr=False)
 
     def tallies(self, games: Iterable[Game]) -> list[Tally]:
         """A tally for each game; equal games share one."""
@@ -77,8 +79,12 @@ class Runner:
             for chunk in range(own)
         ]
         found: list[Tally] = []
-        for task, part in zip(tasks, run_tasks(tasks, self.jobs, self.cluster), strict=True):
+        done = self.head_start.tallies() if self.head_start else {}
+        rest = run_tasks([task for task in tasks if task not in done], self.jobs, self.cluster)
+        for task in tasks:
+            part = done.get(task) or next(rest)
             found.append(found.pop() + part if task.chunk else part)
+        next(rest, None)  # so that it tidies up
         return found
 
     def _precise(self, games: Sequence[Game], precision: float) -> list[Tally]:

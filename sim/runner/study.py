@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ from sim.engine.battle import NOT_EXACT
 from sim.engine.duel import branches
 from sim.engine.tally import Tally
 from sim.errors import Problem, SimError, TooLargeError
+from sim.runner.head_start import HeadStart
 from sim.runner.runner import Runner
 from sim.runner.work import Prepared
 from sim.scenario.plan import Plan
@@ -36,8 +38,12 @@ class Study:
         cluster: str | None = None,
         allow_plugins: bool = False,
         quiet: bool = False,
+        at_once: bool = False,
     ) -> Study:
-        """Check a scenario and get ready to run it. The arguments outrank the file's keys."""
+        """Check a scenario and get ready to run it. The arguments outrank the file's keys.
+
+        `at_once` fights its cells too, a large sweep's as soon as they are compiled.
+        """
         given: dict[str, Any] = {"duels": duels, "precision": precision, "seed": seed}
         given = {name: value for name, value in given.items() if value is not None}
         problems = Problems("")
@@ -51,20 +57,26 @@ class Study:
             given = {"duels": None, "precision": None} | given
         scenario = as_scenario(source, allow_plugins).vary(given)
         branches.forget()
-        plan = scenario._plan(quiet)
-        settings = plan.settings
-        runner = Runner(
-            settings.max_rounds,
-            exact or (settings.exact and duels is None and precision is None),
-            settings.duels,
-            settings.precision,
-            settings.seed,
-            jobs,
-            cluster,
-            plan.has_plugins,
-            file=plan.file,
-        )
-        return cls(scenario, plan, runner)
+        with closing(HeadStart(jobs if at_once and not (exact or cluster) else 1)) as head_start:
+            plan = scenario._plan(quiet, head_start.add)
+            settings = plan.settings
+            runner = Runner(
+                settings.max_rounds,
+                exact or (settings.exact and duels is None and precision is None),
+                settings.duels,
+                settings.precision,
+                settings.seed,
+                jobs,
+                cluster,
+                plan.has_plugins,
+                file=plan.file,
+            )
+            study = cls(scenario, plan, runner)
+            if at_once:
+                runner.head_start = head_start
+                study.tallies()
+                runner.head_start = None
+        return study
 
     def tallies(self) -> list[Tally]:
         if self.runner.exact and not self.runner.done:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
@@ -17,17 +17,17 @@ from sim.errors import SimError
 from sim.runner.pool import in_workers
 from sim.runner.work import TOGETHER, Task, chunks_of, perform, weight_of
 
-Call = Callable[[], list[Tally]]
+Parcels = Sequence[Sequence[Task]]
 
 _PATIENCE = 10  # seconds to wait for a cluster's scheduler, and then for its first worker
 _WORTH_WORKERS = 2.5  # seconds of work; starting them takes about one
-_PARCEL = 0.15  # seconds of work sent at a time
+PARCEL = 0.15  # seconds of work sent at a time
 _AT_HOME = 0.5  # seconds of work done here between looks at the clock
 
 
-def _guess(task: Task) -> float:
+def guess(task: Task) -> float:
     """Seconds that a plain duel's task takes on a slow core."""
-    least, each = 0.001, 2e-8
+    least, each = 0.0007, 8e-9
     if task.game.by_member:
         least, each = 0.02, 4e-7 * weight_of(task.game)
     return least + (task.duels or 0) / chunks_of(task.game, task.duels) * each
@@ -36,7 +36,7 @@ def _guess(task: Task) -> float:
 def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> Iterator[Tally]:
     """Each task's tally, in order. With `jobs` None, workers start only if they would gain."""
     run, done, count, pace = uuid4().hex, 0, 1, 1.0
-    guesses = list(map(_guess, tasks))
+    guesses = list(map(guess, tasks))
     left = total = sum(guesses)
     with progress.fighting(total) as advance:
         if not cluster and (jobs is None or jobs == 1 or len(tasks) == 1):
@@ -54,12 +54,11 @@ def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> I
                 count = max(min(2 * count, TOGETHER, int(done * _AT_HOME / (spent + 1e-9))), 1)
         if done == len(tasks):
             return
-        parcels = list(_parcels(tasks[done:], min(_PARCEL / pace, left / 8)))
-        calls = [partial(perform, parcel, run) for parcel in parcels]
-        found = _on_cluster(calls, cluster) if cluster else _on_cores(calls, jobs)
+        parcels = list(parcels_of(tasks[done:], min(PARCEL / pace, left / 8)))
+        found = _on_cluster(parcels, run, cluster) if cluster else on_cores(parcels, run, jobs)
         for parcel, tallies in zip(parcels, found, strict=True):
             yield from tallies
-            advance(sum(map(_guess, parcel)))
+            advance(sum(map(guess, parcel)))
 
 
 def workers_for(jobs: int | None) -> int:
@@ -68,23 +67,26 @@ def workers_for(jobs: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _parcels(tasks: Sequence[Task], size: float) -> Iterator[Sequence[Task]]:
+def parcels_of(tasks: Sequence[Task], size: float) -> Iterator[Sequence[Task]]:
     start, weight = 0, 0.0
     for end, task in enumerate(tasks, 1):
-        weight += _guess(task)
+        weight += guess(task)
         if weight >= size or end == len(tasks):
             yield tasks[start:end]
             start, weight = end, 0.0
 
 
-def _on_cores(calls: Sequence[Call], jobs: int | None) -> Iterator[list[Tally]]:
+def on_cores(
+    parcels: Parcels, run: str, jobs: int | None, **options: Any
+) -> Generator[list[Tally], None, None]:
     import joblib
 
     count = jobs if jobs and jobs > 0 else joblib.cpu_count()
-    return in_workers((joblib.delayed(call)() for call in calls), count, max_nbytes=None)
+    calls = (joblib.delayed(perform)(parcel, run) for parcel in parcels)
+    return in_workers(calls, count, max_nbytes=None, **options)
 
 
-def _on_cluster(calls: Sequence[Call], cluster: str) -> Iterator[list[Tally]]:
+def _on_cluster(parcels: Parcels, run: str, cluster: str) -> Iterator[list[Tally]]:
     """Not through joblib, which keeps the work at home if the cluster has only one thread."""
     try:
         from distributed import Client, KilledWorker
@@ -99,6 +101,7 @@ def _on_cluster(calls: Sequence[Call], cluster: str) -> Iterator[list[Tally]]:
             f"--cluster: no Dask scheduler answers at {cluster} ({fault}). Check the address."
         ) from None
     try:
+        calls = (partial(perform, parcel, run) for parcel in parcels)
         waiting = deque(client.submit(call, key=f"duels-{uuid4().hex}") for call in calls)
         client.wait_for_workers(1, timeout=_PATIENCE)
         while waiting:

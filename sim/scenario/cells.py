@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -106,6 +106,7 @@ class Expansion:
             problems.add(("sweep",) if axes else ("matchups",), fix)
             problems.raise_any()
         progress.announce(count)
+        self._count = count
         self._check_overlaps()
         # Two matchups between the same fighters need a column to tell them apart.
         pairs = [pair for m in matchups for pair in product(m.a, m.b)]
@@ -124,8 +125,12 @@ class Expansion:
                     ("sweep", axis.key), f"is also set by {setters[0]}. Remove one of them."
                 )
 
-    def cells(self) -> list[Cell]:
-        cells = [cell for variant in self.variants for cell in self._of(variant)]
+    def cells(self, each: Callable[[Cell, float], None] | None = None) -> list[Cell]:
+        cells = []
+        for cell in (cell for variant in self.variants for cell in self._of(variant)):
+            cells.append(cell)
+            if each:
+                each(cell, len(cells) / self._count)
         for (path, why), count in self._skipped.items():
             if cells:
                 self.problems.warn(path, f"{count:,} cell{'s' * (count > 1)} skipped: {why}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,8 @@ from sim.systems.keys.model import Raw
 if TYPE_CHECKING:
     from sim.scenario.imports import Imports
 
+Each = Callable[[Settings, Cell, float], None]  # told of each cell, and the share that are made
+
 
 @dataclass
 class Plan:
@@ -52,6 +54,7 @@ def make_plan(
     only: str | None = None,
     quiet: bool = False,
     unmade: bool = False,
+    each: Each | None = None,
 ) -> Plan:
     """Raises SimError with every mistake that it finds."""
     if type(version := data.get("format")) is int and version > FORMAT:
@@ -96,7 +99,7 @@ def make_plan(
         if variant.system._fights:
             variant.system._fights.locate = partial(locate, data, problems)
     expansion = Expansion(system, variants, matchups, axes, problems, unmade)
-    cells = expansion.cells()
+    cells = expansion.cells(partial(each, settings) if each and settings and not plugins else None)
     if settings and not settings.weapons_only:
         cells = without_lacking(cells, matchups, problems)
     problems.raise_any()

@@ -12,7 +12,7 @@ from sim.errors import Problem, SimError, suggest
 from sim.input import toml
 from sim.input.text import read_text
 from sim.scenario import examples
-from sim.scenario.plan import Plan, make_plan
+from sim.scenario.plan import Each, Plan, make_plan
 from sim.scenario.problems import Problems
 from sim.scenario.settings import (
     BLOCK_SUFFIXES,
@@ -163,7 +163,7 @@ class Scenario:
         plugins = [*self._load_plugins(problems), *self._objects]
         return read_system(self._data, self._folder, plugins, problems)
 
-    def _plan(self, quiet: bool = False) -> Plan:
+    def _plan(self, quiet: bool = False, each: Each | None = None) -> Plan:
         problems = self._problems()
         plan = make_plan(
             self._data,
@@ -173,6 +173,7 @@ class Scenario:
             self._only,
             quiet,
             self._unmade,
+            each,
         )
         self._imports, self._game = plan.imports, plan.system
         if not quiet:

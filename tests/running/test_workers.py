@@ -14,6 +14,7 @@ import pytest
 from helpers import CASES, ROOT, cli
 
 import sim
+from sim.runner import head_start, workers
 
 CORE = CASES / "d20-core.toml"
 REFERENCE = CASES / "d20-reference.toml"
@@ -23,6 +24,16 @@ REFERENCE = CASES / "d20-reference.toml"
 def test_any_number_of_workers_gives_the_same_numbers(file, duels):
     alone, shared = (sim.run(file, duels=duels, jobs=jobs).summary for jobs in (1, 2))
     assert alone.equals(shared) and set(alone.duels) == {duels}
+
+
+def test_workers_who_start_on_a_sweep_before_it_is_compiled_change_nothing(monkeypatch):
+    alone, sent_late = sim.run(CORE, duels=300, jobs=1).summary, []
+    for name, value in {"_WORTH_IT": 0, "_TO_JUDGE": 0, "PARCEL": 0.005}.items():
+        monkeypatch.setattr(head_start, name, value)
+    monkeypatch.setattr(workers, "on_cores", lambda *work: sent_late.append(work))
+    with pytest.raises(sim.SimError, match="wear counts the damage"):
+        sim.run(sim.Scenario.load(CORE).vary(variants={"late": {"wear": True}}), jobs=2)
+    assert sim.run(CORE, duels=300, jobs=2).summary.equals(alone) and not sent_late
 
 
 def test_plug_ins_reach_workers():

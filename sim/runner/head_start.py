@@ -1,0 +1,72 @@
+"""Workers who fight a large sweep's first cells while its later ones are being compiled."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Generator
+from importlib import import_module
+from uuid import uuid4
+
+from sim import progress
+from sim.engine.game import Game
+from sim.engine.tally import Tally
+from sim.runner.work import Task, chunks_of
+from sim.runner.workers import PARCEL, Parcels, guess, on_cores, parcels_of, workers_for
+from sim.scenario.cells import Cell
+from sim.scenario.settings import Settings
+
+_WORTH_IT = 1.0  # seconds of fighting, and of compiling, in the whole sweep
+_TO_JUDGE = 0.1  # seconds of compiling, before those are estimated
+
+
+class HeadStart:
+    """It only guesses at tasks: a runner takes those that turn out to be its own."""
+
+    def __init__(self, jobs: int | None) -> None:
+        self.jobs, self.is_idle, self.run = jobs, workers_for(jobs) == 1, uuid4().hex
+        self.games: set[Game] = set()
+        self.waiting: list[Task] = []
+        self.weight = self.started = 0.0
+        self.sent: list[tuple[Parcels, Generator[list[Tally], None, None]]] = []
+
+    def add(self, settings: Settings, cell: Cell, share: float) -> None:
+        """`share` of the cells are compiled."""
+        game, self.started = cell.game, self.started or time.perf_counter()
+        if self.is_idle or settings.precision or settings.exact:
+            return
+        if game in self.games or cell.lacking():
+            return
+        self.games.add(game)
+        for chunk in range(chunks_of(game, settings.duels)):
+            task = Task(game, settings.max_rounds, settings.duels, settings.seed, chunk=chunk)
+            self.waiting.append(task)
+            self.weight += guess(task)
+        spent = time.perf_counter() - self.started
+        is_large = spent > _TO_JUDGE and min(self.weight, spent) > _WORTH_IT * share
+        if self.weight >= PARCEL if self.sent else is_large:
+            self.send()
+
+    def send(self) -> None:
+        parcels = list(parcels_of(self.waiting, PARCEL))
+        self.sent.append((parcels, on_cores(parcels, self.run, self.jobs, pre_dispatch="all")))
+        self.waiting, self.weight = [], 0.0
+
+    def tallies(self) -> dict[Task, Tally]:
+        """Nothing, unless it has begun."""
+        if not self.sent:
+            return {}
+        self.send()
+        import_module("pandas")  # for the tables, while there is nothing else to do here
+        found: dict[Task, Tally] = {}
+        tasks = (task for parcels, _ in self.sent for parcel in parcels for task in parcel)
+        with progress.fighting(sum(map(guess, tasks))) as advance:
+            for parcels, results in self.sent:
+                for parcel, tallies in zip(parcels, results, strict=True):
+                    found.update(zip(parcel, tallies, strict=True))
+                    advance(sum(map(guess, parcel)))
+        self.sent = []
+        return found
+
+    def close(self) -> None:
+        for _, results in self.sent:
+            results.close()
