@@ -24,7 +24,8 @@ def fold(name: str) -> str:
 
 
 def tidy_key(name: object) -> str:
-    return re.sub(r"[\s-]+", "_", str(name).strip().casefold())
+    text = str(name).strip().casefold()
+    return text if text.isidentifier() else re.sub(r"[\s-]+", "_", text)
 
 
 def quoted(text: str) -> str:

@@ -6,6 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from sim.errors import Problem, SimError
@@ -15,6 +16,7 @@ KeyPath = tuple[str | int, ...]
 
 _PART = r"""(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\w-]+)"""
 _KEY = rf"{_PART}(?:\s*\.\s*{_PART})*"
+_OPENING = re.compile(rf"\s*(?:(\[\[?)\s*({_KEY})\s*\]\]?\s*(?:#|$)|({_KEY})\s*=)")
 _CURLY = "“”„‘’«»"
 _HINTS = (
     (
@@ -90,46 +92,47 @@ class Lines:
         table: KeyPath = ()
         repeats: dict[KeyPath, int] = {}
         for number, line in enumerate(text.split("\n"), 1):
-            if header := re.match(rf"\s*(\[\[?)\s*({_KEY})\s*\]\]?\s*(#|$)", line):
-                table = path = _parts(header[2])
-                if header[1] == "[[":
+            if not (found := _OPENING.match(line)):
+                continue
+            if found[3]:
+                path = table + _parts(found[3])
+            else:
+                table = path = _parts(found[2])
+                if found[1] == "[[":
                     repeats[path] = repeats.get(path, -1) + 1
                     table = path = (*path, repeats[path])
-            elif pair := re.match(rf"\s*({_KEY})\s*=", line):
-                path = (*table, *_parts(pair[1]))
-            else:
-                continue
-            for length in range(len(path), 0, -1):
-                self._lines.setdefault(path[:length], number)
+            while path and path not in self._lines:
+                self._lines[path], path = number, path[:-1]
 
     def find(self, path: KeyPath) -> int | None:
         """The key's line, or that of the nearest table around it."""
-        parts = tuple(
-            p for step in path for p in (_split(step) if isinstance(step, str) else (step,))
-        )
-        known = (self._lines.get(parts[:length]) for length in range(len(parts), 0, -1))
-        return next((line for line in known if line), None)
+        parts: KeyPath = sum(map(_split, path), ())
+        while parts and parts not in self._lines:
+            parts = parts[:-1]
+        return self._lines.get(parts)
 
 
-def _split(name: str) -> KeyPath:
-    return tuple(fold(name).split("."))
+# A rulebook has thousands of lines, and few different names.
+@lru_cache(maxsize=4096, typed=True)
+def _split(name: str | int) -> KeyPath:
+    return tuple(fold(name).split(".")) if isinstance(name, str) else (name,)
 
 
+@lru_cache(maxsize=4096)
 def _parts(key: str) -> KeyPath:
     return tuple(part for name in re.findall(_PART, key) for part in _split(name.strip("\"'")))
 
 
 def dotted(path: KeyPath) -> str:
     """A path as TOML would write it, counting repeated tables from 1."""
-    parts = (
-        f"[{part + 1}]"
-        if isinstance(part, int)
-        else f".{part}"
-        if re.fullmatch(r"[\w-]+", part)
-        else f'."{part[:60]}"'
-        for part in path
-    )
-    return "".join(parts).lstrip(".")
+    return "".join(map(_written, path)).lstrip(".")
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _written(part: str | int) -> str:
+    if isinstance(part, int):
+        return f"[{part + 1}]"
+    return f".{part}" if re.fullmatch(r"[\w-]+", part) else f'."{part[:60]}"'
 
 
 def deepened(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:

@@ -187,6 +187,7 @@ class _Reader:
         raise SyntaxError
 
 
+@lru_cache(maxsize=4096)
 def is_name(name: str) -> bool:
     """Whether a formula could read this. Python's own reserved words are good names."""
     return (

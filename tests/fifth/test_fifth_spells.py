@@ -22,6 +22,7 @@ from fifth_table import (
 )
 from pytest import approx
 
+import sim
 from sim import systems
 from sim.dice import Dice
 
@@ -85,6 +86,12 @@ def test_every_spell_is_cast_in_some_fight():
         table = fight([*allies, *casters], foes, rounds=6, first="b", fights=30).actions
         used = {name.removesuffix(" spell") for name in table[table.uses > 0]["name"]}
         assert set(some) - used <= {"shield"}
+
+
+def test_a_spell_that_can_never_beat_the_routine_is_dropped():
+    matchups = [{"a": "2 commoner", "b": ["djinni", "druid"]}]
+    table = sim.run(sim.Scenario(system="5e", matchups=matchups), duels=16, jobs=1).actions
+    assert set(table.fighter[table["name"] == "thunderwave"]) == {"druid"}
 
 
 def half(count, faces):
