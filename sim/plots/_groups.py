@@ -54,15 +54,17 @@ def encounter_size(
     across = min(len(variants), 2 if paper() == PHONE or len(variants) == 4 else 3)
     down = ceil(len(variants) / across)
     canvas = Canvas(ax, 3.4 if across == 1 else 2.3 * down)
+    abreast = "a" in results._routed  # a side may run with nobody down, so the bars cannot stack
     for place, panel in enumerate(canvas.panels(len(variants), across)):
         own = means[means["variant"] == variants[place]].sort_values(x)
         sizes = own[x].to_numpy(float)
         width = 0.85 * np.diff(sizes).min() if len(sizes) > 1 else 0.85
-        tops = (np.ones(len(own)), own["any_down_a"], own["wipe_a"])
-        for top, colour in zip(tops, reversed(_FATES), strict=True):
-            panel.bar(sizes, top, width, color=colour, linewidth=0)
-        for stat in ("any_down_a", "wipe_a"):
-            panel.vlines(sizes, own[f"{stat}_low"], own[f"{stat}_high"], color=INK, linewidth=1)
+        if not abreast:
+            panel.bar(sizes, 1, width, color=_FATES[2], linewidth=0)
+        for stat, colour, way in (("any_down_a", _FATES[1], 1), ("wipe_a", _FATES[0], -1)):
+            places = sizes + abreast * way * width / 4
+            panel.bar(places, own[stat], width / (1 + abreast), color=colour, linewidth=0)
+            panel.vlines(places, own[f"{stat}_low"], own[f"{stat}_high"], color=INK, linewidth=1)
         plain_axes(panel).set_ylim(0, 1)
         marks.number_axis(panel.yaxis, "wipe_a")
         panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 10]))
@@ -79,7 +81,9 @@ def encounter_size(
         f"What becomes of {cells.side('a')}, by {cells.key_name(x)}?",
         cells.scope(["variant", x]),
         [cells.method("Lines are 95% intervals, often too short to see."), *cells.footnotes()],
-        [(Patch(color=colour), fate) for fate, colour in zip(fates, _FATES, strict=True)],
+        [(Patch(color=colour), fate) for fate, colour in zip(fates, _FATES, strict=True)][
+            : 3 - abreast
+        ],
     )
 
 
