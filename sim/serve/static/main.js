@@ -10,7 +10,7 @@ import { pasteBlock } from "./recruit.js";
 import { forgetResults, outdated, run, startResults } from "./results.js";
 import { ask, latest } from "./server.js";
 
-const PAUSE = 150;  // milliseconds without a key before the scenario runs
+const PAUSE = 100;  // milliseconds without a key before the scenario runs
 const reading = latest();
 let timer, turn = Promise.resolve(), waiting = 0, outlined;
 
