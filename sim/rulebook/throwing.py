@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from math import floor
 from typing import Any
 
@@ -28,6 +29,11 @@ from sim.rulebook.terms import (
 from sim.rulebook.values import OPERATIONS, Wrong, exact, number
 
 Throw = Callable[[str, Dice], int]
+_WHOLE = {int, bool}
+_OF_WHOLE: dict[str, Any] = {
+    SUM: None, "min": min, "max": max, "<": operator.lt, "<=": operator.le, ">": operator.gt,
+    ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
 
 
 class Failed(Exception):
@@ -107,6 +113,45 @@ def _thrown(term: Term, known: dict[Any, Any], throw: Throw) -> Any:
         rolls.append(number(_value(term.args[1], known, throw)))
     known[name] = COMBINE[term.data[1]](rolls)
     return known[name]
+
+
+def values_by_face(
+    parts: Sequence[Term], pivot: Term, faces: list[Any]
+) -> list[tuple[Any, ...]] | None:
+    """Terms that read only `pivot`, for all its faces at once. Every branch is worked out.
+
+    None if anything goes wrong: only `value` can tell whether that branch is taken.
+    """
+    known = {pivot: faces}
+
+    def column(term: Term) -> list[Any]:
+        kind, found = term.kind, known.get(term)
+        if found:
+            return found
+        if kind == CONST and type(term.data) is not Fault:
+            return [term.data] * len(faces)
+        if kind not in OPERATIONS and kind not in (SUM, IF, AND, OR):
+            raise Wrong
+        args = list(map(column, term.args))
+        is_whole = kind in _OF_WHOLE and all(_WHOLE.issuperset(map(type, arg)) for arg in args)
+        if kind == SUM:
+            found = [term.data[0]] * len(faces)
+            for factor, arg in zip(term.data[1], args, strict=True):
+                arg = arg if is_whole else list(map(number, arg))
+                found = [so_far + factor * one for so_far, one in zip(found, arg, strict=True)]
+            found = list(map(exact, found))
+        elif kind in (IF, AND, OR):
+            yes, no = (0, 1) if kind == OR else (1, 2 if kind == IF else 0)
+            found = [row[yes] if row[0] else row[no] for row in zip(*args, strict=True)]
+        else:
+            found = list(map(_OF_WHOLE[kind] if is_whole and args[1:] else OPERATIONS[kind], *args))
+        known[term] = found
+        return found
+
+    try:
+        return None if Fault in map(type, faces) else list(zip(*map(column, parts), strict=True))
+    except Exception:
+        return None
 
 
 def die_name(term: Term) -> str:
