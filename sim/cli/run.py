@@ -8,26 +8,14 @@ from typing import Any
 import click
 
 from sim.cli import options
+from sim.table_names import TABLES
 
 
 @click.command()
 @click.argument("file")
 @click.option(
     "--table",
-    type=click.Choice(
-        [
-            "summary",
-            "armor",
-            "differences",
-            "survival",
-            "damage",
-            "members",
-            "actions",
-            "encounters",
-            "unbeaten",
-        ],
-        case_sensitive=False,
-    ),
+    type=click.Choice([*TABLES, "unbeaten"], case_sensitive=False),
     default="summary",
     help="The table to print.",
 )

@@ -9,9 +9,9 @@ import pandas as pd
 
 from sim.report.figures import Figures
 from sim.report.tested import tested
-from sim.scenario.settings import TABLES
 from sim.stats import unbeaten
 from sim.stats.display import FLAGS, figure, leading, number, plain_value, readable, with_margin
+from sim.table_names import TABLES
 
 FIRST_ROWS = 12  # written as HTML, for print and for readers without scripts
 _FEW_CELLS = 12

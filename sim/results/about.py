@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.runner.study import Study
+from sim.scenario.cells import lacks_of
 from sim.systems.keys.model import shown
 from sim.version import __version__
 
@@ -31,7 +32,9 @@ def about(study: Study) -> dict[str, Any]:
         "max_rounds": runner.max_rounds,
         "assumptions": _assumptions(study),
         "weapons_only": {
-            name: list(lacks) for cell in plan.cells for name, lacks in cell.lacking().items()
+            name: list(lacks)
+            for own in lacks_of(plan.cells).values()
+            for name, lacks in own.items()
         },
         "remarks": _remarks(study),
         "simplifications": list(plan.system.simplifications),

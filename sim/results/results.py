@@ -15,7 +15,7 @@ from sim.results.about import about, versions
 from sim.runner.idle import warn_of_idle_actions
 from sim.runner.study import Study
 from sim.scenario.scenario import Source
-from sim.scenario.settings import TABLES
+from sim.table_names import TABLES
 
 if TYPE_CHECKING:
     import pandas as pd

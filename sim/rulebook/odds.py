@@ -197,7 +197,7 @@ def _dice_odds(dice: Dice) -> Odds:
 
 
 def _rests(
-    term: Term, pivot: Term, readers: Sequence[Term], ways: Iterable[tuple[Iterable[Term], float]]
+    term: Term, pivot: Term, readers: tuple[Term, ...], ways: Iterable[tuple[Iterable[Term], float]]
 ) -> Iterator[tuple[Term, float]]:
     """`ways` has what the pivot's dice may leave of its readers, with the chance of each."""
     for parts, chance in ways:

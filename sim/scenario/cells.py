@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -73,6 +73,14 @@ class Cell(NamedTuple):
 
     def under(self, rules: Keys) -> Cell:
         return self._replace(rules=rules).with_fighter(0, self.fighters[0])
+
+
+def lacks_of(cells: Sequence[Cell]) -> dict[int, dict[str, tuple[str, ...]]]:
+    """Each cell's `lacking`, by its id, if it has any. A sweep has far fewer sides than cells."""
+    sides = {id(who): who for cell in cells for who in cell.fighters}.values()
+    if not any(one.lacking() for who in sides for one in Side.of("", who).fighters.values()):
+        return {}
+    return {id(cell): lacks for cell in cells if (lacks := cell.lacking())}
 
 
 class _Ready(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sim.input.toml import KeyPath
-from sim.scenario.cells import Cell
+from sim.scenario.cells import Cell, lacks_of
 from sim.scenario.matchups import Matchups
 from sim.scenario.problems import Problems
 
@@ -20,8 +20,9 @@ def without_lacking(
     named = {table.path: table.fighters() - table.unnamed for table in matchups}
     kept: list[Cell] = []
     refused, skipped = dict[str, _Lacks](), dict[str, _Lacks]()
+    lacks_by_cell = lacks_of(cells)
     for cell in cells:
-        path, lacking = cell.spot[0], cell.lacking()
+        path, lacking = cell.spot[0], lacks_by_cell.get(id(cell), {})
         barred = {name: lacks for name, lacks in lacking.items() if name not in _asked_for(cell)}
         kept += [cell] * (not barred)
         for name, lacks in barred.items():

@@ -15,18 +15,9 @@ from sim.rulebook.book import BLOCKS
 from sim.rulebook.book import SECTIONS as _LINES
 from sim.scenario.problems import Problems
 from sim.systems.keys.model import Keys, key
+from sim.table_names import TABLES
 
 FORMAT = 1
-TABLES = (
-    "summary",
-    "armor",
-    "differences",
-    "survival",
-    "damage",
-    "members",
-    "actions",
-    "encounters",
-)
 SECTIONS = ("variants", "fighters", "groups", "matchups", "sweep", "rulebook")
 # The keys that name sheets, and the section that the rows of each join.
 SHEETS = {"roster": "fighters", "weapon_table": "weapons", "armor_table": "armor"}

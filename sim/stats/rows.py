@@ -8,18 +8,17 @@ from typing import Any
 import pandas as pd
 
 from sim.engine.tally import Array
-from sim.scenario.cells import Cell
+from sim.scenario.cells import Cell, lacks_of
 
 
 def frame(cells: Sequence[Cell], columns: Sequence[str], values: Mapping[str, Any]) -> pd.DataFrame:
     labels = {name: [cell.labels[place] for cell in cells] for place, name in enumerate(columns)}
-    each = {id(cell): cell for cell in cells}
     lacking = {
-        at: "; ".join(f"{name}: {', '.join(lacks)}" for name, lacks in cell.lacking().items())
-        for at, cell in each.items()
+        at: "; ".join(f"{name}: {', '.join(lacks)}" for name, lacks in own.items())
+        for at, own in lacks_of(cells).items()
     }
-    if any(lacking.values()):
-        values = {**values, "weapons_only": [lacking[id(cell)] for cell in cells]}
+    if lacking:
+        values = {**values, "weapons_only": [lacking.get(id(cell), "") for cell in cells]}
     return pd.DataFrame({**labels, **values, "_weight": [float(cell.weight) for cell in cells]})
 
 

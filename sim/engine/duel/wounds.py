@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from math import gcd
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -77,7 +77,7 @@ class Columns:
                     total = taken + damage
                     cells.append(row * width + (fall.get(total) or place[to, total]))
                     chances.append(chance)
-            found = np.bincount(cells, chances, rows * width)
+            found: Array = np.bincount(cells, chances, rows * width)
         else:  # rows one longer than the matrix's put each blow one column further along
             found, blow = np.zeros((rows, width + 1)), self.blow(harm)
             found[:, : len(blow)] = blow
@@ -144,12 +144,13 @@ def wounds_of(wanted: Iterable[tuple[Victim, int]]) -> dict[tuple[Victim, int], 
     alike: dict[tuple[Shape, int], list[Victim]] = {}
     for victim, count in dict.fromkeys(wanted):
         alike.setdefault((victim.shape, count), []).append(victim)
-    found = {}
+    found: dict[tuple[Victim, int], Wounds] = {}
     for (shape, count), victims in alike.items():
         each = _TOGETHER // (count * victims[0].width) + 1 if shape.is_dense else 1
         for start in range(0, len(victims), each):
             some = victims[start : start + each]
-            found.update(zip([(one, count) for one in some], _Ward(some, count).wounds()))  # noqa: B905
+            keys = [(one, count) for one in some]
+            found.update(zip(keys, _Ward(some, count).wounds(), strict=True))
     return found
 
 
@@ -237,8 +238,9 @@ class _Ward:
         mean = damage[:, 0]
         damage[:, 1] = np.maximum(damage[:, 1] - mean * mean, 0)
         damage[:, 2] = (np.array([[one.full] for one in victims]) - mean) * wins
+        events: Any
         if self.shape.has_states:
-            blows, events = map(_so_far, self.events), [np.eye(tally.EVENTS)] * count
+            blows, events = list(map(_so_far, self.events)), [np.eye(tally.EVENTS)] * count
         else:
             means = b"".join([harm.events for one in victims for harm in one.harms])
             shape = count, made.shape[1], tally.EVENTS

@@ -11,7 +11,7 @@ from typing import Any
 
 from sim import limits
 from sim.engine.battle import Battle
-from sim.engine.fight import DUEL, Group
+from sim.engine.fight import Group
 from sim.engine.game import A, B
 from sim.errors import Problem, SimError, suggest
 from sim.input import toml
@@ -208,7 +208,9 @@ class Fights:
         return tuple(choice.name for choice in priorities(self.own_sheet(fighter, rules, matchup)))
 
     def duel(self, a: Fighter, b: Fighter, rules: Keys, matchup: Any) -> Battle:
-        return self.battle([a, b], DUEL, rules, matchup, crowd=False)
+        book = self.book_for((a, b), rules)
+        sheets = self.sheet(a, rules, matchup, book, A), self.sheet(b, rules, matchup, book, B)
+        return _battle(Setup(sheets, self.max_rounds, _FIRST.get(matchup.first)))
 
     def battle(
         self,
@@ -216,7 +218,6 @@ class Fights:
         groups: tuple[Group, ...],
         rules: Keys,
         matchup: Any,
-        crowd: bool = True,
     ) -> Battle:
         """`kinds` has one fighter of each kind on A's side, then on B's."""
         book = self.book_for(kinds, rules)
@@ -234,11 +235,9 @@ class Fights:
             [self.sheet(f, rules, matchup, book, s) for f, s in zip(kinds, sides, strict=True)]
         )
         rest = round(1_000_000 * (1 if matchup.bouts > 1 else matchup.rest)) * (len(groups) > 2)
-        setup = Setup(sheets, self.max_rounds, _FIRST.get(matchup.first), groups, rest, crowd)
-        try:
-            return Battle(setup.fight(), crowd, setup.fight)
-        except Refused as refused:
-            raise Impossible(*refused.args) from None
+        return _battle(
+            Setup(sheets, self.max_rounds, _FIRST.get(matchup.first), groups, rest, True)
+        )
 
     def ask(self, fighter: Fighter | Raw, rules: Raw, line: str, weapon: Any = None) -> Any:
         """A line of [attack], as a fighter makes their first attack on their twin.
@@ -255,6 +254,13 @@ class Fights:
             steps.attack_scope(me.actor(weapon or sheet.keys["weapon"], lines), twin), line
         )
         return term and sound(term.data)
+
+
+def _battle(setup: Setup) -> Battle:
+    try:
+        return Battle(setup.fight(), setup.crowd, setup.fight)
+    except Refused as refused:
+        raise Impossible(*refused.args) from None
 
 
 def _without_a_foe(*_: Any) -> terms.Term:
