@@ -28,6 +28,7 @@ NUMBER = 10**12  # any value of a formula, either way
 REPEATS = 100
 BLOW = 100_000  # the damage of one attack
 ATTACKS = 100  # in one turn, and as many actions
+PRIORITIES = 200  # the actions that one fighter may choose among
 TURNS = 10  # of one fighter in a round
 STATE_VALUES = 500  # that one state takes, unless it is a number that is only added to
 FORMULA_PARTS = 50_000  # of a line and those that it reads, with functions and lists written out

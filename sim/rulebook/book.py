@@ -29,6 +29,16 @@ YIELDING = {
     "fight": ("can_act", "fled", "priorities", "turns"),
     "turn": ("actions",),
 }
+# The lines that the engine reads.
+RESULTS = {
+    "fight": (
+        "initiative", "tiebreak", "each_round", "ties", "out", "dead", "raised_from_zero",
+        "can_act", "fled", "priorities", "turns", "overtakes", "stays_ahead",
+    ),
+    "turn": ("routine", "attacks", "actions"),
+    "hurt": ("lost",),
+    "attack": ("made", "hit", "damage", "miss_damage", "critical", "deflected", "follow_up"),
+}  # fmt: skip
 OWN = "#"  # in the key of a fighter's own block, before a mark of that fighter
 
 

@@ -1,4 +1,4 @@
-"""Checking a book before any fighter is known: its names, its circles, and its idle lines."""
+"""Checking a book before any fighter is known: its names and its circles."""
 
 from __future__ import annotations
 
@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import takewhile
 from typing import NamedTuple
 
-from sim.engine.fight import CLOCKS
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
-from sim.rulebook.blocks import ACTION_PARTS
+from sim.rulebook import doubts
 from sim.rulebook.book import (
     IN_HAND,
+    RESULTS,
     STEPS,
     TIES,
     Book,
@@ -41,16 +41,6 @@ _OF_THE_FIGHT = ("round", *OF_ANY_FIGHTER)
 _BEFORE = ("derived", "state", "refuse")  # sections that are worked out before the fight
 _OF_THE_ATTACK = ("number", "following", "splash")
 _OF_EVERY_FIGHTER = ("hp", "max_hp", "weapon", "routine")
-# The lines that the engine reads.
-RESULTS = {
-    "fight": (
-        "initiative", "tiebreak", "each_round", "ties", "out", "dead", "raised_from_zero",
-        "can_act", "fled", "priorities", "turns", "overtakes", "stays_ahead",
-    ),
-    "turn": ("routine", "attacks", "actions"),
-    "hurt": ("lost",),
-    "attack": ("made", "hit", "damage", "miss_damage", "critical", "deflected", "follow_up"),
-}  # fmt: skip
 _LONGEST_CHAIN = 60
 _MOST_PROBLEMS = 30
 
@@ -85,7 +75,7 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
         checker.action_lines(action)
     used = {line.place for line, *_ in checker.done}
     # A shipped action is sound, but may be all that reads one of the user's lines.
-    if any(_idle(line, book, used, checker.states) for line in book.own):
+    if any(doubts.idle(line, book, used, checker.states) for line in book.own):
         for action in shipped:
             checker.action_lines(action)
         used = {line.place for line, *_ in checker.done}
@@ -98,8 +88,8 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
             checker.root(line)
     idle = {
         line: checker.doubts.get(line)
-        or _idle(line, book, used, checker.states)
-        or _wipes(line, book)
+        or doubts.idle(line, book, used, checker.states)
+        or doubts.wipes(line, book)
         for line in book.own
         if book.lines[line.section][line.name] is line or line.place in used or line.role
     }
@@ -119,56 +109,6 @@ def check(book: Book, known: Known, place: Problem) -> dict[Problem, str]:
 def _is_touched(action: WrittenAction, book: Book) -> bool:
     lines = (*action.lines.values(), *action.attack.values())
     return any(one.place in book.written for line in lines for one in history(line))
-
-
-def _idle(line: Line, book: Book, used: set[Problem], states: set[str]) -> str:
-    kind = book.states.get(line.name) if line.section == "state" else None
-    if kind and line.name not in states and not kind.condition:
-        changes = (one for section in book.lines for one in book.changes(section))
-        if not (kind.milestone and any(one.name.endswith(f".{line.name}") for one in changes)):
-            return "nothing reads this state, so it has no effect."
-    if line.section == "turns" and not set(book.conditions[line.name].until) & set(CLOCKS):
-        return 'counts no turns without a turn in `until`. Add until = "turn ends".'
-    if line.place in used:
-        return ""
-
-    def read_in(section: str) -> set[str]:
-        return {name for name, other in book.lines[section].items() if other.place in used}
-
-    read = {*RESULTS.get(line.section, ()), *read_in(line.section)}
-    read |= {*ACTION_PARTS, "steps_in", "cancels"} if line.section.startswith("actions.") else set()
-    read = read_in("attack") if replaces_attack(line.section) else read
-    elsewhere = [s for s in ("derived", *STEPS) if line.name in read_in(s)]
-    fix = f"The line of that name is in [{elsewhere[0]}]." if elsewhere else ""
-    fix = fix or (suggest(line.name, sorted(one.lstrip("=") for one in read)) if read else "")
-    return f"nothing reads this line, so it has no effect. {fix}".strip()
-
-
-def _wipes(line: Line, book: Book) -> str:
-    """A plain line without `usual` undoes what blocks have done to it."""
-    if line.block or "usual" in line.names or not line.before:
-        return ""
-    below = list(history(line.before))
-    first = next(
-        one
-        for one in below
-        if not one.role and (one.default or not one.before or "usual" not in one.names)
-    )
-    below = below[: below.index(first) + 1]
-    blocks = [one.block for one in below if one.block and one.role]
-    if blocks and first.text == "usual" and "usual" not in below[-2].names and "." not in line.name:
-        blocks.pop()  # it only brought the line in, so replacing that is the way to change it
-    for section, lines in book.lines.items():
-        if replaces_attack(section) and line.section == "attack" and line.name in lines:
-            own = next(one for one in history(lines[line.name]) if one.section == "attack")
-            blocks += [lines[line.name].block] * (own.site in [one.site for one in below])  # type: ignore[list-item]
-    if not blocks:
-        return ""
-    names = [f'"{book.blocks[block].name}"' for block in dict.fromkeys(blocks)]
-    listed = ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
-    under = sorted(first.names & book.lines[line.section].keys() - {line.name})
-    fix = f", or change {' or '.join(under[:4])}, which it is made of" * bool(under)
-    return f"this wipes out what {listed} did to the line. Build on `usual`{fix}."
 
 
 def _name(book: Book, line: Line) -> str:

@@ -93,6 +93,10 @@ def _priorities(sheet: Sheet) -> tuple[Choice, ...]:
     wanted = [*(one for one in _listed(sheet, items) if one not in wanted), *wanted]
     wanted = list(dict.fromkeys([*wanted, *_plain(sheet, "attack")]))
     wanted = [(action, item) for action, item in wanted if item or "=each" not in action.lines]
+    if len(wanted) > limits.PRIORITIES:
+        fix = f"gives one fighter {len(wanted):,} actions, past the limit of {limits.PRIORITIES}."
+        places = (one.block.place for one, _ in wanted[::-1] if not one.block.shipped)
+        raise RuleError(next(places, line.place)._replace(message=f"{fix} List fewer."))
     # What the key lists keeps the key's order, wherever a line has put it.
     key = () if declared else sheet.keys.get("priorities", ())
     listed = (one for name in map(block_key, key) for one in items.get(name) or _plain(sheet, name))

@@ -8,7 +8,7 @@ from typing import Any
 
 from sim.errors import Problem, suggest
 from sim.input.toml import KeyPath
-from sim.rulebook import priorities
+from sim.rulebook import doubts, priorities
 from sim.rulebook.book import Book, block_key, history
 from sim.scenario.cells import Cell
 from sim.scenario.problems import Problems
@@ -40,7 +40,7 @@ def locate(data: Raw, problems: Problems, path: KeyPath) -> Problem:
     for table, keys in fighters_tables(data) if path[1:] else ():
         if isinstance(own := keys.get(str(path[0])), Mapping) and path[1] in own:
             return problems.within(table)(path)
-    return problems.within(("sweep",))(())
+    return problems.within(("sweep" if data.get("sweep") else "fighters",))(())
 
 
 def listed_actions(data: Raw, cells: Sequence[Cell], problems: Problems) -> dict[str, Problem]:
@@ -68,6 +68,7 @@ def listed_actions(data: Raw, cells: Sequence[Cell], problems: Problems) -> dict
         _warn_of_spare_actions(
             fights.book, [c for c in cells if c.system._fights is fights], problems
         )
+    problems.warnings += doubts.never_given(books)
     found.pop("attack", None)
     return found
 

@@ -464,6 +464,25 @@ def test_a_day_says_what_is_left_of_each_supply():
     assert list(day.shout_share) == approx([1 / 2, 1 / 2, 0])
 
 
+def test_a_condition_that_nothing_gives_is_warned_of():
+    rules = """
+        conditions.dazed.attack.damage = "0"
+        conditions.held.includes = ["dazed"]
+        conditions.cursed.attack.damage = "0"
+    """
+    fighters = 'hero = { might = 50, actions.grab.gives.held = "true" }'
+    with pytest.warns(sim.SimWarning) as said:
+        sim.run(scenario(rules, fighters=fighters), duels=16)
+    (warning,) = [str(one.message) for one in said if "gives it" in str(one.message)]
+    assert "conditions.cursed" in warning
+
+
+def test_too_many_actions_are_refused():
+    rules = "\n".join(f"actions.trick{n}.listed = true" for n in range(200))
+    with pytest.raises(sim.SimError, match="201 actions, past the limit of 200"):
+        sim.run(scenario(rules), duels=16)
+
+
 def test_a_sweep_that_empties_a_wave_keeps_the_rest_before_it():
     rules = 'rests.short.me.hp = "hp + 7"\nturn.me.hp = "hp - 10"\nattack.damage = "100"'
     day = scenario(rules, waves=["foe", {"rest": "short"}, "friend", "boss"])

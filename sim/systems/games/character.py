@@ -11,7 +11,7 @@ from pydantic import field_validator, model_validator
 from sim.systems.base import Impossible, PutAway
 from sim.systems.book import common
 from sim.systems.keys.armory import NONE, Armory
-from sim.systems.keys.model import Raw, fold
+from sim.systems.keys.model import Raw, fold, key
 
 NUMBER_WORDS = (
     *("one", "two", "three", "four", "five", "six"),
@@ -33,9 +33,11 @@ def modifier(score: int) -> int:
 
 
 class Armed(common.Fighter):
-    """Each edition declares these keys, with its own kinds of gear."""
+    level: int | None = key(None, "the level of its class; 1 if left out", least=1, most=20)
+    left_out: str = key("", "abilities that are not modelled; shown with the results")
+    guessed: tuple[str, ...] = key((), "what a roster's row left unsaid; shown with the results")
 
-    if TYPE_CHECKING:
+    if TYPE_CHECKING:  # each edition declares these keys, with its own kinds of gear
         weapon: Any
         off_hand: Any
         armor: Any
@@ -43,11 +45,8 @@ class Armed(common.Fighter):
         attacks: Any
         grip: str
         character_class: str | None
-        level: int | None
         weapon_magic: int
         armor_magic: int
-        left_out: str
-        guessed: tuple[str, ...]
 
     classes: ClassVar[tuple[str, ...]]
     slots: ClassVar[Mapping[str, str]] = {

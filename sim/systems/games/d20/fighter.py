@@ -164,14 +164,11 @@ class Fighter(Armed):
     character_class: (
         Literal["fighter", "barbarian", "rogue", "warrior", "cleric", "wizard"] | None
     ) = key(None, "a standard build; other keys override it", name="class")
-    level: int | None = key(None, "the level of that class; 1 if left out", least=1, most=20)
     weapon_magic: int = key(
         0, "enhancement for any weapon that does not give its own", least=0, most=100
     )
     armor_magic: int = key(0, "the same for armor and shield", least=0, most=100)
     challenge: float | None = key(None, "challenge rating; no rule reads it", least=0)
-    left_out: str = key("", "abilities that are not modelled; shown with the results")
-    guessed: tuple[str, ...] = key((), "what a roster's row left unsaid; shown with the results")
     printed_for: PrintedFor | None = key(None, "", internal=True)
     ac_rest: RestOfAC | None = key(None, "", internal=True)
 

@@ -144,10 +144,7 @@ class Fighter(Kit, Creature, Armed):
     character_class: Literal[CLASSES] | None = key(  # type: ignore[valid-type]
         None, "a standard build; other keys override it", name="class"
     )
-    level: int | None = key(None, "the level of that class; 1 if left out", least=1, most=20)
     challenge: float | None = key(None, "challenge rating; only Turn Undead reads it", least=0)
-    left_out: str = key("", "abilities that are not modelled; shown with the results")
-    guessed: tuple[str, ...] = key((), "what a roster's row left unsaid; shown with the results")
     ac_for: Kit | None = key(None, "", internal=True)
     attacks_for: Kit | None = key(None, "", internal=True)
 
