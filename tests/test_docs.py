@@ -11,8 +11,7 @@ import pytest
 from helpers import ROOT
 
 from sim import SimError, cli
-from sim.rulebook.book import SECTIONS
-from sim.rulebook.book import RESULTS
+from sim.rulebook.book import RESULTS, SECTIONS
 from sim.rulebook.check import WORDS
 from sim.rulebook.sheet import OF_ANY_FIGHTER
 from sim.systems.keys.declared import PARTS

@@ -83,7 +83,7 @@ def test_every_spell_is_cast_in_some_fight():
     # One caster knows a few at a time, and has one use of each.
     for some in (names[at::7] for at in range(7)):
         casters = [DUMMY | {"hp": 30, "casting": {"dc": 11, "innate": {name: 1}}} for name in some]
-        table = fight([*allies, *casters], foes, rounds=6, first="b", fights=30).actions
+        table = fight([*allies, *casters], foes, rounds=6, first="b", fights=120).actions
         used = {name.removesuffix(" spell") for name in table[table.uses > 0]["name"]}
         assert set(some) - used <= {"shield"}
 
@@ -116,6 +116,9 @@ def half(count, faces):
         (caster("fireball", slots=slot(2)), {}, 1, 0),
         (caster("flame strike", slots=slot(5)), {"immunities": "fire"}, 1, half(4, 6)),
         (caster("moonbeam", slots=slot(2)), {}, 3, 3 * half(2, 10)),
+        # Casting takes the action, so the cantrip comes only beside the later bonus actions.
+        (caster("flaming sphere", "sacred flame", slots=slot(2)), {}, 2, 2 * half(2, 6) + 4.5 / 2),
+        (DUMMY | {"casting": {"innate": {"heat metal": 1}}}, {"armor": "plate"}, 3, 3 * 9),
         (caster("spirit guardians", slots=slot(3)), {}, 2, 2 * half(3, 8)),
         (caster("spiritual weapon", "sacred flame", slots=slot(2)), {}, 2, 2 * (0.55 + 0.5) * 4.5),
         (caster("acid arrow", slots=slot(2)), {}, 1, 0.55 * 10 + 0.5 * 5 + 0.5 * 4.75),
