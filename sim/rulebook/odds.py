@@ -35,7 +35,7 @@ from sim.rulebook.terms import (
     replaced,
     total,
 )
-from sim.rulebook.throwing import COMBINE, Failed, die_name, value, values_by_face
+from sim.rulebook.throwing import COMBINE, Failed, die_name, value
 from sim.rulebook.values import NUMBERS, exact
 
 Odds = tuple[dict[Any, float], float]  # each value's chance, and the mean number of dice thrown
@@ -267,9 +267,8 @@ def _readers(term: Term, rolls: int) -> tuple[Term, ...]:
 
 def _groups(readers: tuple[Term, ...], pivot: Term) -> dict[tuple[Any, ...], float]:
     groups: dict[tuple[Any, ...], float] = {}
-    faces = _Search().odds(pivot)[0]
-    rows = values_by_face(readers, pivot, list(faces)) or [_row(readers, pivot, f) for f in faces]
-    for seen, chance in zip(rows, faces.values(), strict=True):
+    for face, chance in _Search().odds(pivot)[0].items():
+        seen = _row(readers, pivot, face)
         groups[seen] = groups.get(seen, 0.0) + chance
     return groups
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import floor
 from typing import Any
 
@@ -29,11 +28,6 @@ from sim.rulebook.terms import (
 from sim.rulebook.values import OPERATIONS, Wrong, exact, number
 
 Throw = Callable[[str, Dice], int]
-_WHOLE = {int, bool}
-_OF_WHOLE: dict[str, Any] = {
-    SUM: None, "min": min, "max": max, "<": operator.lt, "<=": operator.le, ">": operator.gt,
-    ">=": operator.ge, "==": operator.eq, "!=": operator.ne,
-}  # fmt: skip
 
 
 class Failed(Exception):
@@ -61,13 +55,18 @@ def _value(term: Term, known: dict[Any, Any], throw: Any) -> Any:
         if kind == SUM:
             found = term.data[0]
             for factor, arg in zip(term.data[1], args):  # noqa: B905
-                found += factor * number(_value(arg, known, throw))
+                one = known[arg] if arg in known else _value(arg, known, throw)
+                found += factor * (one if type(one) is int else number(one))
             if type(found) is not int or abs(found) > limits.NUMBER:
                 found = exact(found)
         elif kind == IF:
             found = _value(args[1 if _value(args[0], known, throw) else 2], known, throw)
         elif kind in OPERATIONS:
-            found = OPERATIONS[kind](*[_value(arg, known, throw) for arg in args])
+            values = []
+            for arg in args:
+                is_plain = arg.kind == CONST and type(arg.data) is not Fault
+                values.append(arg.data if is_plain else _value(arg, known, throw))
+            found = OPERATIONS[kind](*values)
         elif kind == terms.PICK:
             found = _value(const(term.data[_value(args[0], known, throw)]), known, throw)
         elif kind in (AND, OR):
@@ -113,45 +112,6 @@ def _thrown(term: Term, known: dict[Any, Any], throw: Throw) -> Any:
         rolls.append(number(_value(term.args[1], known, throw)))
     known[name] = COMBINE[term.data[1]](rolls)
     return known[name]
-
-
-def values_by_face(
-    parts: Sequence[Term], pivot: Term, faces: list[Any]
-) -> list[tuple[Any, ...]] | None:
-    """Terms that read only `pivot`, for all its faces at once. Every branch is worked out.
-
-    None if anything goes wrong: only `value` can tell whether that branch is taken.
-    """
-    known = {pivot: faces}
-
-    def column(term: Term) -> list[Any]:
-        kind, found = term.kind, known.get(term)
-        if found:
-            return found
-        if kind == CONST and type(term.data) is not Fault:
-            return [term.data] * len(faces)
-        if kind not in OPERATIONS and kind not in (SUM, IF, AND, OR):
-            raise Wrong
-        args = list(map(column, term.args))
-        is_whole = kind in _OF_WHOLE and all(_WHOLE.issuperset(map(type, arg)) for arg in args)
-        if kind == SUM:
-            found = [term.data[0]] * len(faces)
-            for factor, arg in zip(term.data[1], args, strict=True):
-                arg = arg if is_whole else list(map(number, arg))
-                found = [so_far + factor * one for so_far, one in zip(found, arg, strict=True)]
-            found = list(map(exact, found))
-        elif kind in (IF, AND, OR):
-            yes, no = (0, 1) if kind == OR else (1, 2 if kind == IF else 0)
-            found = [row[yes] if row[0] else row[no] for row in zip(*args, strict=True)]
-        else:
-            found = list(map(_OF_WHOLE[kind] if is_whole and args[1:] else OPERATIONS[kind], *args))
-        known[term] = found
-        return found
-
-    try:
-        return None if Fault in map(type, faces) else list(zip(*map(column, parts), strict=True))
-    except Exception:
-        return None
 
 
 def die_name(term: Term) -> str:

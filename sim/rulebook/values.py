@@ -217,6 +217,8 @@ def _kept(*pairs: Any) -> tuple[Any, ...]:
 
 def _extreme(pick: Callable[..., Any]) -> Callable[..., Any]:
     def of(*values: Any) -> Any:
+        if len(values) == 2 and type(values[0]) is int is type(values[1]):
+            return pick(values)
         numbers = [number(value) for value in values if value is not None]
         if not numbers:
             raise Wrong(f"{pick.__name__} has no numbers to choose from. Give it at least one.")
