@@ -1,0 +1,32 @@
+"""A sweep's cells share their compiling, and each is still the fight that it is alone."""
+
+from sim import Scenario
+
+FIGHTERS = {
+    "plain": {"hp": 20, "weapon": "longsword"},
+    "reaper": {"hp": 20, "weapon": "scythe"},
+    "shielded": {"hp": 20, "weapon": "dagger", "shield": "heavy steel shield", "armor": "hide"},
+    "padded": {"hp": 20, "weapon": "scythe", "armor": {"bonus": 0, "points": 9}},
+    "archer": {"hp": 31, "weapon": "heavy crossbow", "dex": 16, "armor": "hide"},
+}
+VARIANTS = {
+    "plain": {},
+    "worn": {"armor_model": "protection", "wear": True, "shield_model": "deflect"},
+    "wounded": {"attack": {"bonus": "usual - 2 * (hp <= weapon.threat - 10)"}},
+    "tired": {"attack": {"bonus": "usual - (round > weapon.multiplier)"}},
+}
+
+
+def cells(variants, a, b):
+    matchups = [{"a": a, "b": b, "distance": 40}]
+    return Scenario(fighters=FIGHTERS, variants=variants, matchups=matchups)._plan(quiet=True).cells
+
+
+def test_each_cell_is_the_fight_that_it_is_alone():
+    swept = cells(VARIANTS, list(FIGHTERS), list(FIGHTERS))
+    assert len(swept) == 100
+    for cell in swept[::3]:
+        variant, a, b = cell.labels
+        # A book of its own, with a line that nothing reads, so that it remembers no other cell.
+        alone = VARIANTS[variant] | {"derived": {"unread": 1}}
+        assert cells({variant: alone}, a, b)[0].game == cell.game
