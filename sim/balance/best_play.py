@@ -96,7 +96,7 @@ def _said(solver: Solver, written: Sequence[Cell]) -> Iterator[str]:
     verdicts = counted(len(changed), "verdict") if changed else "no verdict"
     cells = counted(len(best), "cell")
     yield f"Best play changes the tactics in {moved:,} of {cells}, and {verdicts}."
-    for n in changed[:_NAMED] or [np.abs(shift.value).argmax()][: shifted.any()]:
+    for n in changed[:_NAMED] or [np.abs(shift.value).argmax()][: bool(shifted.any())]:
         start = f"It {'changes' if changed else 'matters most'} for {list(subjects)[n]}"
         one, other = (found.value[n] * 100 for found in (before, after))
         if alone:

@@ -75,8 +75,14 @@ def without(order: Option, action: str) -> Option:
 
 
 def in_force(cell: Cell, side: int, fighter: str) -> Option:
+    """Without what they have whatever their list says, if this fight has no use for it."""
     fights, one = cell.system._fights, cell.side(side).fighters[fighter]
-    return fights.priorities(one, cell.rules, cell.matchup) if fights else (ATTACK,)
+    if not (fights and (game := cell.game._in_full())):
+        return (ATTACK,)
+    bare = one.model_copy(update={"priorities": (ATTACK,)})
+    whole, anyway = (fights.priorities(own, cell.rules, cell.matchup) for own in (one, bare))
+    of_use = {ATTACK, *(action.name for kind in game.fight.kinds for action in kind.actions)}
+    return tuple(name for name in whole if name in of_use or name not in anyway)
 
 
 def choices(cell: Cell, side: int) -> list[Choice]:

@@ -207,7 +207,7 @@ def roll(name: str, dice: Term, place: Place) -> Term:
 
 def pick(selector: Term, values: Sequence[Any]) -> Term:
     if all(one == values[0] for one in values):
-        return const(values[0])
+        return const(bool(values[0]) if bool in map(type, values) else values[0])  # false, not 0
     return make(PICK, tuple(values), None, (selector,))
 
 

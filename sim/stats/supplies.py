@@ -23,7 +23,7 @@ def shares_left(cell: Cell, detail: Detail) -> dict[str, Any]:
     for supply, state, amount in _supplies(cell):
         had[supply] = had.get(supply, 0) + amount
         states.setdefault(supply, set()).add(state)
-    reached, columns = detail.waves[..., tally.REACHED].T, {}
+    reached, columns = detail.waves[..., tally.REACHED].T, dict[str, Any]()
     for supply in filter(had.__getitem__, had):
         moved = (detail.moved[state].T for state in states[supply] if state in detail.moved)
         spent = sum(map(np.abs, moved), np.zeros_like(reached)) / had[supply]

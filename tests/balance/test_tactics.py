@@ -100,6 +100,12 @@ def test_best_play_turns_a_verdict(tmp_path):
     assert "It changes for armored" in page and "--best-play" in page
 
 
+def test_best_play_says_where_it_matters_most_if_no_verdict_turns():
+    scenario = fight(["smash", "blast"], ogre={"hp": 90, "blow": 2})  # lost either way
+    said = sim.best_play(scenario, **SAMPLED)._about["best_play"]
+    assert said[0].endswith("1 of 1 cell, and no verdict.")
+
+
 def test_the_commands(tmp_path):
     (file := tmp_path / "rule.toml").write_text(fight(["flurry", "smash"], **RULE).to_toml())
 
