@@ -64,13 +64,11 @@ def read_text(path: Path) -> str:
 
 
 def decoded(content: bytes, file: str, warn: Callable[[str], None]) -> str:
-    encoding: str | None = "utf-8"
-    if not content.isascii() or b"\0" in content:  # chardet takes long to load
-        import chardet
+    import chardet
 
-        encoding = chardet.detect(
-            content, include_encodings=_UNICODE + _WINDOWS, max_bytes=limits.FILE_BYTES
-        )["encoding"]
+    encoding = chardet.detect(
+        content, include_encodings=_UNICODE + _WINDOWS, max_bytes=limits.FILE_BYTES
+    )["encoding"]
     text = content.decode(encoding or "utf-8", "replace")
     if "\0" in text:
         raise SimError(Problem("is not a text file. Save it as UTF-8 text.", file=file))

@@ -44,7 +44,7 @@ class Task(NamedTuple):
 
 
 TOGETHER = 128  # tasks that go through each stage before the next
-_SMALL = 40_000  # chances of one side, in a race that is followed together with others
+_SMALL = 40_000, 512  # chances of one side, and steps, in a race that is followed with others
 _FEW_BRANCHES = 2000  # tables of so many take about as long as the array kernel needs to start
 _DUELS_A_BRANCH = 20  # that the array kernel plays in the time of one more
 
@@ -128,7 +128,7 @@ def _small_races(tasks: Sequence[Task]) -> dict[tuple[Game, int], Race]:
         if order:
             with suppress(TooWide):
                 races[duel] = Race(order, duel[1])
-    follow(list(races.values()), _SMALL)
+    follow(list(races.values()), *_SMALL)
     return {duel: race for duel, race in races.items() if race.wounds}
 
 

@@ -106,16 +106,17 @@ class Race:
         return Tally(duels, tally.trimmed(ends), events, left, milestones, None, undrawn[::-1])
 
 
-def follow(races: Sequence[Race], most: float) -> None:
+def follow(races: Sequence[Race], most: float, most_steps: float = inf) -> None:
     """Work out both sides' wounds until each duel is surely over.
 
-    A race is left without wounds if a side would have more chances than `most`.
+    A race is left without wounds if a side would have more chances than `most`, or it more steps.
     """
     while races := [
         race
         for race in races
         if not race.wounds
-        and race.rounds * race.order.width * max(race.sides[0].width, race.sides[1].width) <= most
+        and (steps := race.rounds * race.order.width) <= most_steps
+        and steps * max(race.sides[0].width, race.sides[1].width) <= most
     ]:
         wanted = [(side, race.rounds * race.order.width) for race in races for side in race.sides]
         found = list(map(wounds.wounds_of(wanted).get, wanted))
