@@ -72,7 +72,7 @@ def compare(seed):
         for values, (_, work) in zip(many(rows, None).values, formulas, strict=True):
             for value, index in split(values):
                 for row in rows[index]:
-                    assert value == pytest.approx(work(fights[row]), abs=1e-6), seed
+                    assert abs(value - work(fights[row])) < 1e-6, seed
     return 1
 
 
