@@ -101,9 +101,10 @@ class _Fights(Turns):
     def play(self, max_rounds: int) -> None:
         self.max_rounds = max_rounds
         self.begin_wave(np.arange(self.count))
-        # A queue whose turns take many steps waits until it is longer.
-        steps, batches = np.ones(self.skipped), np.ones(self.skipped)
-        while self.lengths[which := int((self.lengths * batches / steps).argmax())]:
+        # As with ordering stock, a queue's best length is the root of its traffic times its cost.
+        costs = [[_UPKEEP, 1, self.count] for _ in self.lengths]  # its steps, visits and fights
+        urgency = np.full(self.skipped, (_UPKEEP * self.count) ** -0.5)
+        while self.lengths[which := int((self.lengths * urgency).argmax())]:
             progress.heed()
             before = self.steps
             fights = (self.queue == which).nonzero()[0]  # in order, which the cache likes
@@ -122,8 +123,9 @@ class _Fights(Turns):
                     self.lengths[answers] += len(fights)
                 else:
                     self.move_on(fights)
-            steps[which] += self.steps - before + _UPKEEP
-            batches[which] += 1
+            steps, visits, traffic = costs[which]
+            costs[which] = [steps + self.steps - before + _UPKEEP, visits + 1, traffic + len(fights)]
+            urgency[which] = (costs[which][0] / (visits + 1) * costs[which][2]) ** -0.5
         self.bound.clear()  # which would keep every column until the next collection
         score.count_fights(self, self.was_down, self.recorded)
 
