@@ -99,6 +99,21 @@ class Combatant(NamedTuple):
     def max_hp(self) -> int:
         return self.state[0].most
 
+    @property
+    def one_blow(self) -> int:
+        """The damage that puts them out from full health."""
+        return self.max_hp - (self.out_at or 0)
+
+    @property
+    def habit(self) -> Action | None:
+        """The action that they take once in every turn, if there is never anything to decide."""
+        actions = [action for action in self.actions if not action.after]
+        if len(actions) != 1 or self.can_act:
+            return None
+        (only,) = actions
+        is_open = not (only.ready or only.fits or only.prefer or only.repeats)
+        return only if only.on == ENEMY and is_open else None
+
     def rules(self, of_type: Any = Rule) -> Iterator[Any]:
         parts = (*self.swings, *self.actions, *self.rests, self.clocks, self)
         return (one for part in parts for one in part if isinstance(one, of_type))

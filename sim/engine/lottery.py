@@ -52,7 +52,11 @@ class Lottery:
         if rows is not None:
             noise = noise.astype(np.uint32)
             noise += rows << self.bits
-        slots = noise.astype(np.int64)
+        return self.at(noise, raw)
+
+    def at(self, slots: Array, raw: Callable[[int], Array]) -> Array:
+        """The values in these slots, which are counted through all the rows."""
+        slots = slots.astype(np.int64)
         drawn = self.guide.take(slots, mode="wrap")
         unsure = (drawn == self.shared).nonzero()[0]
         if len(unsure):

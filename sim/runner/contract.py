@@ -43,15 +43,20 @@ def check_contract(
         cell = distinct[place]
         narrate(cell, runner.max_rounds, runner.seed)
         for way, sampled, other in _ways(cell.game, runner):
-            (names, ours), (_, theirs) = (_counts(one, sampled, other) for one in (sampled, other))
-            kernel, found = _means(ours, sampled), _means(theirs, other)
-            gaps = np.abs(kernel - found) - _allowed(sampled, ours, other, theirs)
-            if gaps.max() > 0:
-                worst = int(gaps.argmax())
+            if worst := disagreement(sampled, other):
                 raise AssertionError(
-                    f'{study.plan.file}, {cell.labels}, "{names[worst]}" a duel: the kernel gives '
-                    f"{kernel[worst]:.5g}, but {way} {found[worst]:.5g}"
+                    f'{study.plan.file}, {cell.labels}, "{worst[0]}" a duel: the kernel gives '
+                    f"{worst[1]:.5g}, but {way} {worst[2]:.5g}"
                 )
+
+
+def disagreement(sampled: Tally, other: Tally) -> tuple[str, float, float] | None:
+    """The count that differs most beyond chance, if any does, with its mean in each."""
+    (names, ours), (_, theirs) = (_counts(one, sampled, other) for one in (sampled, other))
+    kernel, found = _means(ours, sampled), _means(theirs, other)
+    gaps = np.abs(kernel - found) - _allowed(sampled, ours, other, theirs)
+    worst = int(gaps.argmax())
+    return (names[worst], kernel[worst], found[worst]) if gaps[worst] > 0 else None
 
 
 def _ways(game: Game, runner: Runner) -> Iterator[tuple[str, Tally, Tally]]:

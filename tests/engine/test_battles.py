@@ -15,6 +15,7 @@ from sim.engine.play import real
 from sim.engine.tally import DEAD, DEALT, DOWN, HP_LEFT, TAKEN
 from sim.errors import SimError
 from sim.rules import check_contract
+from sim.runner.contract import disagreement
 from sim.runner.runner import Runner
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has no effect")
@@ -37,12 +38,15 @@ def game(*texts, **top):
     return scenario(*texts, **top)._plan().cells[0].game
 
 
-def both_ways(*texts, rounds=12, **top):
-    """The tally of a fight without chance, which the kernel and real dice must agree on."""
+def both_ways(*texts, rounds=12, is_plain=False, **top):
+    """The tally of a fight without chance, which the kernels and real dice must agree on."""
     one = game(*texts, **top)
-    sampled = ArrayKernel(one.fight, rounds, 1).sample((0,), 1, 0)
-    played = real.play(one.fight, rounds, 1)
-    np.testing.assert_equal(counts(sampled), counts(played))
+    kernel, played = ArrayKernel(one.fight, rounds, 1), real.play(one.fight, rounds, 1)
+    assert kernel.blows or not is_plain
+    for blows in {kernel.blows, None}:
+        kernel.blows = blows
+        sampled = kernel.sample((0,), 1, 0)
+        np.testing.assert_equal(counts(sampled), counts(played))
     return sampled
 
 
@@ -431,10 +435,11 @@ def sides(a, b, ours="engaged", theirs="engaged", **matchup):
     return {"groups": groups, "matchups": [{"a": "us", "b": "them", **matchup}]}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(14))
 def test_plain_fights_without_chance_go_alike_blow_for_blow(seed):
     dice = random.Random(seed)
-    pick, size = dice.choice, dice.choice([2, 5, 11, 16])
+    pick, size = dice.choice, [2, 5, 11, 13, 16, 17, 33, 64][seed % 8]
+    kinds = min(size, 11)
     unit, split = pick([1, 1, 14, 100]), pick(range(1, size))
     fighters = {
         f"number {speed}": {
@@ -443,15 +448,19 @@ def test_plain_fights_without_chance_go_alike_blow_for_blow(seed):
             "hide": pick([0, 0, 1]),
             "weapon": [{"dice": pick(range(10)) * unit} for _ in range(pick([1, 1, 1, 3]))],
         }
-        for speed in dice.sample(range(size), size)
+        for speed in dice.sample(range(kinds), kinds)
     }
+    names = [*fighters, *dice.choices([*fighters], k=size - kinds)]
     rules = f"""
         fight = {{ initiative = "speed", out = "hp <= {pick([0, 2, -3])}", dead = "hp <= -5" }}
-        attack.damage = "max(weapon.dice - target.hide, 0)"
+        attack.damage = "max(weapon.dice - target.hide, 0) + target.unready"
+        state.unready = {pick(["true", "false"])}
+        turn.me.unready = "false"
         """
     ways, first = (pick(["focus", "weakest"]) for _ in "ab"), pick([{}, {}, {"first": "b"}])
-    top = sides([*fighters][:split], [*fighters][split:], *ways, **first) | {"fighters": fighters}
-    both_ways(PLAIN, rules, rounds=pick([1, 12, 12]), **top)
+    first = first if size == kinds else {"first": pick("ab")}  # else they would draw lots
+    top = sides(names[:split], names[split:], *ways, **first) | {"fighters": fighters}
+    both_ways(PLAIN, rules, rounds=pick([1, 12, 12]), is_plain=True, **top)
 
 
 @pytest.mark.parametrize(
@@ -467,6 +476,21 @@ def test_plain_fights_agree_with_real_dice(top):
     check_contract(scenario(PLAIN, MELEE, **top), duels=240)
 
 
+@pytest.mark.parametrize(
+    ("system", "a", "b"),
+    [
+        ("d20", "fighter 6, 2 rogue 3", "ogre, 14 goblin"),  # flat-footed, with sneak attacks
+        ("5e", "2 ogre, 3 guard", "30 goblin, bandit"),
+    ],
+)
+def test_plain_fights_in_step_agree_with_the_general_kernel(system, a, b):
+    one = sim.Scenario(system=system, matchups=[{"a": a, "b": b}])._plan().cells[0].game
+    kernel = ArrayKernel(one.fight, 12, 1)
+    assert kernel.blows
+    in_step, kernel.blows = kernel.sample((0,), 30_000), None
+    assert not disagreement(in_step, kernel.sample((1,), 8_000))
+
+
 POSTS = """
 attack.damage = "weapon.dice"
 [fighters]
@@ -475,7 +499,7 @@ post = { hp = 2, weapon = { dice = 0 } }
 """
 
 
-@pytest.mark.parametrize("posts", [7, 15, 20])
+@pytest.mark.parametrize("posts", [7, 15, 20, 63, 70])
 def test_a_target_is_picked_evenly_and_kept_from_turn_to_turn(posts):
     one = game(PLAIN, POSTS, **sides(["hero"], {"post": posts}))
     kernel = ArrayKernel(one.fight, 2, 1)

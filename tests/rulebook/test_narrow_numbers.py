@@ -7,7 +7,6 @@ from fractions import Fraction
 from types import SimpleNamespace
 
 import numpy as np
-import pytest
 
 from sim.engine.arrays.values import split
 from sim.engine.rule import Fact

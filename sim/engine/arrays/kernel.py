@@ -15,19 +15,22 @@ from sim import progress
 from sim.engine import fight, tally
 from sim.engine.arrays import score
 from sim.engine.arrays.aiming import PRESENT
+from sim.engine.arrays.blows import blows_of
 from sim.engine.arrays.crowd import Troop
 from sim.engine.arrays.field import DICE
 from sim.engine.arrays.initiative import roll_initiative
+from sim.engine.arrays.plain import PlainFights
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.turns import Turns
 from sim.engine.arrays.values import those
 from sim.engine.chunks import share_of, stream
-from sim.engine.fight import ENDS, ENEMY, STARTS, Action, Combatant, Fight, members_of
+from sim.engine.fight import ENDS, STARTS, Fight, members_of
 from sim.engine.game import A, B
 from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING, WAITING
 from sim.engine.tally import BATCHES, Array, Tally
 
 _ROWS = 1 << 19  # in a block of fights: memory is flat past this
+_PLAIN_ROWS = 800_000
 _UPKEEP = 4  # steps that take as long as a turn in which nothing happens
 
 
@@ -36,6 +39,7 @@ class ArrayKernel:
         """`weight` is that with which its run was cut into chunks."""
         self.fight, self.max_rounds, self.weight = fight, max_rounds, weight
         self.tables: dict[Any, Any] = {}
+        self.blows = blows_of(fight)
 
     def sample(self, seed: Sequence[int], fights: int, chunk: int = 0) -> Tally:
         """Play one of the chunks of a run of `fights`."""
@@ -44,10 +48,15 @@ class ArrayKernel:
             Pools(stream(seed, chunk), self.tables),
         )
         left = share_of(fights, chunk, self.weight)
-        most = min(_ROWS >> len(members_of(self.fight.groups)).bit_length(), 1 << 14)
+        blows = self.blows
+        size = len(members_of(self.fight.groups))
+        most = _PLAIN_ROWS // max(size, 10) if blows else min(_ROWS >> size.bit_length(), 1 << 14)
         each = -(-left // (-(-left // most) * BATCHES)) * BATCHES if left else 0
         for done in range(0, left, each or 1):
-            _Fights(self.fight, min(each, left - done), pools, counts).play(self.max_rounds)
+            if blows:
+                PlainFights(blows, min(each, left - done), pools.raw, counts).play(self.max_rounds)
+            else:
+                _Fights(self.fight, min(each, left - done), pools, counts).play(self.max_rounds)
         return counts.trimmed()
 
 
@@ -88,7 +97,7 @@ class _Fights(Turns):
         self.queue_of = np.tile(queue, self.count)
         self.queue = np.full(self.count, self.skipped, queue.dtype)  # of each fight
         self.lengths = np.zeros(self.skipped, np.int64)
-        self.habits = [None if self.fight.together else _habit(one.own) for one in self.troops]
+        self.habits = [None if self.fight.together else one.own.habit for one in self.troops]
         self.ticking = np.zeros(self.count, np.int64)  # whose turn the clocks are counting
         self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
 
@@ -124,7 +133,11 @@ class _Fights(Turns):
                 else:
                     self.move_on(fights)
             steps, visits, traffic = costs[which]
-            costs[which] = [steps + self.steps - before + _UPKEEP, visits + 1, traffic + len(fights)]
+            costs[which] = [
+                steps + self.steps - before + _UPKEEP,
+                visits + 1,
+                traffic + len(fights),
+            ]
             urgency[which] = (costs[which][0] / (visits + 1) * costs[which][2]) ** -0.5
         self.bound.clear()  # which would keep every column until the next collection
         score.count_fights(self, self.was_down, self.recorded)
@@ -363,13 +376,3 @@ class _Fights(Turns):
                     self.do(rule, rows, rows, {})
                     self.judge_again(rows)
         self.resting = False
-
-
-def _habit(own: Combatant) -> Action | None:
-    """The action that they take once in every turn, if there is never anything to decide."""
-    actions = [action for action in own.actions if not action.after]
-    if len(actions) != 1 or own.can_act:
-        return None
-    (first,) = actions
-    is_open = first.on == ENEMY and not (first.ready or first.fits or first.prefer or first.repeats)
-    return first if is_open else None

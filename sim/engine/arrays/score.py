@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from sim.engine import tally
 from sim.engine.arrays.field import ASIDE, ATTACKS, DICE, GAINED, ONE_BLOW, Field
+from sim.engine.arrays.values import BYTE, INT, SHORT
+from sim.engine.fight import Fight, members_of
 from sim.engine.game import A, B
 from sim.engine.rule import DEAD, FLED
-from sim.engine.tally import BATCHES, Array
+from sim.engine.tally import BATCHES, Array, Tally
 
+_ROW = 16 * BATCHES  # NumPy adds long rows quickest
 _COLUMNS = {ATTACKS: 0, ONE_BLOW: tally.ONE_BLOW, ASIDE: tally.ASIDE}
 
 
@@ -85,53 +90,73 @@ def _count_ledger(field: Field) -> None:
                 members[..., tally.HEALING] += sums[:, : field.size]
 
 
-def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
-    """`recorded` is the last round of each whose hit points are counted already."""
-    counts, detail, fights = field.counts, field.detail, np.arange(field.count)
+def by_batch(values: Array) -> Array:
+    """[batch, ...]: sums over the last axis, which is the fight."""
+    whole, sums = values.shape[-1] // _ROW * _ROW, np.zeros((*values.shape[:-1], _ROW))
+    wide = values.dtype if values.itemsize == 8 else np.int32
+    sums += (
+        values[..., :whole]
+        .reshape(*values.shape[:-1], whole // _ROW, _ROW)
+        .sum(axis=-2, dtype=wide)
+    )
+    sums[..., : values.shape[-1] - whole] += values[..., whole:]
+    return sums.reshape(*values.shape[:-1], -1, BATCHES).sum(axis=-2).T
 
-    def by_batch(values: Array) -> Array:
-        whole = len(values) // BATCHES * BATCHES
-        sums = values[:whole].reshape(-1, BATCHES, *values.shape[1:]).sum(axis=0, dtype=float)
-        sums[: len(values) - whole] += values[whole:]
-        return sums
 
-    for name in field.fight.conditions:
-        rows = np.asarray(field.state[name], bool).nonzero()[0]
-        field.ledger.add((tally.of_condition(name), tally.UNDER), rows, field.turns[rows])
-    _count_ledger(field)
-    status, down, hp = (own.reshape(-1, field.width) for own in (field.status, was_down, field.hp))
-    left, dead, each = _left(field, fights), status == DEAD, by_batch(np.ones(field.count))
+def count_ends(
+    counts: Tally, fight: Fight, status: Array, down: Array, hp: Array, rounds: Array
+) -> tuple[Array, Array]:
+    """These are [member, fight]. Returns, by side, whether it has lost and its hit points."""
+    detail = counts.detail
+    assert detail
+    split = len(fight.groups[A].members)
+
+    def by_side(values: Array, dtype: Any = SHORT) -> Array:
+        return np.array([own.sum(axis=0, dtype=dtype) for own in (values[:split], values[split:])])
+
+    are_in, dead, each = _are_in(status), status == DEAD, by_batch(np.ones(len(rounds), bool))
+    left, max_hp = hp * are_in, [fight.kinds[one.kind].max_hp for one in members_of(fight.groups)]
     for measure, sums in {
         tally.DOWN: by_batch(down),
         tally.DEAD: by_batch(dead),
         tally.HP_LEFT: by_batch(left),
-        tally.TAKEN: each[:, None] * field.max_hp - by_batch(hp),
+        tally.TAKEN: each[:, None] * max_hp - by_batch(hp),
         tally.FLED: by_batch(status == FLED),
     }.items():
-        detail.members[..., measure] += sums[:, : field.size]
+        detail.members[..., measure] += sums
     detail.fights += each
-    rounds = np.maximum(field.rounds, 1)
     counts.events[:, tally.ROUNDS] += by_batch(rounds)
 
-    health, killed = _by_side(field, left), _by_side(field, dead).astype(int)
-    lost = _by_side(field, _are_in(status)) == 0
-    ends = np.where(lost[A] & lost[B], tally.BOTH_FALL, tally.STALEMATE)
-    for side, fallen in enumerate(_by_side(field, down).astype(int)):
+    health, killed, lost = by_side(left, hp.dtype), by_side(dead), ~by_side(are_in, bool)
+    ends = (tally.STALEMATE - (lost[A] & lost[B]).view(BYTE)).astype(INT)
+    for side, fallen in enumerate(by_side(down)):
         for spread, many in ((detail.down, fallen), (detail.dead, killed[side])):
             spread[side] += np.bincount(many, minlength=spread.shape[1])
-        won = lost[1 - side] & ~lost[side]
-        ends = np.where(won, 2 * side + (killed[1 - side] == len(field.sides[1 - side])), ends)
-        counts.health_left[side] += health[side] @ won
-    longest = counts.ends.shape[1]
-    counts.ends += np.bincount(ends * longest + rounds - 1, minlength=counts.ends.size).reshape(
-        -1, longest
-    )
+        won, foes = lost[1 - side] & ~lost[side], (len(status) - split, split)[side]
+        ends += won * (2 * side - tally.STALEMATE + (killed[1 - side] == foes).view(BYTE))
+        counts.health_left[side] += (health[side] * won).sum(dtype=float)
+    keys = ends * counts.ends.shape[1] + rounds - 1
+    counts.ends += np.bincount(keys, minlength=counts.ends.size).reshape(counts.ends.shape)
+    return lost, health
 
+
+def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
+    """`recorded` is the last round of each whose hit points are counted already."""
+    counts, detail, fights = field.counts, field.detail, np.arange(field.count)
+    for name in field.fight.conditions:
+        rows = np.asarray(field.state[name], bool).nonzero()[0]
+        field.ledger.add((tally.of_condition(name), tally.UNDER), rows, field.turns[rows])
+    _count_ledger(field)
+    status, down, hp = (
+        own.reshape(-1, field.width).T[: field.size].copy()
+        for own in (field.status, was_down, field.hp)
+    )
+    lost, health = count_ends(counts, field.fight, status, down, hp, np.maximum(field.rounds, 1))
     _add_by_wave(field, fights, tally.LOST, lost[A])
     _add_by_wave(field, fights, tally.LEFT, health[A])
-    final = np.zeros((BATCHES, 2, longest + 2))
+    final = np.zeros((BATCHES, 2, counts.ends.shape[1] + 2))
     _add_by_round(field, final, fights, recorded + 1, health)
     detail.health += final.cumsum(axis=2)[..., :-1]
-    detail.health[..., 0] += each[:, None] * _by_side(field, field.max_hp[None]).T
+    detail.health[..., 0] += by_batch(fights >= 0)[:, None] * _by_side(field, field.max_hp[None]).T
     for name, reached in field.reached.items():
         counts.milestones[name] += (np.count_nonzero(reached), reached.sum())

@@ -37,7 +37,7 @@ class Turns(Settling):
         self.lists = [_listed(troop) for troop in self.troops]
         after_attacks = fight.MY_ATTACK, fight.ATTACKED, fight.ALLY_ATTACKED
         self.attacks_are_answered = any(self.answering[event] for event in after_attacks)
-        self.one_blow = self.max_hp - np.array([own.out_at or 0 for own in kinds])[self.kind]
+        self.one_blow = np.array([own.one_blow for own in kinds])[self.kind]
         self.frailest = [self.one_blow[members].min() for members in self.sides]
 
     def going_on(self, troop: Troop, me: Array, action: Action | None = None) -> Array:
