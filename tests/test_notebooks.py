@@ -24,7 +24,7 @@ def test_notebook(file, tmp_path):
     notebook = nbformat.read(file, as_version=4)
     for cell in notebook.cells:
         cell.source = cell.source.replace(CROWD, CROWD + SMALLER)
-        cell.source = cell.source.replace("rate(creatures", 'rate(["ogre"]')
+        cell.source = cell.source.replace("rate(creatures", 'rate(["ogre", "shadow"]')
     if "explorer" in file.stem:
         notebook.cells.append(nbformat.v4.new_code_cell(TURN_A_KNOB))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
