@@ -104,15 +104,15 @@ class Combatant(NamedTuple):
         """The damage that puts them out from full health."""
         return self.max_hp - (self.out_at or 0)
 
-    @property
-    def habit(self) -> Action | None:
-        """The action that they take once in every turn, if there is never anything to decide."""
+    def habit(self, count: Any) -> Action | None:
+        """What they do, once, with a turn of so many actions, if there is nothing to decide."""
         actions = [action for action in self.actions if not action.after]
         if len(actions) != 1 or self.can_act:
             return None
         (only,) = actions
-        is_open = not (only.ready or only.fits or only.prefer or only.repeats)
-        return only if only.on == ENEMY and is_open else None
+        is_once = count >= max(only.takes, 1) and not (only.repeats and count >= 2 * only.takes)
+        is_open = only.on == ENEMY and not (only.ready or only.fits or only.prefer)
+        return only if is_once and is_open else None
 
     def rules(self, of_type: Any = Rule) -> Iterator[Any]:
         parts = (*self.swings, *self.actions, *self.rests, self.clocks, self)

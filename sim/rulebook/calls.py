@@ -30,7 +30,8 @@ class Call:
         self, slot: int, work: Any, args: Sequence[Call], span: Span | None, dtype: Any
     ) -> None:
         self.slot, self.work, self.args, self.dtype = slot, work, args, dtype
-        self.low, self.high = span or (None, None)
+        self.low: Any = span and span[0]
+        self.high: Any = span and span[1]
         self.is_exact = True  # else its arrays may be of a narrower type
         self.ways = False
 

@@ -31,13 +31,14 @@ from sim.engine.arrays.values import (
 from sim.engine.rule import Fact
 from sim.rulebook import operations, terms
 from sim.rulebook.calls import Call, Calls, Run, Span, follow
-from sim.rulebook.odds import odds
+from sim.rulebook.odds import TOO_MANY, odds
 from sim.rulebook.operations import COMPARISONS, faulty, one, slowly, where
 from sim.rulebook.terms import AND, CONST, FACT, IF, OR, PICK, REPEAT, ROLL, SUM, Term, call, const
 from sim.rulebook.throwing import value
 
 _COMBINE = {SUM: np.add, "max": np.maximum, "min": np.minimum}
 _WHOLE = {"*": np.multiply, "//": np.floor_divide, "%": np.remainder}
+_PASSES = 10 * limits.REPEATS
 _NOTHING = np.zeros((), INT)
 
 
@@ -50,6 +51,7 @@ class Flattening(Calls):
         self.owners = {"me": self.me, "target": self.target}
         self.readers: dict[int, Fact | str] = {}  # the slots for what reads a fact or an owner
         self.facts: dict[Fact, Call] = {}
+        self.passes = 1  # that the repeats under way make at the least
         self.done: dict[tuple[Term, bool], Call] = {}
 
     def of(self, term: Term, as_test: bool = False) -> Call:
@@ -193,9 +195,11 @@ class Flattening(Calls):
                 self.of(arg)
         # Its own dice are rolled afresh each time, whoever else reads them.
         before, first = (self.done, self.made, self.facts, self.owners), len(self.start)
-        self.done, self.made, self.facts, self.owners = (dict(kept) for kept in before)  # type: ignore[assignment, arg-type]
+        self.done, self.made, self.facts, self.owners = (dict(kept) for kept in before)  # type: ignore[assignment]
         self.done = {key: found for key, found in self.done.items() if not key[0].rolls & own}
-        each = self.of(body)
+        outer, self.passes = self.passes, self.passes * max(times.low or 0, 1)
+        each = self.of(body if self.passes <= _PASSES else terms.fault(TOO_MANY, term.place))
+        self.passes = outer
         listing, inner = self.listing([each], first), self.all[first:]
         self.done, self.made, self.facts, self.owners = before
         needed = [each, *(arg for part in inner for arg in part.args)]

@@ -71,7 +71,11 @@ FAULTS = {
         "damage",
         "inside one another",
     ),
-    "many ways": (attack("repeat(100, repeat(100, d100))"), "damage", "Roll fewer or smaller"),
+    "many ways": (
+        attack("repeat(99, repeat(99, repeat(9, d100)))"),
+        "damage",
+        "Roll fewer or smaller",
+    ),
     "attacks": ({"turn": {"attacks": 10**6}} | attack(), "attacks", "limit of 100. Make fewer"),
     "routine": ({"turn": {"routine": "weapon"}} | attack(), "routine", "must be a list of"),
     "follow up": (attack(follow_up="[weapon]"), "follow_up", "must be one of the fighter's"),

@@ -613,3 +613,21 @@ def test_damage_per_attack_leaves_out_what_no_attack_deals(exact, b):
     }
     row = sim.run(keys, exact=exact, duels=64).summary.iloc[0]
     assert (row.damage_per_attack_a, row.damage_per_round_a) == approx((2, 7))
+
+
+def test_an_action_before_the_fight_may_fall_on_an_enemy():
+    found = play("""
+        [rulebook.actions]
+        ambush = { after = "start", listed = "role == 'hero'", target.damage = 7 }
+        """)
+    assert found["foe"]["taken"] == 7
+
+
+def test_a_tie_goes_by_lot_after_an_action_before_the_fight():
+    book = {
+        "attack": {"damage": "9"},
+        "actions": {"trap": {"after": "start", "listed": True, "target": {"damage": "d3"}}},
+    }
+    fight = {"fighters": {"post": {"hp": 9}}, "matchups": [{"a": "post", "b": "post"}]}
+    row = sim.run(sim.Scenario(system=book, **fight), exact=True).summary.iloc[0]
+    assert (row.win_a, row.win_b) == approx((0.5, 0.5))

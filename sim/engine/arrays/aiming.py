@@ -77,11 +77,7 @@ class Aiming(Field):
         ranks = action.on == ENEMY and not (further or action.any_rank)
         open_ = self._open(rows, ranks, DOWN * (action.fallen and action.on != ENEMY))
         liking = None
-        pairs = (
-            (me[None].repeat(len(rows), 0).ravel(), rows.ravel())
-            if action.fits or action.prefer
-            else ()
-        )
+        pairs = me[None].repeat(len(rows), 0).ravel(), rows.ravel()
         if action.fits and len(index := open_.ravel().nonzero()[0]):
             open_.ravel()[index] = self.ask(action.fits, pairs[0][index], pairs[1][index], scene)
         if action.prefer and len(members) > 1 and len(index := open_.ravel().nonzero()[0]):

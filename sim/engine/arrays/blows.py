@@ -8,6 +8,7 @@ flat-footed.
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -42,7 +43,8 @@ class Sort(NamedTuple):
     is_one_blow: bool = False
 
 
-class _Wounded(NamedTuple):
+@dataclass
+class _Wounded:
     """Columns in which a row is the hit points of a fighter of one kind."""
 
     kind: int
@@ -73,7 +75,7 @@ def _after_turn(own: Combatant, guise: Guise) -> Guise:
     _need(not own.turn.wounds and all(fact.owner == ME for fact in own.turn.reads))
     (result, *others), dice = _odds(own.turn, guise, {})
     _need(not (others or dice))
-    _need(not own.habit or result.values[0] >= max(own.habit.takes, 1))
+    _need(not own.actions or own.actions == (own.habit(result.values[0]),))
     _need(all(one.owner == ME and one.name in guise and not one.adds for one in result.changes))
     return guise | {change.name: change.amount for change in result.changes}
 
@@ -85,7 +87,7 @@ def _routine(own: Combatant) -> list[Rule]:
     if not own.actions:
         return []
     action = own.actions[0]
-    _need(own.actions == (own.habit,) and action.single and not action.begin)
+    _need(action.single and not action.begin)
     _need(action.effect.certain)
     swings = [own.swings[action.first + at] for at in action.effect.certain[0]]  # type: ignore[index]
     _need(all(one.targets == 1 and not (one.before or one.rule.writes) for one in swings))

@@ -97,7 +97,6 @@ class _Fights(Turns):
         self.queue_of = np.tile(queue, self.count)
         self.queue = np.full(self.count, self.skipped, queue.dtype)  # of each fight
         self.lengths = np.zeros(self.skipped, np.int64)
-        self.habits = [None if self.fight.together else one.own.habit for one in self.troops]
         self.ticking = np.zeros(self.count, np.int64)  # whose turn the clocks are counting
         self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
 
@@ -285,8 +284,8 @@ class _Fights(Turns):
         target = self.picked(troop, me)
         scene: dict[Any, Any] = {}
         (count,) = self.do(troop.own.turn, me, target, scene)
-        habit = None if self.settle() else self.habits[troop.number]
-        if habit and not np.ndim(count) and count >= max(habit.takes, 1):
+        is_simple = not (self.settle() or self.fight.together or getattr(count, "ndim", 0))
+        if is_simple and (habit := troop.own.habit(count)):
             self.begin(troop, habit, me, target, scene)
         else:
             scene[PRESENT] = np.full(self.count, self.nobody)

@@ -275,7 +275,7 @@ class Turns(Settling):
             if action.after != event:
                 continue
             if is_stale:
-                me, *parties = those(self.going_on(troop, me, action), me, *parties)  # type: ignore[assignment]
+                me, *parties = those(self.going_on(troop, me, action), me, *parties)
             if not len(me):
                 break
             scene, given, is_stale = dict(trigger), None, False
@@ -292,7 +292,7 @@ class Turns(Settling):
                 if not (is_stale := action.takes == 0):
                     waiting = np.ones(len(me), bool)
                     waiting[index] = False
-                    me, *parties = those(waiting, me, *parties)  # type: ignore[assignment]
+                    me, *parties = those(waiting, me, *parties)
         return joined(stopping)
 
 

@@ -246,6 +246,8 @@ class _Field(Field):
         return values
 
     def rank(self, places: Sequence[Place]) -> Order:
+        if self.moved:  # a tie goes by lot, even where initiative rolls nothing
+            raise _Pause
         rolls = {}
         for who, turn in places:
             self[NUMBER] = turn + 1
