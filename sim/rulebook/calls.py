@@ -170,6 +170,8 @@ class Calls:
                 return yes
             if yes.dtype is BOOL and no.dtype is BOOL and yes.is_known and no.is_known:
                 return test if yes.low else self.negated(test)
+            if yes.ways and yes.args[2] is no and no.dtype is not BOOL and not yes.args[0].loose:
+                return self.either(self.either(test, yes.args[0], self.false), yes.args[1], no)
         if (key := (test, yes, no)) in self.made:
             return self.made[key]
         if test.loose or yes.loose or no.loose:

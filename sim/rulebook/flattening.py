@@ -30,7 +30,7 @@ from sim.engine.arrays.values import (
 )
 from sim.engine.rule import Fact
 from sim.rulebook import operations, terms
-from sim.rulebook.calls import Call, Calls, Run, Span, follow
+from sim.rulebook.calls import Call, Calls, Run, Span, Work, follow
 from sim.rulebook.odds import TOO_MANY, odds
 from sim.rulebook.operations import COMPARISONS, faulty, one, slowly, where
 from sim.rulebook.terms import AND, CONST, FACT, IF, OR, PICK, REPEAT, ROLL, SUM, Term, call, const
@@ -111,13 +111,16 @@ class Flattening(Calls):
     def fact(self, fact: Fact) -> Call:
         if fact not in self.facts:
             if fact.owner not in self.owners:
-                self.owners[fact.owner] = self.about(
-                    operator.call, (self.reader(fact.owner), self.me, self.target), None, None
-                )
+                find = self.reader(fact.owner)
+                self.owners[fact.owner] = self.new(self.finder(find.slot), (self.run, self.nothing))
             dtype = self.types[fact]
             args = self.reader(fact), self.owners[fact.owner]
             self.facts[fact] = self.new(operator.call, args, dtype and _HOLDS[dtype.char], dtype)
         return self.facts[fact]
+
+    def finder(self, slot: int) -> Work:
+        me, target = self.me.slot, self.target.slot
+        return lambda run, _: run[slot](run[me], run[target])
 
     def reader(self, name: Fact | str) -> Call:
         self.readers[len(self.start)] = name
@@ -140,11 +143,13 @@ class Flattening(Calls):
                 if (size := abs(factor)) != 1:
                     ends = size * own.low, size * own.high
                     own = self.reckoned(np.multiply, own, self.known(size), ends)
+                if own is self.false:
+                    continue
                 if factor < 0:
                     ends = found.low - own.high, found.high - own.low
                     found = self.reckoned(np.subtract, found, own, ends)
-                elif found is self.false or own is self.false:
-                    found = own if found is self.false else found
+                elif found is self.false:
+                    found = own
                 else:
                     ends = found.low + own.low, found.high + own.high
                     found = self.reckoned(np.add, own, found, ends)

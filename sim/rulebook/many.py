@@ -78,10 +78,16 @@ class _Listed:
                 found[0] = _sound(found[0], np.True_)
                 found[1] = found[1].numbers if type(found[1]) is Mixed else found[1]
                 found[2:] = [_sound(own, found[0]) for own in found[2:]]
-            written = [None if found[at] is run[old] else found[at] for at, old in writes]
+            written = [None if _is_alike(found[at], run[old]) else found[at] for at, old in writes]
             return Results(found[0], found[2:values], found[values:wounds], written, found[1])
 
         return many
+
+
+def _is_alike(new: Any, old: Any) -> bool:
+    if new is old or type(new) is not np.ndarray or type(old) is not np.ndarray:
+        return new is old
+    return new.dtype is old.dtype and new.tobytes() == old.tobytes()
 
 
 def _throws(guard: Term, roots: Sequence[Term], only: int = -1) -> list[tuple[Term, Term]]:

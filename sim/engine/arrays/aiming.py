@@ -59,9 +59,15 @@ class Aiming(Field):
         open_ = self.status[rows] <= operand(worst, "i1")
         return open_ > self.behind[rows] if ranks and self.has_ranks else open_
 
+    def present(self, me: Array, target: Any, scene: Scene) -> None:
+        scene[PRESENT] = np.full(self.count, self.nobody)
+        scene[PRESENT][me >> self.shift] = target
+
     def present_target(self, troop: Troop, me: Array, scene: Scene) -> Array:
         if PRESENT not in scene:
-            scene[PRESENT] = np.full(self.count, self.nobody)
+            if troop.targeting == fight.ENGAGED and not self.has_ranks:
+                return self.picked(troop, me)
+            self.present(me, self.nobody, scene)
         fights = me >> self.shift
         target = scene[PRESENT][fights]
         if len(index := self.status[target].nonzero()[0]):

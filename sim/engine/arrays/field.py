@@ -92,6 +92,8 @@ class Field(Crowd):
         self.safe_above = None if None in safe else operand(max(filter(None, safe), default=0))
         self.unjudged: list[Array] = []
         self.unheld: list[Array] = []  # their own conditions
+        self.hindering: set[str] = set()
+        self.unasked: list[Array] = []  # whether they can act
         self.shaken: list[Array] = []  # those of everyone in their fights
         self.brief: list[tuple[str, Array]] = []
         self.burdens: list[Array | None] = []  # for each clock, then for lapses
@@ -284,14 +286,16 @@ class Field(Crowd):
     def touched(self, name: str, rows: Array) -> None:
         if name in self.judged:
             self.unjudged.append(rows)
+        if name in self.hindering:
+            self.unasked.append(rows)
         self.loosened(name, rows)
         self.changes += 1
 
     def loosened(self, name: str, rows: Array) -> None:
         if name in self.holding_others:
             self.shaken.append(rows)
-        elif name in self.holding and len(rows := rows[self.burdens[-1][rows] > 0]):  # type: ignore[index]
-            self.unheld.append(rows)
+        elif name in self.holding and len(index := self.burdens[-1][rows].nonzero()[0]):  # type: ignore[index]
+            self.unheld.append(rows[index])
 
     # Counting
 

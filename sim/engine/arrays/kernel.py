@@ -7,6 +7,7 @@ of the round's end, and the longest queue is played next.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ import numpy as np
 from sim import progress
 from sim.engine import fight, tally
 from sim.engine.arrays import score
-from sim.engine.arrays.aiming import PRESENT
 from sim.engine.arrays.blows import blows_of
 from sim.engine.arrays.crowd import Troop
 from sim.engine.arrays.field import DICE
@@ -109,9 +109,9 @@ class _Fights(Turns):
     def play(self, max_rounds: int) -> None:
         self.max_rounds = max_rounds
         self.begin_wave(np.arange(self.count))
-        # As with ordering stock, a queue's best length is the root of its traffic times its cost.
-        costs = [[_UPKEEP, 1, self.count] for _ in self.lengths]  # its steps, visits and fights
-        urgency = np.full(self.skipped, (_UPKEEP * self.count) ** -0.5)
+        # A queue waits until it is longer if its turns take many steps, or if it fills quickly.
+        steps, visits, traffic = ([start] * self.skipped for start in (_UPKEEP, 1, self.count))
+        urgency = np.full(self.skipped, 1 / _UPKEEP / sqrt(self.count))
         while self.lengths[which := int((self.lengths * urgency).argmax())]:
             progress.heed()
             before = self.steps
@@ -131,13 +131,10 @@ class _Fights(Turns):
                     self.lengths[answers] += len(fights)
                 else:
                     self.move_on(fights)
-            steps, visits, traffic = costs[which]
-            costs[which] = [
-                steps + self.steps - before + _UPKEEP,
-                visits + 1,
-                traffic + len(fights),
-            ]
-            urgency[which] = (costs[which][0] / (visits + 1) * costs[which][2]) ** -0.5
+            steps[which] += self.steps - before + _UPKEEP
+            visits[which] += 1
+            traffic[which] += len(fights)
+            urgency[which] = visits[which] / steps[which] / sqrt(traffic[which])
         self.bound.clear()  # which would keep every column until the next collection
         score.count_fights(self, self.was_down, self.recorded)
 
@@ -240,7 +237,8 @@ class _Fights(Turns):
     def take_place(self, queue: int, me: Array, fights: Array) -> None:
         troop = self.troops[queue] if queue < self.fallen else None  # else they are of any kind
         if self.fight.conditions:
-            self.turns[me] += self.status[me] <= DOWN
+            there = me if troop and not self.fight.together else me[self.status[me] <= DOWN]
+            self.turns[there] += 1
         if self.timed:
             self.acting[me] = True
             self.tick(me, STARTS)
@@ -265,14 +263,14 @@ class _Fights(Turns):
         return me[((self.status[me] == STANDING) | self.free[me]) & ~self.over[me >> self.shift]]
 
     def tick(self, me: Array, when: int) -> None:
-        if (burden := self.burdens[when]) is not None and len(rows := me[burden[me] > 0]):
+        if (burden := self.burdens[when]) is not None and len(rows := me[burden[me].nonzero()[0]]):
             rows = rows[~self.over[rows >> self.shift]]
             for rule, index in self.by_rule(when, rows):
                 self.do(rule, own := rows[index], own, {})
         if self.burdens[when + 1] is not None:
             fights = me >> self.shift
-            self.ticking[fights] = me
-            rows = self.burdened(when + 1, fights[~self.over[fights]])
+            if len(rows := self.burdened(when + 1, fights)):
+                self.ticking[fights], rows = me, rows[~self.over[rows >> self.shift]]
             for rule, index in self.by_rule(when + 1, rows):
                 self.do(rule, own := rows[index], self.ticking[own >> self.shift], {})
         self.crowded = True
@@ -288,8 +286,8 @@ class _Fights(Turns):
         if is_simple and (habit := troop.own.habit(count)):
             self.begin(troop, habit, me, target, scene)
         else:
-            scene[PRESENT] = np.full(self.count, self.nobody)
-            scene[PRESENT][me >> self.shift] = target
+            if troop.targeting != fight.ENGAGED or self.has_ranks:  # else they keep to one anyway
+                self.present(me, target, scene)
             self.choose(troop, me, count, scene)
         if troop.own.turn_end and len(me := self.still_up(me)):
             self.do(troop.own.turn_end, me, me, {})

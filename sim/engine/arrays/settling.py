@@ -105,11 +105,12 @@ class Settling(Aiming):
 
     def lapse(self) -> bool:
         lots, self.unheld = self.unheld, []
+        is_mixed = len(lots) > 1 or self.shaken or self.crowded
         if self.shaken:
             lots.append(self.burdened(-1, joined(self.shaken) >> self.shift))
             self.shaken = []
         if len(rows := joined(lots)):
-            rows = self.once(rows)
+            rows = self.once(rows) if is_mixed else rows
             rows = those(~self.decided(rows >> self.shift), rows)[0]
         self.crowded, before = True, self.changes
         for rule, index in self.by_rule("lapse", rows):
@@ -120,7 +121,8 @@ class Settling(Aiming):
         """Whoever in these fights has a condition for that clock to count, or with -1 to lapse."""
         if (burden := self.burdens[which]) is None:
             return fights[:0]
-        at = burden.reshape(-1, self.width).take(fights, 0).astype(bool).ravel().nonzero()[0]
+        if not len(at := burden.reshape(-1, self.width).take(fights, 0).astype(bool).ravel().nonzero()[0]):
+            return at
         return self.but_other_waves(fights[at >> self.shift] << self.shift | at & self.mask)
 
     def judge_again(self, rows: Array) -> None:

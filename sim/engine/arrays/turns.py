@@ -18,7 +18,7 @@ from sim.engine.arrays.field import ATTACKS, DICE, ONE_BLOW, Scene
 from sim.engine.arrays.settling import Settling
 from sim.engine.arrays.values import INT, SHORT, joined, split, taken, those
 from sim.engine.fight import ALL, ENEMY, Action
-from sim.engine.rule import DEAD, FLED, NUMBER, SPLASH, TRIGGER, Results
+from sim.engine.rule import DEAD, FLED, HP, KIND, ME, NUMBER, SPLASH, TRIGGER, Results
 from sim.engine.tally import Array
 
 _LAST_WORDS = (fight.FALLING, fight.DYING)
@@ -34,6 +34,14 @@ class Turns(Settling):
             event: [troop for troop in self.troops if troop.own.answers(event)]
             for event in fight.EVENTS
         }
+        reads = {fact for own in kinds if own.can_act for fact in own.can_act.reads}
+        # Whether each can act is kept, if only their own conditions and the like decide it.
+        self.willing: Any = None
+        if all(owner == ME and name in {KIND, *self.state} - {HP} for owner, name in reads):
+            self.willing, self.hindering = np.ones(self.width, bool), {name for _, name in reads}
+            self.watched |= self.hindering
+            self.ask_if_willing(np.arange(self.size))
+            self.willing = self.in_each(self.willing)
         self.lists = [_listed(troop) for troop in self.troops]
         after_attacks = fight.MY_ATTACK, fight.ATTACKED, fight.ALLY_ATTACKED
         self.attacks_are_answered = any(self.answering[event] for event in after_attacks)
@@ -47,18 +55,28 @@ class Turns(Settling):
         able = self.able[me]
         if self.fight.together and not (action and action.after):
             able |= self.free[me] & (self.standing[1 - troop.side :: 2][me >> self.shift] > 0)
-        if troop.own.can_act and len(me):
-            np.logical_and(able, self.ask(troop.own.can_act, me, me, {}), able)
-        return able
+        if not (troop.own.can_act and len(me)):
+            return able
+        if self.willing is None:
+            return np.logical_and(able, self.ask(troop.own.can_act, me, me, {}))
+        if self.unasked:
+            self.ask_if_willing(joined(self.unasked))
+        return able & self.willing[me]
+
+    def ask_if_willing(self, rows: Array) -> None:
+        self.unasked = []
+        for rule, index in self.by_rule("can_act", rows):
+            own = rows[index]
+            self.willing[own] = self.ask(rule, own, own, {})
 
     # Actions
 
     def choose(self, troop: Troop, me: Array, left: Any, scene: Scene) -> None:
         """Whoever is highest in their list goes on first, so that the others wait for them."""
         actions, needs = self.lists[troop.number]
-        left, taken = np.zeros(len(me)) + left, np.zeros(len(me), INT)
+        left, taken = np.full(len(me), left, float), np.zeros(len(me), INT)
         untaken = np.ones((len(actions), len(me)), bool)
-        untried = (needs <= np.maximum(left, 0)) & self.going_on(troop, me)
+        untried = (needs <= left) & self.going_on(troop, me)
         while (at := untried.tobytes().find(1) // len(me)) >= 0:
             action, index = actions[at], untried[at].nonzero()[0]
             untried[at] = False
@@ -67,14 +85,17 @@ class Turns(Settling):
                 continue
             who = me[index := index[found]]
             self.begin(troop, action, who, target, scene)
-            untaken[at, index] = action.repeats
-            taken[index] += action.repeats
-            if action.repeats and taken.max() > limits.ATTACKS:
-                raise self.fight.places.endless(action)
-            spent = np.maximum(left[index], 1) if action.takes == ALL else action.takes
-            left[index] = rest = left[index] - spent
-            again = untaken.take(index, 1) & (needs <= np.maximum(rest, 0))
-            untried[:, index] = again & self.going_on(troop, who) if 1 in again.tobytes() else False
+            untaken[at][index] = action.repeats
+            rest = left[index]
+            left[index] = rest = rest - (np.maximum(rest, 1) if action.takes == ALL else action.takes)
+            again = untaken.take(index, 1) & (needs <= rest)
+            if at + 1 < len(actions):
+                untried[at + 1 :, index] = False
+            if 1 in again.tobytes():
+                untried[:, index] = again & self.going_on(troop, who)
+                taken[index] += 1
+                if action.repeats and taken.max() > limits.ATTACKS:
+                    raise self.fight.places.endless(action)
 
     def begin(self, troop: Troop, action: Action, me: Array, first: Array, scene: Scene) -> Array:
         """Returns those of them who stop its trigger."""
@@ -142,11 +163,11 @@ class Turns(Settling):
     def attack(
         self, troop: Troop, action: Action, swing: int, me: Array, target: Array, scene: Scene
     ) -> None:
-        fights, most = me >> self.shift, troop.own.swings[swing].targets
+        everyone, most = me, troop.own.swings[swing].targets
         if self.numbered:
             if NUMBER not in scene:
                 scene[NUMBER] = np.zeros(self.count, SHORT)
-            scene[NUMBER][fights] += 1
+            scene[NUMBER][me >> self.shift] += 1
         made = self.strike(troop, action, swing, me, target, scene)
         if most > 1 and len(made):
             me = me[made]
@@ -165,7 +186,7 @@ class Turns(Settling):
                 self.strike(troop, action, swing, me[index], rows[at, index], scene)
             del scene[SPLASH]
         if PRESENT in scene:
-            scene[PRESENT][fights] = self.nobody
+            scene[PRESENT][everyone >> self.shift] = self.nobody
 
     def strike(
         self, troop: Troop, action: Action, swing: int, me: Array, target: Array, scene: Scene
@@ -280,8 +301,7 @@ class Turns(Settling):
                 break
             scene, given, is_stale = dict(trigger), None, False
             if event == fight.MY_ATTACK:
-                scene[PRESENT] = np.full(self.count, self.nobody)
-                scene[PRESENT][me >> self.shift] = parties[1]
+                self.present(me, parties[1], scene)
             elif parties and event not in (fight.ENEMYS_TURN, fight.START):
                 given = (
                     parties[0] if action.on == ENEMY else parties[1] if "ally" in event else None
@@ -299,7 +319,7 @@ class Turns(Settling):
 def _listed(troop: Troop) -> tuple[list[Action], Array]:
     """The actions of their turn, and a column of how much of the turn each needs."""
     actions = [action for action in troop.own.actions if not action.after]
-    needs = [max(action.takes, 0) if action.takes != ALL else 1 for action in actions]
+    needs = [1 if one.takes == ALL else one.takes if one.takes > 0 else -np.inf for one in actions]
     return actions, np.array(needs, float)[:, None]
 
 
