@@ -298,6 +298,10 @@ class _Compiler:
         # In a crowd a rule may read several kinds at once, so all have the same state.
         followed = sorted(self.view(cohort, ME).changing - {HP})
         states = tuple([declared(corner.sheet, name) for name in followed if name[0] != "#"])
+        if any(len(givers) > 1 for givers in self.givers.values()):  # either may be a source
+            theirs = sorted(self.view(self.everyone, ME).changing - {HP, *followed})
+            more = (declared(corner.sheet, name) for name in theirs if name[0] != "#")
+            states += tuple([state._replace(past=None) for state in more])
         most = corner.sheet.max_hp if HP in me.changing else None
         found = outline(self.book, combatant, opening(corner.sheet), states, most, enemies)
         return _Begun(found, armed, self.noted)

@@ -631,3 +631,18 @@ def test_a_tie_goes_by_lot_after_an_action_before_the_fight():
     fight = {"fighters": {"post": {"hp": 9}}, "matchups": [{"a": "post", "b": "post"}]}
     row = sim.run(sim.Scenario(system=book, **fight), exact=True).summary.iloc[0]
     assert (row.win_a, row.win_b) == approx((0.5, 0.5))
+
+
+def test_a_source_has_the_state_that_only_another_source_changes():
+    found = play(
+        """
+        state.mana = 2
+        conditions.marked = { while = "source.mana > 0", attacked.damage = "usual + 10" }
+        [rulebook.actions]
+        mark = { takes = 0, listed = "role == 'hero'", gives.marked = true }
+        brood = { on = "self", listed = "role == 'foe'", costs.mana = 1, gives.marked = false }
+        dare = { extends = "brood", when = "round == 9", gives.marked = true }
+        """,
+        fighters="hero.might = 1",
+    )
+    assert found["hero"]["dealt"] == 3 * 11

@@ -121,7 +121,9 @@ class Settling(Aiming):
         """Whoever in these fights has a condition for that clock to count, or with -1 to lapse."""
         if (burden := self.burdens[which]) is None:
             return fights[:0]
-        if not len(at := burden.reshape(-1, self.width).take(fights, 0).astype(bool).ravel().nonzero()[0]):
+        if not len(
+            at := burden.reshape(-1, self.width).take(fights, 0).astype(bool).ravel().nonzero()[0]
+        ):
             return at
         return self.but_other_waves(fights[at >> self.shift] << self.shift | at & self.mask)
 

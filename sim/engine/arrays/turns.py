@@ -87,7 +87,9 @@ class Turns(Settling):
             self.begin(troop, action, who, target, scene)
             untaken[at][index] = action.repeats
             rest = left[index]
-            left[index] = rest = rest - (np.maximum(rest, 1) if action.takes == ALL else action.takes)
+            left[index] = rest = rest - (
+                np.maximum(rest, 1) if action.takes == ALL else action.takes
+            )
             again = untaken.take(index, 1) & (needs <= rest)
             if at + 1 < len(actions):
                 untried[at + 1 :, index] = False
