@@ -246,10 +246,6 @@ class Fighter(Armed):
         return sum(len(one.bonuses) for one in printed if one.weapon.name == "claw")
 
     @property
-    def lifeless(self) -> bool:
-        return "undead" in self.traits or "construct" in self.traits
-
-    @property
     def hardness(self) -> int:
         """That of the worn armor."""
         return self.armor.hardness + 2 * self.magic(self.armor) if self.armor else 0
