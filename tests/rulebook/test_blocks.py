@@ -646,3 +646,25 @@ def test_a_source_has_the_state_that_only_another_source_changes():
         fighters="hero.might = 1",
     )
     assert found["hero"]["dealt"] == 3 * 11
+
+
+def test_two_conditions_that_end_each_other_both_end():
+    found = play(
+        """
+        conditions.dazed = { while = "not source.dazed", attacked.damage = "usual + 10" }
+        actions.glare = { takes = 0, listed = true, when = "round == 1", gives.dazed = true }
+        """,
+        fighters="hero.might = 1\nfoe.might = 1",
+    )
+    assert (found["hero"]["dealt"], found["foe"]["dealt"]) == (11 + 1 + 1, 3)
+
+
+def test_a_condition_lapses_during_last_words():
+    found = play(
+        """
+        conditions.warded = { while = "false", attacked.damage = "0" }
+        actions.spite = { after = "falling", listed = true, gives.warded = true, attacks = 1 }
+        """,
+        fighters="hero.might = 100\nfoe.might = 7",
+    )
+    assert found["foe"]["dealt"] == 7

@@ -1,11 +1,14 @@
 """Random books with random blocks: the referee and the array kernel agree, and favour no side."""
 
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 import sim
 from sim.rules import check_contract
+from sim.runner.contract import disagreement
+from sim.runner.study import Study
 
 pytestmark = pytest.mark.filterwarnings("ignore::sim.SimWarning")
 UNTIL = ["turn starts", "turn ends", "source's turn starts", "source's turn ends", "hurt", "healed"]
@@ -127,6 +130,14 @@ FIGHTS = [{"b": "them"}, {"a": "w", "b": "x"}, {"waves": ["y", {"rest": "short"}
 @pytest.mark.parametrize("seed", [0, 1, 2, 4, 7])
 def test_the_referee_and_the_kernels_agree(seed):
     check_contract(random_scenario(seed, [{"a": "us"} | FIGHTS[seed % 3]]), duels=96)
+
+
+@pytest.mark.parametrize("seed", [46, 51])
+def test_the_array_kernel_and_the_exact_solver_agree(seed):
+    study = Study.of(random_scenario(seed, [{"a": "w", "b": "x"}]), duels=20_000, jobs=1)
+    (cell,), runner = study.plan.cells, study.runner
+    (solved,) = replace(runner, exact=True).tallies([cell.game])
+    assert not disagreement(runner.tallies([cell.game._in_full()])[0], solved)
 
 
 @pytest.mark.parametrize("seed", range(100, 104))

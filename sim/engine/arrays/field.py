@@ -178,6 +178,12 @@ class Field(Crowd):
         self.apply(rule, results, me, target, scene, deed)
         return results.values
 
+    def do_at_once(self, step: str, rows: Array) -> None:
+        """Each reads the fights from before them all."""
+        steps = [(rule, rows[index]) for rule, index in self.by_rule(step, rows)]
+        for rule, own, results in [(r, own, self.thrown(r, own, own, {})) for r, own in steps]:
+            self.apply(rule, results, own, own, {}, "")
+
     def apply(
         self,
         rule: Rule,

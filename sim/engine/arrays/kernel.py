@@ -322,10 +322,7 @@ class _Fights(Turns):
                 self.ahead[own] = self.ask(rule, own, own, {}) & (self.status[own] == STANDING)
         if any(own.round_end for own in self.fight.kinds):
             rows = self.here(going)
-            rows = rows[self.status[rows] == STANDING]
-            steps = [(rule, rows[index]) for rule, index in self.by_rule("round_end", rows)]
-            for rule, own, results in [(r, own, self.thrown(r, own, own, {})) for r, own in steps]:
-                self.apply(rule, results, own, own, {}, "")
+            self.do_at_once("round_end", rows[self.status[rows] == STANDING])
         self.round[going] += 1
         if self.timed:
             self.acted[self.here(going)] = False

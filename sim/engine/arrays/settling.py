@@ -58,6 +58,10 @@ class Settling(Aiming):
         found = np.logical_not(np.minimum(self.standing[::2][fights], self.standing[1::2][fights]))
         return found & ~self.tied[fights] if self.fight.together else found
 
+    def unfinished(self, fights: Array) -> Array:
+        """Last words are played out in full, even where they can change no side's defeat."""
+        return ~(self.over[fights] if self.undecided else self.decided(fights))
+
     def decide(self, fights: Array) -> None:
         if len(fights := fights[self.decided(fights)]):
             self.over[fights] = True
@@ -71,7 +75,7 @@ class Settling(Aiming):
             rows = self.once(joined(lots))
             if self.sociable:
                 fights = self.once(rows >> self.shift)
-                rows = self.here(fights[~self.decided(fights)])
+                rows = self.here(fights[self.unfinished(fights)])
         now, was = self.verdicts(rows), self.status[rows]
         rows, now, was = those(now > was, rows, now, was)
         leaving = rows
@@ -111,10 +115,9 @@ class Settling(Aiming):
             self.shaken = []
         if len(rows := joined(lots)):
             rows = self.once(rows) if is_mixed else rows
-            rows = those(~self.decided(rows >> self.shift), rows)[0]
+            rows = those(self.unfinished(rows >> self.shift), rows)[0]
         self.crowded, before = True, self.changes
-        for rule, index in self.by_rule("lapse", rows):
-            self.do(rule, own := rows[index], own, {})
+        self.do_at_once("lapse", rows)
         return self.changes != before
 
     def burdened(self, which: int, fights: Array) -> Array:

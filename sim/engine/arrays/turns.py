@@ -269,6 +269,7 @@ class Turns(Settling):
                 fallen = rows[now == DEAD if event == fight.DYING else (was == 0) & (now != FLED)]
                 for some in self.apart(np.unique(fallen)):
                     for troop, index in self.those_who_answer(event, some):
+                        self.fell(some[index])  # again, in case that was passed over
                         self.react(troop, event, some[index], {})
 
     def interrupt(self, side: int, event: str, actor: Array, victim: Array, scene: Scene) -> Array:

@@ -266,7 +266,7 @@ def settle(field: Field) -> None:
         field[who, STATUS] = now
         field.witness("falls", who)
     if not worse:
-        field.then(*((lapse, who) for who in field.here() if field.own[who].lapse))
+        field.then(*[(lapse,)] * any(own.lapse for own in field.own))
     else:
         again, last = (
             [(settle,)] * (not field.decided()),
@@ -275,10 +275,10 @@ def settle(field: Field) -> None:
         field.then(*again, *falls, *last)
 
 
-def lapse(field: Field, who: int) -> None:
-    rule, before = field.own[who].lapse, dict(field.notes)
-    assert rule
-    field.do(rule, who, who)
+def lapse(field: Field) -> None:
+    """All at once, so that two conditions which end each other favour no side."""
+    before = dict(field.notes)
+    field.do_at_once([(rule, who) for who in field.here() if (rule := field.own[who].lapse)])
     if field.notes != before:
         field.then((settle,))
 
