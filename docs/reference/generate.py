@@ -14,6 +14,7 @@ from sim.systems.keys.reference import key_rows
 
 PAGE = Path(__file__).with_name("keys.md")
 EVERY = "blank"
+LONG = "d20", "5e", "d100", "layered"  # a short book is read more easily than a table of its keys
 
 
 def rows(model: type[Keys]) -> dict[str, str]:
@@ -47,10 +48,11 @@ def lines() -> Iterator[str]:
     yield "`make reference` writes this page; `sim list rules` and `sim list keys` print it."
     yield "An *assumption* is something that the source leaves open. Every system has the keys of"
     yield f"[{EVERY}](#{EVERY}), the empty rulebook, and lists one again only where it differs."
+    yield "A [short book](../systems/short-books.md) begins with its own keys."
     told: dict[str, str] = {}
     tables = {"at the top": Settings, "`[[expect]]`": Expect, "`[groups.NAME]`": GroupKeys}
     yield from section("Scenario", tables, told)
-    for system in map(systems.load, dict.fromkeys([EVERY, *systems.names()])):
+    for system in map(systems.load, (EVERY, *LONG)):
         tables = {"`[variants.NAME]`": system.rules, "`[fighters.NAME]`": system.fighter}
         tables["`[[matchups]]`"] = system.matchup
         tables |= {f"`[{name}.NAME]`": kind.item for name, kind in system.shelves.items()}
