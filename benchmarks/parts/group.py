@@ -13,17 +13,17 @@ from benchmarks.bench import Bench, Row
 from benchmarks.timing import in_turns, process
 from sim import Scenario
 from sim.engine import tally
-from sim.runner.runner import Runner
+from sim.engine.arrays.kernel import ArrayKernel
 
 _FIGHTS = 5 * 10**6
 _GUARD = {"hp": 45, "bab": 5, "str": 18, "weapon": "longsword", "armor": "half-plate"}
 _RAIDER = {"hp": 30, "bab": 3, "str": 16, "weapon": "greataxe", "armor": "studded leather"}
 
 
-def _fight(guards: int = 4, raiders: int = 6) -> Scenario:
+def _fight(guards: int = 4, raiders: int = 6, **more: object) -> Scenario:
     """By default the same fight as group.c."""
     return Scenario(
-        fighters={"guard": _GUARD | {"shield": "heavy steel shield"}, "raider": _RAIDER},
+        fighters={"guard": _GUARD | {"shield": "heavy steel shield"} | more, "raider": _RAIDER},
         groups={
             "guards": {"members": {"guard": guards}},
             "raiders": {"members": {"raider": raiders}},
@@ -32,9 +32,10 @@ def _fight(guards: int = 4, raiders: int = 6) -> Scenario:
     )
 
 
-def _nanoseconds_an_attack(scenario: Scenario, fights: int) -> float:
-    battle, started = scenario._plan().cells[0].game, time.process_time()
-    events = Runner(100, duels=fights, jobs=1).tallies([battle])[0].events
+def _nanoseconds_an_attack(scenario: Scenario, fights: int, in_step: bool = False) -> float:
+    kernel = ArrayKernel(scenario._plan().cells[0].game._in_full().fight, 100, 1)
+    kernel.blows, started = kernel.blows if in_step else None, time.process_time()
+    events = kernel.sample((0,), fights).events
     attacks = sum(events[:, side : side + tally.DAMAGE].sum() for side in (0, tally.PER_SIDE))
     return (time.process_time() - started) / attacks * 1e9
 
@@ -67,10 +68,22 @@ def rows(bench: Bench) -> Iterator[Row]:
     )
     work = "10,000 fights of 4 against 40 / 1 million of 4 against 6, whole process"
     yield Row.of_times(work, horde, fewer)
+    healers = _fight(heal={"amount": "1d8+5", "uses": 1})
+    ours, release = (
+        bench.run(healers, "--duels", _FIGHTS // 10, release=r)() for r in (False, True)
+    )
+    yield Row.of_times("half a million with guards who heal / the release's", ours, release)
+    queued, in_step = (_nanoseconds_an_attack(_fight(), 160_000, how) for how in (False, True))
+    yield Row(
+        "an attack of 4 against 6 in the queues / in step",
+        f"{queued:.0f} and {in_step:.0f} ns",
+        queued / in_step,
+        2,
+    )
     large = _nanoseconds_an_attack(_fight(200, 200), 10_000)
     small = _nanoseconds_an_attack(_fight(), 10_000)
     yield Row(
-        "an attack in 10,000 fights of 200 a side / of 4 against 6",
+        "an attack in the queues, 10,000 fights of 200 a side / of 4 against 6",
         f"{large:.0f} and {small:.0f} ns",
         large / small,
     )

@@ -33,14 +33,14 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield Row.of_times("the sweep / the release's", ours, release, 1)
     yield Row.of_times("the sweep with `--exact` / sampled", exact, ours, 1)
 
-    many = ("--duels", 300_000)
-    one = bench.run(SWEEP, *many)()
-    with cores(2):
-        two = bench.run(SWEEP, *many, jobs=2)()
-    assert one.output == two.output
-    yield Row(
-        "sweep at 300,000 duels a cell, two cores / one, by the clock",
-        f"{two.seconds:.1f} and {one.seconds:.1f} s",
-        one.seconds / two.seconds,
-        1.8,
-    )
+    for duels in (300_000, 3_000_000):
+        one = bench.run(SWEEP, "--duels", duels)()
+        with cores(2):
+            two = bench.run(SWEEP, "--duels", duels, jobs=2)()
+        assert one.output == two.output
+        yield Row(
+            f"sweep at {duels:,} duels a cell, two cores / one, by the clock",
+            f"{two.seconds:.1f} and {one.seconds:.1f} s",
+            one.seconds / two.seconds,
+            1.8,
+        )

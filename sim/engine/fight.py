@@ -1,7 +1,7 @@
 """What a rulebook gives the engine: fighters whose steps are rules, in groups.
 
 A rule says what a step does. Whose step is next is the engine's business, and is written twice:
-for one fight in `play/referee.py`, and for many in `arrays/turns.py` and `arrays/kernel.py`.
+for one fight in `play/referee.py`, and for many in `arrays/turns.py` and `arrays/rounds.py`.
 """
 
 from __future__ import annotations

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from sim.engine import fight
+from sim.engine.arrays.columns import Scene
 from sim.engine.arrays.crowd import Troop
-from sim.engine.arrays.field import Field, Scene
+from sim.engine.arrays.field import Field
 from sim.engine.arrays.pools import LOT_BITS
 from sim.engine.arrays.values import REAL, SHORT, those
 from sim.engine.fight import ENEMY, SELF, Action

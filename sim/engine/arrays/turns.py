@@ -13,8 +13,9 @@ import numpy as np
 from sim import limits
 from sim.engine import fight, tally
 from sim.engine.arrays.aiming import PRESENT
+from sim.engine.arrays.columns import Scene
 from sim.engine.arrays.crowd import Troop
-from sim.engine.arrays.field import ATTACKS, DICE, ONE_BLOW, Scene
+from sim.engine.arrays.field import ATTACKS, DICE, ONE_BLOW
 from sim.engine.arrays.settling import Settling
 from sim.engine.arrays.values import INT, SHORT, joined, split, taken, those
 from sim.engine.fight import ALL, ENEMY, Action
