@@ -103,6 +103,8 @@ class RealField(Field):
             self[NUMBER] = place[1] + 1
             return self.thrown(own.tiebreak if breaks_a_tie else own.initiative, who, who).values[0]
 
+        if self.rounds == self.max_rounds:  # no round follows
+            return ()
         order = ranked(self.roll, places, thrown, self.lineup.keeps_ties)
         self[NUMBER] = 0
         self.witness("order", order)
