@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
@@ -13,6 +14,10 @@ from sim.engine.rule import Rule
 
 
 def identity(value: Any) -> str:
+    if value is None or isinstance(value, Places):
+        return "_"
+    if isinstance(value, Rule):
+        return f"{type(value).__qualname__}{str(value)!r}"
     if isinstance(value, Fight):  # no other game has it, so it is not worth remembering
         return _joined([list(value.kinds), *value[1:]])
     if isinstance(value, list):
@@ -22,14 +27,10 @@ def identity(value: Any) -> str:
             return _remembered(value)
         except TypeError:  # it cannot be hashed
             return _joined(value)
-    if value is None or isinstance(value, Places):
-        return "_"
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
     if isinstance(value, (float, str, bytes)):
         return repr(value)
-    if isinstance(value, Rule):
-        return f"{type(value).__qualname__}{str(value)!r}"
     if isinstance(value, set | frozenset):
         return f"{{{','.join(sorted(map(identity, value)))}}}"
     if isinstance(value, Mapping):
@@ -54,4 +55,4 @@ _remembered = lru_cache(maxsize=8192)(_joined)
 def spawn_key(value: Any) -> tuple[int, ...]:
     """Four 32-bit words: a key of fixed length cannot run into the chunk number after it."""
     digest = blake2b(identity(value).encode("utf-8", "replace"), digest_size=16).digest()
-    return tuple(int.from_bytes(digest[at : at + 4], "little") for at in range(0, 16, 4))
+    return struct.unpack("<4I", digest)

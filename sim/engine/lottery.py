@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -19,11 +19,6 @@ def operand(value: int, dtype: str = "i8") -> Array:
     return np.array(value, dtype)
 
 
-@lru_cache(maxsize=256)
-def _row_starts(rows: int) -> Array:
-    return np.arange(0, rows << _FINE, 1 << _FINE)[:, None]
-
-
 class Lottery:
     """A draw's first `bits` pick a slot. Only where values share that slot are the rest drawn."""
 
@@ -37,7 +32,7 @@ class Lottery:
         sums[:, -1] = _WHOLE
         # Rounded, so that the last bits of a matrix product cannot move a value to another slot.
         edges = np.rint(sums, out=sums).astype(np.int64)
-        edges += _row_starts(len(edges))
+        edges += np.arange(0, len(edges) << _FINE, 1 << _FINE)[:, None]
         self.edges, self.values = edges.ravel(), values.ravel()
         within = self.edges >> self.rest
         slots = within.copy()

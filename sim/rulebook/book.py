@@ -320,12 +320,8 @@ class Book:
 
     def takes(self, name: str) -> bool:
         """Whether it has a state, a derived value or a setting of that name."""
-        return name in {
-            *self.states,
-            *self.lines["derived"],
-            *self.keys["variant"],
-            *self.keys["matchup"],
-        }
+        taken = self.states, self.lines["derived"], self.keys["variant"], self.keys["matchup"]
+        return any(name in own for own in taken)
 
     @cached_property
     def reads_side(self) -> bool:

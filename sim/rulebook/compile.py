@@ -22,7 +22,7 @@ from sim.rulebook.book import Line, WrittenAction
 from sim.rulebook.changes import UNHURT, StepTerms, clock_of
 from sim.rulebook.fighters import can_act, common_terms, declared, opening
 from sim.rulebook.priorities import Choice, priorities
-from sim.rulebook.scope import Memo, Scope
+from sim.rulebook.scope import Memo, Scope, Weigh
 from sim.rulebook.sheet import PASSIVE, SETTLED, Actor, Alone, Named, Sheet, View
 from sim.rulebook.steps import AttackTerms, Manner
 from sim.rulebook.terms import CONST, ZERO, Term, const
@@ -177,11 +177,12 @@ class _Compiler:
         begin = self.begun if self.company or self.events or setup.told else self.remembered
         while True:
             begun = list(map(begin, self.everyone))
-            if not self.grows([change for own in begun for change in own.changes]):
-                self.noted = []
+            self.noted = [change for own in begun for change in own.changes]
+            if not self.noted:
                 attacks = tuple(map(self.attacks, self.everyone, begun))
-                if not self.grows(self.noted):
+                if not self.noted:
                     break
+            self.grow()
         outlines = tuple([own.outline for own in begun])
         how = setup.groups, setup.first, setup.rest, setup.max_rounds, setup.crowd
         return assemble(Draft(outlines, attacks, *how, setup.told, setup.ruled, setup.like))
@@ -193,11 +194,10 @@ class _Compiler:
         known, watch = corner.begun, corner.watch
         found = known.get((enemy.memory.get(watch), *changing))
         if not (found := found or known.get((watch.look(enemy), *changing))):
-            me, settled = (corner.sheet.view(own, ME) for own in (changing[kind], SETTLED))
-            me.consulted, settled.consulted = {}, {}
-            consulted = {False: me.consulted, True: settled.consulted}
             found = self.begun(kind)
-            watch.memos |= {(memo, own): None for own in consulted for memo in consulted[own]}
+            for unhurt, own in enumerate((changing[kind], SETTLED)):
+                memos = list(corner.sheet.view(own, ME).consulted)
+                watch.memos |= {(memo, bool(unhurt)): None for memo in memos}
             known[watch.look(enemy), *changing] = found
         return found
 
@@ -232,13 +232,11 @@ class _Compiler:
                 if not (names <= self.changing[kind] and known.issuperset(givers)):
                     self.noted.append((kind, names, name, givers))
 
-    def grows(self, changes: list[Change]) -> bool:
-        """If there are any, the steps must be read again."""
-        for kind, names, name, givers in changes:
+    def grow(self) -> None:
+        for kind, names, name, givers in self.noted:
             self.changing[kind] = _union(self.changing[kind], *names)
             self.givers[kind, name] = self.givers.get((kind, name), frozenset()).union(givers)
-            self.views = {}
-        return bool(changes)
+        self.views = {}
 
     # One kind's steps
 
@@ -249,7 +247,7 @@ class _Compiler:
         me, side, choices, self.noted = self.view(own, ME), corner.side, corner.choices, []
         enemies, idle = self.enemies[side], side == setup.passive
         supposed = _NO_ATTACKS if idle else setup.supposed if side == A else ()
-        weigh = _no_damage if idle else self.mean_turn
+        weigh: Weigh = (lambda *_: ZERO) if idle else self.mean_turn
         turn = steps.turn(me, self.view(enemies, TARGET), supposed, weigh, setup.weighing, told)
         guards = any(events.ALLY_TARGETED in self.corners[enemy].events for enemy in enemies)
         answered = Manner(setup.ruled, told, self.triggers(_OF_ATTACKS, self.everyone), guards)
@@ -272,7 +270,7 @@ class _Compiler:
             return step._replace(writes=step.writes + back) if back else step
 
         cohort = self.everyone if setup.crowd else own
-        common = common_terms(self.view(cohort, ME), told)
+        common = self.view(cohort, ME).read((common_terms, told))
         order = common[:2] if setup.first is None else (StepTerms((ZERO,)),) * 2
         names = dict.fromkeys(name for group in setup.groups for name in group.rests if side == A)
         rests = {name: regaining(steps.alone(me, f"rests.{name}", told), name) for name in names}
@@ -288,7 +286,7 @@ class _Compiler:
             self.step(order[1], cohort),
             self.step(common.status, cohort),
             self.step(regaining(turn.step, "turn"), own, enemies),
-            self.step(can_act(me), own, needed=False),
+            self.step(me.read((can_act,)), own, needed=False),
             self.step(common.lapse, cohort, needed=False),
             self.step(steps.alone(me, "turn_end", told), own, needed=False),
             self.step(steps.alone(me, "down", told), own, needed=False) if setup.crowd else None,
@@ -302,7 +300,7 @@ class _Compiler:
             theirs = sorted(self.view(self.everyone, ME).changing - {HP, *followed})
             more = (declared(corner.sheet, name) for name in theirs if name[0] != "#")
             states += tuple([state._replace(past=None) for state in more])
-        most = corner.sheet.max_hp if HP in me.changing else None
+        most = corner.sheet.keys[HP] * self.book.scale if HP in me.changing else None
         found = outline(self.book, combatant, opening(corner.sheet), states, most, enemies)
         return _Begun(found, armed, self.noted)
 
@@ -374,10 +372,6 @@ class _Compiler:
 def _union(names: frozenset[str], *more: str) -> frozenset[str]:
     """One object, since every cell looks its views up by it."""
     return names.union(more)
-
-
-def _no_damage(scope: Scope, values: Mapping[str, Term], line: Line) -> Term:
-    return ZERO
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,7 @@ from sim.errors import RuleError
 from sim.rulebook import steps
 from sim.rulebook.changes import StepTerms, without_dice
 from sim.rulebook.scope import Scope
-from sim.rulebook.sheet import SETTLED, Sheet, View
+from sim.rulebook.sheet import SETTLED, Sheet, View, per_sheet
 from sim.rulebook.state import Declared
 from sim.rulebook.terms import CONST, ZERO, call, const, either, sound, truth, unmarked
 from sim.rulebook.values import NUMBERS, told
@@ -27,27 +27,31 @@ class Opening(NamedTuple):
     turns: int
 
 
+@per_sheet
 def opening(sheet: Sheet) -> Opening:
-    if Opening not in sheet.memory:
-        book, parts = sheet.book, sheet.book.lines["state"]
-        marked = (
-            declared(sheet, name)
-            for name, kind in book.states.items()
-            if kind.milestone or f"{name}.me" in parts or f"{name}.target" in parts
-        )
-        scope = Scope(book, "fight", sheet.view(SETTLED, ME).actor())
-        turns = scope.result("turns")
-        if turns.kind != CONST or sound(turns.data) not in range(1, limits.TURNS + 1):
-            fix = f"must be a whole number from 1 to {limits.TURNS}, for the whole fight."
-            raise RuleError(book.engine_lines["fight", "turns"].place._replace(message=fix))
-        sheet.memory[Opening] = Opening(
-            frozenset(state.name for state in marked if state.typical or state.past is not None),
-            _setting(scope, "each_round", True, False),
-            _setting(scope, "ties", "together", "lots"),
-            _setting(scope, "stays_ahead", True, False),
-            int(turns.data),
-        )
-    return sheet.memory[Opening]
+    parts = sheet.book.lines["state"]
+    marked = (
+        declared(sheet, name)
+        for name, kind in sheet.book.states.items()
+        if kind.milestone or f"{name}.me" in parts or f"{name}.target" in parts
+    )
+    order = _order(sheet)
+    return Opening(frozenset(o.name for o in marked if o.typical or o.past is not None), *order)
+
+
+@per_sheet
+def _order(sheet: Sheet) -> tuple[bool, bool, bool, int]:
+    scope = Scope(sheet.book, "fight", sheet.view(SETTLED, ME).actor())
+    turns = scope.result("turns")
+    if turns.kind != CONST or sound(turns.data) not in range(1, limits.TURNS + 1):
+        fix = f"must be a whole number from 1 to {limits.TURNS}, for the whole fight."
+        raise RuleError(sheet.book.engine_lines["fight", "turns"].place._replace(message=fix))
+    return (
+        _setting(scope, "each_round", True, False),
+        _setting(scope, "ties", "together", "lots"),
+        _setting(scope, "stays_ahead", True, False),
+        int(turns.data),
+    )
 
 
 def _setting(scope: Scope, name: str, on: object, off: object) -> bool:
@@ -58,13 +62,8 @@ def _setting(scope: Scope, name: str, on: object, off: object) -> bool:
     return term.data == on
 
 
+@per_sheet
 def declared(sheet: Sheet, name: str) -> Declared:
-    if (Declared, name) not in sheet.memory:
-        sheet.memory[Declared, name] = _declared(sheet, name)
-    return sheet.memory[Declared, name]
-
-
-def _declared(sheet: Sheet, name: str) -> Declared:
     states = sheet.book.states
     if name not in states:  # a count of uses, or a condition's source or clock
         condition = (
@@ -110,12 +109,6 @@ class CommonTerms(NamedTuple):
 
 
 def common_terms(me: View, is_told: bool) -> CommonTerms:
-    if (CommonTerms, is_told) not in me.memory:
-        me.memory[CommonTerms, is_told] = _common_terms(me, is_told)
-    return me.memory[CommonTerms, is_told]
-
-
-def _common_terms(me: View, is_told: bool) -> CommonTerms:
     scope = Scope(me.book, "fight", me.actor())
     lines = me.book.lines["fight"]
     initiative, tiebreak = (

@@ -81,9 +81,9 @@ class _Search:
             parts = list(zip(term.data[1], map(self.odds, term.args), strict=True))
             if added := self.added(term.data[0], parts, term):
                 return added
-        pivot = _pivot(term)
-        if term.data is not _APART and (head := _head(term, pivot)):
-            return self.after(head, term)
+        pivot, is_head = _pivot(term)
+        if is_head:
+            return self.after(pivot, term)
         if pivot.kind == REPEAT and pivot.args[0].kind == CONST:
             if pivot.rolls != terms.bit(pivot.data[0]):
                 once = {pivot: _once_more(pivot)}
@@ -204,27 +204,25 @@ def _rests(
         yield terms.settled(term, readers, tuple(parts), pivot.rolls), chance
 
 
-def _pivot(term: Term) -> Term:
-    """What is worked out first: the largest part that shares no dice with the rest, or a die."""
-    part = term
-    while True:
-        if part.kind in (ROLL, REPEAT) and not part.args[0].rolls:
-            return part
+def _pivot(term: Term) -> tuple[Term, bool]:
+    """What is worked out first: the largest part that shares no dice with the rest, or a die.
+
+    Or else a head, like whether an attack hits: the first part with only some of the dice, if it
+    has several, and the search would go on to fewer.
+    """
+    part, head, may_split = term, None, term.data is not _APART
+    while part.kind not in (ROLL, REPEAT) or part.args[0].rolls:
         part = next(arg for arg in part.args if arg.rolls)
-        inner = part.rolls == term.rolls and sum(bool(arg.rolls) for arg in part.args) == 1
+        if head and head.rolls.bit_count() > 1 and part.rolls != head.rolls and may_split:
+            return head, True
+        if not head and part.rolls != term.rolls:
+            head = part
+        inner = not head and sum(bool(arg.rolls) for arg in part.args) == 1
         if inner and part.kind not in (ROLL, REPEAT):
             continue
         if not part.rolls & term.shared or _hides_its_dice(part, term):
-            return part
-
-
-def _head(term: Term, pivot: Term) -> Term | None:
-    """A part that is worked out first, like whether an attack hits, if it has several dice."""
-    part = term
-    while part.rolls == term.rolls and part is not pivot:
-        part = next(arg for arg in part.args if arg.rolls)
-    worth_it = part.rolls not in (term.rolls, pivot.rolls) and part.rolls.bit_count() > 1
-    return part if worth_it else None
+            break
+    return part, False
 
 
 def _hides_its_dice(part: Term, term: Term) -> bool:

@@ -11,7 +11,7 @@ from sim.engine.rule import ME
 from sim.errors import RuleError, suggest
 from sim.rulebook.book import OWN, WrittenAction, block_key, history
 from sim.rulebook.scope import Scope
-from sim.rulebook.sheet import SETTLED, Sheet
+from sim.rulebook.sheet import SETTLED, Sheet, per_sheet
 from sim.rulebook.terms import CONST, const, sound
 from sim.rulebook.values import Table, is_list, told
 
@@ -38,12 +38,6 @@ class Choice(NamedTuple):
         return f"used {block_key(self.name)}"
 
 
-def priorities(sheet: Sheet) -> tuple[Choice, ...]:
-    if Choice not in sheet.memory:
-        sheet.memory[Choice] = _priorities(sheet)
-    return sheet.memory[Choice]
-
-
 def offered(sheet: Sheet) -> dict[str, list[tuple[WrittenAction, Table | None]]]:
     """What each name that their priorities may hold stands for."""
     book, found = sheet.book, {}
@@ -59,7 +53,7 @@ def offered(sheet: Sheet) -> dict[str, list[tuple[WrittenAction, Table | None]]]
 
 
 def _plain(sheet: Sheet, key: str) -> list[tuple[WrittenAction, Table | None]]:
-    keys = (f"{key}{OWN}{sheet.keys.get(OWN)}", key)
+    keys = (f"{key}{OWN}{sheet.key(OWN)}", key)
     own = next((one for one in keys if ("actions", one) in sheet.book.blocks), None)
     return [(sheet.book.action(own), None)] if own else []
 
@@ -74,7 +68,8 @@ def names(sheet: Sheet) -> list[str]:
     return [*(block.name for key, block in actions.items() if sheet.owns(key)), *items]
 
 
-def _priorities(sheet: Sheet) -> tuple[Choice, ...]:
+@per_sheet
+def priorities(sheet: Sheet) -> tuple[Choice, ...]:
     book, items = sheet.book, offered(sheet)
     line = book.engine_lines["fight", "priorities"]
     term = Scope(book, "fight", sheet.view(SETTLED, ME).actor()).result("priorities")
@@ -98,7 +93,7 @@ def _priorities(sheet: Sheet) -> tuple[Choice, ...]:
         places = (one.block.place for one, _ in wanted[::-1] if not one.block.shipped)
         raise RuleError(next(places, line.place)._replace(message=f"{fix} List fewer."))
     # What the key lists keeps the key's order, wherever a line has put it.
-    key = () if declared else sheet.keys.get("priorities", ())
+    key = () if declared else sheet.key("priorities") or ()
     listed = (one for name in map(block_key, key) for one in items.get(name) or _plain(sheet, name))
     order = [one for one in dict.fromkeys(listed) if one in wanted]
     turns = iter(order)
@@ -106,7 +101,7 @@ def _priorities(sheet: Sheet) -> tuple[Choice, ...]:
 
 
 def _listed(sheet: Sheet, items: dict[str, Any]) -> Iterator[tuple[WrittenAction, Table | None]]:
-    book, mark = sheet.book, sheet.keys.get(OWN)
+    book, mark = sheet.book, sheet.key(OWN)
     own = (
         [book.action(key) for key in book.of_kind("actions") if key.endswith(f"{OWN}{mark}")]
         if mark

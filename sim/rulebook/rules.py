@@ -10,7 +10,7 @@ from typing import Any, cast
 from sim.engine.game import Outcome
 from sim.engine.roll import RealDice, Roll
 from sim.engine.rule import Columns, Fact, Many, Read, Result, Rule, Ruling
-from sim.errors import UnwieldyError
+from sim.errors import RuleError, UnwieldyError
 from sim.rulebook import terms
 from sim.rulebook.changes import StepTerms
 from sim.rulebook.many import Program
@@ -23,18 +23,6 @@ from sim.rulebook.values import exact
 
 class Formula(Rule):
     """`term` gives a step's whole Result. Arrays work its parts out one by one instead."""
-
-    __slots__ = (
-        "_hash",
-        "_program",
-        "certain",
-        "reads",
-        "scale",
-        "step",
-        "term",
-        "wounds",
-        "writes",
-    )
 
     def __init__(self, term: Term, step: StepTerms, scale: int) -> None:
         self.term, self.step, self.scale, self._hash = term, step, scale, hash(term.digest)
@@ -126,7 +114,7 @@ def _given(term: Term, facts: tuple[Fact, ...], values: tuple[Any, ...]) -> Term
 def _checked(term: Term) -> Odds:
     found = odds(term)
     for result in found[0]:
-        if type(result) is Fault and result.problem.message == TOO_MANY:
-            raise UnwieldyError(result.problem)
-        sound(result)
+        if type(result) is Fault:
+            is_unwieldy = result.problem.message == TOO_MANY
+            raise (UnwieldyError if is_unwieldy else RuleError)(result.problem)
     return found

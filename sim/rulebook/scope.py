@@ -140,8 +140,8 @@ class Scope:
         return found[0]
 
     def find(self, name: Any) -> Any:
-        if name in self.plan:
-            return self.work_out(self.plan[name])
+        if lines := self.plan.get(name):
+            return self.work_out(lines) if lines[1:] else self.plainly(lines[0])
         if type(name) is Line:
             return self.work_out(self.candidates(name, name))
         if type(name) is str:

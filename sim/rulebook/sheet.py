@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Protocol
 
 from sim.engine import rule as facts
@@ -11,10 +12,12 @@ from sim.engine.fight import Member
 from sim.engine.rule import FIGHT, HP, ME, STATUS, Fact, source_of
 from sim.rulebook import changes, lists, terms
 from sim.rulebook.book import OWN, Book
-from sim.rulebook.scope import Memo, Names, Scope, key_of
+from sim.rulebook.scope import Memo, Names, Scope, T, key_of
 from sim.rulebook.terms import AND, CONST, FALSE, OR, TRUE, ZERO, Term, call, const, joined
 from sim.rulebook.values import Someone, Table, is_list
 
+_ENOUGH_KIN = 6  # in a row who differ in no new key
+Values = Mapping[str, Any]
 Named = tuple[tuple[str, Term], ...]
 SETTLED = frozenset[str]()  # no state changes
 # What the engine knows of a fighter, and what it is in a duel
@@ -37,23 +40,33 @@ class Company(Protocol):
 
 
 class Alone(Exception):
-    """A formula reads of others, and its view has no company."""
+    """A formula reads what its view is without: its company, or a key in which kin differ."""
 
 
 class Sheet:
     """One fighter under one book, variant and matchup: all that is known before the fight."""
 
-    def __init__(self, book: Book, settings: Mapping[str, Any], keys: Mapping[str, Any]) -> None:
+    def __init__(
+        self, book: Book, settings: Values, keys: Values, unknown: frozenset[str] = frozenset()
+    ) -> None:
         """`keys` has `hp`, `weapon` and `routine`, and whatever else the book reads."""
-        self.book, self.settings, self.keys = book, settings, keys
-        self.max_hp: int = keys[HP] * book.scale
+        self.book, self.settings, self.keys, self.unknown = book, settings, keys, unknown
+        self.kin: Sheet | None = None  # the same, but for the keys in which its kin differ
         gear = (one for key in keys.values() for one in (key if is_list(key) else (key,)))
         limited = (item for item in gear if type(item) is Table and item.entries.get("uses"))
         self.uses = {item: f"uses {at}" for at, item in enumerate(dict.fromkeys(limited))}
         self.memory: dict[Any, Any] = {}  # for whoever compiles it
-        self.common = book.memory(tuple(settings.values()))  # with every fighter under these rules
+        self.common = book.memory((*settings.values(), unknown))  # with all under these rules
         self._views: dict[tuple[frozenset[str], str], View] = {}
-        self.before = Scope(book, "derived", self.view(SETTLED, ME).actor())
+
+    @cached_property
+    def before(self) -> Scope:
+        return Scope(self.book, "derived", self.view(SETTLED, ME).actor())
+
+    def key(self, name: str, among: Values | None = None) -> Any:
+        if name in self.unknown:
+            raise Alone
+        return (among or self.keys).get(name)
 
     def view(self, changing: frozenset[str], owner: str) -> View:
         found = self._views.get((changing, owner))
@@ -63,7 +76,7 @@ class Sheet:
 
     def owns(self, key: str) -> bool:
         """Whether a block is the book's, or this fighter's own."""
-        return OWN not in key or key.rpartition(OWN)[2] == self.keys.get(OWN)
+        return OWN not in key or key.rpartition(OWN)[2] == self.key(OWN)
 
     def may_have(self, feature: str) -> bool:
         """Whether their keys leave it a chance of being in force."""
@@ -78,12 +91,38 @@ class Sheet:
         """A line of [state]: a starting value, or one like "points.most"."""
         line = self.book.lines["state"].get(name)
         if line is None:
-            return const(self.max_hp) if name == HP else None
+            return const(self.key(HP) * self.book.scale) if name == HP else None
         term = self.before.read(line)
         if term.kind != terms.CONST:
             fix = "is settled before the fight, so it cannot be rolled. Roll it in [turn]."
             return terms.fault(fix, line.place)
         return term
+
+
+def per_sheet(work: Callable[..., T]) -> Callable[..., T]:
+    """For a function of a sheet: it is worked out once, and if it can be, for all its kin."""
+
+    def of(view: View, *given: Any) -> T:
+        return work(view.sheet, *given)
+
+    return lambda sheet, *given: sheet.view(SETTLED, ME).read((of, *given))
+
+
+class Kin:
+    """A sweep's fighters differ in few keys. What reads none of those is worked out for all."""
+
+    def __init__(self, first: Sheet) -> None:
+        self.sheet, self.alike = first, 0
+
+    def take_in(self, sheet: Sheet) -> None:
+        kin = self.sheet
+        both = kin.settings.items() ^ sheet.settings.items(), kin.keys.items() ^ sheet.keys.items()
+        if (unknown := kin.unknown.union(*map(dict, both))) != kin.unknown:
+            keys = {**sheet.keys, **kin.keys}
+            self.sheet, self.alike = Sheet(kin.book, kin.settings, keys, unknown), 0
+        self.alike += 1
+        if self.alike >= _ENOUGH_KIN and self.sheet.unknown:
+            sheet.kin = self.sheet
 
 
 class View(Names):
@@ -108,16 +147,20 @@ class View(Names):
         self.sheets, self.changing, self.owner, self.company = sheets, changing, owner, company
         self.sheet = next(iter(sheets.values()))
         self.book = self.sheet.book
-        self.consulted: dict[Memo, None] = {}  # by the steps last worked out for them
+        self.consulted: dict[Memo, None] = {}  # by their steps, but for attacks
         self._actors: dict[Any, Actor] = {}
-        self.of_others: set[Any] = set()  # names that it could not read, for want of company
-        self.apart = self._apart() if company else None
+        self.of_others: set[Any] = set()  # names that raised Alone
+        self.apart = self._apart()
+        self.known |= self.apart.known if self.apart else {}
 
-    def _apart(self) -> View:
-        """The same view without its company, which serves every fight that these fighters have."""
+    def _apart(self) -> View | None:
+        """The same view without its company, or else of its kin. Each serves many fights."""
         *others, last = self.sheets.values()
         if not others:
-            return last.view(self.changing, self.owner)
+            wider = last if self.company else last.kin
+            return wider.view(self.changing, self.owner) if wider else None
+        if not self.company:
+            return None
         key = View, *self.sheets.items(), self.changing, self.owner, self.kinds
         if key not in last.memory:
             last.memory[key] = View(self.sheets, self.changing, self.owner, None, self.kinds)
@@ -140,7 +183,8 @@ class View(Names):
         return found
 
     def find(self, name: Any) -> Any:
-        if (apart := self.apart) and name not in apart.of_others:
+        is_told = type(name) is tuple and name[-1] is True  # the narrator will read more
+        if (apart := self.apart) and name not in apart.of_others and not is_told:
             try:
                 return apart.read(name)
             except Alone:
@@ -160,23 +204,22 @@ class View(Names):
         if dot:
             whole, _, key = name.rpartition(".")
             return key_of(self.read(whole), key)
-        if (
-            name in self.sheet.keys
-            and name != HP
-            and not (name == "priorities" and book.takes(name))
-        ):
-            return self.each(lambda sheet: const(sheet.keys[name]))
+        is_taken = name == HP or (name == "priorities" and book.takes(name))
+        if name in self.sheet.keys and not is_taken:
+            return self.each(lambda sheet: const(sheet.key(name)))
         if line := book.lines["derived"].get(name):
             return self.each(lambda sheet: sheet.before.read(line))
         if name in book.conditions:
             including = [self.read(f"{other} own") for other in book.includers[name]]
             return joined(OR, self.read(f"{name} own"), terms.truth(lists.chained(OR, including)))
         if not name:
+            if self.sheet.unknown:
+                raise Alone
             return self.sheet if len(self.sheets) == 1 else self
         if name[0] == "?":
             return self.in_force(*name[1:].split(" ", 1))
         if name == "max_hp":
-            return self.each(lambda sheet: const(sheet.keys[HP]))
+            return self.each(lambda sheet: const(sheet.key(HP)))
         if name.endswith((" least", " most")):
             return self.each(lambda sheet: sheet.declared(name.replace(" ", ".")) or ZERO)
         if name == HP or name in book.states or " " in name:
@@ -287,6 +330,8 @@ class Actor(Names):
         if type(name) is tuple:
             if name[0] != "uses":
                 return me.read(name)
+            if sheet.unknown:  # uses are numbered through all their gear
+                raise Alone
             if name[1] not in sheet.uses:
                 return const(bool(name[1]))
             return terms.total([(-1, me.read(sheet.uses[name[1]]))], None, name[1]["uses"])
@@ -299,7 +344,7 @@ class Actor(Names):
             whole, _, key = name.rpartition(".")
             return key_of(self.read(whole), key)
         if name in sheet.settings:
-            return const(sheet.settings[name])
+            return const(sheet.key(name, sheet.settings))
         if name in sheet.keys or name in book.lines["derived"] or name in book.states:
             return me.read(name)
         if name == "following":

@@ -71,7 +71,8 @@ def once(actor: Actor, target: View, work: Callable[[Memo | None], T], *kind: An
     # A crowd's fighters are too unlike for one Memo: it would ask each what any other has read.
     common = actor.me.sheet.memory if company else actor.me.sheet.common
     memo = common.get(kind) or common.setdefault(kind, Memo())
-    actor.me.consulted[memo] = None
+    if kind[0] != "attack":
+        actor.me.consulted[memo] = None
     return memo.result(actor, target, lambda: work(memo))
 
 

@@ -16,7 +16,6 @@ from sim.rulebook.throwing import value
 
 
 class Told(Formula):
-    __slots__ = ()
     __hash__, __eq__ = object.__hash__, object.__eq__
 
     def thrown(self, roll: Roll, read: Read, who: Sequence[str]) -> Any:

@@ -18,12 +18,13 @@ _PILOT = 2000  # duels that decide how many a precision needs; they are not coun
 _CHEAP_WORK = 1e9  # multiplications in the exact solver: a few hundredths of a second
 
 
-def _kin_together(games: Iterable[Game]) -> list[Game]:
+def _like_with_like(games: Iterable[Game]) -> list[Game]:
     """Duels in which A fights alike run one after another, while their tables are at hand."""
-    kin: dict[object, list[Game]] = {}
+    alike: dict[object, list[Game]] = {}
     for game in games:
-        kin.setdefault(game.fight.kinds[A] if isinstance(game, Battle) else game, []).append(game)
-    return [game for own in kin.values() for game in own]
+        a = game.fight.kinds[A] if isinstance(game, Battle) else game
+        alike.setdefault(a, []).append(game)
+    return [game for own in alike.values() for game in own]
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Runner:
         """A tally for each game; equal games share one."""
         places: dict[Game, int] = {}
         order = [places.setdefault(game, len(places)) for game in games]
-        new = _kin_together(game for game in places if game not in self.done)
+        new = _like_with_like(game for game in places if game not in self.done)
         try:
             if self.exact:
                 if any(game.by_member for game in new):

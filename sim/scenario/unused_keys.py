@@ -133,10 +133,8 @@ class _Trials:
 
     @cached_property
     def _sample(self) -> list[Cell]:
-        cells = Random(0).sample(self.plan.cells, len(self.plan.cells))
-        seen: set[tuple[int, Any]] = set()
-        sample = list[Cell]()
-        for cell in cells:
+        seen, sample = set[tuple[int, Any]](), list[Cell]()
+        for cell in Random(0).sample(self.plan.cells, len(self.plan.cells)):
             table, a, b, point = cell.spot
             marks = set(enumerate((cell.labels[0], table, a, b, *point)))
             if len(sample) < _FEW or not marks <= seen:

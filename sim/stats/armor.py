@@ -48,7 +48,8 @@ def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.D
 def worn(
     cells: Sequence[Cell], columns: Sequence[str], runner: Runner, sides: Sequence[int] = (0, 1)
 ) -> Worn:
-    stripped = _stripped(cells)
+    fighters = {id(fighter): fighter for cell in cells for fighter in cell.fighters}
+    stripped = {place: fighter.bare() for place, fighter in fighters.items()}
     rows = [
         (cell, side, cell.with_fighter(side, bare))
         for cell in cells
@@ -145,17 +146,6 @@ def _lasting(games: list[Game], bare: Estimate, toughness: Array, runner: Runner
     known = {row: one for row, one, ok in zip(long, tried.tallies, enough, strict=True) if ok}
     rest = iter(runner.tallies(game for row, game in enumerate(games) if row not in known))
     return Measures([known.get(row) or next(rest) for row in range(len(games))])
-
-
-def _stripped(cells: Sequence[Cell]) -> dict[int, Any]:
-    """Each fighter bare, by their id. Equal ones are one object, whose sheet is read once."""
-    fighters = {id(fighter): fighter for cell in cells for fighter in cell.fighters}
-    bare = {place: fighter.bare() for place, fighter in fighters.items()}
-    twins: dict[str, Any] = {}
-    return {
-        place: twin if (twin := twins.setdefault(repr(one), one)) == one else one
-        for place, one in bare.items()
-    }
 
 
 def _endurance_note(cut: bool, bare_cut: bool) -> str:

@@ -1,5 +1,7 @@
 """A sweep's cells share their compiling, and each is still the fight that it is alone."""
 
+from itertools import product
+
 from sim import Scenario
 
 FIGHTERS = {
@@ -30,3 +32,31 @@ def test_each_cell_is_the_fight_that_it_is_alone():
         # A book of its own, with a line that nothing reads, so that it remembers no other cell.
         alone = VARIANTS[variant] | {"derived": {"unread": 1}}
         assert cells({variant: alone}, a, b)[0].game == cell.game
+
+
+def test_what_kin_share_is_never_what_a_swept_key_reaches():
+    """Each swept key is read in another roundabout way, and begins to differ at another cell."""
+    lines = {
+        "derived": {
+            "quickness": "usual + max_hp // 10",
+            "dodging": "usual + defense_roll",
+            "shield_bonus": "usual + uses_left(weapon)",
+        },
+        "fight": {"out": "hp <= max_hp // 4 + weapon.multiplier"},
+    }
+    sweep = {
+        "rules.defense_roll": [False, True],
+        "a.weapon.uses": [0, 2],
+        "a.hp": [20, 31],
+        "a.str": list(range(10, 24, 2)),
+    }
+
+    def games(sweep, **more):
+        variant = lines | {"derived": lines["derived"] | more}
+        matchups = [{"a": "reaper", "b": "plain"}]
+        own = Scenario(fighters=FIGHTERS, variants={"v": variant}, matchups=matchups, sweep=sweep)
+        return [cell.game for cell in own._plan(quiet=True).cells]
+
+    for point, game in list(zip(product(*sweep.values()), games(sweep), strict=True))[6::7]:
+        one = {key: [value] for key, value in zip(sweep, point, strict=True)}
+        assert games(one, unread=1) == [game]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from sim.rulebook.check import check
 from sim.rulebook.compile import Refused, Setup
 from sim.rulebook.priorities import priorities
 from sim.rulebook.scope import Scope
-from sim.rulebook.sheet import Alone, Sheet
+from sim.rulebook.sheet import Alone, Kin, Sheet
 from sim.rulebook.terms import sound
 from sim.systems import games
 from sim.systems.base import Impossible, System
@@ -136,6 +136,7 @@ class Fights:
     def __init__(self, rulebook: Rulebook, book: Book, max_rounds: int) -> None:
         self.rulebook, self.book, self.max_rounds = rulebook, book, max_rounds
         self._sheets: dict[tuple[int, ...], tuple[Sheet, Any]] = {}
+        self._kin: dict[Book, Kin] = {}
         self._books: dict[tuple[str, ...], Book] = {}  # with fighters' own blocks
         self.locate: Place = lambda path: Problem("", toml.dotted(path))  # one of those
         self.warnings: list[Problem] = []  # of their lines
@@ -152,7 +153,8 @@ class Fights:
     def check(self, place: Problem) -> dict[Problem, str]:
         """Raises SimError. Returns each of the user's lines, with a warning if it is idle."""
         book, rulebook = self.book, self.rulebook
-        if "damage" in book.lines["attack"] and not book.written and rulebook is _shipped(rulebook):
+        is_shipped = rulebook.name in games.books() and rulebook is shipped(rulebook.name)
+        if is_shipped and "damage" in book.lines["attack"] and not book.written:
             return {}
         return check(book, rulebook.models.known, place)
 
@@ -196,7 +198,9 @@ class Fights:
                 self._sheets = {}
             written = self.rulebook.models.written
             keys = {"side": "ab"[side]} | written(fighter) if book.reads_side else written(fighter)
-            sheet = Sheet(book, written(rules) | written(matchup), keys)
+            settings = written(rules) | written(matchup)
+            sheet = _sheet(book, tuple(settings.items()), tuple(keys.items()))
+            self._kin.setdefault(book, Kin(sheet)).take_in(sheet)
             found = self._sheets[key] = sheet, (fighter, rules, matchup)
         return found[0]
 
@@ -256,6 +260,12 @@ class Fights:
         return term and sound(term.data)
 
 
+@lru_cache(maxsize=1024)
+def _sheet(book: Book, settings: tuple[Any, ...], keys: tuple[Any, ...]) -> Sheet:
+    """A fighter who is read again, as after an edit to someone else, is not compiled again."""
+    return Sheet(book, dict(settings), dict(keys))
+
+
 def _battle(setup: Setup) -> Battle:
     try:
         return Battle(setup.fight(), setup.crowd, setup.fight)
@@ -276,7 +286,3 @@ def _known(scope: Scope, line: str) -> terms.Term | None:
 
 
 _FIRST = {"a": A, "b": B}
-
-
-def _shipped(rulebook: Rulebook) -> Rulebook | None:
-    return shipped(rulebook.name) if rulebook.name in games.books() else None
