@@ -249,7 +249,9 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     put(page, "Str", "mighty")
     expect(page.locator(".entry .wrong")).to_be_in_viewport()
     page.keyboard.press("Escape")
-    for name, kind in (("Tom", "barbarian"), ("Ann", "rogue"), ("Żaneta", "rogue")):
+    # Each of them slows every later step, so a phone has only the last.
+    others = {"Tom": "barbarian", "Ann": "rogue"} if size is DESKTOP else {}
+    for name, kind in (others | {"Żaneta": "rogue"}).items():
         press(page, "Back to the fight")
         press(page, "Add a fighter")
         press(page, "New character")
@@ -263,7 +265,7 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     press(page, "How many make it even?")
     data = tomllib.loads(settled(page, "[sweep]"))
 
-    assert data["groups"]["Brienne's party"]["members"] == ["Brienne", "Tom", "Ann", "Żaneta"]
+    assert data["groups"]["Brienne's party"]["members"] == ["Brienne", *others, "Żaneta"]
     assert data["fighters"]["Żaneta"] == {"class": "rogue", "level": 5}
     assert [one.get("armor_model") for one in data["variants"].values()] == [None, "protection"]
     summary = sim.run(data, jobs=1).summary

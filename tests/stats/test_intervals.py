@@ -1,5 +1,7 @@
 """Every sampled figure has an interval, and it holds the exact value 95 times in 100."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import duel
@@ -17,13 +19,18 @@ def figures(frame):
 
 def coverage(scenario, tables, seeds):
     """For each figure of each table's last row, the share of seeds whose interval holds it."""
+    solved = sim.run(scenario, exact=True, jobs=1)
 
-    def rows(**how):
-        results = sim.run(scenario, jobs=1, **how)
+    def sampled(seed):
+        """The same cells, without reading the scenario again."""
+        runner = replace(solved._study.runner, exact=False, duels=400, seed=seed)
+        return sim.Results(replace(solved._study, runner=runner), solved._about, {})
+
+    def rows(results):
         frames = {name: results.table(name) for name in tables}
         return {n: f.query("round == 3") if "round" in f else f for n, f in frames.items()}
 
-    truth, runs = rows(exact=True), [rows(duels=400, seed=seed) for seed in range(seeds)]
+    truth, runs = rows(solved), [rows(sampled(seed)) for seed in range(seeds)]
     found = {}
     for table, frame in truth.items():
         for name in figures(frame):
