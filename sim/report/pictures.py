@@ -12,7 +12,7 @@ from typing import TypedDict
 
 import matplotlib.style
 
-from sim import plots
+from sim import plots, progress
 from sim.plots._canvas import PHONE, drawn_for
 from sim.report.answer import Plot
 from sim.results.results import Results
@@ -50,6 +50,7 @@ def picture(results: Results, plot: Plot, name: str = "", folder: Path | None = 
     ):
         warnings.filterwarnings("ignore", ".*missing from font")  # the browser has its own
         figure = getattr(plots, plot.function)(results, **plot.arguments)
+        progress.heed()
         nothing = dict.fromkeys(("Date", "Creator", "Format", "Type"))
         figure.savefig(svg, format="svg", metadata=nothing)
         kind, data = "svg+xml", re.sub(rb"\n +", b"\n", svg.getvalue())

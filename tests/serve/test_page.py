@@ -274,7 +274,7 @@ def test_a_party_a_pasted_monster_a_rule_and_the_even_count(visit, size):
     ):
         assert rows["win_a"].iloc[0] > 0.5 > rows["win_a"].iloc[-1]
         count = rows["b.members.bog_lurker"][(rows["win_a"] - 0.5).abs().idxmin()]
-        expect(card).to_contain_text(f"with {count} Bog Lurkers")
+        expect(card).to_contain_text(f"with {count} Bog Lurker{'s' * int(count > 1)}:")
         expect(card).to_be_in_viewport()
     assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
 
