@@ -35,6 +35,7 @@ from sim.rulebook.terms import (
 )
 
 UNHURT = "#unhurt"  # of a fighter whose enemies only defend
+IN_A_CROWD = "#crowd"
 Key = tuple[str, str]  # ME or TARGET, as the step's lines call them, and a state
 
 
@@ -259,7 +260,9 @@ class Changes:
         for key in [key for key in self.new if key[1] in self.book.conditions]:
             role, name = key
             lasts, section = self.new[key], f"ends.{name}"
-            for part in (source_of(name), clock_of(name))[: 1 + bool(self.timing(name))]:
+            # Only a duel's tables gain from forgetting these.
+            parts = (source_of(name), clock_of(name))[: 1 + bool(self.timing(name))]
+            for part in () if self.scope.read(f"^me.{IN_A_CROWD}").data else parts:
                 self.set((role, part), either(lasts, self.now((role, part)), ZERO))
             if section in self.book.lines and section != self.scope.section:
                 ends = joined(AND, self.old(key), call("not", [lasts], None))

@@ -242,6 +242,8 @@ class View(Names):
             return call(sign, [self.fact(STATUS), const(status)], None) if falls else FALSE
         if name in ("friends", "foes"):
             return self.standing(name == "foes")
+        if name == changes.IN_A_CROWD:
+            return const(facts.ALLIES in self.changing)
         if name == changes.UNHURT:
             return const(name in self.changing)
         if name == facts.ID and self.owner.isdigit():
@@ -278,14 +280,14 @@ class View(Names):
         return self.company
 
     def of_source(self, condition: str, name: str) -> Term:
-        found = None
+        found = const(-1) if name == facts.ID else None  # nobody, while it is not in force
         for one in (condition, *self.book.includers[condition])[::-1]:
             if one in self.changing:
                 kinds = self.others().sources(tuple(self.sheets), one)
                 theirs = self.others().view(kinds, f"{self.owner}/{one}").read(name)
                 theirs = self.fact(source_of(one)) if name == facts.ID else theirs
                 found = terms.held_either(self.fact(one), theirs, found, one) if found else theirs
-        return found or const(-1 if name == facts.ID else 0)
+        return found or ZERO
 
     def standing(self, foes: bool) -> Term:
         company, found = self.others(), []

@@ -668,3 +668,17 @@ def test_a_condition_lapses_during_last_words():
         fighters="hero.might = 100\nfoe.might = 7",
     )
     assert found["foe"]["dealt"] == 7
+
+
+@pytest.mark.parametrize("a", ["hero", "party"])
+def test_a_condition_that_is_not_in_force_has_no_source(a):
+    found = play(
+        """
+        attack.damage = "might + 10 * (target.marked.source == me)"
+        conditions.marked.until = "hurt"
+        actions.mark = { takes = 0, when = "round == 2", gives.marked = true }
+        """,
+        a=a,
+        fighters='hero = { might = 3, priorities = ["mark"] }',
+    )
+    assert found["hero"]["dealt"] == 3 + 13 + 3
