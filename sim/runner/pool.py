@@ -26,6 +26,8 @@ def in_workers(calls: Iterable[Any], count: int, **options: Any) -> Generator[An
 def _results(calls: Iterable[Any], count: int, options: Any) -> Generator[Any, None, None]:
     import joblib
 
+    # joblib replaces a worker whose memory has grown, between calls. That is what we want of it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     pool = joblib.Parallel(
         count, return_as="generator", batch_size=1, initializer=start_worker, **options
     )
