@@ -223,7 +223,7 @@ class Calls:
             merge = operations.where
         elif one.is_whole and no is self.false and yes.dtype is not BOOL:
             merge, other = np.multiply, yes
-        slots = yes.slot, no.slot, other and other.slot
+        so, otherwise, alone = yes.slot, no.slot, other and other.slot
 
         def choose(holds: Any, run: Run) -> Any:
             seen = holds.tobytes()  # searching these is quicker than any NumPy call
@@ -231,14 +231,14 @@ class Calls:
                 for work, slot, first, second in if_so:
                     run[slot] = work(run[first], run[second])
                 if 0 not in seen:
-                    return run[slots[0]]
+                    return run[so]
             for work, slot, first, second in if_not:
                 run[slot] = work(run[first], run[second])
             if 1 not in seen:
-                return run[slots[1]]
-            if other:
-                return merge(holds, run[slots[2]])  # type: ignore[index]
-            return merge(holds, run[slots[0]], run[slots[1]])
+                return run[otherwise]
+            if alone is not None:
+                return merge(holds, run[alone])
+            return merge(holds, run[so], run[otherwise])
 
         def choose_loosely(value: Any, run: Run) -> Any:
             found = choose(operations.truth(value), run)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -65,29 +66,31 @@ class _Listed:
         start[given] = columns.pools
         for slot, name in self.readers.items():
             start[slot] = columns.whose(name) if type(name) is str else read[name][1]  # type: ignore[index]
-        listing, slots, loose, (values, wounds) = self.listing, self.slots, self.loose, self.ends
-        writes = list(enumerate(self.olds, wounds))
+        listing, loose, (values, wounds) = self.listing, self.loose, self.ends
+        results, olds = itemgetter(*self.slots), list(enumerate(self.olds))
+        count, mine, theirs = range(given + 1, given + 4)
 
         def many(me: Any, target: Any) -> Results:
             run = start.copy()
-            run[0], run[given + 1 : given + 4] = run, (len(me), me, target)
+            run[0], run[count], run[mine], run[theirs] = run, len(me), me, target
             for work, slot, first, second in listing:
                 run[slot] = work(run[first], run[second])
-            found, run[0] = [run[slot] for slot in slots], None
+            found, run[0] = results(run), None
             if loose:
-                found[0] = _sound(found[0], np.True_)
-                found[1] = found[1].numbers if type(found[1]) is Mixed else found[1]
-                found[2:] = [_sound(own, found[0]) for own in found[2:]]
-            written = [None if _is_alike(found[at], run[old]) else found[at] for at, old in writes]
+                made, dice = _sound(found[0], np.True_), getattr(found[1], "numbers", found[1])
+                found = (made, dice, *[_sound(own, made) for own in found[2:]])
+            written = list(found[wounds:])
+            for at, slot in olds:
+                new, old = written[at], run[slot]
+                if new is old or (
+                    type(new) is type(old) is np.ndarray
+                    and new.dtype is old.dtype
+                    and new.tobytes() == old.tobytes()
+                ):
+                    written[at] = None
             return Results(found[0], found[2:values], found[values:wounds], written, found[1])
 
         return many
-
-
-def _is_alike(new: Any, old: Any) -> bool:
-    if new is old or type(new) is not np.ndarray or type(old) is not np.ndarray:
-        return new is old
-    return new.dtype is old.dtype and new.tobytes() == old.tobytes()
 
 
 def _throws(guard: Term, roots: Sequence[Term], only: int = -1) -> list[tuple[Term, Term]]:

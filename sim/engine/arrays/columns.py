@@ -13,6 +13,7 @@ from sim.engine import rule as facts
 from sim.engine.arrays.crowd import Crowd
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.values import (
+    BOOL,
     BYTE,
     INT,
     SHORT,
@@ -136,6 +137,9 @@ class StateColumns(Crowd):
             self.bound.clear()
 
     def store(self, name: str, rows: Array, new: Any) -> None:
+        if new.dtype is BOOL and type(column := self.state[name]) is np.ndarray:
+            column[rows] = new
+            return
         if new.dtype and new.itemsize == 8 and 1 in (np.abs(new) > limits.NUMBER).tobytes():
             raise RuleError(self.fight.places.blame(name, _TOO_LARGE))
         if (column := stored(self.state[name], rows, new)) is not self.state[name]:

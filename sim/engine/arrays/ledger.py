@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.engine.tally import BATCHES, Array
 
-_WAITING = 1 << 13  # rows
+_WAITING = 1 << 14  # rows
 _EACH, _SORTED = "each", "sorted"
 
 
@@ -28,15 +28,19 @@ class Ledger:
         self.width, self.size = width, BATCHES * width
         self.accounts: dict[tuple[Hashable, Any], _Account] = defaultdict(_Account)
 
-    def add(self, name: Hashable, rows: Array, amounts: Any = 1) -> None:
-        if type(amounts) is np.ndarray and amounts.ndim:
-            self._enter((name, _EACH), rows, amounts)
-        elif amounts:
-            self._enter((name, float(amounts)), rows, None)
+    def add(self, name: Hashable, rows: Array, amounts: Any = 1, how: Any = None) -> None:
+        if not (how := how or (_EACH if getattr(amounts, "ndim", 0) else float(amounts))):
+            return
+        account = self.accounts[name, how]
+        account.rows.append(rows)
+        account.amounts.append(amounts)
+        account.waiting += len(rows) + 16
+        if account.waiting > _WAITING:
+            self._add_up(account, how)
 
     def sort(self, name: Hashable, rows: Array, sorts: Any) -> None:
         """Count each row under a number of its own, from 0."""
-        self._enter((name, _SORTED), rows, sorts if sorts.ndim else np.full(len(rows), sorts))
+        self.add(name, rows, sorts if sorts.ndim else np.full(len(rows), sorts), _SORTED)
 
     def totals(self) -> Iterator[tuple[Any, Array]]:
         """[sort, batch, member]. A name may come more than once."""
@@ -44,14 +48,6 @@ class Ledger:
             self._add_up(account, how)
             sums = np.concatenate([account.sums, np.zeros(-len(account.sums) % self.size)])
             yield name, sums.reshape(-1, BATCHES, self.width) * (how if type(how) is float else 1)
-
-    def _enter(self, key: tuple[Hashable, Any], rows: Array, amounts: Any) -> None:
-        account = self.accounts[key]
-        account.rows.append(rows)
-        account.amounts.append(amounts)
-        account.waiting += len(rows) + 16
-        if account.waiting > _WAITING:
-            self._add_up(account, key[1])
 
     def _add_up(self, account: _Account, how: Any) -> None:
         if not account.rows:

@@ -24,7 +24,7 @@ from sim.engine.game import A, B
 from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING, WAITING
 from sim.engine.tally import Array
 
-_UPKEEP = 4  # steps that take as long as a turn in which nothing happens
+_UPKEEP = 2  # steps that take as long as a turn in which nothing happens
 
 
 class Rounds(Turns):
