@@ -108,7 +108,7 @@ class Line:
 
     @cached_property
     def size(self) -> int:
-        return sum(1 for _ in self.tree.walk())
+        return self.tree.site or 1  # its parts are numbered, and the whole is the last
 
     @cached_property
     def names(self) -> set[str]:

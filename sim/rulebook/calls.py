@@ -24,8 +24,6 @@ Span = tuple[Any, Any]
 class Call:
     """Without `work` its value is given. With `ways`, it takes one of two by its first argument."""
 
-    __slots__ = ("args", "dtype", "high", "is_exact", "low", "slot", "ways", "work")
-
     def __init__(
         self, slot: int, work: Any, args: Sequence[Call], span: Span | None, dtype: Any
     ) -> None:
@@ -34,18 +32,8 @@ class Call:
         self.high: Any = span and span[1]
         self.is_exact = True  # else its arrays may be of a narrower type
         self.ways = False
-
-    @property
-    def loose(self) -> bool:
-        return self.dtype is None
-
-    @property
-    def is_whole(self) -> bool:
-        return self.dtype is not None and self.dtype is not REAL
-
-    @property
-    def is_known(self) -> bool:
-        return self.is_whole and self.low == self.high
+        self.loose, self.is_whole = dtype is None, dtype is not None and dtype is not REAL
+        self.is_known = self.is_whole and self.low == self.high
 
 
 class Calls:
@@ -117,7 +105,8 @@ class Calls:
     def matched(self, first: Call, second: Call, least: Any = BOOL) -> tuple[Call, Call, Any]:
         """With constants in the type of the two, which NumPy takes quickest."""
         dtype = max(first.dtype, second.dtype, least, key=_width)
-        first, second = (self.known(c.low, dtype) if c.is_known else c for c in (first, second))
+        first = self.known(first.low, dtype) if first.is_known else first
+        second = self.known(second.low, dtype) if second.is_known else second
         return first, second, dtype
 
     def reckoned(self, work: Work, first: Call, second: Call, span: Span) -> Call:

@@ -113,7 +113,10 @@ class _Reader:
             except ValueError as fault:
                 raise Wrong(str(fault)) from None
         elif token["number"]:
-            self.marks.append(("value", exact(Fraction(token["number"].replace("_", "")))))
+            number = token["number"].replace("_", "")
+            self.marks.append(
+                ("value", exact(int(number) if number.isdigit() else Fraction(number)))
+            )
         elif not name:
             return " "
         elif name in _GRAMMAR and not token["dot"]:
@@ -138,7 +141,7 @@ class _Reader:
         if depth > limits.NESTING:
             raise Wrong(_TOO_DEEP)
         kind, data, parts = ("value", None, []) if tree is None else self.parts(tree)
-        args = tuple(self.node(part, depth + 1) for part in parts)
+        args = tuple([self.node(part, depth + 1) for part in parts]) if parts else ()
         self.sites += 1
         if kind == "field" and args[0].kind == "name":
             kind, data, args = "name", f"{args[0].data}.{data}", ()

@@ -34,8 +34,8 @@ class Aiming(Field):
             return me & self.unmask | operand(foes[0])
         if troop.targeting != fight.ENGAGED:
             return self._newly_picked(troop, me)
-        target = (me & self.unmask) + self.engaged[me]
-        gone = self.status[target]
+        target = (me & self.unmask) + self.engaged.take(me)
+        gone = self.status.take(target)
         if len(index := (gone | self.behind[target] if self.has_ranks else gone).nonzero()[0]):
             seeking = me[index]
             target[index] = found = self._newly_picked(troop, seeking)

@@ -101,7 +101,7 @@ class StateColumns(Crowd):
             own = self.known[name]
         if own is None:
             own = self.known[name] = self.in_each(self.fixed[name])
-        return own.dtype, own.__getitem__
+        return own.dtype, own.take if own.dtype else own.__getitem__
 
     def recall(self, fact: Fact, dtype: Any, fights: Array) -> Any:
         found = taken(self.scene.get(fact, _ZERO), fights)
@@ -137,11 +137,12 @@ class StateColumns(Crowd):
             self.bound.clear()
 
     def store(self, name: str, rows: Array, new: Any) -> None:
-        if new.dtype is BOOL and type(column := self.state[name]) is np.ndarray:
+        column = self.state[name]
+        if column.dtype and (new.dtype is BOOL or new.dtype is column.dtype is BYTE):
             column[rows] = new
             return
         if new.dtype and new.itemsize == 8 and 1 in (np.abs(new) > limits.NUMBER).tobytes():
             raise RuleError(self.fight.places.blame(name, _TOO_LARGE))
-        if (column := stored(self.state[name], rows, new)) is not self.state[name]:
-            self.state[name] = column
+        if (wider := stored(column, rows, new)) is not column:
+            self.state[name] = wider
             self.bound.clear()

@@ -149,25 +149,29 @@ class Field(StateColumns):
             return self.touched(HP, rows)
         self.store(name, rows, new)
         if name in self.weighs_on:
-            gained = self.weigh(name, rows, new, old)
-            self.ledger.add((tally.of_condition(name), tally.USES), rows, gained)
+            self.weigh(name, rows, new, old)
         elif self.declared[name].lasts == "turn":
             self.brief.append((name, rows))
         if self.reached:
             self.count_milestones(name, rows, new, old)
         return self.touched(name, rows)
 
-    def weigh(self, name: str, rows: Array, new: Any, old: Array) -> Array:
-        """Note that a condition has changed. Returns whether each has gained it."""
+    def weigh(self, name: str, rows: Array, new: Any, old: Array) -> None:
+        """Count a condition's change. Turns under it are those at its end less those before."""
         now, before = np.asarray(new, BOOL), np.asarray(old, BOOL)
-        less = before.view(BYTE) - now.view(BYTE)
+        deed, turns = tally.of_condition(name), self.turns[rows]
+        if 1 in now.tobytes():
+            less = before.view(BYTE) - now.view(BYTE)
+            turns = turns * less
+            self.ledger.add((deed, tally.USES), rows, now > before)
+        elif 0 in (less := before.view(BYTE)).tobytes():
+            turns = turns * less
         for burden in self.weighs_on[name]:
             burden[rows] -= less
-        self.ledger.add((tally.of_condition(name), tally.UNDER), rows, self.turns[rows] * less)
-        return now > before
+        self.ledger.add((deed, tally.UNDER), rows, turns)
 
     def start_again(self, name: str, rows: Array) -> None:
-        start = taken(self.starts[name], rows & self.mask)
+        start = self.starts[name][rows & self.mask]
         if name in self.weighs_on:
             self.weigh(name, rows, start, self.state[name][rows])
         self.store(name, rows, start)

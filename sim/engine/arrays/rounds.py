@@ -24,6 +24,8 @@ from sim.engine.game import A, B
 from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING, WAITING
 from sim.engine.tally import Array
 
+# Of a fight in a queue, by its round. Stragglers count for more, or they would be left to the last.
+_WEIGHTS = np.full(300, 1 / 8).cumprod()
 _UPKEEP = 2  # steps that take as long as a turn in which nothing happens
 
 
@@ -63,7 +65,7 @@ class Rounds(Turns):
         queue[self.nobody] = self.ending
         self.queue_of = np.tile(queue, self.count)
         self.queue = np.full(self.count, self.skipped, queue.dtype)  # of each fight
-        self.lengths = np.zeros(self.skipped, np.int64)
+        self.lengths, self.weight = np.zeros(self.skipped), np.ones(self.count)
         self.ticking = np.zeros(self.count, np.int64)  # whose turn the clocks are counting
         self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
 
@@ -94,8 +96,7 @@ class Rounds(Turns):
             else:
                 self.take_place(which, self.order[self.at[fights]], fights)
                 if which < self.fallen and (other := 1 - self.troops[which].side) in self.answerers:
-                    self.queue[fights] = answers = self.answers + other
-                    self.lengths[answers] += len(fights)
+                    self.enqueue(fights, np.full(len(fights), self.answers + other))
                 else:
                     self.move_on(fights)
             steps[which] += self.steps - before + _UPKEEP
@@ -119,8 +120,12 @@ class Rounds(Turns):
             at[index] = later = at[index] + 1
             queue[index] = own = self.queue_of[self.order[later]]
             index = index[(own == self.skipped).nonzero()[0]]
-        self.at[fights], self.queue[fights] = at, queue
-        self.lengths += np.bincount(queue, minlength=self.skipped)
+        self.at[fights] = at
+        self.enqueue(fights, queue)
+
+    def enqueue(self, fights: Array, queues: Array) -> None:
+        self.queue[fights] = queues
+        self.lengths += np.bincount(queues, self.weight[fights], self.skipped)
 
     def tie(self, fights: Array, at: Array) -> Array:
         """Part those who have acted together, and free the next who will."""
@@ -177,7 +182,8 @@ class Rounds(Turns):
             self.line_up(fights, *roll_initiative(self, fights, self.places), for_good=True)
         if self.overtaking:
             self.overtake(fights)
-        self.rounds[fights] += 1
+        self.rounds[fights] = rounds = self.rounds[fights] + 1
+        self.weight[fights] = _WEIGHTS.take(rounds, mode="clip")
         self.at[fights] = fights * self.span - 1
         self.move_on(fights)
 

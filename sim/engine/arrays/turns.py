@@ -53,7 +53,7 @@ class Turns(Settling):
         """Whether each may still act."""
         if action and action.after in _LAST_WORDS:
             return np.ones(len(me), bool)
-        able = self.able[me]
+        able = self.able.take(me)
         if self.fight.together and not (action and action.after):
             able |= self.free[me] & (self.standing[1 - troop.side :: 2][me >> self.shift] > 0)
         if not (troop.own.can_act and len(me)):
@@ -62,7 +62,7 @@ class Turns(Settling):
             return np.logical_and(able, self.ask(troop.own.can_act, me, me, {}))
         if self.unasked:
             self.ask_if_willing(joined(self.unasked))
-        return able & self.willing[me]
+        return able & self.willing.take(me)
 
     def ask_if_willing(self, rows: Array) -> None:
         self.unasked = []
@@ -86,19 +86,20 @@ class Turns(Settling):
                 continue
             who = me[index := index[found]]
             self.begin(troop, action, who, target, scene)
-            untaken[at][index] = action.repeats
-            rest = left[index]
-            left[index] = rest = rest - (
-                np.maximum(rest, 1) if action.takes == ALL else action.takes
-            )
+            untaken[at][index], rest = action.repeats, left[index]
+            if action.takes:
+                rest -= np.maximum(rest, 1) if action.takes == ALL else action.takes
+                left[index] = rest
             again = untaken.take(index, 1) & (needs <= rest)
-            if at + 1 < len(actions):
-                untried[at + 1 :, index] = False
             if 1 in again.tobytes():
-                untried[:, index] = again & self.going_on(troop, who)
-                taken[index] += 1
-                if action.repeats and taken.max() > limits.ATTACKS:
-                    raise self.fight.places.endless(action)
+                again &= self.going_on(troop, who)
+                if action.repeats and 1 in again[at].tobytes():
+                    taken[index] += 1
+                    if taken.max() > limits.ATTACKS:
+                        raise self.fight.places.endless(action)
+            elif at + 1 == len(actions):
+                continue
+            untried[:, index] = again
 
     def begin(self, troop: Troop, action: Action, me: Array, first: Array, scene: Scene) -> Array:
         """Returns those of them who stop its trigger."""
