@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import signal
+import threading
 import warnings
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
 from sim.errors import SimError
@@ -28,6 +30,7 @@ def _results(calls: Iterable[Any], count: int, options: Any) -> Generator[Any, N
 
     # joblib replaces a worker whose memory has grown, between calls. That is what we want of it.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    _hush_stopped_pools()
     pool = joblib.Parallel(
         count, return_as="generator", batch_size=1, initializer=start_worker, **options
     )
@@ -39,6 +42,19 @@ def _results(calls: Iterable[Any], count: int, options: Any) -> Generator[Any, N
         # Not `yield from`, which would close it before the warning is silenced.
         for result in results:  # noqa: UP028
             yield result
+
+
+@cache
+def _hush_stopped_pools() -> None:
+    """Stopped with calls still waiting, joblib's thread may look for one that it has dropped."""
+    usual = threading.excepthook
+
+    def hook(fault: threading.ExceptHookArgs) -> None:
+        thread = getattr(fault.thread, "name", "")
+        if (fault.exc_type, thread) != (KeyError, "ExecutorManagerThread"):
+            usual(fault)
+
+    threading.excepthook = hook
 
 
 @contextmanager
