@@ -8,7 +8,6 @@ import gc
 import io
 import os
 import sys
-import threading
 import warnings
 from typing import Any
 
@@ -108,7 +107,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="sim")
     warnings.showwarning = _show_warning
-    threading.excepthook = _thread_failed
     progress.speak_up()
     try:
         status = cli(prog_name="sim", standalone_mode=False)
@@ -125,13 +123,6 @@ def main() -> None:
         status = _output_failed(fault)
     gc.freeze()  # or Python would walk every object once more on the way out
     sys.exit(status)
-
-
-def _thread_failed(failure: threading.ExceptHookArgs) -> None:
-    # When Ctrl-C kills the workers, joblib's manager may look for work that it has just dropped.
-    manager = failure.thread and failure.thread.name == "ExecutorManagerThread"
-    if not (manager and failure.exc_type is KeyError):
-        threading.__excepthook__(failure)
 
 
 def _spell_out(fault: UnicodeError) -> tuple[str, int]:

@@ -212,7 +212,7 @@ class Calls:
             merge = operations.where
         elif one.is_whole and no is self.false and yes.dtype is not BOOL:
             merge, other = np.multiply, yes
-        so, otherwise, alone = yes.slot, no.slot, other and other.slot
+        so, otherwise, alone = yes.slot, no.slot, other.slot if other else None
 
         def choose(holds: Any, run: Run) -> Any:
             seen = holds.tobytes()  # searching these is quicker than any NumPy call

@@ -30,7 +30,6 @@ def _results(calls: Iterable[Any], count: int, options: Any) -> Generator[Any, N
 
     # joblib replaces a worker whose memory has grown, between calls. That is what we want of it.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    _hush_stopped_pools()
     pool = joblib.Parallel(
         count, return_as="generator", batch_size=1, initializer=start_worker, **options
     )
@@ -72,6 +71,7 @@ def one_worker() -> Iterator[Executor]:
 
 @contextmanager
 def _plain_death() -> Iterator[None]:
+    _hush_stopped_pools()
     try:
         yield
     except BrokenExecutor:
