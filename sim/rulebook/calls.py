@@ -212,6 +212,8 @@ class Calls:
             merge = operations.where
         elif one.is_whole and no is self.false and yes.dtype is not BOOL:
             merge, other = np.multiply, yes
+            if yes.is_known:
+                return merge, test, yes
         so, otherwise, alone = yes.slot, no.slot, other.slot if other else None
 
         def choose(holds: Any, run: Run) -> Any:

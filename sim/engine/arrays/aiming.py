@@ -84,6 +84,8 @@ class Aiming(Field):
         ranks = action.on == ENEMY and not (further or action.any_rank)
         open_ = self._open(rows, ranks, DOWN * (action.fallen and action.on != ENEMY))
         liking = None
+        if not (action.fits or action.prefer):
+            return rows, open_, None
         pairs = me[None].repeat(len(rows), 0).ravel(), rows.ravel()
         if action.fits and len(index := open_.ravel().nonzero()[0]):
             open_.ravel()[index] = self.ask(action.fits, pairs[0][index], pairs[1][index], scene)
@@ -138,11 +140,11 @@ class Aiming(Field):
         if liking is None:
             random = action.on == ENEMY and not action.prefer
             liking = self.pools.lots(rows.size).reshape(rows.shape) if random else np.zeros(1)
-        order = np.where(open_, -liking, np.inf).argsort(axis=0, kind="stable")
+        keys = np.where(open_, -liking, np.inf)
         wanted = np.minimum(self.ask(action.targets, me, first, scene), open_.sum(axis=0) + 1) - 1
-        return [
-            those(wanted > place, me, rows[0] + order[place]) for place in range(int(wanted.max()))
-        ]
+        most = int(wanted.max())
+        order = keys.argsort(axis=0, kind="stable") if most > 1 else keys.argmin(axis=0)[None]
+        return [those(wanted > place, me, rows[0] + order[place]) for place in range(most)]
 
     def preferred(self, troop: Troop, action: Action, me: Array, scene: Scene) -> Array:
         """The target of a later attack."""

@@ -130,8 +130,10 @@ class Crowd:
         at = self.first_of[team & 1] + self.standing[team]
         self.roll_call[(rows & self.unmask) + at], self.called_at[rows] = rows & self.mask, at
         self.standing[team] += 1
-        status, able = (own.reshape(-1, self.width) for own in (self.status, self.able))
-        able[fights] = (status[fights] == 0) & (self.standing[team ^ 1] > 0)[:, None]
+        self.able[rows] = opposed = self.standing[team ^ 1] > 0
+        if len(again := fights[opposed & (self.standing[team] == 1)]):  # their side was beaten
+            status, able = (own.reshape(-1, self.width) for own in (self.status, self.able))
+            able[again] = status[again] == 0
         self.close_ranks(fights)
 
     def close_ranks(self, fights: Array) -> None:

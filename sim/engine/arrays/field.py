@@ -55,7 +55,7 @@ class Field(StateColumns):
         self.shaken: list[Array] = []  # those of everyone in their fights
         self.hindering: set[str] = set()  # the states that decide whether they can act
         self.unasked: list[Array] = []
-        self.brief: list[tuple[str, Array]] = []
+        self.brief: dict[str, list[Array]] = {}  # to start again as the turn ends
         self.burdens: list[Array | None] = []  # for each clock, then for lapses
         self.weighs_on: dict[str, list[Array]] = {name: [] for name in fight.conditions}
         for rules in zip(*((*own.clocks, own.lapse) for own in fight.kinds), strict=True):
@@ -64,7 +64,8 @@ class Field(StateColumns):
                 self.weighs_on.get(name, []).append(self.burdens[-1])  # type: ignore[arg-type]
         self.watched = {HP, *self.judged, *self.holding, *fight.conditions}
         states = [state for own in fight.kinds for state in own.state]
-        self.watched |= {state.name for state in states if state.milestone or state.lasts == "turn"}
+        self.watched |= {state.name for state in states if state.milestone}
+        self.are_brief = {state.name for state in states if state.lasts == "turn"}
 
     # Changing. Several of the rows may be in one fight, unless they remember something.
 
@@ -110,6 +111,8 @@ class Field(StateColumns):
                 changes += [(SPARED, rows, new, _ZERO)] if np.count_nonzero(new) else []
             elif name not in self.watched and (attacks or (TARGET, name) not in rule.writes):
                 self.store(name, rows, new)
+                if name in self.are_brief:
+                    self.brief.setdefault(name, []).append(rows)
             elif type(old := self.state[name][rows]) is Mixed or type(new) is Mixed:
                 changes.append((name, rows, new, old))
             elif len(index := (new != old).nonzero()[0]):
@@ -150,8 +153,8 @@ class Field(StateColumns):
         self.store(name, rows, new)
         if name in self.weighs_on:
             self.weigh(name, rows, new, old)
-        elif self.declared[name].lasts == "turn":
-            self.brief.append((name, rows))
+        elif name in self.are_brief:
+            self.brief.setdefault(name, []).append(rows)
         if self.reached:
             self.count_milestones(name, rows, new, old)
         return self.touched(name, rows)

@@ -18,7 +18,7 @@ from sim.engine.arrays.crowd import Troop
 from sim.engine.arrays.field import DICE
 from sim.engine.arrays.initiative import roll_initiative
 from sim.engine.arrays.turns import Turns
-from sim.engine.arrays.values import those
+from sim.engine.arrays.values import joined, those
 from sim.engine.fight import ENDS, STARTS
 from sim.engine.game import A, B
 from sim.engine.rule import ACTED, ACTING, DOWN, HP, PLACE, ROUND, STANDING, WAITING
@@ -51,7 +51,8 @@ class Rounds(Turns):
         )
         self.answerers = {troop.side for troop in self.answering[fight.ENEMYS_TURN]}
         self.has_clocks = any(any(own.clocks) for own in kinds)
-        self.timed = self.has_clocks or not read.isdisjoint((ACTED, ACTING))
+        self.asks_who_acted = ACTED in read
+        self.timed = self.has_clocks or self.asks_who_acted or ACTING in read
         self.restless = not (self.judged | self.holding).isdisjoint((ROUND.name, ACTED, ACTING))
         self.lingers = self.timed or self.fight.together or bool(self.fight.conditions)
         out = self.fallen if self.lingers else self.skipped
@@ -187,13 +188,13 @@ class Rounds(Turns):
         self.at[fights] = fights * self.span - 1
         self.move_on(fights)
 
-    def line_up(self, fights: Array, order: Array, joined: Array, for_good: bool) -> None:
+    def line_up(self, fights: Array, order: Array, ties: Array, for_good: bool) -> None:
         self.order.reshape(-1, self.span)[fights, :-1] = order
         if self.fight.together:
-            self.joined[:-1].reshape(-1, self.span)[fights, 1:-1] = joined
+            self.joined[:-1].reshape(-1, self.span)[fights, 1:-1] = ties
         if self.placed or self.overtaking:
             ranks = np.ones(order.shape, np.int64)
-            ranks[:, 1:] = ~joined
+            ranks[:, 1:] = ~ties
             ranks = ranks.cumsum(axis=1)
             self.place[order[:, ::-1]] = ranks[:, ::-1]  # of several turns, the first counts
             if self.overtaking and for_good:
@@ -226,7 +227,7 @@ class Rounds(Turns):
         if self.timed:
             self.acting[me] = False
             self.tick(me, ENDS)
-            if troop:
+            if troop and self.asks_who_acted:
                 self.acted[me] = True
         self.pass_turn(fights)
 
@@ -267,9 +268,9 @@ class Rounds(Turns):
             self.settle()
 
     def pass_turn(self, fights: Array) -> None:
-        brief, self.brief = self.brief, []
-        for name, rows in brief:
-            self.start_again(name, rows)
+        brief, self.brief = self.brief, {}
+        for name, lots in brief.items():
+            self.start_again(name, joined(lots))
         if self.restless:
             self.settle_everyone(fights[~self.over[fights]])
         elif brief:
@@ -297,7 +298,7 @@ class Rounds(Turns):
             rows = self.here(going)
             self.do_at_once("round_end", rows[self.status[rows] == STANDING])
         self.round[going] += 1
-        if self.timed:
+        if self.asks_who_acted:
             self.acted[self.here(going)] = False
         if self.restless:
             self.settle_everyone(going)
