@@ -8,17 +8,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sim.engine.arrays.values import BOOL, REAL, Mixed, narrowest
+from sim.engine.arrays.values import BOOL, BYTE, REAL, Mixed, narrowest
 from sim.rulebook import operations
 
 Run = list[Any]  # each call's value, at its slot
 Work = Callable[[Any, Any], Any]
 Listing = list[tuple[Work, int, int, int]]  # with the slots of its value and of its operands
 Span = tuple[Any, Any]
+_MANY = 400
 
 
 class Call:
@@ -214,6 +216,8 @@ class Calls:
             merge, other = np.multiply, yes
             if yes.is_known:
                 return merge, test, yes
+        elif one.is_whole:
+            merge = partial(_blend, one.dtype)
         so, otherwise, alone = yes.slot, no.slot, other.slot if other else None
 
         def choose(holds: Any, run: Run) -> Any:
@@ -251,6 +255,14 @@ _LOGIC: dict[tuple[bool, bool], Any] = {
 
 def _width(dtype: Any) -> int:
     return 0 if dtype is BOOL else 9 if dtype is REAL else dtype.itemsize
+
+
+def _blend(dtype: Any, test: Any, yes: Any, no: Any) -> Any:
+    """As np.where, which is slow on many unforeseeable truths. Any overflow cancels out."""
+    if len(test) < _MANY:
+        return np.where(test, yes, no)
+    yes, no = np.asarray(yes, dtype), np.asarray(no, dtype)
+    return np.subtract(yes, no) * test.view(BYTE) + no
 
 
 def _asks(one: Call, test: Call) -> bool:

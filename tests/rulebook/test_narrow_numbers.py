@@ -67,10 +67,11 @@ def compare(seed):
         pools=None, column=lambda fact: (arrays[fact.name].dtype, arrays[fact.name].__getitem__)
     )
     many = Program(StepTerms(tuple(term for term, _ in formulas)), 1).on(columns)
-    for rows in (np.arange(COUNT), np.arange(1), np.arange(1, 3)):  # so that ways go untaken
+    # Long arrays are merged otherwise, and in short ones some ways go untaken.
+    for rows in (np.arange(COUNT).repeat(11), np.arange(1), np.arange(1, 3)):
         for values, (_, work) in zip(many(rows, None).values, formulas, strict=True):
             for value, index in split(values):
-                for row in rows[index]:
+                for row in set(rows[index].tolist()):
                     assert abs(value - work(fights[row])) < 1e-6, seed
     return 1
 
