@@ -214,7 +214,7 @@ class Calls:
             merge = operations.where
         elif one.is_whole and no is self.false and yes.dtype is not BOOL:
             merge, other = np.multiply, yes
-            if yes.is_known:
+            if yes.is_known and not (is_lazy or if_so or if_not):
                 return merge, test, yes
         elif one.is_whole:
             merge = partial(_blend, one.dtype)

@@ -78,7 +78,7 @@ def compare(seed):
 
 def test_no_number_overflows_and_no_way_is_lost():
     compared = 0
-    for seed in range(500):
+    for seed in range(1000, 2000):
         try:
             compared += compare(seed)
         except ZeroDivisionError:
