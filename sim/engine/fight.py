@@ -2,6 +2,7 @@
 
 A rule says what a step does. Whose step is next is the engine's business, and is written twice:
 for one fight in `play/referee.py`, and for many in `arrays/turns.py` and `arrays/rounds.py`.
+Fights in which nobody has anything to decide take a quicker way, `arrays/plain.py`.
 """
 
 from __future__ import annotations

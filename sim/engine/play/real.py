@@ -93,7 +93,7 @@ class RealField(Field):
         if result.values and counted:
             own = self.events[self.side(me) * tally.PER_SIDE :]
             own[Outcome(result.values[0])] += 1
-            own[tally.ONE_BLOW] += result.damage[0] >= other.max_hp - (other.out_at or 0)
+            own[tally.ONE_BLOW] += result.damage[0] >= other.one_blow
         self.apply(rule, result, me, target, deed, attacks=True)
         return result.values[1:]
 
