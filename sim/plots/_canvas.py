@@ -23,7 +23,6 @@ from sim.plots._words import inches, wrapped
 
 INK, GREY, FAINT = "#1d2329", "#59626b", "#e3e6e9"
 _MARGIN = 0.12
-BAR_HEIGHT = 0.75
 Key = tuple[Artist, str]
 
 
@@ -79,7 +78,6 @@ class Canvas:
         self.given, self.height, self.width = ax, height, width or paper().width
         self.grid: list[Axes] = []
         self.across = 1
-        self.bar: Axes | None = None  # a colour bar, above the rest
         figure: Any = (
             NotebookFigure(figsize=(self.width, height), facecolor="white")
             if ax is None
@@ -90,10 +88,19 @@ class Canvas:
     def axes(self, grid: str = "y") -> Axes:
         return plain_axes(self.panels(1, 1)[0], grid)
 
+    def sheet(self) -> Axes:
+        """Bare axes that fill the paper, and count inches from the top left corner."""
+        (ax,) = self.panels(1, 1)
+        ax.set_axis_off()
+        ax.set(xticks=[], yticks=[], xlim=(0, self.width), ylim=(self.height, 0))
+        return ax
+
     def panels(self, count: int, across: int) -> list[Axes]:
         down = ceil(count / across)
         if self.given is None:
             self.grid = [self.figure.add_subplot(down, across, n + 1) for n in range(count)]
+            for ax in self.grid:  # a title with no place of its own has every tick label measured
+                ax.set_title("", y=1)
             self.across = across
             return self.grid
         if count == 1:
@@ -134,11 +141,6 @@ class Canvas:
         whole = top + self.height + margins.extra + bottom
         figure, left = self.figure, _MARGIN / self.width
         figure.set_size_inches(self.width, whole)
-        if self.bar:
-            top += BAR_HEIGHT
-            self.bar.set_position(
-                (0.3 / self.width, 1 - (top - 0.1) / whole, (page - 0.6) / self.width, 0.12 / whole)
-            )
         margins.place(bottom, whole - top, whole)
         text: dict[str, Any] = {"va": "top", "parse_math": False, "linespacing": 1.25}
         figure.suptitle(
@@ -177,7 +179,8 @@ class Canvas:
         ax.set_title(
             wrapped(question, room * 0.9, 11), loc="left", size=11, pad=pad, parse_math=False
         )
-        beneath: Any = (ax.xaxis if ax.axison else ax.child_axes[-1]).get_tightbbox
+        lowest: Any = ax.child_axes[-1] if ax.child_axes else ax.xaxis
+        beneath = lowest.get_tightbbox if ax.axison or ax.child_axes else "axes fraction"
         ax.annotate(
             wrapped(small, room * 0.9, 7.5, 12),
             (0, 0),

@@ -15,7 +15,7 @@ from matplotlib.text import Annotation, Text
 from sim.plots._words import inches, wrapped
 
 _LINE = 0.17  # inches, of a label
-_GAP = 0.08
+_GAP, _EDGE = 0.08, 0.2
 
 
 class Margins:
@@ -27,11 +27,13 @@ class Margins:
     def __init__(self, grid: Sequence[Axes], across: int, width: float) -> None:
         self.grid, self.across, self.width = grid, across, width
         first = grid[0]
+        self.left = self.right = self.above = self.names = self.below = self.extra = 0.0
+        if not first.axison:
+            return
         first.yaxis.label.set_text(wrapped(first.get_ylabel(), 3.2, 9.5))
-        edge = 0.12 if first.images else 0.2  # tiles have no tick marks to stick out
-        self.left = _extent(first.yaxis)[0] + edge + _lines(first.get_ylabel()) * _LINE
+        self.left = _extent(first.yaxis)[0] + _EDGE + _lines(first.get_ylabel()) * _LINE
         beside = [text for text in first.texts if isinstance(text, Annotation)]
-        self.right = edge + max((inches(one.get_text(), 9) for one in beside), default=0)
+        self.right = _EDGE + max((inches(one.get_text(), 9) for one in beside), default=0)
         self.above = _GAP + max(_lines(ax.get_title()) for ax in grid) * _LINE
         first.xaxis.label.set_text(wrapped(first.get_xlabel(), width - 0.6, 10))
         turned = first.xaxis.get_major_ticks(1)[0].label1.get_rotation() > 0

@@ -13,7 +13,6 @@ from matplotlib.figure import Figure
 from sim.errors import Problem, SimError
 from sim.plots._canvas import Canvas
 from sim.plots._cells import Cells, Where, is_round_robin, limit_note, ranked
-from sim.plots._marks import write_beside
 from sim.plots._tiles import Panels, Shading, most_rows
 from sim.plots._words import plain
 from sim.results.results import Results
@@ -43,19 +42,16 @@ def heat_map(
     shading = Shading.of(stat, means[stat].to_numpy(float), words.neutral)
     tile = shading.tile_width(means[stat].to_numpy(float), bool(is_cut_short(means, stat).any()))
     layout = Panels(down, across, variants, tile)
+    tiles = [
+        (
+            _matrix(own, rows, down, columns, across, own[stat]),
+            _matrix(own, rows, down, columns, across, is_cut_short(own, stat)) == 1,
+        )
+        for own in (means[means["variant"] == variant] for variant in variants)
+    ]
     canvas = Canvas(ax, layout.height, layout.width)
-    panels = canvas.panels(len(variants), layout.abreast)
-    for place, (panel, variant) in enumerate(zip(panels, variants, strict=True)):
-        own = means[means["variant"] == variant]
-        values = _matrix(own, rows, down, columns, across, own[stat])
-        flagged = _matrix(own, rows, down, columns, across, is_cut_short(own, stat)) == 1
-        shading.paint(panel, values, flagged, layout.numbered)
-        layout.name(panel, rows=place % layout.abreast == 0)
-        if ax is None or len(panels) > 1:
-            panel.set_title(
-                layout.titles[place], y=1, size=9, weight="bold", pad=4, parse_math=False
-            )
-    shading.key(canvas, words.axis)
+    layout.draw(ax := canvas.sheet(), shading, tiles)
+    shading.key(ax, words.axis)
     if is_cut_short(means, stat).any():
         notes.append(f"{'*' if layout.numbered else 'Dots'}: {limit_note(cells, stat)}")
     if np.isposinf(means[stat]).any():
@@ -63,9 +59,7 @@ def heat_map(
     if means[stat].notna().sum() < len(variants) * len(down) * len(across):
         notes.append("Grey: no such set-up, or no value.")
     notes += [cells.method(_margin(means, stat)), *cells.footnotes(stat)]
-    only = f" Variant: {variants[0]}." * (ax is not None and len(panels) == 1)
-    scope = cells.scope(["variant", rows, columns]) + only
-    return canvas.finish(words.question, scope, notes)
+    return canvas.finish(words.question, cells.scope(["variant", rows, columns]), notes)
 
 
 def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None) -> Figure:
@@ -91,17 +85,13 @@ def round_robin(results: Results, *, where: Where = None, ax: Axes | None = None
         across = _ordered(cells, means, "win_score", "b", _MOST_COLUMNS, notes)[::-1]
     means = means[means["a"].isin(down) & means["b"].isin(across)]
     names = [f"{place + 1}. {plain(name)}" for place, name in zip(ranking.index, down, strict=True)]
-    shading = Shading.around_even()
-    layout = Panels(
-        names, across, [""], shading.tile_width(means["win_score"].to_numpy()), beside=0.9
-    )
-    canvas = Canvas(ax, layout.height, layout.width)
-    (panel,) = canvas.panels(1, 1)
     values = _matrix(means, "a", down, "b", across, means["win_score"])
-    shading.paint(panel, values, np.zeros(values.shape, bool), layout.numbered)
-    layout.name(panel, rows=True)
-    write_beside(panel, [figure(row, "win_score") for row in ranking.to_dict("records")], 8)
-    shading.key(canvas, "the row's score against the column (%)")
+    shading = Shading.of("win_a", values, None)
+    scores = [figure(row, "win_score") for row in ranking.to_dict("records")]
+    layout = Panels(names, across, [""], shading.tile_width(values), scores)
+    canvas = Canvas(ax, layout.height, layout.width)
+    layout.draw(ax := canvas.sheet(), shading, [(values, np.zeros(values.shape, bool))])
+    shading.key(ax, "the row's score against the column (%)")
     notes += [
         "A draw is half a win. Rows are ranked by their mean score, at the right.",
         cells.method(f"Ranks whose 95% margins overlap could swap. {_margin(means, 'win_score')}"),

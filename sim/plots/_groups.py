@@ -71,7 +71,7 @@ def encounter_size(
         panel.tick_params(labelleft=place % across == 0)
         if len(cells.facts["variants"]) > 1:
             name = wrapped(variants[place], canvas.width / across - 0.5, 9.5, 2)
-            panel.set_title(name, size=9.5, weight="bold", parse_math=False)
+            panel.set_title(name, y=1, size=9.5, weight="bold", parse_math=False)
         if place % across == 0:
             panel.set_ylabel("% of fights", size=9.5)
         name = wrapped(cells.key_name(x), canvas.width / across - 0.3, 9.5, 1)
@@ -125,7 +125,7 @@ def hit_points(results: Results, *, where: Where = None, ax: Axes | None = None)
         panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         panel.set_xlabel("after round", size=9.5)
         name = wrapped(cells.side(side), canvas.width / across - 1, 9.5, 1)
-        panel.set_title(name, size=9.5, weight="bold", parse_math=False)
+        panel.set_title(name, y=1, size=9.5, weight="bold", parse_math=False)
         panel.tick_params(labelleft=(leftmost := side == "a" or across == 1))
         panel.set_ylabel("hit points left" * leftmost, size=9.5)
     notes = [

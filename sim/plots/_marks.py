@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.axis import Axis, XAxis
+from matplotlib.ticker import LogLocator, NullLocator
 
 from sim.engine.tally import Array
 from sim.plots._canvas import GREY, INK, PHONE, paper
@@ -27,21 +27,24 @@ def wants_log(stat: str, values: Array) -> bool:
     return bool(ratio and len(finite) and finite.max() > _WIDE_RANGE * finite.min() > 0)
 
 
-def number_axis(axis: Axis, stat: str, log: bool = False, signed: bool = False) -> None:
+def tick_text(stat: str, value: float, signed: bool = False) -> str:
     points = signed or "gain" in stat
     times, unit = (100, "" if points else "%") if is_share(stat) else (1, "")
+    return f"{'+' * bool(points and value > 1e-12)}{round(value * times, 9):z,g}{unit}"
+
+
+def log_ticks(low: float, high: float) -> LogLocator:
+    """For an axis across the paper."""
+    crowded = paper() == PHONE and high > 60 * low > 0
+    return LogLocator(subs=(1,) if crowded else (1, 2, 5), numticks=12)
+
+
+def number_axis(axis: Axis, stat: str, log: bool = False, signed: bool = False) -> None:
     if log:
-        low, high = axis.get_view_interval()
-        crowded = paper() == PHONE and axis.axis_name == "x" and high > 60 * low > 0  # type: ignore[attr-defined]
-        axis.set_major_locator(LogLocator(subs=(1,) if crowded else (1, 2, 5)))
+        ends = axis.get_view_interval() if isinstance(axis, XAxis) else (1, 1)
+        axis.set_major_locator(log_ticks(*ends))
         axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(
-        FuncFormatter(
-            lambda value, _: (
-                f"{'+' * bool(points and value > 1e-12)}{round(value * times, 9):z,g}{unit}"
-            )
-        )
-    )
+    axis.set_major_formatter(lambda value, _: tick_text(stat, value, signed))
 
 
 class Scale:

@@ -14,22 +14,25 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize, to_rgba
 from matplotlib.font_manager import FontProperties
+from matplotlib.markers import TICKDOWN
 from matplotlib.path import Path
+from matplotlib.text import Text
 from matplotlib.textpath import TextPath, text_to_path
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
 
 from sim.engine.tally import Array
-from sim.plots._canvas import BAR_HEIGHT, INK, Canvas, paper
-from sim.plots._marks import column_names, name_columns, number_axis, wants_log
+from sim.plots._canvas import GREY, INK, paper
+from sim.plots._marks import column_names, log_ticks, tick_text, wants_log
 from sim.plots._words import inches, wrapped
 from sim.stats.display import is_share
 
 _SIZE, _NUMBER_SIZE = 8, 7.5  # points, for names and on tiles
 _BARE_TILE = 0.135  # the least width in inches
 _MOST_NUMBERS = 1200
+_BAR_HEIGHT, _GAP = 0.7, 0.08
 
 
 def most_rows(names: Sequence[Any], limit: int) -> int:
@@ -47,7 +50,10 @@ def _row_height(texts: Sequence[str]) -> float:
 
 
 class Panels:
-    """How many panels fit abreast, and how large each must be for its names not to overlap."""
+    """Where panels go for their names not to overlap, in inches from the top left corner.
+
+    They share one Axes, since an Axes with ticks costs several times as much as its tiles.
+    """
 
     def __init__(
         self,
@@ -55,36 +61,71 @@ class Panels:
         across: Sequence[Any],
         titles: Sequence[str],
         tile: float,
-        beside: float = 0,
+        beside: Sequence[str] = (),
     ) -> None:
-        """In inches, `tile` is what a number needs, and `beside` is kept free at the right."""
-        self.rows = _row_names(down)
-        left = max(inches(name, _SIZE) for name in self.rows) + 0.25 + beside
-        room, count = paper().width - left, len(titles)
+        """`tile` is the width that a number needs, and `beside` has a figure for each row."""
+        self.rows, self.beside = _row_names(down), beside
+        self.left, right = (
+            max((inches(text, _SIZE) * 1.04 for text in texts), default=0) + 0.14
+            for texts in (self.rows, beside)
+        )
+        edges, count = self.left + right - _GAP, len(titles)
         few = len(down) * len(across) * count <= _MOST_NUMBERS
-        self.numbered = few and len(across) * tile <= room
+        self.numbered = few and len(across) * tile <= paper().width - edges
         least = len(across) * (tile if self.numbered else _BARE_TILE)
-        rows = len(down) * max(_row_height(self.rows), 0.22 * self.numbered)
-        fit = int(np.clip(room // max(least + 0.08, paper().width / 5, 1.3), 1, count))
+        self.row = max(_row_height(self.rows), 0.22 * self.numbered)
+        fit = (paper().width - edges) // max(least + _GAP, paper().width / 5, 1.3)
         # Panels that would stand too tall go abreast instead, though the plot must then scroll.
-        for most in range(fit, count + 1):
+        for most in range(int(np.clip(fit, 1, count)), count + 1):
             bands = ceil(count / most)
             self.abreast = ceil(count / bands)
-            self.width = max(paper().width, left + self.abreast * (max(least, 1.2) + 0.08))
-            each = (self.width - left) / self.abreast - 0.08
-            self.columns, self.turned, below = column_names(across, each / len(across), _SIZE)
-            self.titles = [wrapped(title, each * 0.88, 9, 4) for title in titles]
-            heading = 0.17 * max(title.count("\n") + 1 for title in self.titles)
-            self.height = bands * (rows + below + heading + 0.25) + BAR_HEIGHT
+            self.width = max(paper().width, edges + self.abreast * (max(least, 1.2) + _GAP))
+            self.each = (self.width - edges) / self.abreast - _GAP
+            self.columns, self.turned, below = column_names(across, self.each / len(across), _SIZE)
+            self.titles = [wrapped(title, self.each * 0.88, 9, 4) for title in titles]
+            self.heading = 0.17 * max(title.count("\n") + bool(title) for title in self.titles)
+            self.band = self.heading + len(down) * self.row + below + 0.25
+            self.height = _BAR_HEIGHT + bands * self.band
             if self.height <= paper().tallest + 1:
                 break
 
-    def name(self, panel: Axes, rows: bool) -> None:
-        panel.tick_params(left=False, bottom=False)
-        name_columns(panel, self.columns, self.turned, _SIZE)
-        names = self.rows if rows else []
-        panel.set_yticks(range(len(names)), names, size=_SIZE, parse_math=False)
-        panel.spines[:].set_visible(False)
+    def draw(self, ax: Axes, shading: Shading, tiles: Sequence[tuple[Array, Array]]) -> None:
+        """Each panel's values, and which of them the round limit cuts short."""
+        for place, (values, flagged) in enumerate(tiles):
+            left = self.left + place % self.abreast * (self.each + _GAP)
+            top = _BAR_HEIGHT + place // self.abreast * self.band + self.heading
+            right, bottom = left + self.each, top + len(self.rows) * self.row
+            x = left + (np.arange(len(self.columns)) + 0.5) * self.each / len(self.columns)
+            y = top + (np.arange(len(self.rows)) + 0.5) * self.row
+            inks = shading.paint(ax, values, (left, right, bottom, top))
+            if self.numbered:
+                numbers = [
+                    (
+                        x[column],
+                        y[row],
+                        shading.short(value, flagged[row, column]),
+                        inks[row, column],
+                    )
+                    for (row, column), value in np.ndenumerate(values)
+                    if not np.isnan(value)
+                ]
+                ax.add_artist(TileNumbers(numbers))
+            for ink in () if self.numbered else set(inks[flagged]):
+                down, across = (flagged & (inks == ink)).nonzero()
+                ax.plot(x[across], y[down], ".", markersize=3, color=ink)
+            title = self.titles[place]
+            _write(ax, [(left + right) / 2], top - 0.04, [title], 9, va="bottom", weight="bold")
+            turn: Any = {"rotation": 90, "multialignment": "right"} if self.turned else {}
+            _write(ax, x, bottom + 0.06, self.columns, va="top", **turn)
+            if not place % self.abreast:
+                _write(ax, left - 0.06, y, self.rows, ha="right")
+            _write(ax, right + 0.06, y, self.beside, ha="left")
+
+
+def _write(ax: Axes, x: Any, y: Any, texts: Sequence[str], size: float = _SIZE, **how: Any) -> None:
+    how = {"ha": "center", "va": "center_baseline", "size": size, "parse_math": False} | how
+    for (across, down), text in zip(np.broadcast(x, y), texts, strict=False):
+        ax.add_artist(Text(across, down, text, clip_on=False, **how))
 
 
 class TileNumbers(Artist):
@@ -92,8 +133,8 @@ class TileNumbers(Artist):
 
     zorder = 3
 
-    def __init__(self, numbers: list[tuple[int, int, str, str]]) -> None:
-        """Each is its column, row, text and colour."""
+    def __init__(self, numbers: list[tuple[float, float, str, str]]) -> None:
+        """Each is its place, text and colour."""
         super().__init__()
         self.numbers = numbers
 
@@ -145,36 +186,21 @@ class Shading:
             low, high = min(low, 0), max(high, 1)
         return cls(stat, Normalize(low, high), "YlGnBu")
 
-    @classmethod
-    def around_even(cls) -> Shading:
-        return cls("win_a", Normalize(0, 1), "RdBu")
-
-    def paint(self, panel: Axes, values: Array, flagged: Array, numbered: bool) -> None:
+    def paint(self, ax: Axes, values: Array, edges: tuple[float, float, float, float]) -> Array:
+        """Returns the ink that shows on each tile."""
         tiles = colormaps[self.colours](self.norm(np.ma.masked_invalid(values)))
         tiles[np.isnan(values)] = (0.8, 0.8, 0.8, 1)
         tiles[np.isinf(values)] = (0, 0, 0, 1)
-        panel.imshow(tiles, aspect="auto", interpolation="none")
-        inks = np.where(tiles[..., :3] @ (0.3, 0.59, 0.11) < 0.5, "white", INK)
-        if not numbered:
-            for ink in ("white", INK):
-                down, across = (flagged & (inks == ink)).nonzero()
-                panel.plot(across, down, ".", markersize=3, color=ink, scalex=False, scaley=False)
-            return
-        numbers = [
-            (
-                across,
-                down,
-                self._short(values[down, across]) + "*" * int(flagged[down, across]),
-                str(inks[down, across]),
-            )
-            for down, across in np.argwhere(~np.isnan(values)).tolist()
-        ]
-        panel.add_artist(TileNumbers(numbers))
+        ax.imshow(tiles, aspect="auto", interpolation="none", origin="upper", extent=edges)
+        return np.where(tiles[..., :3] @ (0.3, 0.59, 0.11) < 0.5, "white", INK)
 
     def tile_width(self, values: Array, flagged: bool = False) -> float:
         """The inches that the longest number needs."""
-        texts = {self._short(value) + "*" * flagged for value in values[~np.isnan(values)].tolist()}
+        texts = {self.short(value, flagged) for value in values[~np.isnan(values)].tolist()}
         return max([0.21, *(inches(text, _NUMBER_SIZE) + 0.01 for text in texts)])
+
+    def short(self, value: float, flagged: bool) -> str:
+        return self._short(value) + "*" * int(flagged)
 
     def _short(self, value: float) -> str:
         if isinf(value):
@@ -185,22 +211,17 @@ class Shading:
             return f"{value * 100:z.0f}"
         return f"{value:z.{0 if abs(value) >= 9.95 else 2 if abs(value) < 0.995 else 1}f}"
 
-    def key(self, canvas: Canvas, name: str) -> None:
-        shades = ScalarMappable(self.norm, self.colours)
-        if canvas.given is None:
-            canvas.bar = canvas.figure.add_axes((0, 0, 1, 0.1))
-            bar = canvas.figure.colorbar(shades, cax=canvas.bar, location="top")
-        else:
-            bar = canvas.figure.colorbar(shades, ax=canvas.given, pad=0.04)
-        log = isinstance(self.norm, LogNorm)
-        number_axis(bar.ax.xaxis if canvas.given is None else bar.ax.yaxis, self.stat, log)
-        room = (
-            paper().width - 0.4
-            if canvas.given is None
-            else canvas.given.bbox.height / canvas.figure.dpi
-        )
-        bar.set_label(
-            wrapped(name + ", log scale" * log, max(room, 2), 9), size=9, parse_math=False
-        )
-        bar.ax.tick_params(labelsize=8)
-        bar.ax.spines[:].set_visible(False)
+    def key(self, ax: Axes, name: str) -> None:
+        """The colour bar, at the top."""
+        log, left, wide = isinstance(self.norm, LogNorm), 0.3, paper().width - 0.6
+        shades = np.asarray(self.norm.inverse(np.linspace(0, 1, 128)[None]))
+        self.paint(ax, shades, (left, left + wide, 0.37, 0.25))
+        low, high = shades[0, [0, -1]]
+        locator = log_ticks(low, high) if log else MaxNLocator(6, steps=[1, 2, 5, 10])
+        ticks = np.asarray(locator.tick_values(low, high))
+        ticks = ticks[(low - 1e-9 <= ticks) & (ticks <= high + 1e-9)]
+        x = left + wide * np.asarray(self.norm(ticks))
+        ax.plot(x, np.full(len(x), 0.37), marker=TICKDOWN, linestyle="", markersize=3, color=GREY)
+        _write(ax, x, 0.45, [tick_text(self.stat, tick) for tick in ticks], va="top")
+        name = wrapped(name + ", log scale" * log, paper().width - 0.4, 9, 2)
+        _write(ax, [left + wide / 2], 0.2, [name], 9, va="bottom")

@@ -157,16 +157,23 @@ def test_each_tile_is_under_its_own_names_and_panels_share_a_scale(sweep):
     figure = plots.heat_map(sweep, "win_a", where=cell)
     table = sweep.summary.query("a == '_b' and b == '_b' and `a.bab` == 1")
     wins = table.set_index(["variant", "a.weapon", "b.armor"]).win_a
-    weapons = [" ".join(text.get_text().split()) for text in figure.axes[0].get_yticklabels()]
-    for variant, panel in zip(VARIANTS, figure.axes, strict=False):
-        armors = [" ".join(text.get_text().split()) for text in panel.get_xticklabels()]
-        assert len(panel.artists[0].numbers) == 6
-        for x, y, text, _ in panel.artists[0].numbers:
-            share = wins[variant, weapons[y], armors[x]]
+    (ax,) = figure.axes
+    names = [(" ".join(text.get_text().split()), *text.get_position()) for text in ax.texts]
+    for variant, tiles, image in zip(VARIANTS, ax.artists, ax.images, strict=False):
+        left, right, bottom, top = image.get_extent()
+        assert (variant, pytest.approx((left + right) / 2), pytest.approx(top, abs=0.1)) in names
+        assert len(tiles.numbers) == 6
+        for x, y, text, _ in tiles.numbers:
+            (weapon,) = (name for name, _, down in names if down == y)
+            (armor,) = (n for n, across, down in names if across == x and 0 < down - bottom < 0.1)
+            share = wins[variant, weapon, armor]
             assert float(text.strip("<>")) == pytest.approx(100 * share, abs=0.51)
-            assert panel.images[0].get_array()[y, x].tolist() == pytest.approx(
-                plt.get_cmap("RdBu")(share)
-            )
+            at = int(2 * (y - top) / (bottom - top)), int(3 * (x - left) / (right - left))
+            assert image.get_array()[at].tolist() == pytest.approx(plt.get_cmap("RdBu")(share))
+    # On the colour bar, a number stands under its own colour.
+    left, right, *_ = ax.images[-1].get_extent()
+    (x,) = (x for name, x, _ in names if name == "20%")
+    assert (x - left) / (right - left) == pytest.approx(0.2)
 
 
 def test_armor_runs_from_light_to_heavy_and_a_variant_keeps_its_colour(sweep):
@@ -184,7 +191,7 @@ def test_a_round_robin_ranks_by_strength():
     fighters = {f"hp {hp}": SOLDIER | {"hp": hp} for hp in (10, 30, 3)}
     results = sim.run({"fighters": fighters, "matchups": [{"a": "all", "b": "all"}]}, exact=True)
     ax = plots.round_robin(results).axes[0]
-    assert [text.get_text() for text in ax.get_yticklabels()] == ["1. hp 30", "2. hp 10", "3. hp 3"]
+    assert "1. hp 30 2. hp 10 3. hp 3" in words(ax.figure)
     wins = results.summary.query("a == 'hp 30' and b != a").win_a.mean()
     assert f"{wins:.1%}" in words(ax.figure)
 
