@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +13,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
+from sim.engine.tally import Array
 from sim.errors import SimError
-from sim.plots._canvas import GREY, INK, Canvas, plain_axes
+from sim.plots._canvas import GREY, INK, Canvas, paper, plain_axes
 from sim.plots._looks import look_at
+from sim.plots._words import inches, wrapped
 
 _TICKS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 3, 5, 10, 20, 30)
-_NAMED = 10
+_NAMED, _HEIGHT = 10, 5.6
+_WAYS = np.array([(-1, 0), (1, 0), (-1, 1), (-1, -1), (1, 1)])  # to a name, from above the line
 
 
 def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
@@ -31,7 +36,7 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     across = rows["printed"].clip(lower=least)
     spread = 1.07 ** (rows["variant"].map(variants.index) - (len(variants) - 1) / 2)
     rows = rows.assign(x=across * spread, y=drawn)
-    canvas = Canvas(ax, 5.6)
+    canvas = Canvas(ax, _HEIGHT)
     panel, keys = canvas.axes(), []
     ends = min(rows["x"].min(), drawn.min()) / 1.4, max(rows["x"].max(), drawn.max()) * 1.8
     panel.plot(ends, ends, color=GREY, linewidth=0.9)
@@ -57,7 +62,7 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     panel.yaxis.set_minor_locator(NullLocator())
     panel.set_xlabel("printed rating", size=9.5)
     panel.set_ylabel("measured rating (the party's level)", size=9.5)
-    _name_the_furthest(panel, rows[rows["variant"] == rows["variant"].iloc[-1]])
+    _name_the_furthest(panel, rows, ends)
     unprinted = found["fighter"][found["printed"].isna()].nunique()
     notes = [
         "Above the line, a creature is deadlier than printed. Bars are 95% intervals.",
@@ -72,24 +77,39 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     )
 
 
-def _name_the_furthest(panel: Axes, rows: pd.DataFrame) -> None:
-    """From the line, or under a variant from where they were; but only if there is room."""
-    rows = rows[~rows["rating"].isin((0, np.inf))]
+def _name_the_furthest(panel: Axes, rows: pd.DataFrame, ends: tuple[float, float]) -> None:
+    """From the line, or under a variant from where they were. Each goes to the nearest room."""
+    size = np.array([paper().width - 1, _HEIGHT - 0.6])  # about that of the panel, in inches
+
+    def placed(x: Any, y: Any) -> Array:
+        return np.log(np.c_[x, y] / ends[0]) / np.log(ends[1] / ends[0]) * size
+
+    # What is taken is kept as boxes: the lower left corner of each, and the upper right.
+    bars = rows[["rating_low", "y", "rating_high"]].clip(*ends)
+    starts, stops = placed(rows["x"], bars.min(axis=1)), placed(rows["x"], bars.max(axis=1))
+    rows = rows[(rows["variant"] == rows["variant"].iloc[-1]) & ~rows["rating"].isin((0, np.inf))]
     was = (rows["rating"] - rows["change"]).fillna(rows["printed"])
     far = np.abs(np.log((rows["rating"] + 1) / (was + 1)))
-    named: list[tuple[float, float]] = []
     for row in rows.assign(far=far).nlargest(_NAMED, "far").to_dict("records"):
-        x, y, above = np.log(row["x"]), np.log(row["y"]), row["y"] > row["x"] > 0.2
-        if all(abs(x - other[0]) > 1.2 or abs(y - other[1]) > 0.16 for other in named):
-            named.append((x, y))
-            panel.annotate(
-                row["fighter"][:30],
-                (row["x"], row["y"]),
-                (-9 if above else 6, 0),
-                textcoords="offset points",
-                ha="right" if above else "left",
-                va="center",
-                size=8,
-                color=INK,
-                parse_math=False,
-            )
+        name, out = wrapped(row["fighter"], 2, 8, 1), 1 if row["y"] > row["x"] else -1
+        half = np.array([inches(name, 8) / 2, 0.05])
+        for reach, way in product((0.09, 0.2, 0.35, 0.55), out * _WAYS):
+            middle = placed(row["x"], row["y"]) + reach * way + half * (way[0], 0)
+            start, stop = middle - half, middle + half
+            clear = not ((start - 0.05 < stops) & (stop + 0.05 > starts)).all(axis=1).any()
+            if clear and (start > 0).all() and (stop < size).all():
+                starts, stops = np.r_[starts, start], np.r_[stops, stop]
+                line = {"arrowstyle": "-", "color": GREY, "linewidth": 0.5, "shrinkA": 0}
+                panel.annotate(
+                    name,
+                    (row["x"], row["y"]),
+                    72 * reach * way,
+                    textcoords="offset points",
+                    arrowprops=line | {"relpos": (int(way[0] < 0), 0.5)},
+                    ha="left" if way[0] > 0 else "right",
+                    va="center",
+                    size=8,
+                    color=INK,
+                    parse_math=False,
+                )
+                break

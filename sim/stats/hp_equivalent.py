@@ -75,6 +75,10 @@ class _Bare:
         self.game = cache(lambda health: cell.with_fighter(side, with_health(health)).game)
         self.rows: dict[int, Wanted] = {}
 
+    def likely_times(self) -> float:
+        """A little more than the largest answer will multiply their hit points by."""
+        return 1.2 * max(1, *(one.likely() / one.health for one in self.rows.values()))
+
     def solved(self, race: AnyHealth) -> Iterator[tuple[int, list[Found]]]:
         """From one race, unless its rules make more of hit points than a fall."""
         health = self.cell.fighters[self.side].health()
@@ -123,7 +127,7 @@ def _solved(bares: list[_Bare], max_rounds: int) -> Iterator[tuple[int, list[Fou
             for bare in bares[start : start + _TOGETHER]
             if (order := order_of(bare.cell.game))
         }
-        prepare(list(races.values()))
+        prepare({race: bare.likely_times() for bare, race in races.items()})
         for bare, race in races.items():
             yield from bare.solved(race)
 

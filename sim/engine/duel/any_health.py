@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -58,13 +58,13 @@ class AnyHealth:
         )
 
 
-def prepare(sides: Sequence[AnyHealth]) -> None:
-    """Follow those that are small together, up to twice their hit points. Most need no more."""
+def prepare(sides: Mapping[AnyHealth, float]) -> None:
+    """Follow those that are small together, each to at least so many times its hit points."""
     races = {}
-    for one in sides:
+    for one, times in sides.items():
         with suppress(TooWide):
-            races[one] = one._race(2 * one.order.health[one.side].down)
-    follow(list(races.values()), _MOST_CHANCES / 16)
+            races[one] = one._race(one.order.health[one.side].down << int(times).bit_length())
+    follow(list(races.values()), _MOST_CHANCES / 4)
     for one, race in races.items():
         if race.wounds:
             one._read(race)
