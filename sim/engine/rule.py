@@ -93,7 +93,10 @@ class Columns(Protocol):
         """What finds an owner's rows, from those of the fighters and of their targets."""
 
     def column(self, fact: Fact) -> tuple[Any, Callable[[Any], Any]]:
-        """Its type, or None if it may be no number, and what reads it at its owner's rows."""
+        """Its type, or None if it may be no number, and what reads it at its owner's rows.
+
+        That of a numbered member is read at those of the FIGHT.
+        """
 
 
 Ruling = Callable[["Outcome", int], tuple["Outcome", int]]  # the last word on a hit and its damage

@@ -28,7 +28,7 @@ from sim.engine.arrays.values import (
     split,
     stored,
 )
-from sim.engine.rule import Fact
+from sim.engine.rule import FIGHT, MEMORY, Fact
 from sim.rulebook import operations, terms
 from sim.rulebook.calls import Call, Calls, Run, Span, Work, follow
 from sim.rulebook.odds import TOO_MANY, odds
@@ -91,8 +91,8 @@ class Flattening(Calls):
         if kind == PICK:
             span, dtype = _typed(term.data)
             table = np.array(term.data, dtype) if span else array_of(term.data)
-            work = np.ndarray.take if span else operator.getitem
-            return self.new(work, (self.given(table), self.of(term.args[0])), span, dtype)
+            args = [self.given(table), self.of(term.args[0])]
+            return self.new(operator.getitem, args, span, dtype)
         if kind == ROLL:
             return self.roll(term.args[0])
         if kind == REPEAT:
@@ -110,11 +110,12 @@ class Flattening(Calls):
 
     def fact(self, fact: Fact) -> Call:
         if fact not in self.facts:
-            if fact.owner not in self.owners:
-                find = self.reader(fact.owner)
-                self.owners[fact.owner] = self.new(self.finder(find.slot), (self.run, self.nothing))
+            owner = FIGHT if fact.owner.isdigit() or fact.owner in MEMORY else fact.owner
+            if owner not in self.owners:
+                find = self.reader(owner)
+                self.owners[owner] = self.new(self.finder(find.slot), (self.run, self.nothing))
             dtype = self.types[fact]
-            args = self.reader(fact), self.owners[fact.owner]
+            args = self.reader(fact), self.owners[owner]
             self.facts[fact] = self.new(operator.call, args, dtype and _HOLDS[dtype.char], dtype)
         return self.facts[fact]
 

@@ -339,7 +339,8 @@ def test_ranks_healing_areas_and_waves_agree_with_real_dice():
 
 
 def test_the_contract_notices_a_kernel_that_always_picks_the_first(monkeypatch):
-    monkeypatch.setattr(aiming, "_best", lambda rows, open_, *_: rows[0] + open_.argmax(axis=0))
+    best = aiming.Aiming._best
+    monkeypatch.setattr(aiming.Aiming, "_best", lambda *given: best(*given[:3]))
     with pytest.raises(AssertionError, match="the kernel gives"):
         check_contract(scenario(EVERYTHING, PARTY), cells=1, duels=160)
 

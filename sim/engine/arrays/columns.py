@@ -53,12 +53,12 @@ class StateColumns(Crowd):
         rows = len(self.status)
         self.acting, self.acted = np.zeros(rows, bool), np.zeros(rows, bool)
         self.place, self.turns = np.zeros(rows, SHORT), np.zeros(rows, np.int32)  # turns begun
-        self.fixed = {
-            facts.KIND: self.kind.astype(BYTE),
-            facts.ID: np.arange(self.width, dtype=narrowest(-1, self.width)),
+        self.fixed = {  # by member
+            facts.KIND: self.kind,
+            facts.ID: np.arange(self.size + 1, dtype=narrowest(-1, self.size)),
             facts.SIDE_SIZE: self.side_size.astype(SHORT),
         }
-        self.known: dict[str, Any] = dict.fromkeys(self.fixed) | {
+        self.known = {
             STATUS: self.status,
             facts.ACTING: self.acting,
             facts.ACTED: self.acted,
@@ -78,30 +78,36 @@ class StateColumns(Crowd):
         return self.in_each(starts)
 
     def whose(self, owner: str) -> Callable[[Array, Array], Array]:
-        unmask, (bearer, _, condition) = self.unmask, owner.rpartition("/")
+        mask, (bearer, _, condition) = self.mask, owner.rpartition("/")
         if owner in (ME, TARGET):
             return lambda me, target: me if owner == ME else target
-        if owner == facts.FIGHT or owner in facts.MEMORY:
-            return lambda me, _: me >> self.shift
+        if owner == facts.FIGHT:
+            return lambda me, _: me & self.mask
         if not bearer:
-            member = operand(int(owner))
-            return lambda me, _: me & unmask | member
+            first = operand(int(owner) * self.stride)
+            return lambda me, _: me & mask | first
         find, source = self.whose(bearer), source_of(condition)
-        return lambda me, target: ((rows := find(me, target)) & unmask) + self.state[source][rows]
+        return lambda me, target: (
+            (rows := find(me, target)) & mask | self.state[source][rows] << self.shift
+        )
 
     def column(self, fact: Fact) -> tuple[Any, Callable[[Array], Any]]:
         owner, name = fact
         if fact != facts.ROUND and (owner == facts.FIGHT or owner in facts.MEMORY):
             dtype = self.remembered.get(fact, SHORT)
             return dtype, partial(self.recall, fact, dtype)
-        if name in (facts.ALLIES, facts.ENEMIES):
-            return SHORT, self.allies if name == facts.ALLIES else self.enemies
-        own = self.round if fact == facts.ROUND else self.state.get(name)
-        if own is None:
-            own = self.known[name]
-        if own is None:
-            own = self.known[name] = self.in_each(self.fixed[name])
-        return own.dtype, own.take if own.dtype else own.__getitem__
+        own = self.round if fact == facts.ROUND else self.state.get(name, self.known.get(name))
+        first = int(owner) * self.stride if owner.isdigit() else 0
+        if type(own) is np.ndarray:
+            return own.dtype, own[first:].__getitem__
+        if name in self.fixed:
+            own, shift = self.fixed[name], self.shift
+            dtype, read = own.dtype, lambda rows: own[rows >> shift]
+        elif own:
+            dtype, read = None, own.__getitem__
+        else:
+            dtype, read = SHORT, self.allies if name == facts.ALLIES else self.enemies
+        return dtype, (lambda fights: read(fights + first)) if first else read
 
     def recall(self, fact: Fact, dtype: Any, fights: Array) -> Any:
         found = taken(self.scene.get(fact, _ZERO), fights)
@@ -111,7 +117,7 @@ class StateColumns(Crowd):
         return self.standing[self.team(rows)] - (self.status[rows] == 0)
 
     def enemies(self, rows: Array) -> Array:
-        return self.standing[self.team(rows) ^ 1]
+        return self.standing[self.team(rows) ^ self.stride]
 
     def thrown(self, rule: Rule, me: Array, target: Array, scene: Scene) -> Results:
         self.scene = scene

@@ -1,7 +1,7 @@
 """Who is where in many fights at once, and who stands.
 
-A fighter in a fight is a row: `fight << shift | member`. Unless a function says otherwise, the
-rows that it is given are each in a different fight.
+A fighter in a fight is a row: `member << shift | fight`, so that what a turn reads lies close
+together. Unless a function says otherwise, the rows that it is given are each in a different fight.
 """
 
 from __future__ import annotations
@@ -16,9 +16,9 @@ from sim.engine.fight import Combatant, Fight, members_of
 from sim.engine.game import A, B
 from sim.engine.lottery import operand
 from sim.engine.rule import WAITING, Rule
-from sim.engine.tally import Array
+from sim.engine.tally import BATCHES, Array
 
-_ONE, _FEWER = operand(1), operand(-1, "i2")
+_FEWER = operand(-1, "i2")
 
 
 class Troop(NamedTuple):
@@ -36,9 +36,9 @@ class Crowd:
     def __init__(self, fight: Fight, count: int) -> None:
         self.fight, self.count, self.members = fight, count, members_of(fight.groups)
         size = self.size = len(self.members)
-        self.width = 1 << size.bit_length()  # with a column to spare, for nobody
-        self.shift, self.mask = operand(size.bit_length()), operand(self.width - 1)
-        self.unmask = operand(-self.width)
+        bits = (max(count, BATCHES) - 1).bit_length()
+        self.stride, self.shift, self.mask = 1 << bits, operand(bits), operand((1 << bits) - 1)
+        self.firsts = np.arange(size + 1) << bits  # each member's first row, and then nobody's
         alike = list(dict.fromkeys(self.members))
         self.troops = [
             Troop(at, fight.kinds[kind], kind, side, group, fight.groups[group].targeting)
@@ -54,35 +54,39 @@ class Crowd:
         self.groups = [np.flatnonzero(self.group[:size] == at) for at in range(len(fight.groups))]
 
         status = np.where(self.group > 1, WAITING, 0).astype(np.int8)
-        status[size:] = WAITING
+        status[size] = WAITING
         self.status = self.in_each(status)
         self.able = self.status == 0  # they stand, and so does an enemy
         self.wave = np.ones(count, np.int64)
         self.standing = self.in_each(np.array([*map(len, self.groups[:2])], SHORT))  # by team
+        self.left = list(self.apiece(self.standing))  # [side][fight]
         # Each side's standing, in any order, so that a random pick costs the same at any size.
-        self.roll_call = self.in_each(np.arange(self.width, dtype=SHORT))
+        self.roll_call = self.in_each(np.arange(size + 1, dtype=SHORT))
         self.called_at = self.roll_call.copy()
-        self.first_of = np.array([0, len(self.sides[A])])
+        self.first_of, self.team_of = len(self.sides[A]) * self.side, self.side << bits
         self.owners: dict[Any, list[tuple[Rule, Array | None]]] = {}
-        self.behind = np.zeros(count * self.width, bool)
-        self._seen_at = np.empty(count * self.width, np.int32)
+        self.behind = np.zeros(len(self.status), bool)
+        self._seen_at = np.empty(len(self.status), np.int32)
         self.close_ranks(np.arange(count))
 
-    def by_member(self, values: object) -> Array:
-        own = np.array(values)
-        return np.concatenate([own, np.zeros(self.width - len(own), own.dtype)])
+    def by_member(self, values: Any) -> Array:
+        return np.append(values, 0)
 
     def in_each(self, values: Array) -> Array:
         """One fight's values, for them all."""
-        return np.frombuffer(bytearray(values.tobytes()) * self.count, values.dtype)
+        return values.repeat(self.stride)
+
+    def apiece(self, column: Array) -> Array:
+        """As [member, fight]"""
+        return column.reshape(-1, self.stride)
 
     def rows(self, fights: Array, members: Array) -> Array:
         """[member, fight]"""
-        return (fights << self.shift) + members[:, None]
+        return self.firsts[members, None] + fights
 
     def team(self, rows: Array) -> Array:
         """Their places in `standing`."""
-        return (rows >> self.shift << _ONE) + self.side[rows & self.mask]
+        return self.team_of[rows >> self.shift] | rows & self.mask
 
     def here(self, fights: Array) -> Array:
         """The rows of everyone in these fights, but for other waves."""
@@ -92,8 +96,8 @@ class Crowd:
     def but_other_waves(self, rows: Array) -> Array:
         if len(self.groups) == 2:
             return rows
-        group = self.group[rows & self.mask]
-        return rows[(group == 0) | (group == self.wave[rows >> self.shift])]
+        group = self.group[rows >> self.shift]
+        return rows[(group == 0) | (group == self.wave[rows & self.mask])]
 
     def by_rule(self, step: str | int, rows: Array) -> Iterator[tuple[Rule, Array | slice]]:
         """Each rule that these fighters have for a step or a clock, and an index of who has it."""
@@ -108,32 +112,33 @@ class Crowd:
         for rule, has in self.owners[step] if len(rows) else ():
             if has is None:
                 yield rule, slice(None)
-            elif len(index := has[rows & self.mask].nonzero()[0]):
+            elif len(index := has[rows >> self.shift].nonzero()[0]):
                 yield rule, index
 
     def leave(self, rows: Array) -> Array:
         """They have stopped standing. Returns the fights in which they were their side's last."""
-        side, fights = self.side[rows & self.mask], rows >> self.shift
-        team, first = fights + fights + side, rows & self.unmask
+        members, fights = rows >> self.shift, rows & self.mask
+        team = self.team_of[members] | fights
         self.standing[team] = left = self.standing[team] + _FEWER
-        last = self.roll_call[first + self.first_of[side] + left]
-        self.called_at[first + last] = at = self.called_at[rows]
-        self.roll_call[first + at] = last
+        last = self.roll_call[self.first_of[members] + left << self.shift | fights]
+        self.called_at[last << self.shift | fights] = at = self.called_at[rows]
+        self.roll_call[at << self.shift | fights] = last
         self.able[rows] = False
         self.close_ranks(fights)
-        fights = fights[np.logical_not(left)]
-        self.able.reshape(-1, self.width)[fights] = False
+        if len(fights := fights[np.logical_not(left)]):
+            self.apiece(self.able)[:, fights] = False
         return fights
 
     def join(self, rows: Array) -> None:
-        team, fights = self.team(rows), rows >> self.shift
-        at = self.first_of[team & 1] + self.standing[team]
-        self.roll_call[(rows & self.unmask) + at], self.called_at[rows] = rows & self.mask, at
-        self.standing[team] += 1
-        self.able[rows] = opposed = self.standing[team ^ 1] > 0
-        if len(again := fights[opposed & (self.standing[team] == 1)]):  # their side was beaten
-            status, able = (own.reshape(-1, self.width) for own in (self.status, self.able))
-            able[again] = status[again] == 0
+        members, fights = rows >> self.shift, rows & self.mask
+        team = self.team_of[members] | fights
+        before = self.standing[team]
+        self.called_at[rows] = at = self.first_of[members] + before
+        self.roll_call[at << self.shift | fights] = members
+        self.standing[team] = before - _FEWER
+        self.able[rows] = opposed = self.standing[team ^ self.stride].astype(bool)
+        if len(again := fights[opposed > before]):  # their side was beaten
+            self.apiece(self.able)[:, again] = self.apiece(self.status)[:, again] == 0
         self.close_ranks(fights)
 
     def close_ranks(self, fights: Array) -> None:
@@ -154,6 +159,6 @@ class Crowd:
     def apart(self, rows: Array) -> Iterator[Array]:
         """Rows of which several may be in one fight, in lots in which none are."""
         while len(rows):
-            first = self._firsts(rows >> self.shift)
+            first = self._firsts(rows & self.mask)
             yield those(first, rows)[0]
             rows = rows[~first]

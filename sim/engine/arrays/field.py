@@ -26,6 +26,7 @@ from sim.engine.tally import Array, Tally
 
 DICE, GAINED, ATTACKS, ONE_BLOW, ASIDE = "dice", "gained", "attacks", "one blow", "aside"  # counts
 OF_OTHERS = facts.ALLIES, facts.ENEMIES, facts.BEHIND
+UNASKED = 2
 _ZERO = operand(0)
 
 
@@ -39,7 +40,7 @@ class Field(StateColumns):
         super().__init__(fight, count, pools)
         assert counts.detail
         self.counts, self.detail = counts, counts.detail
-        self.ledger = Ledger(self.width)  # also holds each deed's measures
+        self.ledger = Ledger(self.size + 1, self.shift)  # also holds each deed's measures
         self.reached = {name: np.zeros(count, INT) for name in counts.milestones}
         self.resting, self.changes = False, 0
 
@@ -54,14 +55,16 @@ class Field(StateColumns):
         self.unheld: list[Array] = []  # their own conditions
         self.shaken: list[Array] = []  # those of everyone in their fights
         self.hindering: set[str] = set()  # the states that decide whether they can act
-        self.unasked: list[Array] = []
+        self.willing = np.full(len(self.status), UNASKED, BYTE)  # or whether they can
         self.brief: dict[str, list[Array]] = {}  # to start again as the turn ends
         self.burdens: list[Array | None] = []  # for each clock, then for lapses
-        self.weighs_on: dict[str, list[Array]] = {name: [] for name in fight.conditions}
+        self.laden: list[Array] = []  # likewise, the fights in which anyone may have one
+        self.weighs_on: dict[str, list[int]] = {name: [] for name in fight.conditions}
         for rules in zip(*((*own.clocks, own.lapse) for own in fight.kinds), strict=True):
             self.burdens.append(np.zeros(len(self.status), BYTE) if any(rules) else None)
+            self.laden.append(np.zeros(count, bool))
             for name in {fact.name for rule in rules if rule for fact in rule.writes}:
-                self.weighs_on.get(name, []).append(self.burdens[-1])  # type: ignore[arg-type]
+                self.weighs_on.get(name, []).append(len(self.laden) - 1)
         self.watched = {HP, *self.judged, *self.holding, *fight.conditions}
         states = [state for own in fight.kinds for state in own.state]
         self.watched |= {state.name for state in states if state.milestone}
@@ -106,7 +109,7 @@ class Field(StateColumns):
             owner, name = fact
             rows = me if owner == ME else target
             if owner in facts.MEMORY:
-                self.remember(fact, me >> self.shift, new, scene)
+                self.remember(fact, me & self.mask, new, scene)
             elif name == SPARED:
                 changes += [(SPARED, rows, new, _ZERO)] if np.count_nonzero(new) else []
             elif name not in self.watched and (attacks or (TARGET, name) not in rule.writes):
@@ -129,7 +132,7 @@ class Field(StateColumns):
                 if not len(index := damage.nonzero()[0]):
                     continue
                 victim, dealer, damage = victim[index], dealer[index], damage[index]
-                harm = damage * (self.side[dealer & self.mask] != self.side[victim & self.mask])
+                harm = damage * (self.side[dealer >> self.shift] != self.side[victim >> self.shift])
             else:
                 harm = damage
             self.hurt(victim, damage)
@@ -167,14 +170,16 @@ class Field(StateColumns):
             less = before.view(BYTE) - now.view(BYTE)
             turns = turns * less
             self.ledger.add((deed, tally.USES), rows, now > before)
+            for which in self.weighs_on[name]:
+                self.laden[which][rows & self.mask] = True
         elif 0 in (less := before.view(BYTE)).tobytes():
             turns = turns * less
-        for burden in self.weighs_on[name]:
-            burden[rows] -= less
+        for which in self.weighs_on[name]:
+            self.burdens[which][rows] -= less  # type: ignore[index]
         self.ledger.add((deed, tally.UNDER), rows, turns)
 
     def start_again(self, name: str, rows: Array) -> None:
-        start = self.starts[name][rows & self.mask]
+        start = self.starts[name][rows >> self.shift]
         if name in self.weighs_on:
             self.weigh(name, rows, start, self.state[name][rows])
         self.store(name, rows, start)
@@ -184,7 +189,7 @@ class Field(StateColumns):
         if name in self.judged:
             self.unjudged.append(rows)
         if name in self.hindering:
-            self.unasked.append(rows)
+            self.willing[rows] = UNASKED
         self.loosened(name, rows)
         self.changes += 1
 
@@ -198,7 +203,7 @@ class Field(StateColumns):
 
     def count_healing(self, by: Array, rows: Array, new: Array, old: Array, deed: str) -> None:
         healed = np.maximum(np.maximum(new, 0) - np.maximum(old, 0), 0)
-        healed *= self.side[by & self.mask] == self.side[rows & self.mask]
+        healed *= self.side[by >> self.shift] == self.side[rows >> self.shift]
         if not self.resting:
             self.ledger.add((deed, tally.HEALED), by, healed)
 
@@ -207,8 +212,8 @@ class Field(StateColumns):
             for state in troop.own.state:
                 if state.name == name and state.milestone:
                     column, past = state.milestone
-                    own = self.troop[rows & self.mask] == troop.number
-                    fights = rows[own & (new > past) & (old <= past)] >> self.shift
+                    own = self.troop[rows >> self.shift] == troop.number
+                    fights = rows[own & (new > past) & (old <= past)] & self.mask
                     reached = self.reached[f"{column}_{'ab'[troop.side]}"]
                     fights = fights[reached[fights] == 0]
                     reached[fights] = np.maximum(self.rounds[fights], 1)

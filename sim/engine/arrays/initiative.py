@@ -20,7 +20,7 @@ def roll_initiative(
 ) -> tuple[Array, Array]:
     """The rows in their order, and whether each but the first ties with the one before."""
     fight, (members, turns) = field.fight, np.array(places).T
-    rows = (fights << field.shift)[:, None] + members
+    rows = fights[:, None] + field.firsts[members]
     if fight.first is not None:
         order = np.lexsort((field.side[members] != fight.first, turns))
         return rows[:, order], np.zeros(1, bool)
@@ -31,7 +31,7 @@ def roll_initiative(
         values, dice = np.zeros(rows.shape, np.int64), np.zeros(rows.shape)
         for turn in range(turns.max() + 1):
             columns = (turns == turn).nonzero()[0]
-            for rule, index in field.by_rule(step, members[columns]):
+            for rule, index in field.by_rule(step, field.firsts[members[columns]]):
                 own = rows[:, columns[index]]
                 found = field.thrown(rule, own.ravel(), own.ravel(), {NUMBER: np.int64(turn + 1)})
                 values = values.astype(REAL) if found.values[0].dtype is REAL else values
@@ -59,5 +59,5 @@ def roll_initiative(
     ranks = keys >> _LOT + bits
     joined = ranks[:, 1:] == ranks[:, :-1]
     lots_drawn = joined @ np.ones(len(places) - 1)  # each counts as a die
-    field.ledger.add(DICE, fights << field.shift, dice @ np.ones(len(places)) + lots_drawn)
-    return (fights << field.shift)[:, None] + members[keys & (1 << bits) - 1], joined
+    field.ledger.add(DICE, fights, dice @ np.ones(len(places)) + lots_drawn)
+    return fights[:, None] + field.firsts[members][keys & (1 << bits) - 1], joined

@@ -24,8 +24,8 @@ class _Account:
 class Ledger:
     """The arrays that it is given must not be changed afterwards."""
 
-    def __init__(self, width: int) -> None:
-        self.width, self.size = width, BATCHES * width
+    def __init__(self, members: int, shift: Array) -> None:
+        self.shift, self.size = shift, members * BATCHES
         self.accounts: dict[tuple[Hashable, Any], _Account] = defaultdict(_Account)
 
     def add(self, name: Hashable, rows: Array, amounts: Any = 1, how: Any = None) -> None:
@@ -47,13 +47,17 @@ class Ledger:
         for (name, how), account in self.accounts.items():
             self._add_up(account, how)
             sums = np.concatenate([account.sums, np.zeros(-len(account.sums) % self.size)])
-            yield name, sums.reshape(-1, BATCHES, self.width) * (how if type(how) is float else 1)
+            sums = sums.reshape(-1, self.size // BATCHES, BATCHES).transpose(0, 2, 1)
+            yield name, sums * (how if type(how) is float else 1)
 
     def _add_up(self, account: _Account, how: Any) -> None:
         if not account.rows:
             return
         keys = np.concatenate(account.rows)
-        keys &= self.size - 1
+        batches = keys & BATCHES - 1
+        keys >>= self.shift
+        keys *= BATCHES
+        keys += batches
         if how is _SORTED:
             keys += np.concatenate(account.amounts, dtype=np.int64) * self.size
         amounts = np.concatenate(account.amounts, dtype=float) if how is _EACH else None

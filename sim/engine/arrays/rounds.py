@@ -37,7 +37,7 @@ class Rounds(Turns):
             (w, t) for w, m in enumerate(self.members) for t in range(kinds[m.kind].turns)
         ]
         self.span = len(self.places) + 1  # of one fight in `order`, with the round's end
-        self.order = np.repeat(np.arange(self.count) * self.width + self.nobody, self.span)
+        self.order = np.repeat(np.arange(self.count) + self.nobody, self.span)
         self.joined = np.zeros(len(self.order) + 1, bool)  # with the place before
         self.placed, self.overtaking = PLACE in read, any(own.overtakes for own in kinds)
         self.ahead = np.zeros(len(self.status), bool)  # who overtakes in the coming round
@@ -56,22 +56,22 @@ class Rounds(Turns):
         self.restless = not (self.judged | self.holding).isdisjoint((ROUND.name, ACTED, ACTING))
         self.lingers = self.timed or self.fight.together or bool(self.fight.conditions)
         out = self.fallen if self.lingers else self.skipped
-        self.queue_by_status = np.full((WAITING, self.width), out)
+        self.queue_by_status = np.full((WAITING, self.size + 1), out)
         self.queue_by_status[STANDING] = self.troop
         self.queue_by_status[DOWN, np.array([bool(own.down) for own in kinds])[self.kind]] = (
             self.dying
         )
         queue = np.where(self.group > 1, self.skipped, self.troop)
         queue = queue.astype(np.min_scalar_type(self.skipped))
-        queue[self.nobody] = self.ending
-        self.queue_of = np.tile(queue, self.count)
+        queue[self.size] = self.ending
+        self.queue_of = self.in_each(queue)
         self.queue = np.full(self.count, self.skipped, queue.dtype)  # of each fight
         self.lengths, self.weight = np.zeros(self.skipped), np.ones(self.count)
         self.ticking = np.zeros(self.count, np.int64)  # whose turn the clocks are counting
         self.recorded = np.zeros(self.count, np.int64)  # rounds whose hit points are counted
 
     def stood(self, rows: Array) -> None:
-        self.queue_of[rows] = self.queue_by_status[self.status[rows], rows & self.mask]
+        self.queue_of[rows] = self.queue_by_status[self.status[rows], rows >> self.shift]
 
     def end_early(self, fights: Array) -> None:
         self.at[fights] = (fights + 1) * self.span - 2
@@ -115,7 +115,7 @@ class Rounds(Turns):
         rows = self.order[at]
         queue = self.queue_of[rows]
         if self.fight.together:
-            queue = np.where(self.free[rows], self.troop[rows & self.mask], queue)
+            queue = np.where(self.free[rows], self.troop[rows >> self.shift], queue)
         index = (queue == self.skipped).nonzero()[0]
         while len(index):
             at[index] = later = at[index] + 1
@@ -150,7 +150,7 @@ class Rounds(Turns):
         first = np.full(len(fights), self.fight.first or A)
         if self.fight.first is None and len({troop.side for troop in starting}) == 2:
             first = self.pools.lots(len(fights)) & 1
-            self.ledger.add(DICE, fights << self.shift)
+            self.ledger.add(DICE, fights)
         for later in (0, 1) if starting else ():
             for side in (A, B):
                 self.ask_side(side, fight.START, fights[first == side ^ later])
@@ -163,13 +163,13 @@ class Rounds(Turns):
         return any(self.ask(rule, rows[index], rows[index], {}).any() for rule, index in rules)
 
     def ask_side(self, side: int, event: str, fights: Array) -> None:
-        nobody = (fights[~self.over[fights]] << self.shift) + self.nobody
+        nobody = fights[~self.over[fights]] + self.nobody
         self.interrupt(side, event, nobody, nobody, {})
 
     def settle_everyone(self, fights: Array) -> None:
         rows, self.crowded = self.here(fights), True
         self.unjudged.append(rows)
-        self.shaken += [fights << self.shift] * bool(self.holding)
+        self.shaken += [fights] * bool(self.holding)
         self.settle()
 
     def begin_round(self, fights: Array, rolls: bool) -> None:
@@ -234,19 +234,19 @@ class Rounds(Turns):
     def still_up(self, me: Array) -> Array:
         if not self.fight.together:
             return those(self.able[me], me)[0]
-        return me[((self.status[me] == STANDING) | self.free[me]) & ~self.over[me >> self.shift]]
+        return me[((self.status[me] == STANDING) | self.free[me]) & ~self.over[me & self.mask]]
 
     def tick(self, me: Array, when: int) -> None:
         if (burden := self.burdens[when]) is not None and len(rows := me[burden[me].nonzero()[0]]):
-            rows = rows[~self.over[rows >> self.shift]]
+            rows = rows[~self.over[rows & self.mask]]
             for rule, index in self.by_rule(when, rows):
                 self.do(rule, own := rows[index], own, {})
         if self.burdens[when + 1] is not None:
-            fights = me >> self.shift
+            fights = me & self.mask
             if len(rows := self.burdened(when + 1, fights)):
-                self.ticking[fights], rows = me, rows[~self.over[rows >> self.shift]]
+                self.ticking[fights], rows = me, rows[~self.over[rows & self.mask]]
             for rule, index in self.by_rule(when + 1, rows):
-                self.do(rule, own := rows[index], self.ticking[own >> self.shift], {})
+                self.do(rule, own := rows[index], self.ticking[own & self.mask], {})
         self.crowded = True
         self.settle()
 
@@ -258,7 +258,7 @@ class Rounds(Turns):
         (count,) = self.do(troop.own.turn, me, target, scene)
         is_simple = not (self.settle() or self.fight.together or np.ndim(count))
         if is_simple and (habit := troop.own.habit(count)):
-            self.begin(troop, habit, me, target, scene)
+            self.begin(troop, habit, me, scene, target)
         else:
             if troop.targeting != fight.ENGAGED or self.has_ranks:  # else they keep to one anyway
                 self.present(me, target, scene)
@@ -312,7 +312,7 @@ class Rounds(Turns):
         self.begin_round(fights, rolls=self.fight.each_round)
 
     def end_wave(self, fights: Array) -> None:
-        going = (self.wave[fights] < len(self.groups) - 1) & (self.standing[::2][fights] > 0)
+        going = (self.wave[fights] < len(self.groups) - 1) & (self.left[A][fights] > 0)
         fights = fights[going]
         score.count_waves(self, fights, tally.LEFT)
         for wave in np.unique(self.wave[fights]).tolist()[::-1]:
@@ -334,7 +334,7 @@ class Rounds(Turns):
             if state.lasts != "fight":
                 self.start_again(name, rows)
         rows = rows[self.status[rows] == STANDING]
-        most, hp = self.max_hp[rows & self.mask], self.hp[rows]
+        most, hp = self.max_hp[rows >> self.shift], self.hp[rows]
         self.change(HP, rows, np.minimum(hp + self.fight.regained(most), most), hp)
         self.resting = True
         for name in self.fight.groups[wave].rests:

@@ -24,14 +24,14 @@ def _are_in(status: Array) -> Array:
 
 
 def _left(field: Field, fights: Array) -> Array:
-    """[fight, member]: the hit points of those who are not out."""
-    hp, status = (own.reshape(-1, field.width).take(fights, 0) for own in (field.hp, field.status))
-    return np.multiply(hp, _are_in(status), out=hp)
+    """[side, fight]: the hit points of those who are not out."""
+    hp, status = (field.apiece(own)[:-1].take(fights, 1) for own in (field.hp, field.status))
+    return np.add.reduceat(np.multiply(hp, _are_in(status), out=hp), (0, len(field.sides[A])))
 
 
 def _by_side(field: Field, values: Array) -> Array:
     """[side, fight], from [fight, member]. Floats hold these whole numbers exactly."""
-    sides = np.zeros((2, field.width))
+    sides = np.zeros((2, field.size + 1))
     for side in (A, B):
         sides[side, field.sides[side]] = 1
     return sides @ values.astype(float).T
@@ -44,12 +44,11 @@ def _add_by_round(field: Field, health: Array, fights: Array, rounds: Array, lef
 
 
 def count_health(field: Field, fights: Array, rounds: Array) -> None:
-    left = _by_side(field, _left(field, fights))
-    _add_by_round(field, field.detail.health, fights, rounds, left)
+    _add_by_round(field, field.detail.health, fights, rounds, _left(field, fights))
 
 
 def count_waves(field: Field, fights: Array, measure: int) -> None:
-    amounts = _by_side(field, _left(field, fights))[A] if measure == tally.LEFT else None
+    amounts = _left(field, fights)[A] if measure == tally.LEFT else None
     _add_by_wave(field, fights, measure, amounts)
 
 
@@ -59,7 +58,7 @@ def _add_by_wave(field: Field, fights: Array, measure: int, amounts: Array | Non
     own += np.bincount(keys, amounts, own.size).reshape(own.shape)
     for name, sums in field.detail.moved.items() if measure == tally.LEFT else ():
         if isinstance(now := field.state[name], np.ndarray):
-            moved = (now.reshape(-1, field.width)[fights] - field.starts[name])[:, field.sides[A]]
+            moved = (field.apiece(now).T[fights] - field.starts[name])[:, field.sides[A]]
             sums += np.bincount(keys, moved.sum(axis=1), own.size).reshape(own.shape)
 
 
@@ -148,8 +147,7 @@ def count_fights(field: Field, was_down: Array, recorded: Array) -> None:
         field.ledger.add((tally.of_condition(name), tally.UNDER), rows, field.turns[rows])
     _count_ledger(field)
     status, down, hp = (
-        own.reshape(-1, field.width).T[: field.size].copy()
-        for own in (field.status, was_down, field.hp)
+        field.apiece(own)[:-1, : field.count] for own in (field.status, was_down, field.hp)
     )
     lost, health = count_ends(counts, field.fight, status, down, hp, np.maximum(field.rounds, 1))
     _add_by_wave(field, fights, tally.LOST, lost[A])

@@ -9,6 +9,7 @@ import numpy as np
 from sim.engine.arrays.aiming import Aiming
 from sim.engine.arrays.field import OF_OTHERS, is_anothers
 from sim.engine.arrays.values import BYTE, joined, those
+from sim.engine.game import A, B
 from sim.engine.rule import DEAD, DOWN, FLED, STATUS
 from sim.engine.tally import Array
 
@@ -55,7 +56,7 @@ class Settling(Aiming):
         return True
 
     def decided(self, fights: Array) -> Array:
-        found = np.logical_not(np.minimum(self.standing[::2][fights], self.standing[1::2][fights]))
+        found = np.logical_not(np.minimum(self.left[A][fights], self.left[B][fights]))
         return found & ~self.tied[fights] if self.fight.together else found
 
     def unfinished(self, fights: Array) -> Array:
@@ -74,7 +75,7 @@ class Settling(Aiming):
         if not alone:
             rows = self.once(joined(lots))
             if self.sociable:
-                fights = self.once(rows >> self.shift)
+                fights = self.once(rows & self.mask)
                 rows = self.here(fights[self.unfinished(fights)])
         now, was = self.verdicts(rows), self.status[rows]
         rows, now, was = those(now > was, rows, now, was)
@@ -111,11 +112,11 @@ class Settling(Aiming):
         lots, self.unheld = self.unheld, []
         is_mixed = len(lots) > 1 or self.shaken or self.crowded
         if self.shaken:
-            lots.append(self.burdened(-1, joined(self.shaken) >> self.shift))
+            lots.append(self.burdened(-1, joined(self.shaken) & self.mask))
             self.shaken = []
         if len(rows := joined(lots)):
             rows = self.once(rows) if is_mixed else rows
-            rows = those(self.unfinished(rows >> self.shift), rows)[0]
+            rows = those(self.unfinished(rows & self.mask), rows)[0]
         self.crowded, before = True, self.changes
         self.do_at_once("lapse", rows)
         return self.changes != before
@@ -124,11 +125,12 @@ class Settling(Aiming):
         """Whoever in these fights has a condition for that clock to count, or with -1 to lapse."""
         if (burden := self.burdens[which]) is None:
             return fights[:0]
-        if not len(
-            at := burden.reshape(-1, self.width).take(fights, 0).astype(bool).ravel().nonzero()[0]
-        ):
-            return at
-        return self.but_other_waves(fights[at >> self.shift] << self.shift | at & self.mask)
+        if not len(fights := fights[self.laden[which][fights].nonzero()[0]]):
+            return fights
+        members, at = self.apiece(burden).take(fights, 1).nonzero()
+        self.laden[which][fights], fights = False, fights[at]
+        self.laden[which][fights] = True
+        return self.but_other_waves(members << self.shift | fights)
 
     def judge_again(self, rows: Array) -> None:
         if not len(rows := rows[self.status[rows] == DOWN]):

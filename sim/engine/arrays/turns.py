@@ -12,10 +12,10 @@ import numpy as np
 
 from sim import limits
 from sim.engine import fight, tally
-from sim.engine.arrays.aiming import PRESENT
+from sim.engine.arrays.aiming import PRESENT, Candidates
 from sim.engine.arrays.columns import Scene
 from sim.engine.arrays.crowd import Troop
-from sim.engine.arrays.field import ATTACKS, DICE, ONE_BLOW
+from sim.engine.arrays.field import ATTACKS, DICE, ONE_BLOW, UNASKED
 from sim.engine.arrays.settling import Settling
 from sim.engine.arrays.values import INT, SHORT, joined, split, taken, those
 from sim.engine.fight import ALL, ENEMY, Action
@@ -37,38 +37,30 @@ class Turns(Settling):
         }
         reads = {fact for own in kinds if own.can_act for fact in own.can_act.reads}
         # Whether each can act is kept, if only their own conditions and the like decide it.
-        self.willing: Any = None
-        if all(owner == ME and name in {KIND, *self.state} - {HP} for owner, name in reads):
-            self.willing, self.hindering = np.ones(self.width, bool), {name for _, name in reads}
-            self.watched |= self.hindering
-            self.ask_if_willing(np.arange(self.size))
-            self.willing = self.in_each(self.willing)
+        self.recalls = all(o == ME and name in {KIND, *self.state} - {HP} for o, name in reads)
+        self.hindering = {name for _, name in reads if self.recalls}
+        self.watched |= self.hindering
         self.lists = [_listed(troop) for troop in self.troops]
         after_attacks = fight.MY_ATTACK, fight.ATTACKED, fight.ALLY_ATTACKED
         self.attacks_are_answered = any(self.answering[event] for event in after_attacks)
         self.one_blow = np.array([own.one_blow for own in kinds])[self.kind]
-        self.frailest = [self.one_blow[members].min() for members in self.sides]
+        self.frailest = [int(self.one_blow[members].min()) for members in self.sides]
 
     def going_on(self, troop: Troop, me: Array, action: Action | None = None) -> Array:
         """Whether each may still act."""
         if action and action.after in _LAST_WORDS:
             return np.ones(len(me), bool)
-        able = self.able.take(me)
+        able = self.able[me]
         if self.fight.together and not (action and action.after):
-            able |= self.free[me] & (self.standing[1 - troop.side :: 2][me >> self.shift] > 0)
+            able |= self.free[me] & (self.left[1 - troop.side][me & self.mask] > 0)
         if not (troop.own.can_act and len(me)):
             return able
-        if self.willing is None:
-            return np.logical_and(able, self.ask(troop.own.can_act, me, me, {}))
-        if self.unasked:
-            self.ask_if_willing(joined(self.unasked))
-        return able & self.willing.take(me)
-
-    def ask_if_willing(self, rows: Array) -> None:
-        self.unasked = []
-        for rule, index in self.by_rule("can_act", rows):
-            own = rows[index]
-            self.willing[own] = self.ask(rule, own, own, {})
+        if UNASKED in (willing := self.willing[me]).tobytes():
+            rows = me[index := (willing == UNASKED).nonzero()[0]]
+            willing[index] = found = self.ask(troop.own.can_act, rows, rows, {})
+            if self.recalls:
+                self.willing[rows] = found
+        return able & willing.view(bool)
 
     # Actions
 
@@ -81,11 +73,11 @@ class Turns(Settling):
         while (at := untried.tobytes().find(1) // len(me)) >= 0:
             action, index = actions[at], untried[at].nonzero()[0]
             untried[at] = False
-            found, target = self.aim(troop, action, me[index], scene)
+            found, *aimed = self.aim(troop, action, me[index], scene)
             if not len(found):
                 continue
             who = me[index := index[found]]
-            self.begin(troop, action, who, target, scene)
+            self.begin(troop, action, who, scene, *aimed)
             untaken[at][index], rest = action.repeats, left[index]
             if action.takes:
                 rest -= np.maximum(rest, 1) if action.takes == ALL else action.takes
@@ -101,11 +93,19 @@ class Turns(Settling):
                 continue
             untried[:, index] = again
 
-    def begin(self, troop: Troop, action: Action, me: Array, first: Array, scene: Scene) -> Array:
+    def begin(
+        self,
+        troop: Troop,
+        action: Action,
+        me: Array,
+        scene: Scene,
+        first: Array,
+        seen: Candidates | None = None,
+    ) -> Array:
         """Returns those of them who stop its trigger."""
         targets = [(me, first)]
         if not action.single:
-            targets += self.further_targets(troop, action, me, first, scene)
+            targets += self.further_targets(troop, action, me, first, seen, scene)
         self.ledger.add((action.name, tally.USES), me)
         settled = True  # nothing has happened since they were seen to be able
         if action.begin:
@@ -156,7 +156,7 @@ class Turns(Settling):
             return me, self.preferred(troop, action, me, scene)
         index = np.arange(len(me)) if later else self.status[target].nonzero()[0]
         if len(index) and action.picky:
-            found, aimed = self.aim(troop, action._replace(ready=None), me[index], scene)
+            found, aimed, _ = self.aim(troop, action._replace(ready=None), me[index], scene)
             target[index[found]] = aimed
             lost = np.delete(index, found)
             return np.delete(me, lost), np.delete(target, lost)
@@ -171,11 +171,11 @@ class Turns(Settling):
         if self.numbered:
             if NUMBER not in scene:
                 scene[NUMBER] = np.zeros(self.count, SHORT)
-            scene[NUMBER][me >> self.shift] += 1
+            scene[NUMBER][me & self.mask] += 1
         made = self.strike(troop, action, swing, me, target, scene)
         if most > 1 and len(made):
             me = me[made]
-            rows = self.rows(me >> self.shift, self.sides[1 - troop.side])
+            rows = self.rows(me & self.mask, self.sides[1 - troop.side])
             lots = np.where(
                 rows == target[made], -1, self.pools.lots(rows.size).reshape(rows.shape)
             )
@@ -190,7 +190,7 @@ class Turns(Settling):
                 self.strike(troop, action, swing, me[index], rows[at, index], scene)
             del scene[SPLASH]
         if PRESENT in scene:
-            scene[PRESENT][everyone >> self.shift] = self.nobody
+            scene[PRESENT][everyone & self.mask] = self.nobody
 
     def strike(
         self, troop: Troop, action: Action, swing: int, me: Array, target: Array, scene: Scene
@@ -253,14 +253,14 @@ class Turns(Settling):
 
     def count_attacks(self, side: int, me: Array, target: Array, outcome: Any, damage: Any) -> None:
         self.ledger.sort(ATTACKS, me, outcome)
-        if len(me) and damage.max() >= self.frailest[1 - side]:
-            self.ledger.add(ONE_BLOW, me, damage >= self.one_blow[target & self.mask])
+        if 1 in (damage >= self.frailest[1 - side]).tobytes():
+            self.ledger.add(ONE_BLOW, me, damage >= self.one_blow[target >> self.shift])
 
     # Reactions
 
     def those_who_answer(self, event: str, rows: Array) -> Iterator[tuple[Troop, Array]]:
         for troop in self.answering[event]:
-            if len(index := (self.troop[rows & self.mask] == troop.number).nonzero()[0]):
+            if len(index := (self.troop[rows >> self.shift] == troop.number).nonzero()[0]):
                 yield troop, index
 
     def last_words(self, falls: list[tuple[Array, Array]]) -> None:
@@ -280,7 +280,7 @@ class Turns(Settling):
         stoppers = []
         for member in self.sides[side].tolist() if troops else ():
             if troop := troops.get(self.troop[member]):
-                me = actor & self.unmask | member
+                me = actor & self.mask | self.firsts[member]
                 me, *parties = those((me != victim) & self.able[me], me, actor, victim)
                 if len(me) and len(stops := self.react(troop, event, me, scene, *parties)):
                     stoppers.append(stops)
@@ -290,8 +290,8 @@ class Turns(Settling):
     def whose_in(self, some: Array, rows: Array) -> Array:
         """For each row, the one of `some` who is in its fight, or -1."""
         by_fight = np.full(self.count, -1)
-        by_fight[some >> self.shift] = some
-        return by_fight[rows >> self.shift]
+        by_fight[some & self.mask] = some
+        return by_fight[rows & self.mask]
 
     def react(self, troop: Troop, event: str, me: Array, outer: Scene, *parties: Array) -> Array:
         """`parties` are the attacker and the victim. Returns those who stop the trigger."""
@@ -311,9 +311,9 @@ class Turns(Settling):
                 given = (
                     parties[0] if action.on == ENEMY else parties[1] if "ally" in event else None
                 )
-            index, target = self.aim(troop, action, me, scene, given)
+            index, *aimed = self.aim(troop, action, me, scene, given)
             if len(index):
-                stopping.append(self.begin(troop, action, me[index], target, scene))
+                stopping.append(self.begin(troop, action, me[index], scene, *aimed))
                 if not (is_stale := action.takes == 0):
                     waiting = np.ones(len(me), bool)
                     waiting[index] = False
