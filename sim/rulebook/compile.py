@@ -275,6 +275,8 @@ class _Compiler:
         order = common[:2] if setup.first is None else (StepTerms((ZERO,)),) * 2
         names = dict.fromkeys(name for group in setup.groups for name in group.rests if side == A)
         rests = {name: regaining(steps.alone(me, f"rests.{name}", told), name) for name in names}
+        allies = own if told else self.enemies[1 - side]  # one rule for a side is quicker to play
+        down = steps.alone(self.view(allies, ME), "down", told) if setup.crowd else None
         combatant = Combatant(
             (),
             (),
@@ -290,7 +292,7 @@ class _Compiler:
             self.step(me.read((can_act,)), own, needed=False),
             self.step(common.lapse, cohort, needed=False),
             self.step(steps.alone(me, "turn_end", told), own, needed=False),
-            self.step(steps.alone(me, "down", told), own, needed=False) if setup.crowd else None,
+            self.step(down, allies, needed=False),
             self.step(common.round_end, cohort, needed=False),
             self.step(common.overtakes, cohort, needed=False),
         )

@@ -169,7 +169,7 @@ class Flattening(Calls):
         if isinstance(dice.data, Dice):
             return self.thrown(dice, dice.data.chances, span)
         args = self.pools, self.count, self.of(dice)
-        return self.about(partial(_each, _rolled), args, span, dtype and _wide(dtype))
+        return self.about(_rolled, args, span, dtype and _wide(dtype))
 
     def ends(self, dice: Term) -> list[Any]:
         """The least and the most of each of the dice that it may be. None stands for anything."""
@@ -192,9 +192,9 @@ class Flattening(Calls):
         (site, how), body = term.data, term.args[1]
         own, times = terms.own_dice(body, site), self.of(term.args[0])
         if is_apart(term) and times.is_known and times.low > 0:
-            span, dtype = _typed(list(chances := odds(term)[0]))
+            span, dtype = _typed(list(totals := odds(term)[0]))
             if dtype is not None and dtype is not REAL:
-                return self.thrown(term, chances.items, span)
+                return self.thrown(term, totals.items, span)
         again = terms.within([body], lambda part: part.rolls & own)
         for arg in (body, *(arg for part in again for arg in part.args)):
             if not arg.rolls & own:
@@ -215,29 +215,32 @@ class Flattening(Calls):
             most = max(ceil(times.high), 1) if how == SUM else 1
             span = min(most * each.low, 0), max(most * each.high, 0)
             dtype = _wide(each.dtype)
-        checked = _operation(term, term.args[:1])
+        checked, pools, size = _operation(term, term.args[:1]), self.pools.slot, self.count.slot
 
-        def thrown(pools: Pools, rolls: Any, count: int) -> Any:
-            all_ = terms.repeat(term.data, const(rolls), body, term.place)
-            if all_.kind == CONST:
-                return one(all_.data)
-            return pools.throw(all_.digest, lambda: odds(all_)[0].items(), count)
-
-        def repeated(run: Run, rolls: Any, *_: Any) -> Any:
-            rolls, found = checked(rolls), _NOTHING
-            most = rolls.numbers if type(rolls) is Mixed else rolls
-            for done in range(int(most.max())):
+        def one_by_one(run: Run, rolls: Any) -> Any:
+            found = _NOTHING
+            for done in range(int(rolls.max())):
                 follow(listing, run)
                 both = roll = run[each.slot]
                 if Mixed in (type(roll), type(found)):
                     both = slowly(partial(_combined, term), [found, roll][not done :], {})
                 elif done:
                     both = _COMBINE[how](np.add(found, _NOTHING), roll)
-                found = where(most > done, both, found)
-            return where(faulty(rolls), rolls, found) if type(rolls) is Mixed else found
+                found = where(rolls > done, both, found)
+            return found
 
-        if is_apart(term) and span and span[1] - span[0] <= limits.DAMAGE:
-            return self.about(partial(_each, thrown), (self.pools, self.count, times), span, dtype)
+        def at_once(run: Run, rolls: Any) -> Any:
+            turns, count = np.arange(rolls.max())[:, None], run[size]
+            dice = run[pools].throw(body.digest, odds(body)[0].items, len(turns) * count)
+            return np.add.reduce(dice.reshape(-1, count) * (turns < rolls), dtype=INT)
+
+        thrown = at_once if how == SUM and each.is_whole and is_apart(term) else one_by_one
+
+        def repeated(run: Run, rolls: Any, *_: Any) -> Any:
+            if type(rolls := checked(rolls)) is Mixed:
+                return where(faulty(rolls), rolls, thrown(run, rolls.numbers))
+            return thrown(run, rolls)
+
         return self.about(repeated, (self.run, times, *needed), span, dtype)
 
 
@@ -322,15 +325,13 @@ def is_apart(repeat: Term) -> bool:
     return is_own and not body.facts and body.whole and body.depth < 3
 
 
-def _each(thrown: Any, pools: Pools, count: int, which: Any) -> Any:
+def _rolled(pools: Pools, count: int, which: Any) -> Any:
     """Dice that differ from fight to fight."""
     found = np.zeros(count, INT)
-    for own, index in split(which):
-        if isinstance(index, slice):
-            return thrown(pools, own, count)
-        found = stored(found, index, thrown(pools, own, len(index)))
+    for dice, index in split(which):
+        many = count if isinstance(index, slice) else len(index)
+        thrown = pools.throw(dice, dice.chances, many) if isinstance(dice, Dice) else one(dice)
+        if many == count:
+            return thrown
+        found = stored(found, index, thrown)
     return found
-
-
-def _rolled(pools: Pools, dice: Any, count: int) -> Any:
-    return pools.throw(dice, dice.chances, count) if isinstance(dice, Dice) else one(dice)

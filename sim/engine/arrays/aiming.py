@@ -98,7 +98,7 @@ class Aiming(Field):
     def aim(
         self, troop: Troop, action: Action, me: Array, scene: Scene, given: Array | None = None
     ) -> tuple[Array, Array, Candidates | None]:
-        """An index of those to whom the action is open, their first targets, and any others seen."""
+        """An index of those to whom it is open, their first targets, and any others seen."""
         if action.ready:
             index = self.ask(action.ready, me, me, scene).nonzero()[0]
             if not len(index):
