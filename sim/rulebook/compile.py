@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -176,10 +175,10 @@ class _Compiler:
     def fight(self) -> Fight:
         setup = self.setup
         begin = self.begun if self.company or self.events or setup.told else self.remembered
-        for readings in count():
+        while True:
             begun = list(map(begin, self.everyone))
             self.noted = [change for own in begun for change in own.changes]
-            if not self.noted or (readings and setup.crowd):  # which spares a party one reading
+            if not self.noted or setup.crowd:  # whose attacks nearly always change more
                 attacks = tuple(map(self.attacks, self.everyone, begun))
                 if not self.noted:
                     break

@@ -69,6 +69,7 @@ class Turns(Settling):
         actions, needs = self.lists[troop.number]
         left, taken = np.full(len(me), left, float), np.zeros(len(me), INT)
         untaken = np.ones((len(actions), len(me)), bool)
+        # [action, fighter]: what each has not yet tried since they last acted
         untried = (needs <= left) & self.going_on(troop, me)
         while (at := untried.tobytes().find(1) // len(me)) >= 0:
             action, index = actions[at], untried[at].nonzero()[0]
@@ -152,17 +153,17 @@ class Turns(Settling):
         if not action.single or action.after:
             return those(np.logical_not(self.status[target]) & able, me, target)
         me, target = those(able, me, target.copy())
-        if later and len(me) and not action.picky:
-            return me, self.preferred(troop, action, me, scene)
-        index = np.arange(len(me)) if later else self.status[target].nonzero()[0]
-        if len(index) and action.picky:
-            found, aimed, _ = self.aim(troop, action._replace(ready=None), me[index], scene)
-            target[index[found]] = aimed
-            lost = np.delete(index, found)
-            return np.delete(me, lost), np.delete(target, lost)
-        if len(index):
-            target[index] = self.preferred(troop, action, me[index], scene)
-        return me, target
+        index = slice(None) if later else self.status[target].nonzero()[0]
+        if not len(seeking := me[index]):
+            return me, target
+        if not action.picky:
+            target[index] = self.preferred(troop, action, seeking, scene)
+            return me, target
+        found, aimed, _ = self.aim(troop, action._replace(ready=None), seeking, scene)
+        anew = np.full(len(seeking), self.nobody)
+        anew[found] = aimed
+        target[index] = anew
+        return those(target != self.nobody, me, target)
 
     def attack(
         self, troop: Troop, action: Action, swing: int, me: Array, target: Array, scene: Scene

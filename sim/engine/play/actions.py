@@ -94,7 +94,7 @@ def choose(field: Field, me: int, left: int, taken: tuple[int, ...]) -> None:
         if not goes_on(field, me):
             return
         if (target := aim(field, me, action)) is not None:
-            if len(taken) >= limits.ATTACKS:
+            if len(taken) - len(set(taken)) >= limits.ATTACKS:
                 raise field.fight.places.endless(action)
             after = (choose, me, left - takes, tuple(sorted((*taken, at))))
             field.then((begin, me, action, target), after)
