@@ -18,7 +18,7 @@ from sim.engine.duel import exact
 from sim.engine.duel.fixed_order import from_tables
 from sim.engine.duel.kernel import Kernel
 from sim.engine.duel.moves import Moves
-from sim.engine.duel.race import Race, follow
+from sim.engine.duel.race import Entry, Race, follow, tallies
 from sim.engine.duel.tables import Tables
 from sim.engine.duel.walk import order_of
 from sim.engine.duel.wounds import MOST_KEPT, TooWide
@@ -105,31 +105,37 @@ class Prepared:
 
 def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
     """`run` names the run, so that nothing built for one is used in the next."""
-    done = []
+    done: list[Tally] = []
     for start in range(0, len(tasks), TOGETHER):
         some = tasks[start : start + TOGETHER]
         races = _small_races(some)
         keys = {game: spawn_key(game) for game in {task.game for task in some if task.duels}}
-        for game, max_rounds, duels, seed, stream, chunk, foreign in some:
-            race = races.get((game, max_rounds))
-            if duels is None:
-                done.append((race or Prepared(game, max_rounds, foreign)).solve())
-            else:
-                kernel = race or _last.kernel(game, max_rounds, duels, foreign, run)
-                found = kernel.sample((seed, *keys[game], stream), duels, chunk)
-                found.detail = found.detail if game.by_member else None
-                done.append(found)
+        seeds = [(task.seed, *keys.get(task.game, ()), task.stream) for task in some]
+        each = list(zip(some, races, seeds, strict=True))
+        raced = iter(
+            tallies([Entry(race, t.duels, seed, t.chunk) for t, race, seed in each if race])
+        )
+        done += [next(raced) if race else _alone(task, seed, run) for task, race, seed in each]
     return done
 
 
-def _small_races(tasks: Sequence[Task]) -> dict[tuple[Game, int], Race]:
+def _small_races(tasks: Sequence[Task]) -> list[Race | None]:
     races = {}
     for duel, order in {task[:2]: order_of(task.game) for task in tasks}.items():
         if order:
             with suppress(TooWide):
                 races[duel] = Race(order, duel[1])
     follow(list(races.values()), *_SMALL)
-    return {duel: race for duel, race in races.items() if race.wounds}
+    return [race if (race := races.get(task[:2])) and race.wounds else None for task in tasks]
+
+
+def _alone(task: Task, seed: Sequence[int], run: str) -> Tally:
+    game, max_rounds, duels, _, _, chunk, foreign = task
+    if duels is None:
+        return Prepared(game, max_rounds, foreign).solve()
+    found = _last.kernel(game, max_rounds, duels, foreign, run).sample(seed, duels, chunk)
+    found.detail = found.detail if game.by_member else None
+    return found
 
 
 def _kernel(

@@ -7,9 +7,10 @@ exact means of a duel that ends so.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import inf, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,12 +19,14 @@ from sim.engine.chunks import chunks, share_of, stream
 from sim.engine.duel import wounds
 from sim.engine.duel.fixed_order import FixedOrder
 from sim.engine.duel.wounds import STANDING, TooWide, Wounds
-from sim.engine.lottery import Lottery
+from sim.engine.game import A, B
 from sim.engine.tally import BATCHES, Array, Tally
 
 _NEGLIGIBLE = 1e-15
 _SLOWER_THAN_A_PRODUCT = 10  # a convolution, for each multiplication
-_EACH = 2048  # duels of each batch at a time
+_FINE = 40  # bits in a chance
+_AT_ONCE = 1024 * BATCHES  # duels
+_TOGETHER = 1 << 14  # endings, so that they stay in the cache
 
 
 class Race:
@@ -35,7 +38,6 @@ class Race:
         self.typical = (order.loop + laps * (len(order.steps) - order.loop)) / order.width  # rounds
         self.rounds = min(1 << int(self.typical + 9 * sqrt(self.typical)).bit_length(), max_rounds)
         self.wounds: list[Wounds] = []  # once it is followed
-        self._lottery: Lottery | None = None
 
     def work(self) -> float:
         """Roughly the multiplications that solving takes."""
@@ -52,58 +54,119 @@ class Race:
         if not self.wounds:
             raise TooWide
 
-    def chances(self) -> Array:
-        """[step, opening, whether the loser is dead], with the stalemates as one more step."""
-        a, b = self.wounds
-        found = (a.chances * b.chances).reshape(-1, len(self.openings), 2) * self.openings[:, None]
-        found[-1, :, 1] = 0
-        return found
-
     def solve(self) -> Tally:
         self.follow()
-        ended, width = self.chances(), self.order.width
-        a, b = (own.readings[width - 1 :: width, :, STANDING] for own in self.wounds)
-        ended[-1] *= ended[-1] > _NEGLIGIBLE
-        ended[(np.count_nonzero((a * b).dot(self.openings) > _NEGLIGIBLE) + 1) * width : -1] = 0
-        found = self.counted(None, ended.reshape(1, -1))
-        found.ends /= found.ends.sum()
-        return found
+        return tallies([Entry(self)])[0]
 
     def sample(self, seed: Sequence[int], duels: int, chunk: int = 0) -> Tally:
         """Play one of the chunks of a run of `duels`, once the race is followed."""
-        count, raw = share_of(duels, chunk), stream(seed, chunk).random_raw
-        endings = len(self.wounds[0].chances)
-        if self._lottery is None:  # a table costs time to build, so a small job gets a small one
-            bits = min(max(duels.bit_length() - 2, 10), 15)
-            numbers = np.arange(endings, dtype=np.uint64)
-            self._lottery = Lottery(self.chances().reshape(1, -1), numbers, bits)
-        ended = np.zeros(BATCHES * endings)
-        whole, spare = divmod(count, BATCHES)
-        blocks = [(BATCHES, min(_EACH, whole - at)) for at in range(0, whole, _EACH)]
-        for batches, each in blocks + [(spare, 1)] * bool(spare):
-            drawn = self._lottery.draw(raw, batches * each).view(np.int64)
-            drawn += _batch_starts(batches, each, endings)
-            np.add.at(ended, drawn, 1.0)
-        found = self.counted(count, ended.reshape(BATCHES, -1))
-        if chunks(duels) > 1:
-            found.events, own = np.zeros_like(found.events), found.events.sum(axis=0)
-            found.events[chunk % BATCHES] = own
-        return found
+        return tallies([Entry(self, duels, seed, chunk)])[0]
 
-    def counted(self, duels: int | None, ended: Array) -> Tally:
-        """From the duels of each [batch, ending]."""
-        (a, b), order = self.wounds, self.order
-        places, lengths = _ends(self.sides[1].shape.steps, order.loop, order.width, self.rounds)
-        events = ended.dot(a.blows).dot(a.events) + ended.dot(b.blows).dot(b.events)
-        events[:, tally.DAMAGE] = ended.dot(b.damage[0])
-        events[:, tally.PER_SIDE + tally.DAMAGE] = ended.dot(a.damage[0])
-        batches, events[:, tally.ROUNDS] = lengths.dot(ended.T)
-        events[:, tally.DICE] += order.opening_dice * batches
-        whole = np.add.reduce(ended)
-        ends = np.bincount(places, whole, tally.ENDS * self.rounds).reshape(tally.ENDS, -1)
-        undrawn, left = np.array([a.damage[1:].dot(whole), b.damage[1:].dot(whole)]).T
-        milestones = {name: np.zeros(2) for name in order.milestones}
-        return Tally(duels, tally.trimmed(ends), events, left, milestones, None, undrawn[::-1])
+
+class Entry(NamedTuple):
+    race: Race  # that is followed
+    duels: int | None = None  # or it is solved
+    seed: Sequence[int] = ()
+    chunk: int = 0
+
+
+def tallies(entries: Sequence[Entry]) -> list[Tally]:
+    """Races of one shape are tallied together, each with the very sums that it would get alone."""
+    alike: dict[tuple[Any, ...], list[int]] = {}
+    for at, (race, duels, _, _) in enumerate(entries):
+        a, b = race.sides
+        shape = a.shape.steps, a.shape.has_states, b.shape.steps, b.shape.has_states
+        alike.setdefault((race.rounds, duels, race.order.width, a.shape.loop, shape), []).append(at)
+    found: dict[int, Tally] = {}
+    for places in alike.values():
+        each = _TOGETHER // len(entries[places[0]].race.wounds[0].chances) + 1
+        for start in range(0, len(places), each):
+            some = places[start : start + each]
+            found.update(zip(some, _Heat([entries[at] for at in some]).tallies(), strict=True))
+    return [found[at] for at in range(len(entries))]
+
+
+class _Heat:
+    """Arrays of [race, ...]."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries, self.races = entries, [entry.race for entry in entries]
+        self.openings = np.array([race.openings for race in self.races])
+        both = self.stacked("chances", A) * self.stacked("chances", B)
+        # [race, step, opening, whether the loser is dead], with the stalemates as one more step
+        self.chances = both.reshape(len(entries), -1, self.openings.shape[1], 2)
+        self.chances *= self.openings[:, None, :, None]
+        self.chances[:, -1, :, 1] = 0
+
+    def stacked(self, part: str, side: int) -> Array:
+        return np.array([getattr(race.wounds[side], part) for race in self.races])
+
+    def solved(self) -> Array:
+        ended, width = self.chances, self.races[0].order.width
+        a, b = (self.stacked("readings", s)[:, width - 1 :: width, :, STANDING] for s in (A, B))
+        rounds = ((a * b * self.openings[:, None]).sum(axis=2) > _NEGLIGIBLE).sum(axis=1) + 1
+        ended[:, -1] *= ended[:, -1] > _NEGLIGIBLE
+        ended[:, :-1][np.arange(ended.shape[1] - 1) >= rounds[:, None] * width] = 0
+        return ended.reshape(len(ended), 1, -1)
+
+    def drawn(self, duels: int) -> Array:
+        """Endings have whole slots of a table. A draw of a slot left over is made again, among
+        what the endings have left over, and counts meanwhile as the last, which never happens."""
+        sums = self.chances.reshape(len(self.races), -1).cumsum(axis=1)
+        (count, endings), bits = sums.shape, min(max(duels.bit_length() - 1, 10), 15)
+        # Rounded, so that the last bits of a matrix product cannot move an ending to another slot.
+        shares = np.diff(np.rint(sums * (2.0**_FINE / sums[:, -1:])).astype(np.int64), prepend=0)
+        slots, left_over = shares >> _FINE - bits, shares & (1 << _FINE - bits) - 1
+        slots[:, -1] = (1 << bits) - slots.sum(axis=1)
+        numbers = np.arange(endings, dtype=np.min_scalar_type(BATCHES * endings))
+        tables = np.tile(numbers, count).repeat(slots.ravel()).reshape(count, -1)
+        raws = [stream(entry.seed, entry.chunk).random_raw for entry in self.entries]
+        ended, mask = np.zeros((count, BATCHES * endings)), np.uint16((1 << bits) - 1)
+        for entry, raw, table, own in zip(self.entries, raws, tables, ended, strict=True):
+            for starts in _blocks(share_of(duels, entry.chunk), endings, numbers.dtype):
+                noise = raw(len(starts) + 3 >> 2).astype("<u8", copy=False).view("<u2")
+                noise &= mask
+                drawn = table.take(noise[: len(starts)], mode="wrap")
+                drawn += starts
+                own += np.bincount(drawn, None, len(own))
+        ended = ended.reshape(count, BATCHES, endings)
+        again, ended[..., -1] = ended[..., -1].astype(int), 0
+        each, spans = again.sum(axis=1), left_over.sum(axis=1)
+        fine = np.concatenate([raw(n) for raw, n in zip(raws, each.tolist(), strict=True)]) >> 1
+        fine = fine.view(np.int64) % spans.repeat(each) + (spans.cumsum() - spans).repeat(each)
+        drawn = left_over.cumsum().searchsorted(fine, "right") % endings
+        np.add.at(
+            ended.ravel(), drawn + np.arange(0, ended.size, endings).repeat(again.ravel()), 1.0
+        )
+        return ended
+
+    def tallies(self) -> Iterator[Tally]:
+        race, duels = self.entries[0][:2]
+        ended = self.solved() if duels is None else self.drawn(duels)  # [race, batch, ending]
+        order, count, size = race.order, len(ended), tally.ENDS * race.rounds
+        places, lengths = _ends(race.sides[B].shape.steps, order.loop, order.width, race.rounds)
+        a, b = (ended @ self.stacked("blows", s) @ self.stacked("events", s) for s in (A, B))
+        events = a + b
+        # [race, batch, B's wounds and then A's, each as `Wounds.damage`]
+        damage = ended @ np.hstack([self.stacked("damage", s) for s in (B, A)]).swapaxes(1, 2)
+        events[..., tally.DAMAGE : tally.DICE : tally.PER_SIDE] = damage[..., ::3]
+        batches, events[..., tally.ROUNDS] = np.moveaxis(ended @ lengths, 2, 0)
+        events[..., tally.DICE] += batches * [[one.order.opening_dice] for one in self.races]
+        places = np.add.outer(np.arange(count) * size, places).ravel()
+        ends = np.bincount(places, ended.sum(axis=1).ravel(), count * size)
+        ends = ends.reshape(count, tally.ENDS, -1)
+        lasts = (ends.any(axis=1) * np.arange(race.rounds)).max(axis=1).tolist()
+        if duels is None:
+            ends /= ends.sum(axis=(1, 2), keepdims=True)
+        elif chunks(duels) > 1:
+            own = np.eye(BATCHES)[[entry.chunk % BATCHES for entry in self.entries]]
+            events = events.sum(axis=1, keepdims=True) * own[:, :, None]
+        totals = damage.sum(axis=1)
+        each = self.entries, ends, lasts, events, totals[:, :1:-3], totals[:, 1::3]
+        for entry, how, last, counts, left, undrawn in zip(*each, strict=True):
+            played = duels and share_of(duels, entry.chunk)
+            milestones = {name: np.zeros(2) for name in entry.race.order.milestones}
+            yield Tally(played, how[:, : last + 1].copy(), counts, left, milestones, None, undrawn)
 
 
 def follow(races: Sequence[Race], most: float, most_steps: float = inf) -> None:
@@ -133,15 +196,17 @@ def follow(races: Sequence[Race], most: float, most_steps: float = inf) -> None:
 def _ends(
     on_b: tuple[tuple[int, ...], ...], loop: int, width: int, rounds: int
 ) -> tuple[Array, Array]:
-    """Each ending's place in a tally's `ends`, and [2, ending]: 1, and the rounds fought."""
+    """Each ending's place in a tally's `ends`, and [ending, 2]: 1, and the rounds fought."""
     struck = wounds.unrolled(on_b, loop, rounds * width + 1) >= 0
     rows = np.where(struck, tally.A_WINS, tally.B_WINS)[:, :, None] + np.arange(2)
     rows[-1] = tally.STALEMATE
     round_ = np.minimum(np.arange(len(rows)) // width, rounds - 1)
-    lengths = (round_ + 1).repeat(rows[0].size) ** np.array([[0.0], [1]])
+    lengths = (round_ + 1).repeat(rows[0].size)[:, None] ** np.array([0.0, 1])
     return (rows * rounds + round_[:, None, None]).ravel(), lengths
 
 
 @lru_cache(maxsize=16)
-def _batch_starts(batches: int, each: int, endings: int) -> Array:
-    return np.arange(0, batches * endings, endings).repeat(each)
+def _blocks(duels: int, endings: int, dtype: Any) -> list[Array]:
+    """For each of the duels that are drawn at a time, where its batch's counts start."""
+    starts, (full, rest) = np.arange(0, BATCHES * endings, endings, dtype), divmod(duels, _AT_ONCE)
+    return [np.resize(starts, _AT_ONCE)] * full + [np.resize(starts, rest)]
