@@ -45,19 +45,22 @@ def with_baseline(found: pd.DataFrame) -> pd.DataFrame:
     rows = found[~first].join(
         was.rename(columns=lambda n: n.replace("rating", "was")), "fighter", "inner"
     )
-    # By the least that the ratio may be, so that a rating off the scale has its place too.
-    with np.errstate(divide="ignore"):
-        rise, fall = rows["rating_low"] / rows["was_high"], rows["was_low"] / rows["rating_high"]
-        moved = np.log(rise.clip(lower=1)) - np.log(fall.clip(lower=1))
+    moved = _beyond(rows, rows["was_low"], rows["was_high"])
     return rows.loc[moved.sort_values(ascending=False, kind="stable").index]
+
+
+def _beyond(rows: pd.DataFrame, low: pd.Series, high: pd.Series) -> pd.Series:
+    """The log of the least ratio that each rating may have to a span, even if it is off the scale.
+
+    A level is added to each, or the smallest creatures would have moved most.
+    """
+    more, less = (rows["rating_low"] + 1) / (high + 1), (rows["rating_high"] + 1) / (low + 1)
+    return (more.clip(lower=1) * less.clip(upper=1)).map(np.log).fillna(0)
 
 
 def by_surprise(found: pd.DataFrame) -> pd.DataFrame:
     """From the furthest above its printed rating to the furthest below, with that as `surprise`."""
-    # A level is added to each, or the smallest creatures would be the greatest surprises.
-    more = (found["rating_low"] + 1) / (found["printed"] + 1)
-    less = (found["rating_high"] + 1) / (found["printed"] + 1)
-    surprise = np.log(more.clip(lower=1) * less.clip(upper=1)).fillna(0)
+    surprise = _beyond(found, found["printed"], found["printed"])
     return found.assign(surprise=surprise).sort_values("surprise", ascending=False, kind="stable")
 
 

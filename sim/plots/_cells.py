@@ -130,6 +130,11 @@ class Cells:
     def side(self, side: str) -> str:
         return self.sides[side == "b"]
 
+    def written(self, side: str, name: str) -> str:
+        """A side as the scenario has it, unless a sweep of its size makes "2 orc" untrue."""
+        resized = any(key.startswith(f"{side}.members.") for key in self.labels)
+        return self.side(side) if resized and len(self.values(side)) == 1 else plain(name)
+
     def wearers(self) -> list[str]:
         return [f"{self.side(side)}'s" for side in self.values("wearer")]
 
@@ -182,7 +187,7 @@ class Cells:
     def scope(self, shown: Sequence[str]) -> str:
         """Which cells these are, and what is averaged when only `shown` are told apart."""
         varying = self.varying()
-        a, b = (plain(self.frame[side].iloc[0]) for side in "ab")
+        a, b = (self.written(side, self.frame[side].iloc[0]) for side in "ab")
         parts = [
             f"{a} against {b}" if not {"a", "b"} & set(varying) else "",
             f"against {b}" * ("a" in varying and "b" not in varying),

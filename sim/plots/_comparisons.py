@@ -66,12 +66,11 @@ def armor_value(
         return _rows(cells, stat, words, [], ax)
     # A variant may change an armor's bonus; the order is that of the first.
     weights = [name for name in ("armor_bonus", "price_gp") if name in cells.frame]
+    order = None  # rows then go by their value, so that the best are never the ones cut
     if weights and cells.frame[weights[0]].notna().any():
         order = cells.frame.drop_duplicates(key).sort_values(weights, kind="stable")[key].tolist()
-    else:
-        order = cells.values(key)
-    if key == swept and len(order) <= _COLUMNS_AN_INCH * paper().width:
-        return _lines(cells, stat, words, key, order, ax)
+    if key == swept and len(cells.values(key)) <= _COLUMNS_AN_INCH * paper().width:
+        return _lines(cells, stat, words, key, order or cells.values(key), ax)
     return _rows(cells, stat, words, [key], ax, order)
 
 
@@ -97,7 +96,8 @@ def differences(
         cells.require(key, "by")
     what = cells.described(stat).axis.partition(" (")[0]
     unit = "percentage points" if is_share(stat) else "rounds" if "round" in stat else "members"
-    question = f"What is the change in {what} from “{plain(cells.facts['variants'][0])}”?"
+    first = plain(cells.facts["variants"][0])
+    question = cells.described(stat).question.removesuffix("?") + f", compared with “{first}”?"
     words = Stat("", question, f"change in {what} ({unit})", 0)
     return _rows(cells, stat, words, [key for key in keys if key != "variant"], ax)
 
@@ -196,10 +196,10 @@ def _are_several(cells: Cells) -> bool:
 
 
 def _row_name(cells: Cells, by: Sequence[str], row: tuple[Any, ...]) -> str:
-    named = {
-        key: plain(value) if isinstance(value, str) else f"{cells.key_name(key)}: {plain(value)}"
-        for key, value in zip(by or ["variant"], row, strict=True)
-    }
+    named = {}
+    for key, value in zip(by or ["variant"], row, strict=True):
+        vague = not isinstance(value, str) or (value == "none" and len(by) > 1)
+        named[key] = f"{cells.key_name(key)}: " * vague + plain(value)
     if "a" in named and "b" in named:
         named["a"] += f" against {named.pop('b')}"
     if "side" in named:

@@ -32,7 +32,9 @@ class Margins:
             return
         first.yaxis.label.set_text(wrapped(first.get_ylabel(), 3.2, 9.5))
         self.left = _extent(first.yaxis)[0] + _EDGE + _lines(first.get_ylabel()) * _LINE
-        beside = [text for text in first.texts if isinstance(text, Annotation)]
+        beside = [
+            text for text in first.texts if isinstance(text, Annotation) and not text.arrowprops
+        ]
         self.right = _EDGE + max((inches(one.get_text(), 9) for one in beside), default=0)
         self.above = _GAP + max(_lines(ax.get_title()) for ax in grid) * _LINE
         first.xaxis.label.set_text(wrapped(first.get_xlabel(), width - 0.6, 10))

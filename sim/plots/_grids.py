@@ -41,7 +41,7 @@ def heat_map(
     variants, words = cells.values("variant"), cells.described(stat, rows, columns)
     shading = Shading.of(stat, means[stat].to_numpy(float), words.neutral)
     tile = shading.tile_width(means[stat].to_numpy(float), bool(is_cut_short(means, stat).any()))
-    layout = Panels(down, across, variants, tile)
+    layout = Panels(down, across, variants if cells.facts["variants"][1:] else [""], tile)
     tiles = [
         (
             _matrix(own, rows, down, columns, across, own[stat]),

@@ -43,7 +43,8 @@ def survival(results: Results, *, where: Where = None, ax: Axes | None = None) -
         )
         stuck = last == limit and going[-1] >= MANY_STALEMATES
         tail = f" ({number('stalemate', going[-1])} stalemates)" * bool(stuck)
-        keys.append(variant_key(cells, variant, f"{variant}{tail}"))
+        if tail or cells.facts["variants"][1:]:
+            keys.append(variant_key(cells, variant, f"{variant}{tail}"))
     if log:
         ax.set_xscale("log")
     else:

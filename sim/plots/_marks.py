@@ -35,8 +35,10 @@ def tick_text(stat: str, value: float, signed: bool = False) -> str:
 
 def log_ticks(low: float, high: float) -> LogLocator:
     """For an axis across the paper."""
-    crowded = paper() == PHONE and high > 60 * low > 0
-    return LogLocator(subs=(1,) if crowded else (1, 2, 5), numticks=12)
+    times = high / low if paper() == PHONE and low > 0 else 1
+    return LogLocator(
+        subs=(1, 2, 5) if times < 60 else (1, 3) if times < 300 else (1,), numticks=12
+    )
 
 
 def number_axis(axis: Axis, stat: str, log: bool = False, signed: bool = False) -> None:

@@ -66,6 +66,7 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     unprinted = found["fighter"][found["printed"].isna()].nunique()
     notes = [
         "Above the line, a creature is deadlier than printed. Bars are 95% intervals.",
+        f"Names are of those that “{variants[-1]}” moves most." * bool(variants[1:]),
         "Hollow marks are off the scale, and drawn at its end."
         * bool(rows["rating"].isin((0, np.inf)).any()),
         f"{unprinted} with no printed rating are left out." * bool(unprinted),
@@ -87,9 +88,9 @@ def _name_the_furthest(panel: Axes, rows: pd.DataFrame, ends: tuple[float, float
     # What is taken is kept as boxes: the lower left corner of each, and the upper right.
     bars = rows[["rating_low", "y", "rating_high"]].clip(*ends)
     starts, stops = placed(rows["x"], bars.min(axis=1)), placed(rows["x"], bars.max(axis=1))
-    rows = rows[(rows["variant"] == rows["variant"].iloc[-1]) & ~rows["rating"].isin((0, np.inf))]
+    rows = rows[(rows["variant"] == rows["variant"].iloc[-1]) & (rows["rating"] < np.inf)]
     was = (rows["rating"] - rows["change"]).fillna(rows["printed"])
-    far = np.abs(np.log((rows["rating"] + 1) / (was + 1)))
+    far = np.abs(np.log((rows["y"] + 1) / (was + 1)))
     for row in rows.assign(far=far).nlargest(_NAMED, "far").to_dict("records"):
         name, out = wrapped(row["fighter"], 2, 8, 1), 1 if row["y"] > row["x"] else -1
         half = np.array([inches(name, 8) / 2, 0.05])

@@ -58,7 +58,7 @@ def _ems(letter: str) -> float:
         return 0.36
     if letter in "mwMW%жшщюмфыЖШЩЮМФЫ" or unicodedata.east_asian_width(letter) == "W":
         return 0.95
-    return 0.74 if letter.isupper() else 0.63
+    return 0.84 if letter in "~+±×≥<>∞" else 0.74 if letter.isupper() else 0.63
 
 
 def wrapped(value: Any, room: float, points: float, most: int = 99) -> str:

@@ -172,7 +172,11 @@ def _of_a_sweep(figures: Figures) -> list[Sentence]:
         if lead := largest(one for one in found if one.stat == stat):
             rest = [one for one in found if one.key == lead.key and one is not lead]
             if figures.groups:
-                return [lead, *(rest or plainly)[:1]] if stat == "wipe_a" else [plainly[0], lead]
+                told = [lead, *(rest or plainly)[:1]] if stat == "wipe_a" else [plainly[0], lead]
+                if not _ABOUT_WORTH.search(figures.results.title):
+                    return told
+                worth = (say.across(figures.with_armor(), variant, k, "endurance") for k in keys)
+                return [*filter(None, worth), *told]
             return [lead, _unbeaten(figures.results) or largest(rest) or plainly[0]]
     return plainly
 

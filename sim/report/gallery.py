@@ -115,4 +115,6 @@ def _of_duels(figures: Figures) -> Iterator[tuple[str, Plot]]:
             yield "wins-map", Plot("heat_map", {"stat": win})
     yield "survival", Plot("survival")
     yield "attack-outcomes", Plot("attack_outcomes")
-    yield "damage", Plot("damage")
+    # The chances of exact fractions would be a scatter of dots.
+    whole = (results._frame("damage")["damage"] % 1 == 0).all()
+    yield "damage", Plot("damage", {"at_least": not whole})

@@ -181,7 +181,7 @@ def depending_on(figures: Figures, variant: str, key: str, stat: str) -> Sentenc
 
     leading = [at for at in order[:-1] if verdicts[at] is way]
     rest = [at for at in order[::-1] if verdicts[at] is last]
-    one, other = words.of(way), "less so" if last is way else words.of(last)
+    one, other = words.of(way), "by less" if last is way else words.of(last)
     text = f"{subject(figures, stat)} {one} {cases(leading, True)}, but {other} {cases(rest)}"
     if named:
         wins = "win" if leading[1:] else "wins"

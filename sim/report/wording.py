@@ -100,7 +100,8 @@ def setup_name(figures: Figures, row: Mapping[Any, Any]) -> str:
     """What sets one row of a table apart from the others, its variant aside."""
     swept = [key for key in figures.varying if key not in ("a", "b")]
     parts = [f"{figures.fights.key_name(key)}: {plain(row[key])}" for key in swept]
-    return f"{plain(row['a'])} against {plain(row['b'])}" + f" ({'; '.join(parts)})" * bool(parts)
+    a, b = (figures.fights.written(side, row[side]) for side in "ab")
+    return f"{a} against {b}" + f" ({'; '.join(parts)})" * bool(parts)
 
 
 def method(figures: Figures) -> str:
