@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from sim.engine import tally
-from sim.engine.duel.damage import damage_chances
+from sim.engine.duel.damage import added, damage_chances
 from sim.engine.game import Game
 from sim.engine.tally import Array, Tally
 from sim.runner.runner import Runner
@@ -63,11 +63,8 @@ def damage(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.
         duels = _pairs(cell)
         for side in range(2):
             for per in range(2):
-                own = [of_duel(game, side)[per] * share for game, share in duels]
-                chances = np.zeros(max(map(len, own)))
-                for part in own:
-                    chances[: len(part)] += part
-                amounts = np.union1d(chances.nonzero()[0], [0])
+                chances = reduce(added, [of_duel(game, side)[per] * share for game, share in duels])
+                amounts = np.flatnonzero(np.append(True, chances[1:]))
                 at_least = np.minimum(chances[::-1].cumsum()[::-1], 1)
                 at_least[0] = 1
                 kind = np.full(len(amounts), 2 * side + per)

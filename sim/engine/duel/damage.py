@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from sim.engine.duel.branches import branches, spread
+from sim.engine.duel.walk import typical_harms
 from sim.engine.game import HEALTH, Game, Gauges, moved
 from sim.engine.tally import Array
 
@@ -17,10 +19,14 @@ State = tuple[Any, tuple[int, ...], bool]  # mode, gauges, whether the side has 
 
 def damage_chances(game: Game, side: int) -> tuple[Array, Array]:
     """The chance of each amount from a turn's first attack, and from the whole turn."""
-    walk = _walked(game._attacking(), side)
+    game, whole = game._attacking(), game
+    harms = [(np.frombuffer(h.chances), counted) for h, counted in typical_harms(game, side) or ()]
+    if attacks := [chances for chances, counted in harms if counted]:
+        return attacks[0], reduce(np.convolve, [chances for chances, _ in harms])
+    walk = _walked(game, side)
     turn = walk.turn / walk.turn.sum()
     if not walk.attack.any():  # it went on a spell or the like
-        walk = _walked(game._attacking(plainly=True), side)
+        walk = _walked(whole._attacking(plainly=True), side)
     return walk.attack / walk.attack.sum() if walk.attack.any() else np.ones(1), turn
 
 
@@ -37,7 +43,7 @@ def _walked(game: Game, side: int) -> _Walk:
     return walk
 
 
-def _add(first: Array, second: Array) -> Array:
+def added(first: Array, second: Array) -> Array:
     longer, shorter = (first, second) if len(first) >= len(second) else (second, first)
     total = longer.copy()
     total[: len(shorter)] += shorter
@@ -66,13 +72,13 @@ class _Walk:
                     for (after, attacks), dealt in self.groups(step.effect, values).items():
                         total = np.convolve(so_far, dealt * chance)
                         if attacks and not has_attacked:
-                            self.attack = _add(self.attack, dealt * chance * so_far.sum())
+                            self.attack = added(self.attack, dealt * chance * so_far.sum())
                         if step.ends_round:
-                            self.turn = _add(self.turn, total)
+                            self.turn = added(self.turn, total)
                             self.next_modes[step.mode] += total.sum()
                         else:
                             state = (step.mode, after, attacks or has_attacked)
-                            later[state] = _add(later[state], total) if state in later else total
+                            later[state] = added(later[state], total) if state in later else total
             now = later
 
     def groups(

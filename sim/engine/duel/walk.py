@@ -7,6 +7,8 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left
+from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -65,6 +67,30 @@ def _order_of(duel: Battle) -> FixedOrder | None:
         return walk.order((a, b))
     except (_NotFixed, RuleError):  # the tables say whether a duel can come to that error
         return None
+
+
+def typical_harms(game: Game, side: int) -> list[tuple[Harm, bool]] | None:
+    """Of `typical_turn`, and whether each is a counted attack. None if they do more than damage."""
+    if not (isinstance(game, Battle) and order_of(game)):
+        return None
+    kinds = game.fight.kinds
+    with suppress(_NotFixed, RuleError):
+        for walk in _walks_like(*map(_outline, kinds), game.fight[1:]):
+            swings = [swing for swing in _typical_swings(walk, side) if swing.place >= 0]
+            found = {s: walk.odds(kinds[s.side].swings[s.place].rule, s) for s in swings}
+            if all(odds.sequel == s.sequel and not odds.moved for s, odds in found.items()):
+                return [(found[s].harm, s.counted) for s in swings if s.side == side]
+    return None
+
+
+@lru_cache(maxsize=256)
+def _typical_swings(walk: _Walk, side: int) -> list[_Swing]:
+    own, mode, ended, places = copy(walk), walk.typical_turn(side), False, []
+    own.swings = {}
+    while not ended:
+        place, mode, ended = own.follow(mode)
+        places.append(place)
+    return [list(own.swings)[place] for place in places]
 
 
 def _outline(own: Combatant) -> tuple[Any, ...]:
