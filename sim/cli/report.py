@@ -24,7 +24,7 @@ _FLAGS = {"x": "--x", "stat": "--y", "where": "--where"}
 def report(sources: tuple[str, ...], out: str, **how: Any) -> None:
     """Write a page, plots and tables for each scenario, and an index of them."""
     # Plots are many small objects, and collecting garbage often is a sixth of their time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     from sim.report.site import publish
 
     for page in publish(sources, Path(out), how):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,14 +13,12 @@ from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.colors import LogNorm, Normalize, to_rgba
+from matplotlib.colors import LogNorm, Normalize
 from matplotlib.font_manager import FontProperties
 from matplotlib.markers import TICKDOWN
-from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.textpath import TextPath, text_to_path
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D
 
 from sim.engine.tally import Array
 from sim.plots._canvas import GREY, INK, paper
@@ -99,14 +96,10 @@ class Panels:
             y = top + (np.arange(len(self.rows)) + 0.5) * self.row
             inks = shading.paint(ax, values, (left, right, bottom, top))
             if self.numbered:
+                stars = np.where(flagged, "*", "")
                 numbers = [
-                    (
-                        x[column],
-                        y[row],
-                        shading.short(value, flagged[row, column]),
-                        inks[row, column],
-                    )
-                    for (row, column), value in np.ndenumerate(values)
+                    (x[at[1]], y[at[0]], shading.short(value) + stars[at], inks[at])
+                    for at, value in np.ndenumerate(values)
                     if not np.isnan(value)
                 ]
                 ax.add_artist(TileNumbers(numbers))
@@ -129,7 +122,7 @@ def _write(ax: Axes, x: Any, y: Any, texts: Sequence[str], size: float = _SIZE, 
 
 
 class TileNumbers(Artist):
-    """A panel's numbers, stamped letter by letter. A Text for each is several times slower."""
+    """A panel's numbers. A Text for each is several times slower."""
 
     zorder = 3
 
@@ -139,31 +132,22 @@ class TileNumbers(Artist):
         self.numbers = numbers
 
     def draw(self, renderer: RendererBase) -> None:
-        point = np.asarray(renderer.points_to_pixels(1)).item()
-        middles = self.get_transform().transform(
-            np.reshape([one[:2] for one in self.numbers], (-1, 2))
-        )
-        stamps = defaultdict(list)
-        for (x, y), (_, _, text, ink) in zip(middles.tolist(), self.numbers, strict=True):
-            x -= sum(_letter(letter)[1] for letter in text) * point / 2
-            for letter in text:
-                stamps[letter, ink].append((x, y - 0.36 * _NUMBER_SIZE * point))
-                x += _letter(letter)[1] * point
-        pen = renderer.new_gc()
-        pen.set_linewidth(0)
-        pen.set_snap(False)
-        for (letter, ink), places in stamps.items():
-            shape, size = _letter(letter)[0], Affine2D().scale(point)
-            renderer.draw_markers(pen, shape, size, Path(places), Affine2D(), to_rgba(ink))
+        point, pen = np.asarray(renderer.points_to_pixels(1)).item(), renderer.new_gc()
+        places = self.get_transform().transform(np.reshape([n[:2] for n in self.numbers], (-1, 2)))
+        places[:, 1] -= 0.36 * _NUMBER_SIZE * point
+        if renderer.flipy():
+            places[:, 1] = renderer.get_canvas_width_height()[1] - places[:, 1]
+        font = FontProperties(size=_NUMBER_SIZE)
+        for (x, y), (_, _, text, ink) in zip(places.tolist(), self.numbers, strict=True):
+            pen.set_foreground(ink)
+            renderer.draw_text(pen, x - sum(map(_width, text)) * point / 2, y, text, font, 0)
         pen.restore()
 
 
 @cache
-def _letter(letter: str) -> tuple[Path, float]:
-    """Its outline, and its width in points."""
+def _width(letter: str) -> float:
     font = FontProperties(family="DejaVu Sans", size=_NUMBER_SIZE)
-    width, _, _ = text_to_path.get_text_width_height_descent(letter, font, ismath=False)
-    return TextPath((0, 0), letter, prop=font), max(width, 0.32 * _NUMBER_SIZE)
+    return text_to_path.get_text_width_height_descent(letter, font, ismath=False)[0]
 
 
 @dataclass
@@ -196,13 +180,10 @@ class Shading:
 
     def tile_width(self, values: Array, flagged: bool = False) -> float:
         """The inches that the longest number needs."""
-        texts = {self.short(value, flagged) for value in values[~np.isnan(values)].tolist()}
+        texts = {self.short(value) + "*" * flagged for value in values[~np.isnan(values)].tolist()}
         return max([0.21, *(inches(text, _NUMBER_SIZE) + 0.01 for text in texts)])
 
-    def short(self, value: float, flagged: bool) -> str:
-        return self._short(value) + "*" * int(flagged)
-
-    def _short(self, value: float) -> str:
+    def short(self, value: float) -> str:
         if isinf(value):
             return "∞" if value > 0 else "-∞"
         if is_share(self.stat):
