@@ -17,19 +17,11 @@ from sim.stats import armor, summary
 from sim.stats.groups import LOSSES
 from sim.stats.intervals import Estimate, around, wilson
 from sim.stats.noise import z_among
+from sim.stats.rows import WITHIN_CELL
 from sim.stats.tables import BUILDERS
 
 Tables = Callable[[str], pd.DataFrame]
 
-# What tells apart the rows that one cell has in a table.
-WITHIN_CELL = {
-    "armor": ("wearer", "armor"),
-    "survival": ("round",),
-    "damage": ("side", "per", "damage"),
-    "members": ("side", "member", "fighter"),
-    "actions": ("side", "fighter", "name", "kind"),
-    "encounters": ("encounter", "foes"),
-}
 # Those that can be compared: the others can be infinite, or empty.
 ARMOR_FIGURES = ("endurance", "damage_prevented", "win_gain", "score_gain")
 PLACE = "_place"  # a column: the row's cell, as a place in the list that was given

@@ -13,7 +13,6 @@ import pandas as pd
 from sim.balance.best_play import refitted
 from sim.balance.figures import (
     PLACE,
-    WITHIN_CELL,
     UnknownStat,
     check_stat,
     interval,
@@ -35,6 +34,7 @@ from sim.stats import noise
 from sim.stats.display import is_cut_short, is_share
 from sim.stats.intervals import Estimate, around
 from sim.stats.noise import CLOSE, ROUNDING
+from sim.stats.rows import WITHIN_CELL
 from sim.stats.selection import NoMatch, conditions, labels_of, matching
 
 _MOST_DUELS = 2_000_000  # for a row near its bound; past this the exact solver takes over

@@ -15,6 +15,7 @@ from sim.results.results import Results
 from sim.stats.armor import EVEN_BARE
 from sim.stats.average import averaged
 from sim.stats.display import ARMOR_STATS, Stat, described
+from sim.stats.rows import WITHIN_CELL
 from sim.stats.selection import NoMatch, required
 from sim.systems.base import STAND_IN
 
@@ -38,8 +39,8 @@ class Cells:
         self.labels: list[str] = list(self.facts["columns"])
         quick = table == "armor" and not stat.startswith("hp_equivalent")
         self.frame = self._whole = results._worn() if quick else results._frame(table)
-        self.keys = [*self.labels, *(k for k in ("wearer", "armor") if k in self.frame)]
-        self.keys += ["side", "member", "fighter"] * (table == "members")
+        within = WITHIN_CELL[table] if table in ("armor", "members") else ()
+        self.keys = [*self.labels, *(key for key in within if key in self.frame)]
         self.picked: list[str] = []
         if not isinstance(where, Mapping | None):
             fix = 'must be a dictionary. Write it like where={"variant": "base"}.'

@@ -97,7 +97,7 @@ class Panels:
             inks = shading.paint(ax, values, (left, right, bottom, top))
             if self.numbered:
                 stars = np.where(flagged, "*", "")
-                numbers = [
+                numbers: Any = [
                     (x[at[1]], y[at[0]], shading.short(value) + stars[at], inks[at])
                     for at, value in np.ndenumerate(values)
                     if not np.isnan(value)
@@ -116,9 +116,9 @@ class Panels:
 
 
 def _write(ax: Axes, x: Any, y: Any, texts: Sequence[str], size: float = _SIZE, **how: Any) -> None:
-    how = {"ha": "center", "va": "center_baseline", "size": size, "parse_math": False} | how
+    look: Any = {"ha": "center", "va": "center_baseline", "size": size, "parse_math": False} | how
     for (across, down), text in zip(np.broadcast(x, y), texts, strict=False):
-        ax.add_artist(Text(across, down, text, clip_on=False, **how))
+        ax.add_artist(Text(across, down, text, clip_on=False, **look))
 
 
 class TileNumbers(Artist):

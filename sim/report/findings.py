@@ -13,6 +13,7 @@ from sim.report.sentences import Sentence, largest
 from sim.report.wording import WORDING, quoted, setup_name, under
 from sim.stats import noise
 from sim.stats.display import counted
+from sim.stats.intervals import Estimate
 
 MOST_FINDINGS = 5
 _OF_DUELS = ("win_a", "first_round_kill")
@@ -72,9 +73,8 @@ def _candidates(figures: Figures) -> Iterator[Sentence | None]:
 def _odd_armor(figures: Figures, cells: Cells) -> Iterator[Sentence]:
     """Armor that harms its wearer, or that nothing gets through. A designer must hear of both."""
     frame = cells.frame
-    harms = frame[
-        (noise.signs(frame, "score_gain", len(frame)) < 0) & (frame["score_gain"] <= -SMALL_SHARE)
-    ]
+    _, most = noise.sure_ends(Estimate.of(frame, "score_gain"), len(frame))
+    harms = frame[(most < 0) & (frame["score_gain"] <= -SMALL_SHARE)]
     nothing = "no damage can get through" if cells.facts["exact"] else "no damage got through"
     for stat, rows, what in (
         (

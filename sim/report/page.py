@@ -65,7 +65,7 @@ def write_page(results: Results, folder: Path, painter: Painter) -> dict[str, st
         command="sim report scenario.toml"
         + " --best-play" * ("best_play" in results._about)
         + " --exact" * facts["exact"]
-        + " --allow-plugins" * sources.runs_code,
+        + " --allow-plugins" * bool(sources.copied or sources.missing),
         versions=facts.get("versions") or versions(),
         pictures=pictures(),
     )

@@ -11,15 +11,11 @@ from sim.input import toml
 from sim.input.spelling import tidy_key
 from sim.results.results import Results
 
-# The scenario's keys that name files. The rows of sheets are already written into its text.
-_FILE_KEYS = ("plugins",)
-
 
 class Sources(NamedTuple):
     scenario: str  # with no path of the author's machine
     copied: list[str]
     missing: list[str]  # saved results do not hold their files
-    runs_code: bool
 
 
 def copy_sources(results: Results, folder: Path) -> Sources:
@@ -27,7 +23,7 @@ def copy_sources(results: Results, folder: Path) -> Sources:
     data, moved = tomllib.loads(text), False
     files: dict[str, str] = {}  # from its name in the report, to its path from the scenario
     for key, value in data.items():
-        if tidy_key(key) in _FILE_KEYS and value:
+        if tidy_key(key) == "plugins" and value:  # the rows of sheets are already in the text
             paths = [value] if isinstance(value, str) else value
             names = [_add(path, files) for path in paths]
             if names != paths:
@@ -41,8 +37,7 @@ def copy_sources(results: Results, folder: Path) -> Sources:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, folder / name)
             copied.append(name)
-    runs_code = any(tidy_key(key) == "plugins" and value for key, value in data.items())
-    return Sources(text, copied, [name for name in files if name not in copied], runs_code)
+    return Sources(text, copied, [name for name in files if name not in copied])
 
 
 def _add(path: str, files: dict[str, str]) -> str:

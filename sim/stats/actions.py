@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,10 +12,10 @@ import pandas as pd
 from sim.engine import tally
 from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
-from sim.stats.groups import empty, per_fight
-from sim.stats.rows import frame, numbered
+from sim.stats.groups import empty, in_detail, per_fight
+from sim.stats.rows import WITHIN_CELL
 
-_WHO = ("side", "fighter", "name", "kind")
+_WHO = WITHIN_CELL["actions"]
 _MEANS = {"uses": tally.USES, "damage": tally.HARM, "healing": tally.HEALED, "rounds": tally.UNDER}
 _FEW_CELLS = 50
 
@@ -35,41 +34,28 @@ def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.D
     tallies = [
         (runner if c.is_group_fight else again).tallies([c.game._in_full()])[0] for c in cells
     ]
-    parts = []
-    for cell, one, source in zip(
-        cells, tallies, *numbered(np.array(list(map(id, tallies)))), strict=True
-    ):
-        assert one.detail
-        sides = [
-            (side, Counter(own.kinds()), own)
-            for side, own in zip("ab", map(cell.side, range(2)), strict=True)
-        ]
-        kinds = [(side, name, counts[name]) for side, counts, own in sides for name in own.fighters]
-        rows, totals = [], []
-        for at, (side, fighter, copies) in enumerate(kinds):
-            done = {
-                action.name: np.zeros((tally.BATCHES, len(_MEANS)))
-                for action in cell.game._in_full().fight.kinds[at].actions
-            }
-            done |= {
-                name: own[:, at]
-                for name, own in sorted(one.detail.deeds.items())
-                if own[:, at].any()
-            }
-            for deed, sums in done.items():
-                kind, _, name = deed.partition(":")
-                is_block = name and kind in ("condition", "feature")
-                rows.append(
-                    (
-                        side,
-                        fighter,
-                        *((name.replace("_", " "), kind) if is_block else (deed, "action")),
-                    )
-                )
-                totals.append(sums / copies)
-        values: dict[str, Any] = {name: [row[at] for row in rows] for at, name in enumerate(_WHO)}
-        for name, measure in _MEANS.items():
-            units = cell.game.scale if name in ("damage", "healing") else 1
-            values |= per_fight(np.array(totals)[:, :, measure] / units, one.detail).columns(name)
-        parts.append(frame([cell] * len(rows), columns, values | {"_source": source}))
-    return pd.concat(parts, ignore_index=True)
+    return in_detail(cells, columns, tallies, _rows)
+
+
+def _rows(cell: Cell, detail: tally.Detail) -> dict[str, Any]:
+    kinds = [
+        (side, name, own.kinds().count(name))
+        for side, own in zip("ab", map(cell.side, range(2)), strict=True)
+        for name in own.fighters
+    ]
+    rows, totals = [], []
+    for at, (side, fighter, copies) in enumerate(kinds):
+        actions = cell.game._in_full().fight.kinds[at].actions
+        done = {action.name: np.zeros((tally.BATCHES, len(_MEANS))) for action in actions}
+        done |= {name: own[:, at] for name, own in sorted(detail.deeds.items()) if own[:, at].any()}
+        for deed, sums in done.items():
+            kind, _, name = deed.partition(":")
+            is_block = name and kind in ("condition", "feature")
+            what = (name.replace("_", " "), kind) if is_block else (deed, "action")
+            rows.append((side, fighter, *what))
+            totals.append(sums / copies)
+    values: dict[str, Any] = {name: [row[at] for row in rows] for at, name in enumerate(_WHO)}
+    for name, measure in _MEANS.items():
+        units = cell.game.scale if name in ("damage", "healing") else 1
+        values |= per_fight(np.array(totals)[:, :, measure] / units, detail).columns(name)
+    return values

@@ -14,23 +14,17 @@ from sim.stats.armor import EVEN_BARE
 from sim.stats.hp_equivalent import BY_THE_LIMIT
 from sim.stats.intervals import divided
 from sim.stats.noise import within_noise
+from sim.stats.rows import WITHIN_CELL
 from sim.systems.base import STAND_IN, WEAPONS_ONLY
 
-# Columns that say what a row is about, so that rows differing in them are never mixed.
-_ALWAYS = {
-    "survival": ["round"],
-    "damage": ["side", "per", "damage"],
-    "members": ["side"],
-    "actions": ["side", "fighter", "name", "kind"],
-    "encounters": ["encounter", "foes"],
-}
 _CARRIED = {
     EVEN_BARE: f"in some cells, {EVEN_BARE}",
     BY_THE_LIMIT: f"in some cells, {BY_THE_LIMIT}",
     STAND_IN: f"rests on {STAND_IN} figures",
     WEAPONS_ONLY: f"in some cells, a creature {WEAPONS_ONLY}",
 }
-_ALSO = {"armor": ["wearer", "armor"], "members": ["member", "fighter"]}
+# Rows that differ in any other of the columns within a cell are never mixed.
+_MAY_MIX = {"armor": ("wearer", "armor"), "members": ("member", "fighter")}
 
 
 def averaged(
@@ -39,8 +33,8 @@ def averaged(
     names = [
         name.strip() for name in (by.split(",") if isinstance(by, str) else by) if name.strip()
     ]
-    always = _ALWAYS.get(table, [])
-    known = [*labels, *(name for name in _ALSO.get(table, []) if name in frame), *always]
+    known = [*labels, *(name for name in WITHIN_CELL.get(table, ()) if name in frame)]
+    always = [name for name in known[len(labels) :] if name not in _MAY_MIX.get(table, ())]
     for name in names or [""]:
         if name not in known:
             raise SimError(

@@ -18,7 +18,7 @@ from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.groups import health_by_round
 from sim.stats.intervals import wilson
-from sim.stats.rows import frame, numbered
+from sim.stats.rows import frame, sources_of
 
 
 def _repeated(cells: Sequence[Cell], columns: Sequence[str], counts: Sequence[int]) -> pd.DataFrame:
@@ -33,14 +33,13 @@ def survival(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> p
     counts = [block.shape[1] for block in blocks]
     rounds, *shares = np.concatenate(blocks, axis=1)
     names = [name + end for name in ("going", "down_a", "down_b") for end in ("", "_low", "_high")]
-    (source,) = numbered(np.array([id(one) for one in tallies]))
     if any(cell.is_group_fight for cell in cells):
         shares += [*np.hstack(list(map(health_by_round, cells, tallies)))]
         names += [f"hp_share_{side}{end}" for side in "ab" for end in ("", "_low", "_high")]
     return _repeated(cells, columns, counts).assign(
         round=rounds.astype(int),
         **dict(zip(names, shares, strict=True)),
-        _source=source.repeat(counts),
+        _source=sources_of(tallies).repeat(counts),
     )
 
 

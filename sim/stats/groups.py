@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from sim.runner.runner import Runner
 from sim.scenario.cells import Cell
 from sim.stats.intervals import Estimate, Z, batch_ratio, divided, student, wilson
 from sim.stats.measures import Measures
-from sim.stats.rows import frame, numbered
+from sim.stats.rows import WITHIN_CELL, frame, sources_of
 from sim.stats.supplies import shares_left
 
 LOSSES = tuple(
@@ -22,6 +22,7 @@ LOSSES = tuple(
     for side in "ab"
     for stat in ("wipe", "down_mean", "any_down", "any_dead", "cost")
 )
+_WHO = (*WITHIN_CELL["members"], "max_hp")
 _SHARES = {"down": tally.DOWN, "dead": tally.DEAD, "fled": tally.FLED}
 _MEANS = {
     "hp_left": tally.HP_LEFT,
@@ -108,70 +109,71 @@ def health_by_round(cell: Cell, one: tally.Tally) -> Array:
 
 def members(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
     """A row for each member of each group fight."""
-    cells = [cell for cell in cells if cell.is_group_fight]
-    if not cells:
-        return no_members(columns)
-    tallies = runner.tallies(cell.game for cell in cells)
-    (sources,) = numbered(np.array([id(one) for one in tallies]))
-    parts = []
-    for cell, one, source in zip(cells, tallies, sources, strict=True):
-        assert one.detail
+
+    def rows(cell: Cell, detail: Detail) -> dict[str, Any]:
         everyone = [
             (side, name, kind, own.fighters[kind].health())
             for side, own in zip("ab", map(cell.side, range(2)), strict=True)
             for name, kind in zip(own.names(), own.kinds(), strict=True)
         ]
-        values: dict[str, Any] = dict(
-            zip(_WHO, map(list, zip(*everyone, strict=True)), strict=True)
-        )
+        values: dict[str, Any] = dict(zip(_WHO, zip(*everyone, strict=True), strict=True))
         for name, measure in _SHARES.items():
-            share = one.detail.members[:, :, measure].sum(axis=0) / one.detail.fights.sum()
-            share = share if name != "dead" or cell.game.has_death else share * np.nan
-            values |= Estimate(share, *wilson(share, one.duels)).columns(name)
+            counts = detail.members[:, :, measure].sum(axis=0)
+            known = name != "dead" or cell.game.has_death
+            values |= _share(counts if known else counts * np.nan, detail).columns(name)
         for name, measure in _MEANS.items():
-            values |= per_fight(
-                one.detail.members[:, :, measure].T / cell.game.scale, one.detail
-            ).columns(name)
-        values["hp_left_high"] = np.minimum(values["hp_left_high"], values["max_hp"])
-        parts.append(frame([cell] * len(everyone), columns, values | {"_source": source}))
+            totals = detail.members[:, :, measure].T / cell.game.scale
+            values |= per_fight(totals, detail).columns(name)
+        return values | {"hp_left_high": np.minimum(values["hp_left_high"], values["max_hp"])}
+
+    if not (cells := [cell for cell in cells if cell.is_group_fight]):
+        return empty(columns, _WHO, (*_SHARES, *_MEANS))
+    return in_detail(cells, columns, runner.tallies(cell.game for cell in cells), rows)
+
+
+def encounters(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
+    """A row for each wave. `lost` is of all fights, and `hp_share` of those that reach it."""
+
+    def rows(cell: Cell, detail: Detail) -> dict[str, Any]:
+        waves, (reached, lost, left) = cell.side(1).waves, detail.waves.T
+        left = left / cell.game.scale / cell.full(0)
+        hp = batch_ratio(left, reached, np.count_nonzero(reached, axis=1))
+        return {
+            "encounter": range(1, len(waves) + 1),
+            "foes": [wave.name for wave in waves],
+            **_share(reached.sum(axis=1), detail).columns("reached"),
+            **_share(lost.sum(axis=1), detail).columns("lost"),
+            **Estimate(*np.minimum(hp, 1)).columns("hp_share"),
+            **shares_left(cell, detail),
+        }
+
+    if not (cells := [cell for cell in cells if len(cell.side(1).waves) > 1]):
+        return empty(columns, WITHIN_CELL["encounters"], ("reached", "lost", "hp_share"))
+    return in_detail(cells, columns, runner.tallies(cell.game for cell in cells), rows)
+
+
+def _share(counts: Array, detail: Detail) -> Estimate:
+    fights = detail.fights.sum()
+    return Estimate(counts / fights, *wilson(counts / fights, fights))
+
+
+def in_detail(
+    cells: Sequence[Cell],
+    columns: Sequence[str],
+    tallies: Sequence[tally.Tally],
+    rows: Callable[[Cell, Detail], dict[str, Any]],
+) -> pd.DataFrame:
+    """A table of fights played member by member. `rows` gives one cell's columns."""
+    parts = []
+    for cell, one, source in zip(cells, tallies, sources_of(tallies), strict=True):
+        assert one.detail
+        values = rows(cell, one.detail)
+        count = len(next(iter(values.values())))
+        parts.append(frame([cell] * count, columns, values | {"_source": source}))
     return pd.concat(parts, ignore_index=True)
-
-
-_WHO = ("side", "member", "fighter", "max_hp")
-
-
-def no_members(columns: Sequence[str]) -> pd.DataFrame:
-    return empty(columns, _WHO, (*_SHARES, *_MEANS))
 
 
 def empty(columns: Sequence[str], words: Sequence[str], stats: Iterable[str]) -> pd.DataFrame:
     figures = [name + end for name in stats for end in ("", "_low", "_high")]
     numbers = {name: np.zeros(0) for name in (*figures, "_weight")} | {"_source": np.zeros(0, int)}
     return pd.DataFrame({name: pd.Series(dtype=object) for name in (*columns, *words)} | numbers)
-
-
-def encounters(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
-    """A row for each wave. `lost` is of all fights, and `hp_share` of those that reach it."""
-    cells = [cell for cell in cells if len(cell.side(1).waves) > 1]
-    if not cells:
-        return empty(columns, ("encounter", "foes"), ("reached", "lost", "hp_share"))
-    tallies = runner.tallies(cell.game for cell in cells)
-    parts = []
-    for cell, one, source in zip(
-        cells, tallies, *numbered(np.array(list(map(id, tallies)))), strict=True
-    ):
-        assert one.detail
-        waves, (reached, lost, left) = cell.side(1).waves, one.detail.waves.T
-        values: dict[str, Any] = {
-            "encounter": range(1, len(waves) + 1),
-            "foes": [w.name for w in waves],
-        }
-        for name, counts in (("reached", reached), ("lost", lost)):
-            share = counts.sum(axis=1) / one.duels
-            values |= Estimate(share, *wilson(share, one.duels)).columns(name)
-        hp = batch_ratio(
-            left / cell.game.scale / cell.full(0), reached, np.count_nonzero(reached, axis=1)
-        )
-        values |= Estimate(*np.minimum(hp, 1)).columns("hp_share") | shares_left(cell, one.detail)
-        parts.append(frame([cell] * len(waves), columns, values | {"_source": source}))
-    return pd.concat(parts, ignore_index=True)

@@ -11,7 +11,6 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from sim.engine.tally import Array
 from sim.stats.intervals import Estimate, Z
@@ -49,14 +48,3 @@ def sure_ends(found: Estimate, among: int = UNCOUNTED) -> tuple[Array, Array]:
 def within_noise(low: Any, high: Any) -> Array:
     """Whether each interval, taken alone, includes 0."""
     return ~((low > ROUNDING) | (high < -ROUNDING))
-
-
-def widened(frame: pd.DataFrame, stat: str, among: int) -> tuple[Array, Array]:
-    columns = (frame[stat + end].to_numpy(float) for end in ("", "_low", "_high"))
-    return sure_ends(Estimate(*columns), among)
-
-
-def signs(frame: pd.DataFrame, stat: str, among: int, neutral: float = 0) -> Array:
-    """For each row: 1 if surely above `neutral`, -1 if surely below, and else 0."""
-    low, high = widened(frame, stat, among)
-    return (low > neutral + ROUNDING).astype(int) - (high < neutral - ROUNDING)

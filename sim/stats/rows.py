@@ -5,10 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from sim.engine.tally import Array
+from sim.engine.tally import Array, Tally
 from sim.scenario.cells import Cell, lacks_of
+
+# What tells apart the rows that one cell has in a table.
+WITHIN_CELL = {
+    "armor": ("wearer", "armor"),
+    "survival": ("round",),
+    "damage": ("side", "per", "damage"),
+    "members": ("side", "member", "fighter"),
+    "actions": ("side", "fighter", "name", "kind"),
+    "encounters": ("encounter", "foes"),
+}
 
 
 def frame(cells: Sequence[Cell], columns: Sequence[str], values: Mapping[str, Any]) -> pd.DataFrame:
@@ -26,6 +37,10 @@ def numbered(*sources: Array) -> list[Array]:
     """Sources as small numbers, the same in every run."""
     joined = pd.factorize(pd.concat(map(pd.Series, sources)))[0]
     return list(joined.reshape(len(sources), -1))
+
+
+def sources_of(tallies: Sequence[Tally]) -> Array:
+    return numbered(np.array(list(map(id, tallies))))[0]
 
 
 def joined_notes(notes: Sequence[Sequence[str]]) -> list[str]:

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import duel
 from matplotlib.figure import Figure
@@ -259,3 +260,24 @@ def test_a_plot_that_does_not_apply_says_what_to_do(name, keys, said):
 def test_a_table_is_not_results(sweep):
     with pytest.raises(sim.SimError, match="not a DataFrame"):
         plots.survival(sweep.summary)
+
+
+def test_a_group_whose_size_is_swept_is_not_called_by_its_first_size():
+    matchups = [{"a": "hero", "b": "2 hero"}]
+    scenario = {"fighters": {"hero": SOLDIER}, "matchups": matchups}
+    results = sim.run(scenario | {"sweep": {"b.members.hero": [3, 4]}}, duels=10)
+    assert "Hero against the enemy" in words(plots.encounter_size(results))
+
+
+def test_the_names_on_the_ratings_plot_keep_clear_of_its_marks_and_of_each_other():
+    printed = np.repeat([2.0, 3, 4], 12)
+    rating = printed * np.tile(np.geomspace(0.5, 2, 12), 3)
+    ends = {"rating": rating, "rating_low": rating, "rating_high": rating, "change": np.nan}
+    names = [f"creature {place}" for place in range(36)]
+    found = pd.DataFrame({"fighter": names, "variant": "base", "printed": printed, **ends})
+    (ax,) = plots.ratings(found).axes
+    ax.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(name) for name in ax.texts]
+    dots = ax.transData.transform(np.c_[printed, rating])
+    assert len(boxes) >= 6
+    assert all(box.count_overlaps(boxes) == 1 and not box.count_contains(dots) for box in boxes)

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 
-import pandas as pd
+import numpy as np
 import pytest
 from helpers import cli, duel
 
@@ -147,9 +147,9 @@ def test_luck_among_many_cells_is_not_a_finding():
 
 
 def test_the_widening_is_bonferronis():
-    frame = pd.DataFrame({"x": [3.0, -3.6], "x_low": [1.04, -5.56], "x_high": [4.96, -1.64]})
-    assert noise.signs(frame, "x", 1).tolist() == [1, -1]
-    assert noise.signs(frame, "x", 100).tolist() == [0, -1]  # z = 3.48 for 0.025 / 100
+    gaps = np.array([3.0, -3.6])
+    assert noise.sign(gaps, 1.96, 1).tolist() == [1, -1]
+    assert noise.sign(gaps, 1.96, 100).tolist() == [0, -1]  # z = 3.48 for 0.025 / 100
 
 
 def test_a_leader_is_named_only_if_it_is_clear():
@@ -291,3 +291,11 @@ def test_the_terminal_leads_with_the_answer_and_the_plot_needs_no_site():
     assert picture(results, found.plot)["description"].startswith("How long do fights last?")
     code = "import sys, sim.cli.results_text; assert 'matplotlib' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_title_that_asks_of_armors_worth_in_a_sweep_of_groups_gets_that_answer():
+    assert (
+        answer(sim.run("d100-outnumbered", duels=200))
+        .sentences[0]
+        .startswith("On average, armor is worth more against “3 soldier”")
+    )
