@@ -72,7 +72,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     ours, release = (
         bench.run(healers, "--duels", _FIGHTS // 10, release=r)() for r in (False, True)
     )
-    yield Row.of_times("half a million with guards who heal / the release's", ours, release)
+    yield Row.of_times("half a million with guards who heal / the release's", ours, release, 1)
     queued, in_step = (_nanoseconds_an_attack(_fight(), 160_000, how) for how in (False, True))
     yield Row(
         "an attack of 4 against 6 in the queues / in step",

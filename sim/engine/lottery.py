@@ -24,7 +24,7 @@ class Lottery:
 
     def __init__(self, chances: Array, values: Array, bits: int) -> None:
         """Both are [row, value]. A row's chances need not add up to 1. Values are unsigned."""
-        self.bits, self.rest = operand(bits, "u4"), operand(_FINE - bits)
+        self.rest = operand(_FINE - bits)
         self.mask, self.unused = operand((1 << bits) - 1, "u2"), operand(64 - _FINE + bits, "u8")
         self.shared = operand((1 << 8 * values.itemsize) - 1, values.dtype.str)
         sums = np.add.accumulate(chances, axis=1)
@@ -40,13 +40,10 @@ class Lottery:
         self.guide = self.values.repeat(slots)
         self.guide[within.compress(within << self.rest != self.edges)] = self.shared
 
-    def draw(self, raw: Callable[[int], Array], count: int, rows: Array | None = None) -> Array:
-        """`raw` gives random words of 64 bits. `rows` says which row each draw is from."""
+    def draw(self, raw: Callable[[int], Array], count: int) -> Array:
+        """`raw` gives random words of 64 bits. These are from the first row."""
         noise = raw((count + 3) // 4).astype("<u8", copy=False).view("<u2")[:count]
         noise &= self.mask
-        if rows is not None:
-            noise = noise.astype(np.uint32)
-            noise += rows << self.bits
         return self.at(noise, raw)
 
     def at(self, slots: Array, raw: Callable[[int], Array]) -> Array:

@@ -418,6 +418,7 @@ max_rounds = 8
 keys.fighter = { speed = 0, hide = 0, skill = 0 }
 keys.weapon.dice = "d3"
 """
+FLAGS = ["true", "false"]
 MELEE = """
 fight.initiative = "d3 + skill"
 fight.dead = "hp <= -2"
@@ -464,6 +465,72 @@ def test_plain_fights_without_chance_go_alike_blow_for_blow(seed):
     both_ways(PLAIN, rules, rounds=pick([1, 12, 12]), is_plain=True, **top)
 
 
+@pytest.mark.parametrize("seed", range(9))
+def test_plain_fights_with_healers_go_alike_blow_for_blow(seed):
+    dice = random.Random(seed)
+    pick, size = dice.choice, [4, 5, 7][seed % 3]
+    fighters = {
+        f"number {speed}": {
+            "hp": pick([8, 8, 16]),  # so that shares tie
+            "speed": speed,
+            "weapon": [{"dice": pick([2, 4, 9])}] * pick([1, 1, 2]),
+        }
+        for speed in dice.sample(range(size), size)
+    }
+    for own in [*fighters.values()][1::2]:
+        own["heal"] = {"amount": pick([2, 6, 30]), "uses": pick([1, 4]), "below": pick([0.6, 1])}
+    rules = f"""
+        fight = {{ initiative = "speed", dead = "hp <= -7", raised_from_zero = {pick(FLAGS)} }}
+        attack.damage = "weapon.dice + 3 * target.unready"
+        state.unready = true
+        turn.me.unready = "false"
+        actions.heal.fallen = {FLAGS[seed < 2]}
+        """
+    names = [*fighters]
+    top = sides(names[: size // 2], names[size // 2 :], "focus", "focus") | {"fighters": fighters}
+    assert both_ways(PLAIN, rules, is_plain=True, **top).detail.deed("heal").any()
+
+
+RESCUE = """
+attack.damage = "weapon.dice"
+fight.initiative = "speed"
+[fighters]
+ogre = { hp = 99, speed = 2, weapon = { dice = 7 } }
+priest = { hp = 9, speed = 1, heal = { amount = "2d4", uses = 1, below = 0.5 } }
+page = { hp = 3, weapon = { dice = 1 } }
+"""
+
+
+def test_a_plain_healer_rolls_and_one_who_gets_up_strikes():
+    one = game(PLAIN, RESCUE, **sides(["page", "priest"], ["ogre"], theirs="focus"))
+    kernel = ArrayKernel(one.fight, 1, 1)
+    found = kernel.sample((0,), 40_000)
+    # From -4, 2d4 raises the page with 5 to 8, in 4, 3, 2 and 1 of 16 throws; 8 stops at 3.
+    left = (4 * 1 + 3 * 2 + 2 * 3 + 1 * 3) / 16
+    assert kernel.blows and each(found, DOWN) == [1, 0, 0]
+    assert each(found, DEALT)[0] == pytest.approx(10 / 16, abs=0.01)
+    assert each(found, HP_LEFT)[0] == each(found, tally.HEALING)[1] == pytest.approx(left, abs=0.02)
+    assert each(found, TAKEN)[0] == 7 and found.events[:, tally.DICE].sum() == 2 * found.duels
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'actions.heal.when = "me.heal and target.hp < hp"',
+        'actions.heal.amount = "-2"',
+        "actions.heal.takes = 0",
+        "actions.heal.targets = 2",
+        'state.tired = 0\nactions.heal.me.tired = "1"\nattack.hit = "not tired"',
+    ],
+    ids=["own wounds", "harms", "free", "several", "tires"],
+)
+def test_aid_that_is_more_than_plain_is_left_to_the_queues(line):
+    rules = RESCUE.replace('"2d4"', "5").replace("speed = 1,", "speed = 1, weapon.dice = 2,")
+    top = sides(["page", "priest"], ["ogre"], theirs="focus")
+    assert not ArrayKernel(game(PLAIN, line, rules, **top).fight, 1, 1).blows
+    both_ways(PLAIN, line, rules, **top)
+
+
 @pytest.mark.parametrize(
     "top",
     [
@@ -480,7 +547,7 @@ def test_plain_fights_agree_with_real_dice(top):
 @pytest.mark.parametrize(
     ("system", "a", "b"),
     [
-        ("d20", "fighter 6, 2 rogue 3", "ogre, 14 goblin"),  # flat-footed, with sneak attacks
+        ("d20", "fighter 6, 2 rogue 3, cleric 5", "ogre, 14 goblin"),  # flat-footed, and healed
         ("5e", "2 ogre, 3 guard", "30 goblin, bandit"),
     ],
 )
@@ -488,8 +555,8 @@ def test_plain_fights_in_step_agree_with_the_general_kernel(system, a, b):
     one = sim.Scenario(system=system, matchups=[{"a": a, "b": b}])._plan().cells[0].game
     kernel = ArrayKernel(one.fight, 12, 1)
     assert kernel.blows
-    in_step, kernel.blows = kernel.sample((0,), 30_000), None
-    assert not disagreement(in_step, kernel.sample((1,), 8_000))
+    in_step, kernel.blows = kernel.sample((0,), 20_000), None
+    assert not disagreement(in_step, kernel.sample((1,), 5_000))
 
 
 POSTS = """

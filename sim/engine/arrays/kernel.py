@@ -35,7 +35,7 @@ class ArrayKernel:
         for done in range(0, left, each or 1):
             count = min(each, left - done)
             if self.blows:
-                PlainFights(self.blows, count, pools.raw, counts).play(self.max_rounds)
+                PlainFights(self.blows, count, pools, counts).play(self.max_rounds)
             else:
                 Rounds(self.fight, count, pools, counts).play(self.max_rounds)
         return counts.trimmed()
