@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError, suggest
 from sim.plots._canvas import INK, Canvas, Key, paper, variant_key
@@ -74,7 +73,7 @@ def damage(
             f"mean {amounts @ chances:.2f}, none {number('chance', chances[amounts == 0].sum())}"
         )
         keys.append(variant_key(cells, variant, f"{variant}: {facts}"))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.locator_params("x", integer=True)
     number_axis(ax.yaxis, "chance")
     ax.set_xlim(0, last * 1.03 + 0.2)
     ax.set_ylim(0, None if len(hurts) else 1)

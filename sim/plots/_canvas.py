@@ -65,6 +65,7 @@ def plain_axes(ax: Axes, grid: str = "y") -> Axes:
     ax.spines[["left", "bottom"]].set_color(GREY)
     ax.tick_params(color=GREY, labelsize=9)
     ax.set_axisbelow(True)
+    ax.locator_params(nbins=6, steps=[1, 2, 5, 10])  # each tick is five artists
     ax.grid(axis="x" if grid == "x" else "y", color=FAINT, linewidth=0.8)
     return ax
 

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError
 from sim.plots import _marks as marks
@@ -123,9 +122,7 @@ def _lines(
         marks.name_columns(ax, names, turned)
     else:
         ax.set_xlabel(cells.key_name(key), parse_math=False)
-        ax.xaxis.set_major_locator(
-            MaxNLocator(integer=means[key].dtype.kind == "i", steps=[1, 2, 5, 10])
-        )
+        ax.locator_params("x", integer=means[key].dtype.kind == "i")
     keys = [variant_key(cells, variant) for variant in variants if _are_several(cells)]
     return canvas.finish(words.question, cells.scope(["variant", key]), _notes(cells, scale), keys)
 

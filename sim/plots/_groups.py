@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from sim.errors import Problem, SimError
 from sim.plots import _marks as marks
@@ -67,7 +66,7 @@ def encounter_size(
             panel.vlines(places, own[f"{stat}_low"], own[f"{stat}_high"], color=INK, linewidth=1)
         plain_axes(panel).set_ylim(0, 1)
         marks.number_axis(panel.yaxis, "wipe_a")
-        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 10]))
+        panel.locator_params("x", integer=True)
         panel.tick_params(labelleft=place % across == 0)
         if len(cells.facts["variants"]) > 1:
             name = wrapped(variants[place], canvas.width / across - 0.5, 9.5, 2)
@@ -122,7 +121,7 @@ def hit_points(results: Results, *, where: Where = None, ax: Axes | None = None)
             panel.plot(rounds, left, markersize=4, markevery=every, linewidth=1.5, **look)
         plain_axes(panel).set_ylim(0, 1.02)
         marks.number_axis(panel.yaxis, stat)
-        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        panel.locator_params("x", integer=True)
         panel.set_xlabel("after round", size=9.5)
         name = wrapped(cells.side(side), canvas.width / across - 1, 9.5, 1)
         panel.set_title(name, y=1, size=9.5, weight="bold", parse_math=False)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from sim.plots._canvas import PHONE, Canvas, paper, variant_key
 from sim.plots._cells import Cells, Where
@@ -48,7 +47,7 @@ def survival(results: Results, *, where: Where = None, ax: Axes | None = None) -
     if log:
         ax.set_xscale("log")
     else:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.locator_params("x", integer=True)
     number_axis(ax.xaxis, "round", log)
     number_axis(ax.yaxis, "going")
     ax.set(ylim=(-0.02, 1.02), xlabel="after round" + " (log scale)" * log)

@@ -15,7 +15,7 @@ from matplotlib.ticker import NullLocator
 
 from sim.engine.tally import Array
 from sim.errors import SimError
-from sim.plots._canvas import GREY, INK, Canvas, paper, plain_axes
+from sim.plots._canvas import GREY, INK, Canvas, paper
 from sim.plots._looks import look_at
 from sim.plots._words import inches, wrapped
 
@@ -52,7 +52,7 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
         panel.plot(on["x"], on["y"], markersize=3.5, alpha=0.7, **look)
         panel.plot(own["x"][off], own["y"][off], markersize=4.5, markerfacecolor="none", **look)
         keys.append((Line2D([], [], markersize=5, **look), variant))
-    plain_axes(panel).set(xscale="log", yscale="log")
+    panel.set(xscale="log", yscale="log")
     ticks = [tick for tick in _TICKS if ends[0] <= tick <= ends[1]]
     names = [str(Fraction(tick)) for tick in ticks]
     panel.set_xticks(ticks, ["0" if name == "1/16" else name for name in names])
