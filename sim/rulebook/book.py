@@ -375,6 +375,11 @@ class Book:
         }
 
     @cached_property
+    def settings_read(self) -> set[str]:
+        """The keys of a variant or matchup that any fighter has been seen to read, attacks apart."""
+        return set()
+
+    @cached_property
     def memory(self) -> Callable[[Any], dict[Any, Any]]:
         """Where the compiler keeps its work, for each set of a variant's and a matchup's keys."""
         return lru_cache(maxsize=64)(lambda settings: {})

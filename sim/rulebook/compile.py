@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -15,15 +15,15 @@ from sim.engine.duel.damage import damage_chances
 from sim.engine.fight import DUEL, ENEMY, SELF, Action, Combatant, Fight, Group, members_of
 from sim.engine.game import A, B
 from sim.engine.rule import HP, ME, MEMORY, SPARED, TARGET, source_of
-from sim.errors import RuleError
+from sim.errors import RuleError, SimError
 from sim.rulebook import actions, steps, terms
 from sim.rulebook.assemble import Draft, Outline, Unlinked, assemble, outline
 from sim.rulebook.book import Line, WrittenAction
 from sim.rulebook.changes import UNHURT, StepTerms, clock_of
 from sim.rulebook.fighters import can_act, common_terms, declared, opening
 from sim.rulebook.priorities import Choice, priorities
-from sim.rulebook.scope import Memo, Scope, Weigh
-from sim.rulebook.sheet import PASSIVE, SETTLED, Actor, Alone, Named, Sheet, View
+from sim.rulebook.scope import Memo, Names, Scope, Weigh
+from sim.rulebook.sheet import PASSIVE, SETTLED, Actor, Alone, Named, Sheet, View, sheet_of
 from sim.rulebook.steps import AttackTerms, Manner
 from sim.rulebook.terms import CONST, ZERO, Term, const
 from sim.rulebook.values import plain_value
@@ -55,14 +55,33 @@ class Setup(NamedTuple):
     supposed: Named = ()  # lines of A's turn
     weighing: tuple[Line, ...] = ()
 
-    def fight(self, **changes: Any) -> Fight:
-        """Raises Refused or RuleError."""
-        setup = self._replace(**changes) if changes else self
+    def fight(self, rules: Sheet | None = None, **changes: Any) -> Fight:
+        """Raises Refused or RuleError.
+
+        `rules` has the fight's settings, if the sheets were made under others. Those serve, and
+        only attacks are compiled anew, so long as no fighter reads a key in which they differ.
+        """
+        setup, first = self._replace(**changes) if changes else self, self.sheets[A]
+        if rules is None:
+            return setup._fight(None)
+        try:
+            found = None if setup.told else setup._fight(rules.before.actor)
+            if found and first.seen() == rules.seen():
+                return found
+        except (Refused, SimError):
+            if first.seen() == rules.seen():
+                raise
+        own = (
+            sheet_of(o.book, (*rules.settings.items(),), (*o.keys.items(),)) for o in self.sheets
+        )
+        return setup._replace(sheets=tuple(own))._fight(None)
+
+    def _fight(self, rules: Names | None) -> Fight:
         try:
             try:
-                return _Compiler(setup, setup.crowd).fight()
+                return _reading(self, self.crowd).fight(rules)
             except Alone:
-                return _Compiler(setup, True).fight()
+                return _reading(self, True).fight(rules)
         except RecursionError:
             line = self.sheets[A].book.lines["attack"]["damage"]
             raise RuleError(line.place._replace(message=terms.TOO_DEEP)) from None
@@ -127,14 +146,18 @@ class _Watch:
         return look
 
 
+def _reading(setup: Setup, company: bool, changes: tuple[Change, ...] = ()) -> _Compiler:
+    return (_Compiler if company or setup.told else _kept)(setup, company, changes)
+
+
 class _Compiler:
-    """State is taken to keep its starting value until a line is seen to change it.
+    """One reading of the fighters, in which state keeps its starting value but for these `changes`.
 
     Without `company`, views are those that the fighters' sheets keep for every cell of a sweep.
     """
 
-    def __init__(self, setup: Setup, company: bool) -> None:
-        self.setup, self.company, self.sheets = setup, company, setup.sheets
+    def __init__(self, setup: Setup, company: bool, changes: tuple[Change, ...]) -> None:
+        self.setup, self.company, self.changes, self.sheets = setup, company, changes, setup.sheets
         self.book, self.members = setup.sheets[0].book, members_of(setup.groups)
         self.everyone = tuple(range(len(self.sheets)))
         split, sort = max(setup.groups[0].members) + 1, setup[1:]
@@ -151,9 +174,15 @@ class _Compiler:
         if events.FALLING in self.events or events.DYING in self.events:
             self.changing = [_union(own, facts.STATUS) for own in self.changing]
         self.givers: dict[tuple[int, str], frozenset[int]] = {}
+        for kind, names, name, givers in changes:
+            self.changing[kind] = _union(self.changing[kind], *names)
+            self.givers[kind, name] = self.givers.get((kind, name), frozenset()).union(givers)
         self.views: dict[tuple[Kinds, str], View] = {}
-        self.noted: list[Change] = []
-        self.may_refuse = bool(self.book.reasons and not setup.weighing and not setup.like)
+        begin = self.begin if company or self.events or setup.told else self.remembered
+        self.begun = list(map(begin, self.everyone))
+        self.noted = [change for own in self.begun for change in own.changes]
+        self.outlines = tuple([own.outline for own in self.begun])
+        self.targets = [self.view(own.enemies, TARGET) for own in self.outlines]
 
     # The company that a view has
 
@@ -172,20 +201,15 @@ class _Compiler:
 
     # Finding what changes
 
-    def fight(self) -> Fight:
-        setup = self.setup
-        begin = self.begun if self.company or self.events or setup.told else self.remembered
-        while True:
-            begun = list(map(begin, self.everyone))
-            self.noted = [change for own in begun for change in own.changes]
-            if not self.noted or setup.crowd:  # whose attacks nearly always change more
-                attacks = tuple(map(self.attacks, self.everyone, begun))
-                if not self.noted:
-                    break
-            self.grow()
-        outlines = tuple([own.outline for own in begun])
+    def fight(self, rules: Names | None) -> Fight:
+        setup, noted = self.setup, self.noted[:]
+        if not noted or setup.crowd:  # whose attacks nearly always change more
+            attacks = tuple([self.attacks(kind, rules, noted) for kind in self.everyone])
+        if noted:
+            changes = tuple(dict.fromkeys((*self.changes, *noted)))
+            return _reading(setup, self.company, changes).fight(rules)
         how = setup.groups, setup.first, setup.rest, setup.max_rounds, setup.crowd
-        return assemble(Draft(outlines, attacks, *how, setup.told, setup.ruled, setup.like))
+        return assemble(Draft(self.outlines, attacks, *how, setup.told, setup.ruled, setup.like))
 
     def remembered(self, kind: int) -> _Begun:
         """In a duel, all but a fighter's attacks is the same against those whom it reads alike."""
@@ -194,7 +218,7 @@ class _Compiler:
         known, watch = corner.begun, corner.watch
         found = known.get((enemy.memory.get(watch), *changing))
         if not (found := found or known.get((watch.look(enemy), *changing))):
-            found = self.begun(kind)
+            found = self.begin(kind)
             for unhurt, own in enumerate((changing[kind], SETTLED)):
                 memos = list(corner.sheet.view(own, ME).consulted)
                 watch.memos |= {(memo, bool(unhurt)): None for memo in memos}
@@ -214,10 +238,10 @@ class _Compiler:
         """To stand in a rule's place until they are all known."""
         if step is None or not (needed or step.values or step.writes or step.wounds):
             return None
-        self.note(step, actors, targets or actors)
+        self.noted += self.news(step, actors, targets or actors)
         return Unlinked(step, actors, targets or actors)
 
-    def note(self, step: StepTerms, actors: Kinds, targets: Kinds) -> None:
+    def news(self, step: StepTerms, actors: Kinds, targets: Kinds) -> Iterator[Change]:
         """Whatever it changes that was not known to change."""
         for (owner, name), _, _, giver in step.writes:
             if owner in MEMORY or name == SPARED or name.endswith((" source", " clock")):
@@ -230,19 +254,13 @@ class _Compiler:
                 givers = givers if giver and self.company else ()
                 known = self.givers.get((kind, name), frozenset())
                 if not (names <= self.changing[kind] and known.issuperset(givers)):
-                    self.noted.append((kind, names, name, givers))
-
-    def grow(self) -> None:
-        for kind, names, name, givers in self.noted:
-            self.changing[kind] = _union(self.changing[kind], *names)
-            self.givers[kind, name] = self.givers.get((kind, name), frozenset()).union(givers)
-        self.views = {}
+                    yield kind, names, name, givers
 
     # One kind's steps
 
-    def begun(self, kind: int) -> _Begun:
-        if self.may_refuse:  # before anything else can go wrong
-            self.check_refusals(self.everyone if not kind else (kind,))
+    def begin(self, kind: int) -> _Begun:
+        if self.book.reasons and not self.setup.weighing and not self.setup.like:
+            self.check_refusals((kind,) if kind else self.everyone)  # before all else goes wrong
         setup, corner, own, told = self.setup, self.corners[kind], (kind,), self.setup.told
         me, side, choices, self.noted = self.view(own, ME), corner.side, corner.choices, []
         enemies, idle = self.enemies[side], side == setup.passive
@@ -336,18 +354,19 @@ class _Compiler:
         own = (one for kind in kinds for one in self.corners[kind].choices if one.after in wanted)
         return tuple(sorted({path for choice in own for path in choice.action.triggers}))
 
-    def attacks(self, kind: int, begun: _Begun) -> tuple[tuple[AttackTerms, ...], ...]:
-        """For each of their actions."""
-        enemies, found = begun.outline.enemies, []
-        target = self.view(enemies, TARGET)
-        for action, actors, lines, how in begun.armed:
+    def attacks(
+        self, kind: int, rules: Names | None, noted: list[Change]
+    ) -> tuple[tuple[AttackTerms, ...], ...]:
+        """For each of their actions. What they change is added to `noted`."""
+        target, found = self.targets[kind], []
+        for action, actors, lines, how in self.begun[kind].armed:
             actors, own = actors[:], []
             for actor in actors:  # grows as it is read
-                own.append(attack := steps.attack(actor, target, action, len(actors), how))
+                own.append(attack := steps.attack(actor, target, action, len(actors), how, rules))
                 for follower in attack.followers:
                     actors.append(actor.me.actor(follower, lines, True))
                 if attack.step.writes:
-                    self.note(attack.step, (kind,), enemies)
+                    noted += self.news(attack.step, (kind,), self.outlines[kind].enemies)
             found.append(tuple(own))
         return tuple(found)
 
@@ -368,6 +387,9 @@ class _Compiler:
             return me.memory[other, supposed]
 
         return target.each(against) if isinstance(target, View) else against(target)
+
+
+_kept = lru_cache(maxsize=4096)(_Compiler)  # two fighters meet again under each variant
 
 
 @lru_cache(maxsize=256)

@@ -99,16 +99,20 @@ class Scope:
         step: Memo | None = None,
         weigh: Weigh | None = None,
         action: WrittenAction | None = None,
+        rules: Names | None = None,
     ) -> None:
-        """`supposed` replaces lines. `weigh` gives the mean damage of a turn."""
+        """`supposed` replaces lines. `weigh` gives the mean damage of a turn.
+
+        `rules` has the settings, if not the actor.
+        """
         self.book, self.section, self.actor, self.target = book, section, actor, target
         self.supposed, self.step, self.weigh = supposed or {}, step, weigh
-        self.action = action
+        self.action, self.rules = action, rules or actor
         self.lines = action.lines if action and section != "attack" else book.visible(section)
         self.replaced = action.attack if action and section == "attack" else {}
         self.known: dict[Any, tuple[Any, int]] = {n: (t, 0) for n, t in self.supposed.items()}
         # What each name, or line, has turned out to stand for: see `candidates`.
-        self.plan: dict[Any, list[Line]] = actor.common.setdefault((section, action), {})
+        self.plan: dict[Any, list[Line]] = self.rules.common.setdefault((section, action), {})
         self.whose = 0
         self.weighing: tuple[Line, ...] = ()
         self.kept: tuple[dict[Any, Any], ...] = ({},) * 4
@@ -124,8 +128,8 @@ class Scope:
 
     def supposing(self, lines: Mapping[str, Term]) -> Scope:
         supposed = {**self.supposed, **lines}
-        both = self.actor, self.target
-        return Scope(self.book, self.section, *both, supposed, self.step, action=self.action)
+        same = self.book, self.section, self.actor, self.target
+        return Scope(*same, supposed, self.step, None, self.action, self.rules)
 
     def read(self, name: Any) -> Any:
         """The term of a dotted name or a Line. "name()" is a function; "^name" skips the lines."""
@@ -163,7 +167,7 @@ class Scope:
                 return self.read(name[1:])
             name = name.removeprefix("^")
             if name in self.book.settings:  # a Memo is for one set of these
-                return self.actor.read(name)
+                return self.rules.read(name)
         elif name[0] == "as written":
             return self.plainly(name[1])
         elif name[0] == "target":  # a step that is called on them

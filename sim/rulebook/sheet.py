@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 from sim.engine import rule as facts
@@ -49,24 +49,38 @@ class Sheet:
     def __init__(
         self, book: Book, settings: Values, keys: Values, unknown: frozenset[str] = frozenset()
     ) -> None:
-        """`keys` has `hp`, `weapon` and `routine`, and whatever else the book reads."""
+        """`keys` has `hp`, `weapon` and `routine`, and whatever else the book reads.
+
+        Without any it is the settings alone, from which attacks may read them.
+        """
         self.book, self.settings, self.keys, self.unknown = book, settings, keys, unknown
         self.kin: Sheet | None = None  # the same, but for the keys in which its kin differ
         gear = (one for key in keys.values() for one in (key if is_list(key) else (key,)))
         limited = (item for item in gear if type(item) is Table and item.entries.get("uses"))
         self.uses = {item: f"uses {at}" for at, item in enumerate(dict.fromkeys(limited))}
         self.memory: dict[Any, Any] = {}  # for whoever compiles it
-        self.common = book.memory((*settings.values(), unknown))  # with all under these rules
+        self.common = book.memory((*settings.values(), unknown, not keys))  # with their like
         self._views: dict[tuple[frozenset[str], str], View] = {}
 
     @cached_property
     def before(self) -> Scope:
         return Scope(self.book, "derived", self.view(SETTLED, ME).actor())
 
-    def key(self, name: str, among: Values | None = None) -> Any:
+    def key(self, name: str) -> Any:
         if name in self.unknown:
             raise Alone
-        return (among or self.keys).get(name)
+        return self.keys.get(name)
+
+    def setting(self, name: str) -> Any:
+        if self.keys:
+            self.book.settings_read.add(name)
+        if name in self.unknown:
+            raise Alone
+        return self.settings[name]
+
+    def seen(self) -> tuple[Any, ...]:
+        """Under settings that are seen alike, a fighter differs in nothing but attacks."""
+        return tuple(map(self.settings.get, [*self.book.settings_read]))
 
     def view(self, changing: frozenset[str], owner: str) -> View:
         found = self._views.get((changing, owner))
@@ -97,6 +111,12 @@ class Sheet:
             fix = "is settled before the fight, so it cannot be rolled. Roll it in [turn]."
             return terms.fault(fix, line.place)
         return term
+
+
+@lru_cache(maxsize=1024)
+def sheet_of(book: Book, settings: tuple[Any, ...], keys: tuple[Any, ...] = ()) -> Sheet:
+    """A fighter who is read again, as after an edit to someone else, is not compiled again."""
+    return Sheet(book, dict(settings), dict(keys))
 
 
 def per_sheet(work: Callable[..., T]) -> Callable[..., T]:
@@ -346,7 +366,7 @@ class Actor(Names):
             whole, _, key = name.rpartition(".")
             return key_of(self.read(whole), key)
         if name in sheet.settings:
-            return const(sheet.key(name, sheet.settings))
+            return const(sheet.setting(name))
         if name in sheet.keys or name in book.lines["derived"] or name in book.states:
             return me.read(name)
         if name == "following":

@@ -15,7 +15,7 @@ from sim.errors import RuleError
 from sim.rulebook import lists, terms
 from sim.rulebook.book import Line, WrittenAction
 from sim.rulebook.changes import Changes, StepTerms, clock_of, without_dice
-from sim.rulebook.scope import Memo, Scope, Weigh
+from sim.rulebook.scope import Memo, Names, Scope, Weigh
 from sim.rulebook.sheet import Actor, Named, View
 from sim.rulebook.terms import (
     AND,
@@ -111,13 +111,6 @@ def turn(
     return once(me.actor(), target, work, TURN, supposed, weighing, told)
 
 
-def attack_scope(
-    actor: Actor, target: View, action: WrittenAction | None = None, memo: Memo | None = None
-) -> Scope:
-    supposed = _FOLLOWING if actor.follows else None
-    return Scope(actor.me.book, "attack", actor, target, supposed, memo, action=action)
-
-
 class AttackTerms(NamedTuple):
     step: StepTerms
     targets: int
@@ -126,12 +119,14 @@ class AttackTerms(NamedTuple):
 
 
 def attack(
-    actor: Actor, target: View, action: WrittenAction, first: int, how: Manner
+    actor: Actor, target: View, action: WrittenAction, first: int, how: Manner, rules: Names | None
 ) -> AttackTerms:
     """The weapons that may follow it are numbered from `first`."""
 
     def work(memo: Memo | None) -> AttackTerms:
-        scope = plain = attack_scope(actor, target, action, memo).sharing()
+        book, supposed = actor.me.book, _FOLLOWING if actor.follows else None
+        scope = Scope(book, "attack", actor, target, supposed, memo, None, action, rules)
+        plain = scope.sharing()
         made, damage, critical = (
             scope.result("made"),
             scope.read("damage"),
@@ -166,7 +161,7 @@ def attack(
         return AttackTerms(told_by(step, plain), targets, before, tuple(weapons))
 
     key = action if action.attack else None
-    return once(actor, target, work, "attack", actor.follows, first, key, how, how.told)
+    return once(actor, target, work, "attack", actor.follows, first, key, rules, how, how.told)
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -17,14 +17,14 @@ from sim.errors import Problem, SimError, suggest
 from sim.input import toml
 from sim.input.spelling import fold, tidy_key
 from sim.input.text import read_text
-from sim.rulebook import steps, terms
+from sim.rulebook import terms
 from sim.rulebook.blocks import under
 from sim.rulebook.book import Book, Layer, block_key
 from sim.rulebook.check import check
 from sim.rulebook.compile import Refused, Setup
 from sim.rulebook.priorities import priorities
 from sim.rulebook.scope import Scope
-from sim.rulebook.sheet import Alone, Kin, Sheet
+from sim.rulebook.sheet import Alone, Kin, Sheet, sheet_of
 from sim.rulebook.terms import sound
 from sim.systems import games
 from sim.systems.base import Impossible, System
@@ -136,6 +136,7 @@ class Fights:
     def __init__(self, rulebook: Rulebook, book: Book, max_rounds: int) -> None:
         self.rulebook, self.book, self.max_rounds = rulebook, book, max_rounds
         self._sheets: dict[tuple[int, ...], tuple[Sheet, Any]] = {}
+        self._settings: dict[tuple[Any, ...], tuple[Any, ...]] = {}
         self._kin: dict[Book, Kin] = {}
         self._books: dict[tuple[str, ...], Book] = {}  # with fighters' own blocks
         self.locate: Place = lambda path: Problem("", toml.dotted(path))  # one of those
@@ -199,7 +200,7 @@ class Fights:
             written = self.rulebook.models.written
             keys = {"side": "ab"[side]} | written(fighter) if book.reads_side else written(fighter)
             settings = written(rules) | written(matchup)
-            sheet = _sheet(book, tuple(settings.items()), tuple(keys.items()))
+            sheet = sheet_of(book, tuple(settings.items()), tuple(keys.items()))
             self._kin.setdefault(book, Kin(sheet)).take_in(sheet)
             found = self._sheets[key] = sheet, (fighter, rules, matchup)
         return found[0]
@@ -213,8 +214,18 @@ class Fights:
 
     def duel(self, a: Fighter, b: Fighter, rules: Keys, matchup: Any) -> Battle:
         book = self.book_for((a, b), rules)
-        sheets = self.sheet(a, rules, matchup, book, A), self.sheet(b, rules, matchup, book, B)
-        return _battle(Setup(sheets, self.max_rounds, _FIRST.get(matchup.first)))
+        key = id(rules), id(matchup), book, len(book.settings_read)
+        if (found := self._settings.get(key)) is None:
+            written = self.rulebook.models.written
+            own = sheet_of(book, tuple((written(rules) | written(matchup)).items()))
+            alike = self._settings.setdefault((book, own.seen()), (rules, matchup))
+            found = self._settings[key] = own, *alike, (rules, matchup)
+        own, like, its_matchup, _ = found  # the first settings that fighters see as these
+        sheets = (
+            self.sheet(a, like, its_matchup, book, A),
+            self.sheet(b, like, its_matchup, book, B),
+        )
+        return _battle(Setup(sheets, self.max_rounds, _FIRST.get(matchup.first)), own)
 
     def battle(
         self,
@@ -254,21 +265,14 @@ class Fights:
         me, twin = (sheet.view(frozenset(), owner) for owner in ("me", "target"))
         turn = Scope(sheet.book, "turn", me.actor(), twin, weigh=_without_a_foe)
         lines = tuple((name, _known(turn, name) or terms.ZERO) for name in sheet.book.lines["turn"])
-        term = _known(
-            steps.attack_scope(me.actor(weapon or sheet.keys["weapon"], lines), twin), line
-        )
+        actor = me.actor(weapon or sheet.keys["weapon"], lines)
+        term = _known(Scope(sheet.book, "attack", actor, twin), line)
         return term and sound(term.data)
 
 
-@lru_cache(maxsize=1024)
-def _sheet(book: Book, settings: tuple[Any, ...], keys: tuple[Any, ...]) -> Sheet:
-    """A fighter who is read again, as after an edit to someone else, is not compiled again."""
-    return Sheet(book, dict(settings), dict(keys))
-
-
-def _battle(setup: Setup) -> Battle:
+def _battle(setup: Setup, rules: Sheet | None = None) -> Battle:
     try:
-        return Battle(setup.fight(), setup.crowd, setup.fight)
+        return Battle(setup.fight(rules), setup.crowd, partial(setup.fight, rules))
     except Refused as refused:
         raise Impossible(*refused.args) from None
 
