@@ -16,10 +16,11 @@ from sim.engine.rule import Rule
 def identity(value: Any) -> str:
     if value is None or isinstance(value, Places):
         return "_"
+    if isinstance(value, Fight):  # a sweep's fights differ mostly in their swings
+        kinds = [f"({_remembered(own[0])},{_remembered(own[1:])[1:]}" for own in value.kinds]
+        return f"(({','.join(kinds)}),{_remembered(value[1:])[1:]}"
     if isinstance(value, Rule):
         return f"{type(value).__qualname__}{str(value)!r}"
-    if isinstance(value, Fight):  # no other game has it, so it is not worth remembering
-        return _joined([list(value.kinds), *value[1:]])
     if isinstance(value, list):
         return _joined(value)
     if isinstance(value, tuple):

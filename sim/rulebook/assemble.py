@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sim.engine import rule as facts
@@ -75,29 +76,33 @@ class Draft(NamedTuple):
 @lru_cache(maxsize=4096)
 def assemble(draft: Draft) -> Fight:
     """Duels that differ only in attacks which change nothing are put together once."""
-    scale = draft.outlines[0].book.scale
-    attacks = [[one for action in own for one in action] for own in draft.attacks]
-    if draft.crowd or any(one.before for own in attacks for one in own):
+    if draft.crowd:
         return _Assembly(draft).fight()
-    quiet = [[_quiet(one.step, scale) for one in own] for own in attacks]
-    gist = [
-        _gist(rule) if rule else one.step
-        for own in zip(attacks, quiet, strict=True)
-        for one, rule in zip(*own, strict=True)
-    ]
-    counts = [tuple(map(len, own)) for own in draft.attacks]
-    alike = _alike(draft.outlines, *draft[2:], *counts, *gist)
+    scale = draft.outlines[0].book.scale
+    a, b = (_swings(own, scale) for own in draft.attacks)
+    alike = _alike(draft.outlines, a[1], b[1], *draft[2:])
     if not alike:
         fight = (assembly := _Assembly(draft)).fight()
         alike += [fight] * assembly.is_blind_to_attacks()
         return fight
     kinds = [
-        own._replace(
-            swings=tuple([Swing(r) if r else s for r, s in zip(rules, own.swings, strict=True)])
-        )
-        for own, rules in zip(alike[0].kinds, quiet, strict=True)
+        Combatant(tuple([new or old for new, old in zip(swings, own[0], strict=True)]), *own[1:])
+        for own, swings in zip(alike[0].kinds, (a[0], b[0]), strict=True)
     ]
     return Fight(tuple(kinds), *alike[0][1:])
+
+
+@lru_cache(maxsize=4096)
+def _swings(
+    attacks: tuple[tuple[AttackTerms, ...], ...], scale: int
+) -> tuple[list[Swing | None], tuple[Any, ...]]:
+    """Those that are the same in any duel, and all else that matters of a fighter's attacks."""
+    swings, gist = [], list[Any](map(len, attacks))
+    for one in chain(*attacks):
+        rule = None if one.before else _quiet(one.step, scale)
+        swings.append(Swing(rule) if rule else None)
+        gist.append(_gist(rule) if rule else one)
+    return swings, tuple(gist)
 
 
 @lru_cache(maxsize=1024)

@@ -95,7 +95,8 @@ class Line:
         self.default, self.parameters = default, parameters
         self.in_force = f"{role}.?{block.kind} {block.key}" if block else ""
         self.usual: Any = before or f"^{name.removeprefix('once.').lstrip('=')}"
-        if before and replaces_attack(section) and before.section != section:
+        self.replaces_attack = replaces_attack(section)
+        if before and self.replaces_attack and before.section != section:
             self.usual = ("as written", before)
         follows = before and before.section == section
         self.site: str = f"{before.site}'" if before and follows else f"{section}.{name}"
@@ -376,7 +377,7 @@ class Book:
 
     @cached_property
     def settings_read(self) -> set[str]:
-        """The keys of a variant or matchup that any fighter has been seen to read, attacks apart."""
+        """The keys of a variant or matchup that any fighter has read so far, attacks apart."""
         return set()
 
     @cached_property

@@ -36,6 +36,7 @@ from sim.rulebook.terms import (
 
 UNHURT = "#unhurt"  # of a fighter whose enemies only defend
 IN_A_CROWD = "#crowd"
+_BLOW = Wound(TARGET, ME)
 Key = tuple[str, str]  # ME or TARGET, as the step's lines call them, and a state
 
 
@@ -119,19 +120,20 @@ class Changes:
         attack: tuple[Term, Term] | None = None,
     ) -> StepTerms:
         """`lines` are its changes, by default its section's. `attack` is damage and critical."""
-        memory = memory or {}
+        book, memory = self.book, memory or {}
         if attack:
-            self.wounds.append((Wound(TARGET, ME), attack[0]))
-        for line in self.book.changes(self.scope.section) if lines is None else lines:
-            if not self.scope.is_idle(line):
-                self.read(line)
-        matters = self.wounds and (self.book.conditions or self.book.steps or self.book.has_hurt)
+            self.wounds.append((_BLOW, attack[0]))
+        for line in self.scope.busy(book.changes(self.scope.section) if lines is None else lines):
+            self.read(line)
+        if not (self.new or memory or book.conditions or book.steps or book.has_hurt):
+            return StepTerms(tuple(values), (), tuple(self.wounds), guard, bool(attack))
+        matters = self.wounds and (book.conditions or book.steps or book.has_hurt)
         lost = {role: self.hurt(role, attack) for role in self.owners} if matters else {}
-        if self.book.steps or self.book.changes("hurt"):
+        if book.steps or book.changes("hurt"):
             gifts, wounds = (term for _, term, _ in self.gifts), (term for _, term in self.wounds)
             self.take_calls(guard, [*values, *self.new.values(), *gifts, *wounds, *memory.values()])
             self.take_calls(guard, list(lost.values()))
-        if self.book.conditions:
+        if book.conditions:
             self.conditions(lost)
         done: dict[Term, Term] = {}
         writes = [

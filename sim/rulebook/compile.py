@@ -39,6 +39,16 @@ class Refused(Exception):
     """A line of [refuse] holds: its name, and why."""
 
 
+class Rules(NamedTuple):
+    """A fight's settings, where its sheets were made under others.
+
+    Those serve, and only attacks are compiled anew, while no fighter reads a key that differs.
+    """
+
+    sheet: Sheet
+    differing: frozenset[str]
+
+
 class Setup(NamedTuple):
     """Each kind of fighter, all under one book, and how the fight is wanted."""
 
@@ -55,26 +65,23 @@ class Setup(NamedTuple):
     supposed: Named = ()  # lines of A's turn
     weighing: tuple[Line, ...] = ()
 
-    def fight(self, rules: Sheet | None = None, **changes: Any) -> Fight:
-        """Raises Refused or RuleError.
-
-        `rules` has the fight's settings, if the sheets were made under others. Those serve, and
-        only attacks are compiled anew, so long as no fighter reads a key in which they differ.
-        """
-        setup, first = self._replace(**changes) if changes else self, self.sheets[A]
+    def fight(self, rules: Rules | None = None, **changes: Any) -> Fight:
+        """Raises Refused or RuleError."""
+        setup = self._replace(**changes) if changes else self
         if rules is None:
             return setup._fight(None)
+        own, read = rules.sheet, rules.sheet.book.settings_read
         try:
-            found = None if setup.told else setup._fight(rules.before.actor)
-            if found and first.seen() == rules.seen():
+            found = None if setup.told else setup._fight(own.before.actor)
+            if found and read.isdisjoint(rules.differing):
                 return found
         except (Refused, SimError):
-            if first.seen() == rules.seen():
+            if read.isdisjoint(rules.differing):
                 raise
-        own = (
-            sheet_of(o.book, (*rules.settings.items(),), (*o.keys.items(),)) for o in self.sheets
+        sheets = (
+            sheet_of(o.book, (*own.settings.items(),), (*o.keys.items(),)) for o in self.sheets
         )
-        return setup._replace(sheets=tuple(own))._fight(None)
+        return setup._replace(sheets=tuple(sheets))._fight(None)
 
     def _fight(self, rules: Names | None) -> Fight:
         try:

@@ -11,7 +11,7 @@ from sim.dice import Dice
 from sim.engine.rule import ID, Fact
 from sim.errors import RuleError
 from sim.rulebook import lists, terms
-from sim.rulebook.book import Line, replaces_attack
+from sim.rulebook.book import Line
 from sim.rulebook.formula import Node
 from sim.rulebook.odds import mean
 from sim.rulebook.terms import (
@@ -38,6 +38,7 @@ from sim.rulebook.terms import (
 from sim.rulebook.values import Someone, Wrong
 
 Read = Callable[[Any], Any]  # a dotted name or a Line to its term; "name()" to its function
+_WHO = ("me", "target", "source")
 _REPEATS = {"repeat": SUM, "highest": "max", "lowest": "min"}
 
 
@@ -149,8 +150,9 @@ class _Reading:
         if head in local and not (keys and type(local[head].data) is Someone):
             term = local[head]
         elif head != "usual":
-            term = self.read(self.in_full(path, local))
-            if terms.is_fault(term) and not term.data.problem.key:
+            is_plain = not (head in local or head in _WHO or line.replaces_attack)
+            term = self.read(path if is_plain else self.in_full(path, local))
+            if type(term.data) is terms.Fault and not term.data.problem.key:
                 return fault(term.data.problem.message, self.place)
             return term
         elif line.before and line.section == "functions":
@@ -173,7 +175,7 @@ class _Reading:
             return path if keys else f"{head}.{ID}"
         if head == "source" and line.block and line.block.kind == "conditions":
             return f"{line.role or 'me'}.{line.block.key}.{path}"
-        return f"%{path}" if replaces_attack(line.section) else path
+        return f"%{path}" if line.replaces_attack else path
 
     def rolled(self, term: Term, site: str, node: Node) -> Term:
         """Whatever holds dice is rolled anew each time that it is named."""

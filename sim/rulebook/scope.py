@@ -6,7 +6,7 @@ has read of the two fighters. Lines that read only one of them are kept with tha
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -110,7 +110,9 @@ class Scope:
         self.action, self.rules = action, rules or actor
         self.lines = action.lines if action and section != "attack" else book.visible(section)
         self.replaced = action.attack if action and section == "attack" else {}
-        self.known: dict[Any, tuple[Any, int]] = {n: (t, 0) for n, t in self.supposed.items()}
+        self.known: dict[Any, tuple[Any, int]] = {}
+        for name, term in self.supposed.items():
+            self.known[name] = term, 0
         # What each name, or line, has turned out to stand for: see `candidates`.
         self.plan: dict[Any, list[Line]] = self.rules.common.setdefault((section, action), {})
         self.whose = 0
@@ -121,7 +123,8 @@ class Scope:
         """Start from the lines that this step has worked out for either fighter alone."""
         if not (self.target and self.step):
             return self
-        mine, theirs = (one.memory.setdefault(self.step, {}) for one in (self.actor, self.target))
+        mine = self.actor.memory.setdefault(self.step, {})
+        theirs = self.target.memory.setdefault(self.step, {})
         self.kept = (self.step.known, mine, theirs, {})
         self.known = {**mine, **self.step.known, **theirs, **self.known}
         return self
@@ -136,7 +139,10 @@ class Scope:
         found = self.known.get(name)
         if found is None:
             outer, self.whose = self.whose, 0
-            term = self.find(name)
+            if lines := self.plan.get(name):
+                term = self.work_out(lines) if len(lines) > 1 else self.plainly(lines[0])
+            else:
+                term = self.find(name)
             found = self.known[name] = self.kept[self.whose][name] = term, self.whose
             self.whose |= outer
         else:
@@ -144,8 +150,6 @@ class Scope:
         return found[0]
 
     def find(self, name: Any) -> Any:
-        if lines := self.plan.get(name):
-            return self.work_out(lines) if lines[1:] else self.plainly(lines[0])
         if type(name) is Line:
             return self.work_out(self.candidates(name, name))
         if type(name) is str:
@@ -215,13 +219,17 @@ class Scope:
                 return force if terms.is_fault(force) else self.plainly(line)
         return self.plainly(lines[-1])
 
-    def is_idle(self, change: Line) -> bool:
-        """Whether only blocks make this change, and none of them is in force."""
-        *blocks, last = self.plan.get(change) or self.candidates(change, change)
-        for line in blocks:
-            if (force := self.read(line.in_force)).kind != terms.CONST or force.data:
-                return False
-        return last.default and last.text == "usual"
+    def busy(self, changes: Iterable[Line]) -> Iterator[Line]:
+        """These, but for any that only blocks make, none of which is in force."""
+        for change in changes:
+            *blocks, last = self.plan.get(change) or self.candidates(change, change)
+            for line in blocks:
+                if (force := self.read(line.in_force)).kind != terms.CONST or force.data:
+                    break
+            else:
+                if last.default and last.text == "usual":
+                    continue
+            yield change
 
     def plainly(self, line: Line) -> Term:
         if line.weighs:
@@ -244,16 +252,18 @@ class Scope:
 
     def dealt(self) -> Term:
         """Other lines read `damage` as what comes off hit points."""
-        miss = self.lines["miss_damage"]
-        return _lazily(
-            self.result("hit"),
-            lambda: _lazily(self.result("deflected"), lambda: ZERO, lambda: self.rounded(None)),
-            lambda: self.rounded(miss),
-        )
-
-    def rounded(self, miss: Line | None) -> Term:
-        line = miss or self.lines["damage"]
-        return _dealt(self.read(miss.name) if miss else self.find(line), line, self.book.scale)
+        hit, miss, scale = self.result("hit"), self.lines["miss_damage"], self.book.scale
+        landed = missed = ZERO  # neither is read if it cannot happen
+        if terms.is_fault(hit):
+            return hit
+        if hit.kind != terms.CONST or hit.data:
+            deflected, line = self.result("deflected"), self.lines["damage"]
+            if deflected.kind != terms.CONST or not deflected.data:
+                landed = _dealt(self.read(line), line, scale)
+            landed = either(deflected, ZERO, landed)
+        if hit.kind != terms.CONST or not hit.data:
+            missed = _dealt(self.read(miss.name), miss, scale)
+        return either(hit, landed, missed)
 
     def decide(self, term: Term) -> Term:
         return term
@@ -274,12 +284,6 @@ class Scope:
 @lru_cache(maxsize=4096)
 def _dealt(raw: Term, line: Line, scale: int) -> Term:
     return call("dealt", [terms.rolled_at(raw, line.site), const(scale)], line.place)
-
-
-def _lazily(test: Term, yes: Callable[[], Term], no: Callable[[], Term]) -> Term:
-    if test.kind != terms.CONST:
-        return either(test, yes(), no())
-    return test if terms.is_fault(test) else yes() if test.data else no()
 
 
 def _remember(line: Line, read: Read, scope: Scope) -> Term:

@@ -78,10 +78,6 @@ class Sheet:
             raise Alone
         return self.settings[name]
 
-    def seen(self) -> tuple[Any, ...]:
-        """Under settings that are seen alike, a fighter differs in nothing but attacks."""
-        return tuple(map(self.settings.get, [*self.book.settings_read]))
-
     def view(self, changing: frozenset[str], owner: str) -> View:
         found = self._views.get((changing, owner))
         if found is None:

@@ -127,15 +127,9 @@ def attack(
         book, supposed = actor.me.book, _FOLLOWING if actor.follows else None
         scope = Scope(book, "attack", actor, target, supposed, memo, None, action, rules)
         plain = scope.sharing()
-        made, damage, critical = (
-            scope.result("made"),
-            scope.read("damage"),
-            scope.result("critical"),
-        )
-        landed = either(
-            scope.result("deflected"), _DEFLECTED, either(critical, _CRITICAL, _WOUNDED)
-        )
-        outcome, dealt = either(scope.result("hit"), landed, _MISSED), damage
+        made, damage = scope.result("made"), scope.read("damage")
+        outcome, is_critical = _outcome(*map(scope.result, ("critical", "deflected", "hit")))
+        dealt = damage
         if how.ruled:  # what comes after reads the damage as a house rule leaves it
             dealt = terms.fact(RULED_DAMAGE)
             scope = scope.supposing({"damage": dealt, "deflected": terms.fact(RULED_OUT)})
@@ -148,8 +142,7 @@ def attack(
             ready = call("<", [used, scope.read("^weapon.uses")], None)
             made = joined(AND, joined(OR, splash, ready), made)
             changes.set((ME, uses), either(splash, used, total([(1, used)], None, 1)))
-        memory = triggers(scope, () if actor.follows else how.triggers)
-        is_critical = joined(AND, scope.result("hit"), critical)
+        memory = triggers(scope, how.triggers) if how.triggers and not actor.follows else {}
         step = changes.made([outcome, follow_up], None, memory, made, (dealt, is_critical))
         if how.ruled:
             step = step._replace(values=(*step.values, terms.unmarked(damage)))
@@ -162,6 +155,13 @@ def attack(
 
     key = action if action.attack else None
     return once(actor, target, work, "attack", actor.follows, first, key, rules, how, how.told)
+
+
+@lru_cache(maxsize=1024)
+def _outcome(critical: Term, deflected: Term, hit: Term) -> tuple[Term, Term]:
+    """And whether it is a critical hit."""
+    landed = either(deflected, _DEFLECTED, either(critical, _CRITICAL, _WOUNDED))
+    return either(hit, landed, _MISSED), joined(AND, hit, critical)
 
 
 @lru_cache(maxsize=256)

@@ -79,6 +79,7 @@ class Story(Scope):
             plain.supposed,
             action=plain.action,
         )
+        self.plan = {}  # so that every name is found anew
         self.plain, self.facts, self.roll = plain, facts, roll
         self.thrown: dict[Any, Any] = {}
         self.throws: list[Throw] = []

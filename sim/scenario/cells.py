@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 from math import prod
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sim import limits, progress
@@ -105,6 +106,8 @@ class Expansion:
             scope: [place for place, axis in enumerate(axes) if axis.touches(scope)]
             for scope in ("a", "b", "rules", "matchup")
         }
+        # Of a point, what is the same wherever a scope's keys are
+        self._parts = {s: itemgetter(*own, slice(0)) for s, own in self._scopes.items()}
         self._made: dict[Any, Any] = {}
         self._skipped: Counter[tuple[KeyPath, str]] = Counter()
         count = len(variants) * sum(len(m.a) * len(m.b) for m in matchups)
@@ -135,7 +138,7 @@ class Expansion:
 
     def cells(self, each: Callable[[Cell, float], None] | None = None) -> list[Cell]:
         cells = []
-        for cell in (cell for variant in self.variants for cell in self._of(variant)):
+        for cell in chain.from_iterable(map(self._of, self.variants)):
             cells.append(cell)
             if each:
                 each(cell, len(cells) / self._count)
@@ -184,6 +187,7 @@ class Expansion:
                     except Impossible as fault:
                         self._impossible(fault, variant, table)
                         continue
+                    notes = one.notes + other.notes
                     yield Cell(
                         (variant.name, a, b, *map(list.__getitem__, labels, point), *extra),
                         (table.path, a, b, point),
@@ -192,7 +196,7 @@ class Expansion:
                         rules,
                         matchup,
                         game,
-                        tuple(dict.fromkeys(one.notes + other.notes)),
+                        tuple(dict.fromkeys(notes)) if notes else (),
                         variant.system,
                     )
 
@@ -227,10 +231,10 @@ class Expansion:
         self, fighters: Fighters, table: Matchups, name: str, scope: str, point: Point
     ) -> _Ready | None:
         waves = table.groups.get(name)
-        key = (fighters, name, waves, scope, *[point[place] for place in self._scopes[scope]])
-        if key not in self._made:
-            self._made[key] = self._ready(fighters, name, waves, scope, point)
-        return self._made[key]
+        key = (fighters, name, waves, scope, self._parts[scope](point))
+        if (found := self._made.get(key, key)) is key:
+            found = self._made[key] = self._ready(fighters, name, waves, scope, point)
+        return found
 
     def _ready(
         self, fighters: Fighters, name: str, waves: Waves | None, scope: str, point: Point
@@ -264,7 +268,7 @@ class Expansion:
         self, model: type[Keys], scope: str, written: Raw, where: Any, point: Point | None
     ) -> Keys | None:
         """A variant's rules or a matchup's keys at a point of the sweep, or as written."""
-        key = (id(written), *([] if point is None else [point[p] for p in self._scopes[scope]]))
+        key = id(written), () if point is None else self._parts[scope](point)
         if key not in self._made:
             keys, swept = dict(written), {}
             for sweep_key, path, value, _ in [] if point is None else self._overrides(scope, point):

@@ -20,7 +20,8 @@ def without_lacking(
     named = {table.path: table.fighters() - table.unnamed for table in matchups}
     kept: list[Cell] = []
     refused, skipped = dict[str, _Lacks](), dict[str, _Lacks]()
-    lacks_by_cell = lacks_of(cells)
+    if not (lacks_by_cell := lacks_of(cells)):
+        return list(cells)
     for cell in cells:
         path, lacking = cell.spot[0], lacks_by_cell.get(id(cell), {})
         barred = {name: lacks for name, lacks in lacking.items() if name not in _asked_for(cell)}

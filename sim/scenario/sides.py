@@ -96,14 +96,14 @@ class Side:
 
 def in_numbers(system: System, name: str, b: Fighter | Side, matchup: Any) -> Fighter | Side:
     """B as a matchup's `count` and `bouts` make them: a group, and waves of it."""
-    count, bouts = (getattr(matchup, key, 1) if system._fights else 1 for key in ("count", "bouts"))
-    if count * bouts == 1:
+    count, bouts = getattr(matchup, "count", 1), getattr(matchup, "bouts", 1)
+    if not system._fights or count * bouts == 1:
         return b
     key = "count" if count > 1 else "bouts"
     if isinstance(b, Side):
         instead = 'b = "4 orc"' if count > 1 else 'waves = ["orc", "orc"]'
         raise Impossible(key, f"is for a lone B. With a group, write it like {instead}.")
-    if system._fights and system.game != system._fights.duel:
+    if system.game != system._fights.duel:
         fix = "makes a group fight, and Python plug-ins play only duels. Write the rule as a line."
         raise Impossible(key, fix)
     if count * bouts > limits.MEMBERS:

@@ -52,7 +52,8 @@ def block_tables(model: type[Keys]) -> list[str]:
 def own_blocks(keys: Keys) -> dict[str, Any]:
     """Those of a fighter, or those that a sweep changes under a variant."""
     own = vars(keys)
-    return {name: own[name] for name in OWN_TABLES if own.get(name) and not is_declared(keys, name)}
+    names = [*filter(own.get, OWN_TABLES)]
+    return {name: own[name] for name in names if not is_declared(keys, name)} if names else {}
 
 
 def mark_of(blocks: Raw) -> str:

@@ -21,7 +21,7 @@ from sim.rulebook import terms
 from sim.rulebook.blocks import under
 from sim.rulebook.book import Book, Layer, block_key
 from sim.rulebook.check import check
-from sim.rulebook.compile import Refused, Setup
+from sim.rulebook.compile import Refused, Rules, Setup
 from sim.rulebook.priorities import priorities
 from sim.rulebook.scope import Scope
 from sim.rulebook.sheet import Alone, Kin, Sheet, sheet_of
@@ -164,9 +164,10 @@ class Fights:
 
     def book_for(self, fighters: Sequence[Fighter], rules: Keys) -> Book:
         """With the blocks that a sweep changes, and those that these fighters bring."""
-        swept, own = own_blocks(rules), {mark_of(b): b for b in map(own_blocks, fighters) if b}
-        if not swept and not own:
+        swept, brought = own_blocks(rules), [*filter(None, map(own_blocks, fighters))]
+        if not swept and not brought:
             return self.book
+        own = {mark_of(blocks): blocks for blocks in brought}
         if (key := (mark_of(swept), *sorted(own))) not in self._books:
             book, common = self.book, dict[tuple[str, str], Any]()
             for kind, blocks in swept.items():
@@ -215,17 +216,19 @@ class Fights:
     def duel(self, a: Fighter, b: Fighter, rules: Keys, matchup: Any) -> Battle:
         book = self.book_for((a, b), rules)
         key = id(rules), id(matchup), book, len(book.settings_read)
-        if (found := self._settings.get(key)) is None:
-            written = self.rulebook.models.written
-            own = sheet_of(book, tuple((written(rules) | written(matchup)).items()))
-            alike = self._settings.setdefault((book, own.seen()), (rules, matchup))
-            found = self._settings[key] = own, *alike, (rules, matchup)
-        own, like, its_matchup, _ = found  # the first settings that fighters see as these
-        sheets = (
-            self.sheet(a, like, its_matchup, book, A),
-            self.sheet(b, like, its_matchup, book, B),
-        )
+        own, like, _ = self._settings.get(key) or self.settings(key, rules, matchup, book)
+        sheets = self.sheet(a, *like, book, A), self.sheet(b, *like, book, B)
         return _battle(Setup(sheets, self.max_rounds, _FIRST.get(matchup.first)), own)
+
+    def settings(self, key: Any, rules: Keys, matchup: Keys, book: Book) -> tuple[Any, ...]:
+        """These, and the first variant and matchup that fighters have not told from them."""
+        written = self.rulebook.models.written
+        own = written(rules) | written(matchup)
+        seen = book, *map(own.get, [*book.settings_read])
+        like = self._settings.setdefault(seen, (rules, matchup))
+        differing = frozenset(dict(own.items() - (written(like[0]) | written(like[1])).items()))
+        found = Rules(sheet_of(book, (*own.items(),)), differing), like, (rules, matchup)
+        return self._settings.setdefault(key, found)
 
     def battle(
         self,
@@ -270,7 +273,7 @@ class Fights:
         return term and sound(term.data)
 
 
-def _battle(setup: Setup, rules: Sheet | None = None) -> Battle:
+def _battle(setup: Setup, rules: Rules | None = None) -> Battle:
     try:
         return Battle(setup.fight(rules), setup.crowd, partial(setup.fight, rules))
     except Refused as refused:
