@@ -78,9 +78,8 @@ class Setup(NamedTuple):
         except (Refused, SimError):
             if read.isdisjoint(rules.differing):
                 raise
-        sheets = (
-            sheet_of(o.book, (*own.settings.items(),), (*o.keys.items(),)) for o in self.sheets
-        )
+        settings = tuple(own.settings.items())
+        sheets = [sheet_of(own.book, settings, tuple(one.keys.items())) for one in self.sheets]
         return setup._replace(sheets=tuple(sheets))._fight(None)
 
     def _fight(self, rules: Names | None) -> Fight:

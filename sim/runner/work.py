@@ -121,12 +121,12 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
 
 def _small_races(tasks: Sequence[Task]) -> list[Race | None]:
     races = {}
-    for duel, order in {task[:2]: order_of(task.game) for task in tasks}.items():
+    for duel, order in {task[:3]: order_of(task.game) for task in tasks}.items():
         if order:
             with suppress(TooWide):
-                races[duel] = Race(order, duel[1])
+                races[duel] = Race(order, *duel[1:])
     follow(list(races.values()), *_SMALL)
-    return [race if (race := races.get(task[:2])) and race.wounds else None for task in tasks]
+    return [race if (race := races.get(task[:3])) and race.wounds else None for task in tasks]
 
 
 def _alone(task: Task, seed: Sequence[int], run: str) -> Tally:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from math import inf, sqrt
+from math import inf, log, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,13 +30,15 @@ _TOGETHER = 1 << 14  # endings, so that they stay in the cache
 
 
 class Race:
-    def __init__(self, order: FixedOrder, max_rounds: int) -> None:
-        """Raises TooWide."""
+    def __init__(self, order: FixedOrder, max_rounds: int, duels: int | None = None) -> None:
+        """Raises TooWide. For so many `duels`, it is followed only as far as they will likely go."""
+        self.negligible = 0.05 / max(duels, 1 << 11) if duels else _NEGLIGIBLE
         self.order, self.max_rounds, self.openings = order, max_rounds, np.array(order.openings)
         a, b = self.sides = wounds.victim_of(order, 0), wounds.victim_of(order, 1)
         laps = min(order.health[0].down / (a.mean + 1e-9), order.health[1].down / (b.mean + 1e-9))
         self.typical = (order.loop + laps * (len(order.steps) - order.loop)) / order.width  # rounds
-        self.rounds = min(1 << int(self.typical + 9 * sqrt(self.typical)).bit_length(), max_rounds)
+        longest = self.typical - 0.27 * log(self.negligible) * sqrt(self.typical)
+        self.rounds = min(1 << int(longest).bit_length(), max_rounds)
         self.wounds: list[Wounds] = []  # once it is followed
 
     def work(self) -> float:
@@ -166,7 +168,14 @@ class _Heat:
         for entry, how, last, counts, left, undrawn in zip(*each, strict=True):
             played = duels and share_of(duels, entry.chunk)
             milestones = {name: np.zeros(2) for name in entry.race.order.milestones}
-            yield Tally(played, how[:, : last + 1].copy(), counts, left, milestones, None, undrawn)
+            if duels and race.rounds < entry.race.max_rounds and how[tally.STALEMATE, -1]:
+                # One lasted longer. In a longer race, the same dice end all the others as here.
+                longer = Race(entry.race.order, entry.race.max_rounds)
+                longer.follow()
+                yield longer.sample(entry.seed, duels, entry.chunk)
+            else:
+                ends = how[:, : last + 1].copy()
+                yield Tally(played, ends, counts, left, milestones, None, undrawn)
 
 
 def follow(races: Sequence[Race], most: float, most_steps: float = inf) -> None:
@@ -186,7 +195,7 @@ def follow(races: Sequence[Race], most: float, most_steps: float = inf) -> None:
         for race, a, b in zip(races, found[::2], found[1::2], strict=True):
             assert a and b
             going = (a.readings[-1, :, STANDING] * b.readings[-1, :, STANDING]).dot(race.openings)
-            if race.rounds == race.max_rounds or going < _NEGLIGIBLE:
+            if race.rounds == race.max_rounds or going < race.negligible:
                 race.wounds = [a, b]
             else:
                 race.rounds = min(2 * race.rounds, race.max_rounds)

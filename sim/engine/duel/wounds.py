@@ -85,7 +85,7 @@ class Columns:
         return np.concatenate((found[:, :rows], found[:, rows:].dot(self.readers[rows:, 3:])), 1)
 
 
-_columns = lru_cache(maxsize=256)(Columns)
+_columns, _matrix = lru_cache(maxsize=256)(Columns), lru_cache(maxsize=64)(Columns.matrix)
 
 
 class Shape(NamedTuple):
@@ -182,7 +182,7 @@ class _Ward:
         """Every lap of the loop at once."""
         victims, (steps, loop, hurting, standing, *_) = self.victims, self.shape
         matrices = {
-            at: np.array([v.columns.matrix(v.harms[at]) for v in victims]) for at in hurting
+            at: np.array([_matrix(v.columns, v.harms[at]) for v in victims]) for at in hurting
         }
         powers: dict[tuple[int, ...], list[Array]] = {}
         for opening, harms in enumerate(zip(*steps, strict=True)):
