@@ -15,6 +15,7 @@ from sim.engine.duel import exact
 from sim.engine.duel.branches import branches
 from sim.engine.duel.kernel import Kernel
 from sim.engine.duel.moves import Moves
+from sim.engine.duel.race import Race
 from sim.engine.duel.tables import Tables
 from sim.rules import HEALTH, A, B, Dice, Effect, Game, Gauge, Step, hit, miss
 from sim.runner.work import Prepared, Task, perform
@@ -215,6 +216,17 @@ def test_races_that_are_followed_together_are_each_what_they_are_alone():
     for task, together in zip(tasks, perform(tasks, ""), strict=True):
         (alone,) = perform([task], "")
         assert all(map(np.array_equal, vars(alone).values(), vars(together).values()))
+
+
+def test_a_duel_that_outlasts_a_short_race_ends_as_in_a_long_one():
+    whole = Prepared(LongShot(2), 1000, False).race
+    short = Race(whole.order, 1000)
+    short.rounds, short.negligible = 64, 1e-3  # 1 in 5,000 lasts longer
+    whole.follow()
+    short.follow()
+    both = [(short.sample((seed,), 2000), whole.sample((seed,), 2000)) for seed in range(20)]
+    assert short.rounds == 64 < max(one.ends.shape[1] for one, _ in both)
+    assert all(np.array_equal(one.ends, other.ends) for one, other in both)
 
 
 def test_branches_merge_like_results_and_count_dice():

@@ -2,7 +2,9 @@
 
 from itertools import product
 
-from sim import Scenario
+import pytest
+
+from sim import Scenario, run
 
 FIGHTERS = {
     "plain": {"hp": 20, "weapon": "longsword"},
@@ -60,3 +62,27 @@ def test_what_kin_share_is_never_what_a_swept_key_reaches():
     for point, game in list(zip(product(*sweep.values()), games(sweep), strict=True))[6::7]:
         one = {key: [value] for key, value in zip(sweep, point, strict=True)}
         assert games(one, unread=1) == [game]
+
+
+@pytest.mark.parametrize("knack", ["2 * min_damage", "2 // min_damage"])
+def test_a_fighter_who_comes_to_read_a_variants_key_reads_their_own(knack):
+    """Under the first rules nobody reads `knack`, so it seems that one soldier does for all."""
+    lines = {
+        "attack": {"bonus": "usual + (knack if min_damage else 0)"},
+        "derived": {"knack": knack},
+    }
+    matchups, sweep = [{"a": "plain", "b": "reaper"}], {"rules.min_damage": [0, 1]}
+    own = Scenario(fighters=FIGHTERS, variants={"v": lines}, matchups=matchups, sweep=sweep)
+    assert list(run(own, exact=True).summary.missed_a) == pytest.approx([9 / 20, 7 / 20])
+
+
+def test_a_cell_has_the_very_same_figures_alone():
+    def summary(weapons, **how):
+        sweep = {"a.weapon": weapons, "rules.penetration": ["none", "universal"]}
+        own = Scenario(fighters=FIGHTERS, matchups=[{"a": "plain", "b": "archer"}], sweep=sweep)
+        return run(own, jobs=1, **how).summary.set_index("a.weapon")
+
+    for how in ({"exact": True}, {"duels": 3000}):
+        swept = summary("martial", **how)
+        for weapon in ("greataxe", "rapier"):
+            assert summary([weapon], **how).equals(swept.loc[weapon])
