@@ -31,7 +31,7 @@ _TOGETHER = 1 << 14  # endings, so that they stay in the cache
 
 class Race:
     def __init__(self, order: FixedOrder, max_rounds: int, duels: int | None = None) -> None:
-        """Raises TooWide. For so many `duels`, it is followed only as far as they will likely go."""
+        """Raises TooWide. For so many `duels`, it is followed only as far as they may well go."""
         self.negligible = 0.05 / max(duels, 1 << 11) if duels else _NEGLIGIBLE
         self.order, self.max_rounds, self.openings = order, max_rounds, np.array(order.openings)
         a, b = self.sides = wounds.victim_of(order, 0), wounds.victim_of(order, 1)
