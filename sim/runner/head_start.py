@@ -5,13 +5,23 @@ from __future__ import annotations
 import time
 from collections.abc import Generator
 from importlib import import_module
+from itertools import chain
 from uuid import uuid4
 
 from sim import progress
 from sim.engine.game import Game
 from sim.engine.tally import Tally
-from sim.runner.work import Task, chunks_of
-from sim.runner.workers import PARCEL, Parcels, guess, on_cores, parcels_of, workers_for
+from sim.runner.work import Task
+from sim.runner.workers import (
+    PARCEL,
+    Parcels,
+    cut,
+    guess,
+    joined,
+    on_cores,
+    parcels_of,
+    workers_for,
+)
 from sim.scenario.cells import Cell
 from sim.scenario.settings import Settings
 
@@ -37,10 +47,9 @@ class HeadStart:
         if game in self.games or cell.lacking():
             return
         self.games.add(game)
-        for chunk in range(chunks_of(game, settings.duels)):
-            task = Task(game, settings.max_rounds, settings.duels, settings.seed, chunk=chunk)
-            self.waiting.append(task)
-            self.weight += guess(task)
+        task = Task(game, settings.max_rounds, settings.duels, settings.seed)
+        self.waiting += cut(task)
+        self.weight += guess(task)
         spent = time.perf_counter() - self.started
         is_large = spent > _TO_JUDGE and min(self.weight, spent) > _WORTH_IT * share
         if self.weight >= PARCEL if self.sent else is_large:
@@ -57,15 +66,14 @@ class HeadStart:
             return {}
         self.send()
         import_module("pandas")  # for the tables, while there is nothing else to do here
-        found: dict[Task, Tally] = {}
-        tasks = (task for parcels, _ in self.sent for parcel in parcels for task in parcel)
-        with progress.fighting(sum(map(guess, tasks))) as advance:
-            for parcels, results in self.sent:
-                for parcel, tallies in zip(parcels, results, strict=True):
-                    found.update(zip(parcel, tallies, strict=True))
-                    advance(sum(map(guess, parcel)))
+        parcels, found = [parcel for own, _ in self.sent for parcel in own], list[Tally]()
+        with progress.fighting(sum(map(guess, chain(*parcels)))) as advance:
+            results = chain.from_iterable(results for _, results in self.sent)
+            for parcel, tallies in zip(parcels, results, strict=True):
+                found += tallies
+                advance(sum(map(guess, parcel)))
         self.sent = []
-        return found
+        return joined(chain(*parcels), found)
 
     def close(self) -> None:
         for _, results in self.sent:

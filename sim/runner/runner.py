@@ -11,10 +11,11 @@ from sim.engine.tally import Tally
 from sim.errors import SimError, TooLargeError
 from sim.runner.head_start import HeadStart
 from sim.runner.precision import duels_needed, half_width
-from sim.runner.work import Task, chunks_of, work_of
-from sim.runner.workers import run_tasks
+from sim.runner.work import Task, work_of
+from sim.runner.workers import cut, joined, run_tasks
 
 _PILOT = 2000  # duels that decide how many a precision needs; they are not counted
+_MANY = 200  # games: enough for all the workers to have their own
 _CHEAP_WORK = 1e9  # multiplications in the exact solver: a few hundredths of a second
 
 
@@ -73,20 +74,16 @@ class Runner:
 
     def _run(self, games: Sequence[Game], duels: Sequence[int | None], stage: int) -> list[Tally]:
         stream = self.stream << 8 | stage
-        parts = [chunks_of(game, count) for game, count in zip(games, duels, strict=True)]
         tasks = [
-            Task(game, self.max_rounds, count, self.seed, stream, chunk, self.foreign)
-            for game, count, own in zip(games, duels, parts, strict=True)
-            for chunk in range(own)
+            Task(game, self.max_rounds, count, self.seed, stream, self.foreign)
+            for game, count in zip(games, duels, strict=True)
         ]
-        found: list[Tally] = []
         done = self.head_start.tallies() if self.head_start else {}
-        rest = run_tasks([task for task in tasks if task not in done], self.jobs, self.cluster)
-        for task in tasks:
-            part = done.get(task) or next(rest)
-            found.append(found.pop() + part if task.chunk else part)
-        next(rest, None)  # so that it tidies up
-        return found
+        rest = [
+            part for task in tasks if task not in done for part in cut(task, len(tasks) > _MANY)
+        ]
+        done |= joined(rest, run_tasks(rest, self.jobs, self.cluster))
+        return [done[task] for task in tasks]
 
     def _precise(self, games: Sequence[Game], precision: float) -> list[Tally]:
         """Fix each run's length beforehand: stopping when an interval looks tight would bias it."""

@@ -8,7 +8,8 @@ import signal
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from operator import add
 from typing import TYPE_CHECKING, NamedTuple
 
 from sim import limits
@@ -32,15 +33,20 @@ if TYPE_CHECKING:
 
 
 class Task(NamedTuple):
-    """One game solved exactly, or one chunk of its duels."""
+    """One game, solved exactly or sampled."""
 
     game: Game
     max_rounds: int
     duels: int | None
     seed: int = 0
     stream: int = 0  # runs of the same game that must be independent differ in this
-    chunk: int = 0
     foreign: bool = False  # it runs a user's code
+    chunk: int | None = None  # if only one is wanted
+
+    def chunks(self) -> range:
+        if self.chunk is None:
+            return range(chunks(self.duels or 1, weight_of(self.game)))
+        return range(self.chunk, self.chunk + 1)
 
 
 TOGETHER = 128  # tasks that go through each stage before the next
@@ -54,10 +60,6 @@ def weight_of(game: Game) -> int:
     if not game.by_member:
         return 1
     return min(sum(len(group.members) for group in game._in_full().fight.groups), 16)
-
-
-def chunks_of(game: Game, duels: int | None) -> int:
-    return chunks(duels or 1, weight_of(game))
 
 
 class Prepared:
@@ -111,11 +113,12 @@ def perform(tasks: Sequence[Task], run: str) -> list[Tally]:
         races = _small_races(some)
         keys = {game: spawn_key(game) for game in {task.game for task in some if task.duels}}
         seeds = [(task.seed, *keys.get(task.game, ()), task.stream) for task in some]
-        each = list(zip(some, races, seeds, strict=True))
-        raced = iter(
-            tallies([Entry(race, t.duels, seed, t.chunk) for t, race, seed in each if race])
-        )
-        done += [next(raced) if race else _alone(task, seed, run) for task, race, seed in each]
+        each = list(zip(some, races, seeds, [task.chunks() for task in some], strict=True))
+        entries = [Entry(r, t.duels, seed, c) for t, r, seed, own in each if r for c in own]
+        raced = iter(tallies(entries))
+        for task, race, seed, own in each:
+            parts = (next(raced) if race else _alone(task, seed, chunk, run) for chunk in own)
+            done.append(reduce(add, parts))
     return done
 
 
@@ -129,8 +132,8 @@ def _small_races(tasks: Sequence[Task]) -> list[Race | None]:
     return [race if (race := races.get(task[:3])) and race.wounds else None for task in tasks]
 
 
-def _alone(task: Task, seed: Sequence[int], run: str) -> Tally:
-    game, max_rounds, duels, _, _, chunk, foreign = task
+def _alone(task: Task, seed: Sequence[int], chunk: int, run: str) -> Tally:
+    game, max_rounds, duels, _, _, foreign, _ = task
     if duels is None:
         return Prepared(game, max_rounds, foreign).solve()
     found = _last.kernel(game, max_rounds, duels, foreign, run).sample(seed, duels, chunk)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ from sim import progress
 from sim.engine.tally import Tally
 from sim.errors import SimError
 from sim.runner.pool import in_workers
-from sim.runner.work import TOGETHER, Task, chunks_of, perform, weight_of
+from sim.runner.work import TOGETHER, Task, perform, weight_of
 
 Parcels = Sequence[Sequence[Task]]
 
@@ -27,10 +27,27 @@ _AT_HOME = 0.5  # seconds of work done here between looks at the clock
 
 def guess(task: Task) -> float:
     """Seconds that a plain duel's task takes on a slow core."""
-    least, each = 0.0007, 8e-9
+    least, each = 0.0005, 5e-9
     if task.game.by_member:
         least, each = 0.02, 4e-7 * weight_of(task.game)
-    return least + (task.duels or 0) / chunks_of(task.game, task.duels) * each
+    chunks = 1 if task.chunk is None else len(task._replace(chunk=None).chunks())
+    return least + (task.duels or 0) / chunks * each
+
+
+def cut(task: Task, is_one_of_many: bool = True) -> list[Task]:
+    """Into its chunks, if workers may need to share it."""
+    if (is_one_of_many and guess(task) < PARCEL) or len(chunks := task.chunks()) == 1:
+        return [task]
+    return [task._replace(chunk=chunk) for chunk in chunks]
+
+
+def joined(tasks: Iterable[Task], tallies: Iterable[Tally]) -> dict[Task, Tally]:
+    """The tallies of the tasks that these were cut from. Chunks are added in order, as ever."""
+    found: dict[Task, Tally] = {}
+    for task, part in zip(tasks, tallies, strict=True):
+        whole = task if task.chunk is None else task._replace(chunk=None)
+        found[whole] = found[whole] + part if task.chunk else part
+    return found
 
 
 def run_tasks(tasks: Sequence[Task], jobs: int | None, cluster: str | None) -> Iterator[Tally]:

@@ -25,7 +25,7 @@ from sim.engine.tally import BATCHES, Array, Tally
 _NEGLIGIBLE = 1e-15
 _SLOWER_THAN_A_PRODUCT = 10  # a convolution, for each multiplication
 _FINE = 40  # bits in a chance
-_AT_ONCE = 1024 * BATCHES  # duels
+_EACH = 1024  # duels of each batch at a time
 _TOGETHER = 1 << 14  # endings, so that they stay in the cache
 
 
@@ -120,26 +120,29 @@ class _Heat:
         shares = np.diff(np.rint(sums * (2.0**_FINE / sums[:, -1:])).astype(np.int64), prepend=0)
         slots, left_over = shares >> _FINE - bits, shares & (1 << _FINE - bits) - 1
         slots[:, -1] = (1 << bits) - slots.sum(axis=1)
-        numbers = np.arange(endings, dtype=np.min_scalar_type(BATCHES * endings))
+        batches = BATCHES if chunks(duels) == 1 else 1  # or a chunk is all of one batch
+        numbers = np.arange(endings, dtype=np.min_scalar_type(batches * endings))
         tables = np.tile(numbers, count).repeat(slots.ravel()).reshape(count, -1)
         raws = [stream(entry.seed, entry.chunk).random_raw for entry in self.entries]
-        ended, mask = np.zeros((count, BATCHES * endings)), np.uint16((1 << bits) - 1)
+        ended, mask = np.zeros((count, batches * endings)), np.uint16((1 << bits) - 1)
+        starts = np.tile(np.arange(0, batches * endings, endings, dtype=numbers.dtype), _EACH)
         for entry, raw, table, own in zip(self.entries, raws, tables, ended, strict=True):
-            for starts in _blocks(share_of(duels, entry.chunk), endings, numbers.dtype):
-                noise = raw(len(starts) + 3 >> 2).astype("<u8", copy=False).view("<u2")
+            for left in range(share_of(duels, entry.chunk), 0, -_EACH * BATCHES):
+                size = min(left, _EACH * BATCHES)
+                noise = raw(size + 3 >> 2).astype("<u8", copy=False).view("<u2")[:size]
                 noise &= mask
-                drawn = table.take(noise[: len(starts)], mode="wrap")
-                drawn += starts
+                drawn = table.take(noise, mode="wrap")
+                if batches > 1:
+                    drawn += starts[:size]
                 own += np.bincount(drawn, None, len(own))
-        ended = ended.reshape(count, BATCHES, endings)
+        ended = ended.reshape(count, batches, endings)
         again, ended[..., -1] = ended[..., -1].astype(int), 0
         each, spans = again.sum(axis=1), left_over.sum(axis=1)
         fine = np.concatenate([raw(n) for raw, n in zip(raws, each.tolist(), strict=True)]) >> 1
         fine = fine.view(np.int64) % spans.repeat(each) + (spans.cumsum() - spans).repeat(each)
         drawn = left_over.cumsum().searchsorted(fine, "right") % endings
-        np.add.at(
-            ended.ravel(), drawn + np.arange(0, ended.size, endings).repeat(again.ravel()), 1.0
-        )
+        drawn += np.arange(0, ended.size, endings).repeat(again.ravel())
+        np.add.at(ended.ravel(), drawn, 1.0)
         return ended
 
     def tallies(self) -> Iterator[Tally]:
@@ -155,14 +158,14 @@ class _Heat:
         batches, events[..., tally.ROUNDS] = np.moveaxis(ended @ lengths, 2, 0)
         events[..., tally.DICE] += batches * [[one.order.opening_dice] for one in self.races]
         places = np.add.outer(np.arange(count) * size, places).ravel()
-        ends = np.bincount(places, ended.sum(axis=1).ravel(), count * size)
+        ends: Array = np.bincount(places, ended.sum(axis=1).ravel(), count * size)
         ends = ends.reshape(count, tally.ENDS, -1)
         lasts = (ends.any(axis=1) * np.arange(race.rounds)).max(axis=1).tolist()
         if duels is None:
             ends /= ends.sum(axis=(1, 2), keepdims=True)
         elif chunks(duels) > 1:
             own = np.eye(BATCHES)[[entry.chunk % BATCHES for entry in self.entries]]
-            events = events.sum(axis=1, keepdims=True) * own[:, :, None]
+            events = events * own[:, :, None]
         totals = damage.sum(axis=1)
         each = self.entries, ends, lasts, events, totals[:, :1:-3], totals[:, 1::3]
         for entry, how, last, counts, left, undrawn in zip(*each, strict=True):
@@ -174,8 +177,9 @@ class _Heat:
                 longer.follow()
                 yield longer.sample(entry.seed, duels, entry.chunk)
             else:
-                ends = how[:, : last + 1].copy()
-                yield Tally(played, ends, counts, left, milestones, None, undrawn)
+                yield Tally(
+                    played, how[:, : last + 1].copy(), counts, left, milestones, None, undrawn
+                )
 
 
 def follow(races: Sequence[Race], most: float, most_steps: float = inf) -> None:
@@ -212,10 +216,3 @@ def _ends(
     round_ = np.minimum(np.arange(len(rows)) // width, rounds - 1)
     lengths = (round_ + 1).repeat(rows[0].size)[:, None] ** np.array([0.0, 1])
     return (rows * rounds + round_[:, None, None]).ravel(), lengths
-
-
-@lru_cache(maxsize=16)
-def _blocks(duels: int, endings: int, dtype: Any) -> list[Array]:
-    """For each of the duels that are drawn at a time, where its batch's counts start."""
-    starts, (full, rest) = np.arange(0, BATCHES * endings, endings, dtype), divmod(duels, _AT_ONCE)
-    return [np.resize(starts, _AT_ONCE)] * full + [np.resize(starts, rest)]

@@ -216,8 +216,8 @@ class Fights:
     def duel(self, a: Fighter, b: Fighter, rules: Keys, matchup: Any) -> Battle:
         book = self.book_for((a, b), rules)
         key = id(rules), id(matchup), book, len(book.settings_read)
-        own, like, _ = self._settings.get(key) or self.settings(key, rules, matchup, book)
-        sheets = self.sheet(a, *like, book, A), self.sheet(b, *like, book, B)
+        own, (like, its), _ = self._settings.get(key) or self.settings(key, rules, matchup, book)
+        sheets = self.sheet(a, like, its, book, A), self.sheet(b, like, its, book, B)
         return _battle(Setup(sheets, self.max_rounds, _FIRST.get(matchup.first)), own)
 
     def settings(self, key: Any, rules: Keys, matchup: Keys, book: Book) -> tuple[Any, ...]:
