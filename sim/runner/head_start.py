@@ -33,30 +33,33 @@ class HeadStart:
     """It only guesses at tasks: a runner takes those that turn out to be its own."""
 
     def __init__(self, jobs: int | None) -> None:
-        self.jobs, self.is_idle, self.run = jobs, workers_for(jobs) == 1, uuid4().hex
+        self.jobs, self.workers, self.run = jobs, workers_for(jobs), uuid4().hex
         self.games: set[Game] = set()
         self.waiting: list[Task] = []
-        self.weight = self.started = 0.0
+        self.weight = self.total = self.started = 0.0
         self.sent: list[tuple[Parcels, Generator[list[Tally], None, None]]] = []
 
     def add(self, settings: Settings, cell: Cell, share: float) -> None:
         """`share` of the cells are compiled."""
-        game, self.started = cell.game, self.started or time.perf_counter()
-        if self.is_idle or settings.precision or settings.exact:
+        if self.workers == 1 or settings.precision or settings.exact:
             return
+        game, self.started = cell.game, self.started or time.perf_counter()
         if game in self.games or cell.lacking():
             return
         self.games.add(game)
         task = Task(game, settings.max_rounds, settings.duels, settings.seed)
         self.waiting += cut(task)
-        self.weight += guess(task)
+        self.weight += (weight := guess(task))
+        self.total += weight
         spent = time.perf_counter() - self.started
-        is_large = spent > _TO_JUDGE and min(self.weight, spent) > _WORTH_IT * share
-        if self.weight >= PARCEL if self.sent else is_large:
-            self.send()
+        is_large = spent > _TO_JUDGE and min(self.total, spent) > _WORTH_IT * share
+        # Large parcels cost least, and small ones at the end leave no worker waiting.
+        size = PARCEL * min(max(self.total * (1 / share - 1) / self.workers, 1), 8)
+        if self.weight >= size if self.sent else is_large:
+            self.send(size)
 
-    def send(self) -> None:
-        parcels = list(parcels_of(self.waiting, PARCEL))
+    def send(self, size: float = PARCEL) -> None:
+        parcels = list(parcels_of(self.waiting, size))
         self.sent.append((parcels, on_cores(parcels, self.run, self.jobs, pre_dispatch="all")))
         self.waiting, self.weight = [], 0.0
 
