@@ -83,6 +83,7 @@ def test_a_healer_raises_the_fallen_from_their_true_hit_points():
         b = "ogres"
         first = "b"
         """,
+        is_plain=True,
     )
     # The knight: -3, healed to 6, -7, healed to 2, dead at -11. Then the priest: 17, 4, -9.
     assert found.detail.health.sum(axis=0)[0].tolist() == [40, 36, 32, 30, 17, 4, 0]
@@ -486,8 +487,8 @@ def test_plain_fights_with_healers_go_alike_blow_for_blow(seed):
         turn.me.unready = "false"
         actions.heal.fallen = {FLAGS[seed < 2]}
         """
-    names = [*fighters]
-    top = sides(names[: size // 2], names[size // 2 :], "focus", "focus") | {"fighters": fighters}
+    names, ways = [*fighters], (["focus", "weakest"][seed >> at & 1] for at in (0, 1))
+    top = sides(names[: size // 2], names[size // 2 :], *ways) | {"fighters": fighters}
     assert both_ways(PLAIN, rules, is_plain=True, **top).detail.deed("heal").any()
 
 

@@ -47,15 +47,13 @@ def _uses(action: Action, me: Guise) -> int:
 
 
 class Aid:
-    def __init__(
-        self, action: Action, me: Guise, side: int, gives: Array, allies: dict[int, Guise]
-    ) -> None:
+    def __init__(self, action: Action, me: Guise, gives: Array, allies: dict[int, Guise]) -> None:
         """`allies` has each one's cases, lowest first. Their numbers are in marching order."""
         need(action.single and action.effect.writes == (Fact(TARGET, HP),))
         need(not action.effect.wounds)
         self.name, self.kind = action.name, me[KIND]
         self.uses = (_uses(action, me) * gives).astype(SHORT)  # by fighter
-        self.side, self.allies = side, np.array([*allies])
+        self.allies = np.array([*allies])
         sizes, ally = [len(own[HP]) for own in allies.values()], self.allies
         cases = {
             name: np.concatenate([own[name] for own in allies.values()]) for name in allies[ally[0]]
@@ -124,7 +122,7 @@ class Aiding:
         self.cells[self.row[result] + index] = self.spare[result]
         self.up[index] |= self.stands[result]
         uses[index] -= 1
-        acts[index] = 0
+        acts[index] = False
         self.given.append((index, actor[index], result))
 
     def count(self, counts: Tally, members: Array, fights: Array) -> None:

@@ -78,11 +78,13 @@ class Blows:
         self.split = len(fight.groups[A].members)
         max_hp = np.array([fight.kinds[member.kind].max_hp for member in members])
         sides = np.array([member.side for member in members])
-        # Those who all strike the weakest hurt no other, so they too keep to one order.
-        by_weakness = np.array([fight.groups[1 - side].targeting == WEAKEST for side in sides])
+        aids = list(map(_aid, fight.kinds))
+        self.aided = np.array([any(aids[kind] for kind in own.members) for own in fight.groups])
+        self.ways = np.array([own.targeting for own in fight.groups[::-1]])  # that pick each side
+        # Those who all strike the weakest hurt no other, so without aid they too keep to one order.
+        by_weakness = ((self.ways == WEAKEST) & ~self.aided)[sides]
         self.members = np.lexsort((max_hp * by_weakness, sides))
         self.max_hp, self.kind = max_hp[self.members], [members[at].kind for at in self.members]
-        aids = list(map(_aid, fight.kinds))
         self.kinds = [
             own._replace(actions=own.actions[bool(aid) :])
             for own, aid in zip(fight.kinds, aids, strict=True)
@@ -106,10 +108,9 @@ class Blows:
         wounded, self.aids = list(map(self._wounded, range(len(routines)))), list[Aid]()
         for (side, kind), givers in self.teams.items():
             if aid := aids[kind]:
-                need(not by_weakness[-side])  # aid upsets that order
                 allies = {at: wounded[self.kind[at]] for at in (sides == side).nonzero()[0]}
                 gives = np.bincount(givers, minlength=len(sides))
-                self.aids.append(Aid(aid, starts[kind] | seasoned[kind], side, gives, allies))
+                self.aids.append(Aid(aid, starts[kind] | seasoned[kind], gives, allies))
 
     def _list_blows(self, routines: list[list[Rule]], seasoned: list[Guise]) -> None:
         """A blow is one number: its sort, and below that its damage. Table 0 is for no attack.

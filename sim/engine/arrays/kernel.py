@@ -14,7 +14,7 @@ from sim.engine.fight import Fight, members_of
 from sim.engine.tally import BATCHES, Tally
 
 _ROWS, _FIGHTS = 1 << 19, 1 << 14  # in a block, at most
-_PLAIN_ROWS, _PLAIN_FIGHTS = 800_000, 80_000
+_PLAIN_ROWS, _PLAIN_FIGHTS = 1_600_000, 160_000
 
 
 class ArrayKernel:

@@ -9,7 +9,7 @@ import numpy as np
 from sim.engine.arrays.blows import BITS, Blows
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.values import INT
-from sim.engine.fight import ENGAGED, FOCUS, RANDOM
+from sim.engine.fight import ENGAGED, RANDOM, WEAKEST
 from sim.engine.game import A, B
 from sim.engine.lottery import operand
 from sim.engine.tally import Array
@@ -32,20 +32,24 @@ def _set_bits() -> Array:
 class Lots:
     def __init__(self, blows: Blows, pools: Pools) -> None:
         self.blows, self.size = blows, len(blows.kind)
-        self.raw = np.random.SFC64(pools.raw(4)).random_raw  # the quickest of NumPy's
+        self.words = np.random.SFC64(pools.raw(4)).random_raw  # the quickest of NumPy's
+        self.unused: dict[int, Array] = dict.fromkeys((1, 2, 4, 8), np.zeros(0))
         word, of_a = np.min_scalar_type((1 << max(self.size, 16)) - 1), (1 << blows.split) - 1
         self.sides = np.array([of_a, (1 << self.size) - 1 - of_a], word)
-        ways = np.array([blows.fight.groups[side].targeting for side in (B, A)])  # that pick each
-        aided = np.array([any(side == aid.side for aid in blows.aids) for side in (A, B)])
-        anew = (ways == RANDOM) | (ways == FOCUS) & aided  # one ahead may have got up again
-        self.aided, self.anew, self.by_lot = (
+        self.past_span = ~np.array((1 << _SPAN) - 1, word)
+        ways, aided = blows.ways, blows.aided
+        anew = (ways == RANDOM) | (ways != ENGAGED) & aided  # aid changes who is first, or weakest
+        self.aided, self.anew, self.by_lot, self.by_wounds = (
             np.array(self.sides @ own, word)
-            for own in (aided, anew, (ways == ENGAGED) | (ways == RANDOM))
+            for own in (aided, anew, np.isin(ways, (ENGAGED, RANDOM)), (ways == WEAKEST) & aided)
         )
 
-    def noise(self, count: int, width: int) -> Array:
-        words = self.raw(-(-count * width // 8)).astype("<u8", copy=False)
-        return words.view(f"<u{width}")[:count]
+    def noise(self, count: int, width: int = 8) -> Array:
+        """Numbers of so many bytes."""
+        if len(own := self.unused[width]) < count:
+            own = self.words(count * width // 8 + 512).astype("<u8", copy=False).view(f"<u{width}")
+        self.unused[width] = own[count:]
+        return own[:count]
 
     def slots(self, count: int) -> Array:
         """Each within one table of blows."""
@@ -63,7 +67,7 @@ class Lots:
         ranks, places = np.empty(keys.shape, np.uint16), np.zeros(keys.shape, np.uint8)
         for at, (key, kind) in enumerate(zip(keys, blows.kind, strict=True)):
             # A key's lowest bits draw the rank, and its others are the lot.
-            ranks[at] = blows.initiative[kind].at(key & (1 << BITS) - 1, self.raw)
+            ranks[at] = blows.initiative[kind].at(key & (1 << BITS) - 1, self.noise)
             key >>= BITS
             key |= ranks[at].astype(_WIDE) << 32 - BITS
             behind = (keys[:at] > key).view(np.uint8)
@@ -91,7 +95,7 @@ class Lots:
         choice = self.noise(len(foes), 4) >> _SPARE
         choice *= np.bitwise_count(foes & self.by_lot).astype(_WIDE)
         choice >>= _LOT
-        if self.size <= _SPAN or np.maximum.reduce(foes) < 1 << _SPAN:
+        if self.size <= _SPAN or not np.count_nonzero(foes & self.past_span):
             return _set_bits().take(foes.astype(_WIDE) << _FOUR | choice)
         # Each byte of `within` counts the foes up to that byte, so all eight are compared at once.
         foes, rest = foes.astype(np.uint64, copy=False), choice.astype(np.uint64)

@@ -14,7 +14,7 @@ from sim import progress
 from sim.engine import tally
 from sim.engine.arrays import score
 from sim.engine.arrays.aid import Aiding
-from sim.engine.arrays.blows import BITS, Blows
+from sim.engine.arrays.blows import BITS, MEMBERS, Blows
 from sim.engine.arrays.lots import Lots
 from sim.engine.arrays.pools import Pools
 from sim.engine.arrays.values import BYTE, INT, SHORT, narrowest
@@ -25,7 +25,7 @@ from sim.engine.tally import BATCHES, Array, Tally
 
 _THIN = 0.7  # fights that are over, or the places of the fallen, go once so small a share is left
 _FEW = 12  # fighters, among whom a pass over all their hit points is quicker than a look-up
-_CACHED = 1 << 15  # turns that are drawn and counted together, for each digit
+_CACHED = 1 << 15  # numbers that are worked on together
 
 
 class Place(NamedTuple):
@@ -64,8 +64,8 @@ class PlainFights(Lots):
         self.rounds, self.spare = np.zeros(count, SHORT), spare[:, None].repeat(count, axis=1)
         self.aidings = [Aiding(aid, self.spare, self.up, pools) for aid in blows.aids]
         actor, ties = self.line_up(count)
-        self.order = [actor, self.first_picks(actor), blows.tables.take(actor)]  # by place
-        self.order += [aid.uses.take(actor) for aid in blows.aids]
+        self.order = [actor, self.first_picks(actor), blows.tables[actor]]  # by place
+        self.order += [aid.uses[actor] for aid in blows.aids]
         self.dealt = np.zeros(actor.shape, self.total)
         self.lay_out()
         dice = np.bincount(self.batch, ties + blows.initiative_dice, BATCHES)  # a lot is a die
@@ -105,57 +105,70 @@ class PlainFights(Lots):
                 self.drop_out((~going).nonzero()[0])
                 self.keep(going.nonzero()[0])
                 going, gone = np.ones(len(self.up), bool), now - self.health()
-            most = np.bitwise_count(self.up | self.aided).max()
-            if most + 3 < _THIN * len(self.places):  # a few places are not worth the move
+            most = int(np.bitwise_count(self.up | self.aided).max())
+            margin = min(len(going) >> 10, 4)  # places that pay for moving so many fights
+            if most + margin < _THIN * len(self.places):
                 self.close_ranks(most)
         self.drop_out(self.columns)
         self.count_up()
 
     def play_places(self, start: int, step: int) -> None:
         """Their dice are drawn, and their blows counted, all at once."""
-        blows, up, ones, dealt = self.blows, self.up, self.ones, self.dealt[start : start + step]
+        blows, up, dealt = self.blows, self.up, self.dealt[start : start + step]
         noise = self.slots(dealt.size).reshape(dealt.shape)
         fresh = self.fresh if blows.guises > 1 and (self.fresh & (up | self.aided)).any() else None
         struck, swings = [], range(1, blows.attacks.max())
         aidings = [own for own in self.aidings if own.uses.any()]
         for at, place in enumerate(self.places[start : start + step], start):
-            acts, aim = self.take_aim(place, up, ones)
+            acts, aim = self.take_aim(place, up, self.columns)
             if fresh is not None:
-                fresh &= ~(place.me * acts)
+                fresh &= ~(place.me * acts.astype(up.dtype))
             for aiding in aidings:
                 aiding.give(at, place.actor, acts)
             struck.append(self.strike(place, acts, aim, up, fresh, self.columns, noise[at - start]))
             for swing in swings:
                 index = np.logical_and(blows.attacks.take(place.actor) > swing, acts).nonzero()[0]
                 if len(index):
-                    self.strike_again(at, swing, index)
+                    self.strike_again(at, swing, fresh, index)
         self.count_blows(np.array(struck), dealt, self.batch)
         for aiding in aidings:
             aiding.count(self.counts, blows.members, self.fights)
 
-    def take_aim(self, place: Place, up: Array, ones: Array) -> tuple[Array, Array]:
-        """1 where the actor acts, and the bit of their target if that one stands."""
+    def take_aim(self, place: Place, up: Array, at: Array) -> tuple[Array, Array]:
+        """Whether the actor acts, and the bit of a target who stands. `at` are the columns."""
         _, target, _, me, aim, foes = place
         foes = foes & up
-        acts, held = np.minimum(np.minimum(me & up, foes), ones), aim & foes
-        if len(free := ((held & ~self.anew if self.anew else held) < acts).nonzero()[0]):
-            target[free] = picked = self.pick(foes.take(free))
-            aim[free] = ones[: len(free)] << picked.astype(up.dtype)
+        acts, held = np.logical_and(me & up, foes), aim & foes
+        if len(
+            free := ((held & ~self.anew if self.anew else held).astype(bool) < acts).nonzero()[0]
+        ):
+            picked = self.pick(theirs := foes.take(free))
+            if self.by_wounds and len(some := (theirs & self.by_wounds).nonzero()[0]):
+                picked[some] = self.weakest(theirs.take(some), at.take(free.take(some)))
+            target[free], aim[free] = picked, self.ones[: len(free)] << picked.astype(up.dtype)
             held = aim & foes
         return acts, held
+
+    def weakest(self, foes: Array, at: Array) -> Array:
+        """A tie goes by marching order."""
+        rows = [own for own in range(self.size) if int(self.by_wounds) >> own & 1]
+        fighters = np.array(rows, foes.dtype)[:, None]
+        hp = self.cells.take(fighters.astype(INT) * self.stride + at) + self.blows.out_at[fighters]
+        keys = np.where(foes >> fighters & 1, hp * MEMBERS + fighters.astype(INT), 1 << 62)
+        return np.minimum.reduce(keys) % MEMBERS
 
     def strike(
         self, place: Place, acts: Array, aim: Array, up: Array, fresh: Any, at: Array, noise: Array
     ) -> Array:
-        """`at` are the columns of these fights. It changes `up`, and uses up `aim` and `noise`."""
+        """It changes `up`, and uses up `aim` and `noise`."""
         blows, slots, target = self.blows, place.tables, place.target
         if blows.target_matters:
             slots = blows.first_slots.take(slots + (target := target.astype(INT)))
         noise += slots
         if fresh is not None:
-            noise += np.minimum(aim & fresh, acts).astype(noise.dtype) << BITS
-        noise *= acts.astype(noise.dtype, copy=False)
-        struck = blows.lottery.at(noise, self.raw)
+            noise += (aim & fresh).astype(bool).astype(noise.dtype) << BITS
+        noise *= acts.astype(noise.dtype)
+        struck = blows.lottery.at(noise, self.noise)
         damage = (struck & self.damage).astype(self.spare.dtype)
         if self.few is not None:
             wounds = (place.target == self.few).view(BYTE)
@@ -173,12 +186,12 @@ class PlainFights(Lots):
         up ^= aim
         return struck
 
-    def strike_again(self, at: int, swing: int, index: Array) -> None:
+    def strike_again(self, at: int, swing: int, fresh: Any, index: Array) -> None:
         whole, up, dealt = self.places[at], self.up[index], self.dealt[at][index]
         place = Place(*[own[index] for own in whole])
-        acts, aim = self.take_aim(place, up, self.ones[: len(up)])
+        acts, aim = self.take_aim(place, up, index)
         noise = self.slots(len(up)) + (swing * self.blows.guises << BITS)
-        fresh = self.fresh[index] if self.blows.guises > 1 else None
+        fresh = None if fresh is None else fresh[index]
         struck = self.strike(place, acts, aim, up, fresh, index, noise)
         self.count_blows(struck[None], dealt[None], self.batch[index])
         self.up[index], self.dealt[at][index] = up, dealt
@@ -189,6 +202,7 @@ class PlainFights(Lots):
         self.ended.append([own.take(over, -1) for own in (self.fights, self.rounds, self.spare)])
 
     def keep(self, index: Array) -> None:
+        del self.places, self.me  # so that their memory serves again
         for name in ("fights", "rounds", "spare", "up", "fresh", "dealt"):
             setattr(self, name, getattr(self, name).take(index, -1))
         self.order = [own.take(index, -1) for own in self.order]
@@ -216,8 +230,9 @@ class PlainFights(Lots):
         return (np.add.reduceat(sums, starts[:-1], 1, INT) * (starts[1:] > starts[:-1])).T
 
     def count_dealt(self, actor: Array, dealt: Array, batch: Array) -> None:
-        keys = actor + batch * self.size
-        np.add.at(self.dealt_by, keys.astype(INT).ravel(), dealt.astype(INT).ravel())
+        keys, dealt = (actor + batch * self.size).ravel(), dealt.ravel()
+        for at in range(0, len(keys), _CACHED):
+            np.add.at(self.dealt_by, *(own[at : at + _CACHED].astype(INT) for own in (keys, dealt)))
 
     def count_blows(self, struck: Array, dealt: Array, batch: Array) -> None:
         """Several sorts are counted at once, as the digits of one number."""

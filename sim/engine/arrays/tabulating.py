@@ -64,4 +64,4 @@ def each(rule: Rule, me: Guise, target: Guise, count: int, pools: Any = None) ->
 
 def numbers(values: Any, count: int) -> Array:
     need(getattr(values, "dtype", None) is not None)
-    return np.broadcast_to(values, count)
+    return values if values.ndim else values.repeat(count)
