@@ -66,7 +66,8 @@ def ratings(found: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     unprinted = found["fighter"][found["printed"].isna()].nunique()
     notes = [
         "Above the line, a creature is deadlier than printed. Bars are 95% intervals.",
-        f"Names are of those that “{variants[-1]}” moves most." * bool(variants[1:]),
+        f"Named: those that “{variants[-1]}” moves most, and any far below the scale."
+        * bool(variants[1:]),
         "Hollow marks are off the scale, and drawn at its end."
         * bool(rows["rating"].isin((0, np.inf)).any()),
         f"{unprinted} with no printed rating are left out." * bool(unprinted),
