@@ -76,9 +76,9 @@ def test_everything_is_saved_and_every_figure_has_an_interval(skirmish, tmp_path
 def test_how_many_make_it_even():
     scenario = sim.Scenario(matchups=[{"a": "fighter 2, rogue 2", "b": "orc"}], duels=1000)
     swept = sim.run(scenario.vary(sweep={"b.members.orc": [2, 3, 4, 5]})).summary
-    nearest = swept["b.members.orc"][(swept.win_a - 0.6).abs().idxmin()]
+    nearest = swept["b.members.orc"][(swept.win_a - 0.7).abs().idxmin()]
     assert 2 < nearest < 5
-    found = sim.tune(scenario, "b.members.orc", (1, 6), "win_a=0.6")
+    found = sim.tune(scenario, "b.members.orc", (1, 6), "win_a=0.7")
     assert found["b.members.orc"].tolist() == [nearest]
 
 
