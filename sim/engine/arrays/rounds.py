@@ -307,8 +307,9 @@ class Rounds(Turns):
             self.settle()
         if len(self.groups) == 2:
             fights = fights[~self.over[fights]]  # the rest are counted as they ended
-        score.count_health(self, fights, self.rounds[fights])
-        self.recorded[fights] = self.rounds[fights]
+        going = fights[self.rounds[fights] < self.max_rounds]
+        self.recorded[going] = rounds = self.rounds[going]
+        score.count_health(self, going, rounds)
         self.begin_round(fights, rolls=self.fight.each_round)
 
     def end_wave(self, fights: Array) -> None:
