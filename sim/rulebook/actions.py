@@ -76,6 +76,9 @@ class _Action:
     def __init__(self, scope: Scope, choice: Choice) -> None:
         self.scope, self.choice, self.lines = scope, choice, choice.action.lines
 
+    def changes(self, scope: Scope) -> Changes:
+        return Changes(scope, self.choice.name, self.choice.on == fight.ALLY)
+
     def part(self, name: str) -> Term | None:
         """One that is read before anything is rolled."""
         if not (line := self.lines.get(name)):
@@ -88,7 +91,7 @@ class _Action:
 
     def terms(self, triggers: tuple[str, ...]) -> ActionTerms | None:
         scope, choice = self.scope, self.choice
-        paying, tests = Changes(scope, choice.name), [self.part("=when") or terms.TRUE]
+        paying, tests = self.changes(scope), [self.part("=when") or terms.TRUE]
         if tests[0].kind == CONST and not tests[0].data:
             return None
         for line in choice.action.named("=costs."):
@@ -173,7 +176,7 @@ class _Action:
         )
         lines, memory = remembered(ACTION, [(f"%{name}", scope.read(name)) for name in read])
         changes = action.named(tuple(f"{how}." for how in CHANGES))
-        step = Changes(scope, choice.name).made([swings, stops], changes, memory)
+        step = self.changes(scope).made([swings, stops], changes, memory)
         return told_by(step, scope), None if weapons is None else tuple(weapons), lines
 
 

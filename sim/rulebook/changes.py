@@ -87,8 +87,9 @@ def called(book: Book, actor: Names, step: str, given: Sequence[Term]) -> Term:
 class Changes:
     """Lines read the fight as it was before the step. Changes to one state add up in order."""
 
-    def __init__(self, scope: Scope, deed: str = "") -> None:
-        """`deed` is what its own damage is counted under."""
+    def __init__(self, scope: Scope, deed: str = "", on_ally: bool = False) -> None:
+        """`deed` is what its own damage is counted under. An ally may be the fighter themself."""
+        self.on_ally = on_ally
         self.scope, self.book, self.deed = scope, scope.book, deed or f"feature:{scope.section}"
         self.owners = {ME: scope.actor.owner, TARGET: (scope.target or scope.actor).owner}
         self.new: dict[Key, Term] = {}
@@ -135,6 +136,8 @@ class Changes:
             self.take_calls(guard, list(lost.values()))
         if book.conditions:
             self.conditions(lost)
+        if self.on_ally:
+            self.add_up_on_self()
         done: dict[Term, Term] = {}
         writes = [
             Write(
@@ -151,6 +154,14 @@ class Changes:
             terms.unmarked(guard, done),
             bool(attack),
         )
+
+    def add_up_on_self(self) -> None:
+        firsts: dict[str, Key] = {}
+        for key, term in self.new.items():
+            if (first := firsts.setdefault(key[1], key)) != key and key[1] != SPARED:
+                same = call("==", [self.scope.read(f"^{role}.{ID}") for role in self.owners], None)
+                self.new[key] = either(same, _on(term, self.old(key), self.new[first]), term)
+                self.new[first] = either(same, self.old(first), self.new[first])
 
     def read(self, line: Line) -> None:
         scope, (how, _, name) = self.scope, line.name.removeprefix("once.").partition(".")

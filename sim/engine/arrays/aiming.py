@@ -114,7 +114,7 @@ class Aiming(Field):
             found = (self.status[target] <= worst) | (action.on == SELF)
             if action.fits:
                 found &= self.ask(action.fits, me, target, scene)
-        elif action.on == ENEMY and not (action.fits or action.prefer):
+        elif action.on == ENEMY and not (action.fits or action.prefer or self.has_ranks):
             target = self.present_target(troop, me, scene)
             found = np.logical_not(self.status[target])
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from sim.engine.arrays.values import (
 )
 from sim.engine.fight import Fight
 from sim.engine.lottery import operand
-from sim.engine.rule import HP, ME, SPARED, TARGET, Fact, Results, Rule
+from sim.engine.rule import HP, ME, SPARED, TARGET, Fact, Results, Rule, source_of
 from sim.engine.tally import Array, Tally
 
 DICE, GAINED, ATTACKS, ONE_BLOW, ASIDE = "dice", "gained", "attacks", "one blow", "aside"  # counts
@@ -35,6 +35,17 @@ def is_anothers(fact: Fact) -> bool:
     return fact.owner != ME or fact.name in OF_OTHERS
 
 
+def facts_read(rules: Iterable[Rule | None]) -> set[Fact]:
+    """With the states that say who a condition's source is."""
+    found = set()
+    for fact in (fact for rule in rules if rule for fact in rule.reads):
+        found.add(fact)
+        while "/" in fact.owner:
+            bearer, _, condition = fact.owner.rpartition("/")
+            found.add(fact := Fact(bearer, source_of(condition)))
+    return found
+
+
 class Field(StateColumns):
     def __init__(self, fight: Fight, count: int, pools: Pools, counts: Tally) -> None:
         super().__init__(fight, count, pools)
@@ -45,10 +56,10 @@ class Field(StateColumns):
         self.resting, self.changes = False, 0
 
         # What must be looked at again, and who has conditions for a rule to look at.
-        self.judged = {fact.name for own in fight.kinds for fact in own.status.reads}
-        lapses = [own.lapse for own in fight.kinds if own.lapse]
-        self.holding = {fact.name for rule in lapses for fact in rule.reads}
-        self.holding_others = {f.name for rule in lapses for f in rule.reads if is_anothers(f)}
+        self.judged = {fact.name for fact in facts_read(own.status for own in fight.kinds)}
+        holding = facts_read(own.lapse for own in fight.kinds)
+        self.holding = {fact.name for fact in holding}
+        self.holding_others = {fact.name for fact in holding if is_anothers(fact)}
         safe = [own.safe_above for own in fight.kinds]
         self.safe_above = None if None in safe else operand(max(filter(None, safe), default=0))
         self.unjudged: list[Array] = []

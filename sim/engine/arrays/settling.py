@@ -32,12 +32,12 @@ class Settling(Aiming):
     def end_early(self, fights: Array) -> None:
         """These are over."""
 
-    def last_words(self, falls: list[tuple[Array, Array]]) -> None:
-        """These rows have fallen, each from that status."""
+    def last_words(self, rows: Array, was: Array, now: Array) -> None:
+        """These have fallen, each from one status to another."""
 
     def settle(self) -> bool:
         """Put out whoever should be, then end what no longer holds. Whether anything changed."""
-        falls: list[tuple[Array, Array]] = []
+        falls: list[tuple[Array, Array, Array]] = []
         changed = False
         while self.unjudged or self.unheld or self.shaken:
             if self.unjudged:
@@ -48,7 +48,8 @@ class Settling(Aiming):
         if not falls:
             return changed
         self.undecided += 1
-        self.last_words(falls)
+        for fall in falls[::-1]:
+            self.last_words(*fall)
         self.undecided -= 1
         if self.beaten and not self.undecided:
             self.decide(joined(self.beaten))
@@ -68,8 +69,8 @@ class Settling(Aiming):
             self.over[fights] = True
             self.end_early(fights)
 
-    def judge(self) -> list[tuple[Array, Array]]:
-        """Those whose status has worsened, with what it was."""
+    def judge(self) -> list[tuple[Array, Array, Array]]:
+        """Those whose status has worsened, with what it was and is."""
         lots, self.unjudged = self.unjudged, []
         rows, alone = lots[0], len(lots) == 1 and not self.sociable and not self.crowded
         if not alone:
@@ -92,7 +93,7 @@ class Settling(Aiming):
                 self.beaten.append(fights)
         self.stood(rows)
         self.fell(rows)
-        return [(rows, was)]
+        return [(rows, was, now)]
 
     def verdicts(self, rows: Array) -> Array:
         now = np.empty(len(rows), BYTE)

@@ -264,16 +264,16 @@ class Turns(Settling):
             if len(index := (self.troop[rows >> self.shift] == troop.number).nonzero()[0]):
                 yield troop, index
 
-    def last_words(self, falls: list[tuple[Array, Array]]) -> None:
-        for event in _LAST_WORDS:
-            if self.answering[event]:
-                rows, was = map(joined, zip(*falls, strict=True))
-                now = self.status[rows]
-                fallen = rows[now == DEAD if event == fight.DYING else (was == 0) & (now != FLED)]
-                for some in self.apart(np.unique(fallen)):
-                    for troop, index in self.those_who_answer(event, some):
-                        self.fell(some[index])  # again, in case that was passed over
-                        self.react(troop, event, some[index], {})
+    def last_words(self, rows: Array, was: Array, now: Array) -> None:
+        if not (self.answering[fight.FALLING] or self.answering[fight.DYING]):
+            return
+        fallen = rows[(was == 0) & (now != FLED)], rows[now == DEAD]
+        for some in self.apart(np.union1d(*fallen)):
+            for event, own in zip(_LAST_WORDS, fallen, strict=True):
+                speakers = np.intersect1d(some, own, assume_unique=True)
+                for troop, index in self.those_who_answer(event, speakers):
+                    self.fell(speakers[index])  # again, in case that was passed over
+                    self.react(troop, event, speakers[index], {})
 
     def interrupt(self, side: int, event: str, actor: Array, victim: Array, scene: Scene) -> Array:
         """Ask each of a side in turn, but the victim. Returns those who stop it."""
