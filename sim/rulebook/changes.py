@@ -129,7 +129,8 @@ class Changes:
         if not (self.new or memory or book.conditions or book.steps or book.has_hurt):
             return StepTerms(tuple(values), (), tuple(self.wounds), guard, bool(attack))
         matters = self.wounds and (book.conditions or book.steps or book.has_hurt)
-        lost = {role: self.hurt(role, attack) for role in self.owners} if matters else {}
+        roles = dict.fromkeys(map(self.role, self.owners) if matters else ())
+        lost = {role: self.hurt(role, attack) for role in roles}
         if book.steps or book.changes("hurt"):
             gifts, wounds = (term for _, term, _ in self.gifts), (term for _, term in self.wounds)
             self.take_calls(guard, [*values, *self.new.values(), *gifts, *wounds, *memory.values()])
@@ -223,7 +224,7 @@ class Changes:
     def hurt(self, role: str, attack: tuple[Term, Term] | None) -> Term:
         """What comes off their hit points."""
         own = [term for wound, term in self.wounds if wound.victim == self.owners[role]]
-        if not own or self.role(role) != role:
+        if not own:
             return ZERO
         damage = terms.unmarked(total([(1, term) for term in own], None))
         if damage is ZERO or not self.book.has_hurt:

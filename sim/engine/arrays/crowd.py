@@ -94,10 +94,11 @@ class Crowd:
         return self.but_other_waves(rows.ravel())
 
     def but_other_waves(self, rows: Array) -> Array:
-        if len(self.groups) == 2:
-            return rows
+        return rows if len(self.groups) == 2 else rows[self.are_here(rows)]
+
+    def are_here(self, rows: Array) -> Array:
         group = self.group[rows >> self.shift]
-        return rows[(group == 0) | (group == self.wave[rows & self.mask])]
+        return (group == 0) | (group == self.wave[rows & self.mask])
 
     def by_rule(self, step: str | int, rows: Array) -> Iterator[tuple[Rule, Array | slice]]:
         """Each rule that these fighters have for a step or a clock, and an index of who has it."""
@@ -106,8 +107,9 @@ class Crowd:
             rules = [own.clocks[step] if type(step) is int else getattr(own, step) for own in kinds]  # type: ignore[arg-type]
             self.owners[step] = [
                 (rule, None if has.all() else has[self.kind])
-                for rule in filter(None, dict.fromkeys(rules))
-                for has in [np.array([own == rule for own in rules])]
+                # Equal rules will not do: in a duel they may hold a state within other bounds.
+                for rule in {id(own): own for own in rules if own}.values()
+                for has in [np.array([own is rule for own in rules])]
             ]
         for rule, has in self.owners[step] if len(rows) else ():
             if has is None:

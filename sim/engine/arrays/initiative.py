@@ -24,7 +24,7 @@ def roll_initiative(
     if fight.first is not None:
         order = np.lexsort((field.side[members] != fight.first, turns))
         return rows[:, order], np.zeros(1, bool)
-    absent = (field.group[members] != 0) & (field.group[members] != field.wave[fights, None])
+    absent = ~field.are_here(rows)
 
     def thrown(step: str) -> tuple[Array, Array]:
         """Ranks, lowest for the highest roll, and the dice that they took."""

@@ -53,7 +53,7 @@ class Rounds(Turns):
         self.has_clocks = any(any(own.clocks) for own in kinds)
         self.asks_who_acted = ACTED in read
         self.timed = self.has_clocks or self.asks_who_acted or ACTING in read
-        self.restless = not (self.judged | self.holding).isdisjoint((ROUND.name, ACTED, ACTING))
+        self.restless = bool((self.judged | self.holding) & {ROUND.name, ACTED, ACTING, PLACE})
         self.lingers = self.timed or self.fight.together or bool(self.fight.conditions)
         out = self.fallen if self.lingers else self.skipped
         self.queue_by_status = np.full((WAITING, self.size + 1), out)
@@ -167,9 +167,7 @@ class Rounds(Turns):
         self.interrupt(side, event, nobody, nobody, {})
 
     def settle_everyone(self, fights: Array) -> None:
-        rows, self.crowded = self.here(fights), True
-        self.unjudged.append(rows)
-        self.shaken += [fights] * bool(self.holding)
+        self.unsettle(fights)
         self.settle()
 
     def begin_round(self, fights: Array, rolls: bool) -> None:
@@ -186,6 +184,7 @@ class Rounds(Turns):
         self.rounds[fights] = rounds = self.rounds[fights] + 1
         self.weight[fights] = _WEIGHTS.take(rounds, mode="clip")
         self.at[fights] = fights * self.span - 1
+        self.pass_turn(fights)
         self.move_on(fights)
 
     def line_up(self, fights: Array, order: Array, ties: Array, for_good: bool) -> None:
@@ -195,8 +194,9 @@ class Rounds(Turns):
         if self.placed or self.overtaking:
             ranks = np.ones(order.shape, np.int64)
             ranks[:, 1:] = ~ties
-            ranks = ranks.cumsum(axis=1)
-            self.place[order[:, ::-1]] = ranks[:, ::-1]  # of several turns, the first counts
+            ranks = (ranks * self.are_here(order)).cumsum(axis=1)
+            # Of several turns, the first counts.
+            self.place[order.ravel()[::-1]] = ranks.ravel()[::-1]
             if self.overtaking and for_good:
                 self.rolled[:, fights] = order, ranks
 
@@ -330,7 +330,7 @@ class Rounds(Turns):
         self.wave[fights], self.tied[fights] = wave, False
         party = self.rows(fights, self.sides[A])
         rows = party.ravel()
-        self.acted[rows] = self.free[rows] = self.ahead[rows] = False
+        self.acted[rows] = self.free[rows] = self.ahead[rows] = self.place[rows] = False
         for name, state in self.declared.items():
             if state.lasts != "fight":
                 self.start_again(name, rows)

@@ -35,6 +35,11 @@ class Settling(Aiming):
     def last_words(self, rows: Array, was: Array, now: Array) -> None:
         """These have fallen, each from one status to another."""
 
+    def unsettle(self, fights: Array) -> None:
+        self.unjudged.append(self.here(fights))
+        self.shaken += [fights] * bool(self.holding)
+        self.crowded = True
+
     def settle(self) -> bool:
         """Put out whoever should be, then end what no longer holds. Whether anything changed."""
         falls: list[tuple[Array, Array, Array]] = []

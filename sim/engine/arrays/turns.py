@@ -109,9 +109,11 @@ class Turns(Settling):
             targets += self.further_targets(troop, action, me, first, seen, scene)
         self.ledger.add((action.name, tally.USES), me)
         settled = True  # nothing has happened since they were seen to be able
+        if action.after in _LAST_WORDS:  # their fights may have been passed over, as decided
+            self.unsettle(me & self.mask)
         if action.begin:
             self.do(action.begin, me, first, scene, action.name)
-            settled = not self.settle()
+            settled = not (self.settle() or troop.own.can_act)
         stoppers = _NONE
         if not action.after and self.answering[fight.ENEMYS_ACTION]:
             before = self.steps
@@ -272,7 +274,6 @@ class Turns(Settling):
             for event, own in zip(_LAST_WORDS, fallen, strict=True):
                 speakers = np.intersect1d(some, own, assume_unique=True)
                 for troop, index in self.those_who_answer(event, speakers):
-                    self.fell(speakers[index])  # again, in case that was passed over
                     self.react(troop, event, speakers[index], {})
 
     def interrupt(self, side: int, event: str, actor: Array, victim: Array, scene: Scene) -> Array:

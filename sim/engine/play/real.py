@@ -128,7 +128,7 @@ class RealField(Field):
         return changed
 
     def end_round(self) -> None:
-        self.health[self.rounds] = self.hp_left()
+        self.health.setdefault(self.rounds, self.hp_left())
 
     # Changes
 

@@ -47,6 +47,8 @@ def roll_initiative(field: Field) -> None:
 
 def begin_round(field: Field) -> None:
     steps: list[Pending] = [(take_places, tied) for tied in field[ORDER]]
+    if field.lineup.brief or PLACE in field.lineup.read:
+        steps.insert(0, (start_afresh,))
     if LAST_TURN in field.lineup.events:
         order = dict.fromkeys(who for tied in field[ORDER] for who in tied)
         steps += [(actions.react, who, LAST_TURN) for who in order]
@@ -121,6 +123,10 @@ def stop_acting(field: Field, me: int) -> None:
 
 def pass_turn(field: Field, me: int, stood: bool) -> None:
     field.note((me, ACTED), stood or field[me, ACTED])
+    start_afresh(field)
+
+
+def start_afresh(field: Field) -> None:
     for key in field.lineup.brief:
         field.notes.pop(key, None)
     field.then((settle,))
