@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from sim.engine.duel.tabled import Mode, Tabled, reserve_of
+from sim.engine.duel.tabled import Mode, Tabled
 from sim.engine.fight import Combatant, Fight
 from sim.engine.game import Ending, Game, Gauge, Gauges, Judge, Step
 from sim.engine.roll import Roll
@@ -46,7 +46,7 @@ class Battle(Game):
 
     @property
     def reserve(self) -> tuple[int, int]:  # type: ignore[override]
-        return (0, 0) if self.by_member else reserve_of(self.fight)
+        return self.fight.reserve()
 
     @cached_property
     def _tabled(self) -> Tabled:

@@ -187,6 +187,13 @@ class Fight(NamedTuple):
     def regained(self, max_hp: Any) -> Any:
         return max_hp * self.rest // 1_000_000
 
+    def reserve(self) -> tuple[int, int]:
+        """Added to each side's hit points, so that a side which stands has more than none."""
+        first, *waves = ([-(self.kinds[k].out_at or 0) for k in own.members] for own in self.groups)
+        sides = first, [depth for wave in waves for depth in wave]
+        a, b = (sum(max(depth, 0) for depth in own) if own[1:] else own[0] for own in sides)
+        return a, b
+
     def reads(self) -> set[str]:
         """The names of all the facts that a rule reads."""
         return {fact.name for kind in self.kinds for rule in kind.rules() for fact in rule.reads}

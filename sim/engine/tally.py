@@ -89,7 +89,7 @@ class Tally:
     duels: int | None
     ends: Array  # [how it ended, round - 1]
     events: Array  # [batch, event]
-    health_left: Array  # [side], summed over the duels which that side won
+    health_left: Array  # [side], with its reserve, summed over the duels which that side won
     milestones: dict[str, Array]  # how many duels reached it, and the sum of their rounds
     detail: Detail | None = None  # a duel's tables do not know it
     # [side]: the variance of its total DAMAGE that `events` lack, where means stand in for dice

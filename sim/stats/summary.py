@@ -50,7 +50,7 @@ def table(
         values |= found.share(np.where(has_death, found.dead(side), np.nan)).columns(f"dead_{name}")
         full = np.array([cell.full(side) for cell in cells])
         wins = found.win(side).value * found.duels
-        # A duel counts health from where a fighter is out, which need not be 0 hit points.
+        # Health is counted from where a fighter is out, which need not be 0 hit points.
         spare = np.array([getattr(cell.game, "reserve", (0, 0))[side] for cell in cells]) / scale
         health = found.mean_up_to(full + spare, health_left[:, side] / scale, wins)
         left = Estimate(*(figure - spare for figure in health))

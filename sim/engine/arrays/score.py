@@ -134,6 +134,7 @@ def count_ends(
         won, foes = lost[1 - side] & ~lost[side], (len(status) - split, split)[side]
         ends += won * (2 * side - tally.STALEMATE + (killed[1 - side] == foes).view(BYTE))
         counts.health_left[side] += (health[side] * won).sum(dtype=float)
+        counts.health_left[side] += fight.reserve()[side] * np.count_nonzero(won)
     keys = ends * counts.ends.shape[1] + rounds - 1
     counts.ends += np.bincount(keys, minlength=counts.ends.size).reshape(counts.ends.shape)
     return lost, health

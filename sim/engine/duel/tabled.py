@@ -33,14 +33,10 @@ class _Pause(Exception):
     """The next rule must wait for the gauges to move."""
 
 
-def reserve_of(fight: Fight) -> tuple[int, int]:
-    return -(fight.kinds[A].out_at or 0), -(fight.kinds[B].out_at or 0)
-
-
 class Tabled:
     def __init__(self, fight: Fight) -> None:
         self.fight, self.lineup = fight, Lineup(fight)
-        reserve, states = reserve_of(fight), self.lineup.states
+        reserve, states = fight.reserve(), self.lineup.states
         wide = {key: state for key, state in states.items() if state.thresholds is not None}
         self.gauges = [_gauge(side, state, reserve[side]) for (side, _), state in wide.items()]
         self.gauge_names = {key: gauge.name for key, gauge in zip(wide, self.gauges, strict=True)}

@@ -235,6 +235,8 @@ class RealField(Field):
         detail.health[batch, :, rounds:] += np.transpose([left])
         counts.ends[tally.end_row(ending) if ending else tally.STALEMATE, rounds - 1] += 1
         if ending and ending.winner is not None:
-            counts.health_left[ending.winner] += left[ending.winner]
+            counts.health_left[ending.winner] += (
+                left[ending.winner] + self.fight.reserve()[ending.winner]
+            )
         for name, round_ in self.milestones.items():
             counts.milestones[name] += (1, round_)
