@@ -144,6 +144,13 @@ def members_of(groups: tuple[Group, ...]) -> tuple[Member, ...]:
     )
 
 
+@lru_cache(maxsize=256)
+def _reserve(groups: tuple[Group, ...], *out_at: int) -> tuple[int, int]:
+    sides = ([-out_at[one.kind] for one in members_of(groups) if one.side == s] for s in (A, B))
+    a, b = (sum(max(depth, 0) for depth in own) if own[1:] else own[0] for own in sides)
+    return a, b
+
+
 class Places(dict[str, Problem]):
     """Where each state and action is written, for errors. It never tells two fights apart."""
 
@@ -189,10 +196,7 @@ class Fight(NamedTuple):
 
     def reserve(self) -> tuple[int, int]:
         """Added to each side's hit points, so that a side which stands has more than none."""
-        first, *waves = ([-(self.kinds[k].out_at or 0) for k in own.members] for own in self.groups)
-        sides = first, [depth for wave in waves for depth in wave]
-        a, b = (sum(max(depth, 0) for depth in own) if own[1:] else own[0] for own in sides)
-        return a, b
+        return _reserve(self.groups, *[own.out_at or 0 for own in self.kinds])
 
     def reads(self) -> set[str]:
         """The names of all the facts that a rule reads."""

@@ -682,3 +682,54 @@ def test_a_condition_that_is_not_in_force_has_no_source(a):
         fighters='hero = { might = 3, priorities = ["mark"] }',
     )
     assert found["hero"]["dealt"] == 3 + 13 + 3
+
+
+@pytest.mark.parametrize("a", ["hero", "party"])
+def test_changes_to_the_fighter_and_their_ally_add_up_when_that_is_themself(a):
+    rules = """
+        state.mana = 5
+        attack.damage = "might * mana"
+        [rulebook.actions.share]
+        listed = "role == 'hero'"
+        on = "ally"
+        takes = 0
+        me.mana = "mana - 1"
+        target.mana = "target.mana + 3"
+        """
+    assert play(rules, a, fighters="hero.might = 1")["hero"]["dealt"] == 7 + 9 + 11
+
+
+def test_a_condition_given_anew_hangs_on_its_new_source():
+    rules = """
+        conditions.marked = { while = "source.role == 'hero'", attacked.damage = "usual + 10" }
+        attack.gives.marked = "role != 'foe'"
+        """
+    found = play(rules, "party", fighters="hero.might = 1\nfriend.might = 1")
+    assert (found["hero"]["dealt"], found["friend"]["dealt"]) == (3, 33)
+
+
+def test_a_reaction_does_not_reach_behind_the_front_rank():
+    rules = """
+        actions.sweep = { listed = "role == 'foe'", targets = 2, attacks = 1 }
+        actions.jab = { listed = "role == 'foe'", after = "my attack", target.damage = "5" }
+        [groups.ranks]
+        members = ["hero", "friend"]
+        front = 1
+        """
+    keys = tomllib.loads(f"[rulebook]\n{rules}")
+    found = sim.run(scenario("").vary(keys | {"matchups": [{"a": "ranks", "b": "foe"}]}), duels=16)
+    assert found.table("members").damage_taken.tolist() == [3 * 2 * 5, 0, 0]
+
+
+@pytest.mark.parametrize("a", ["hero", "party"])
+@pytest.mark.parametrize("jumble", ["0", "(jumble * 5 + d20) % 97"])
+def test_hit_points_left_below_zero_are_true_whichever_kernel_plays(a, jumble):
+    rules = f"""
+        fight.out = "hp <= -10"
+        state.jumble = 0
+        attack = {{ damage = "might + (jumble > 100)", me.jumble = "{jumble}" }}
+        """
+    fighters = "hero = { hp = 1, might = 40 }\nfriend.hp = 1\nfoe.might = 3"
+    row = sim.run(scenario(rules, a, fighters=fighters), duels=64).summary.iloc[0]
+    assert row.hp_left_a == approx(1 + (a == "party") - 2 * 3)
+    assert row.hp_left_a_low < row.hp_left_a < row.hp_left_a_high

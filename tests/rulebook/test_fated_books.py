@@ -1,7 +1,20 @@
 """Random books without dice. A state, `luck`, stands in for them, so each fight has one course."""
 
+from functools import reduce
+from operator import add
 from random import Random
 
+import numpy as np
+import pytest
+
+import sim
+from sim.engine.arrays.columns import StateColumns
+from sim.engine.arrays.kernel import ArrayKernel
+from sim.engine.play import real
+from sim.runner.runner import Runner
+
+pytestmark = pytest.mark.filterwarnings("ignore::sim.SimWarning")
+ROUNDS, FIGHTS = 6, 12
 UNTIL = ["turn starts", "turn ends", "source's turn starts", "source's turn ends", "hurt", "healed"]
 EVENTS = [
     "my attack", "attacked", "ally attacked", "ally targeted", "enemy's action", "enemy's turn",
@@ -24,7 +37,8 @@ class Writer(Random):
     def test(self, who="me."):
         own = self.pick(
             "hp * 2 <= @max_hp", "skill", self.choice(CONDITIONS), "allies > 0", "acted", "behind",
-            "luck % 2", "mana > 0", "heat", "guard > 1", "enemies > 1", "mood == 'grim'", "place > 2",
+            "luck % 2", "mana > 0", "heat", "guard > 1", "enemies > 1", "mood == 'grim'",
+            "place > 2",
         )  # fmt: skip
         own = f"{who}{own}".replace("@", who)
         others = "round % 2", f"any(f.{self.choice(CONDITIONS)} for f in {who}friends)"
@@ -120,7 +134,10 @@ class Writer(Random):
             "fight": fight
             | self.some(0.2, each_round=True, overtakes=self.test(), stays_ahead=False)
             | self.some(0.1, turns="1 + skill"),
-            "turn": {"me": {"luck": "(luck * 5 + 3) % 17"}, "fury": self.test(self.pick("me.", "target."))},
+            "turn": {
+                "me": {"luck": "(luck * 5 + 3) % 17"},
+                "fury": self.test(self.pick("me.", "target.")),
+            },
             "down": self.some(0.4, me={"hp": f"hp + {self.die(3)} - 2"}),
             "round_end": self.pick({}, {}, self.step()),
             "rests": {"short": {"me": {"hp": "hp + 3", "mana": "2"}}},
@@ -130,10 +147,10 @@ class Writer(Random):
             | self.some(0.2, made="not behind", miss_damage="skill", deflected="target.guard > 1")
             | self.some(0.2, follow_up="weapon if hit and luck % 3 == 0 else none"),
             "steps": {"saves(dc)": {"result": f"{self.die(6)} >= dc"}},
-            "features": {f"feature {n}": {"when": self.test()} | self.amendments() for n in range(2)},
+            "features": {f"trait {n}": {"when": self.test()} | self.amendments() for n in (0, 1)},
             "conditions": {name: self.condition(name) for name in CONDITIONS},
             "actions": {f"action {n}": self.action() for n in range(4)},
-        }  # fmt: skip
+        }
 
     def group(self, names):
         return {
@@ -154,7 +171,7 @@ def fated_scenario(seed):
         matchup |= {"first": writer.choice("ab")}  # or a coin would say who starts
     return {
         "system": book,
-        "max_rounds": 6,
+        "max_rounds": ROUNDS,
         "fighters": {
             name: {"hp": writer.randint(5, 14), "skill": writer.randint(0, 1), "speed": speed}
             for speed, name in enumerate("stuvwxyz")
@@ -166,3 +183,49 @@ def fated_scenario(seed):
         },
         "matchups": [{"a": "us"} | matchup],
     }
+
+
+def game(keys, **more):
+    return sim.Scenario(**keys | more)._plan().cells[0].game
+
+
+def luckier(fight, by):
+    def state(one):
+        return one._replace(start=one.start + by) if one.name == "luck" else one
+
+    kinds = (own._replace(state=tuple(map(state, own.state))) for own in fight.kinds)
+    return fight._replace(kinds=tuple(kinds))
+
+
+def sums(tally):
+    own = vars(tally.detail) | tally.detail.deeds | {"events": tally.events}
+    whole = {name: one.sum(axis=0) for name, one in own.items() if type(one) is np.ndarray}
+    return {name: one for name, one in whole.items() if one.any()} | {"ends": tally.ends}
+
+
+# The first of these each showed a fault. Any other seed will do as well.
+@pytest.mark.parametrize("seed", [29, 50, 55, 94, 102, 136, 162, 196, 1, 2, 4, 5])
+def test_the_array_kernel_follows_the_referee_blow_for_blow(seed, monkeypatch):
+    """Each fight of the block starts with another luck, so that they soon fall out of step."""
+    keys, starting = fated_scenario(seed), StateColumns.starting
+    fight = (game(keys) if seed % 3 else game(keys, matchups=[{"a": "s", "b": "v"}])).fight
+
+    def varied(self, name, starts):
+        column = starting(self, name, starts)
+        return column + np.arange(len(column)) % self.stride if name == "luck" else column
+
+    monkeypatch.setattr(StateColumns, "starting", varied)
+    played = reduce(add, (real.play(luckier(fight, by), ROUNDS, 1) for by in range(FIGHTS)))
+    np.testing.assert_equal(sums(ArrayKernel(fight, ROUNDS, 1).sample((0,), FIGHTS)), sums(played))
+
+
+@pytest.mark.parametrize("seed", [87, 3, 6])
+def test_a_duel_is_solved_as_groups_of_one_are_played(seed):
+    keys = fated_scenario(seed) | {"groups": {"one": {"members": ["s"]}}}
+    duel, group = (game(keys, matchups=[{"a": a, "b": "v", "first": "a"}]) for a in ("s", "one"))
+    (solved,), played = (
+        Runner(ROUNDS, exact=True).tallies([duel]),
+        real.play(group.fight, ROUNDS, 1),
+    )
+    np.testing.assert_allclose(solved.ends, played.ends)
+    np.testing.assert_allclose(solved.events[0], played.events[0])
