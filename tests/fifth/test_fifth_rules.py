@@ -266,6 +266,12 @@ def test_uncanny_dodge_halves_one_hit_a_round():
     }
 
 
+def test_uncanny_dodge_is_not_spent_on_a_hit_that_deals_nothing():
+    grab, bite = ({"name": "limb", "bonus": 5, "damage": amount} for amount in (0, 10))
+    beast, rogue = {"hp": 1, "attacks": [grab, bite]}, DUMMY | {"traits": "uncanny dodge"}
+    assert set(damage(beast, rogue, {}, "5e", per="turn")) == {0, 5}
+
+
 # Saving throws
 
 
