@@ -131,7 +131,8 @@ class Aiming(Field):
                     open_[present - rows[0] >> self.shift, np.arange(len(at))], present, target
                 )
             return index[at], target, None if self.has_ranks else (rows, open_, liking)
-        return *those(found, index, target), None
+        index, target = those(found, index, target)
+        return index, target, None
 
     def further_targets(
         self,

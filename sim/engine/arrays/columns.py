@@ -100,6 +100,7 @@ class StateColumns(Crowd):
         first = int(owner) * self.stride if owner.isdigit() else 0
         if type(own) is np.ndarray:
             return own.dtype, own[first:].__getitem__
+        read: Callable[[Array], Any]
         if name in self.fixed:
             own, shift = self.fixed[name], self.shift
             dtype, read = own.dtype, lambda rows: own[rows >> shift]

@@ -150,7 +150,8 @@ class Rounds(Turns):
         first = np.full(len(fights), self.fight.first or A)
         if self.fight.first is None and len({troop.side for troop in starting}) == 2:
             first = self.pools.lots(len(fights)) & 1
-            self.ledger.add(DICE, fights)
+            tossed = np.isin(self.wave[fights], [troop.group for troop in starting])
+            self.ledger.add(DICE, fights, tossed)
         for later in (0, 1) if starting else ():
             for side in (A, B):
                 self.ask_side(side, fight.START, fights[first == side ^ later])

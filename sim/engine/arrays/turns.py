@@ -74,11 +74,11 @@ class Turns(Settling):
         while (at := untried.tobytes().find(1) // len(me)) >= 0:
             action, index = actions[at], untried[at].nonzero()[0]
             untried[at] = False
-            found, *aimed = self.aim(troop, action, me[index], scene)
+            found, target, seen = self.aim(troop, action, me[index], scene)
             if not len(found):
                 continue
             who = me[index := index[found]]
-            self.begin(troop, action, who, scene, *aimed)
+            self.begin(troop, action, who, scene, target, seen)
             untaken[at][index], rest = action.repeats, left[index]
             if action.takes:
                 rest -= np.maximum(rest, 1) if action.takes == ALL else action.takes
@@ -313,9 +313,9 @@ class Turns(Settling):
                 given = (
                     parties[0] if action.on == ENEMY else parties[1] if "ally" in event else None
                 )
-            index, *aimed = self.aim(troop, action, me, scene, given)
+            index, target, seen = self.aim(troop, action, me, scene, given)
             if len(index):
-                stopping.append(self.begin(troop, action, me[index], scene, *aimed))
+                stopping.append(self.begin(troop, action, me[index], scene, target, seen))
                 if not (is_stale := action.takes == 0):
                     waiting = np.ones(len(me), bool)
                     waiting[index] = False
