@@ -49,7 +49,7 @@ class Task(NamedTuple):
         return range(self.chunk, self.chunk + 1)
 
 
-TOGETHER = 128  # tasks that go through each stage before the next
+TOGETHER = 256  # tasks that go through each stage before the next
 _SMALL = 40_000, 512  # chances of one side, and steps, in a race that is followed with others
 _FEW_BRANCHES = 2000  # tables of so many take about as long as the array kernel needs to start
 _DUELS_A_BRANCH = 20  # that the array kernel plays in the time of one more

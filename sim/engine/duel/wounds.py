@@ -21,7 +21,7 @@ MOST_KEPT = 1 << 22  # chances in `Wounds.after`
 _FALLS = 6  # readings: DOWN and DEAD, each with three powers of the damage
 _DENSE = 1 << 15  # chances: up to this many, a blow is quickest as a matrix
 _MOST_COLUMNS = 600  # where other gauges tell columns apart
-_TOGETHER = 1 << 16  # chances, so that they stay in the cache
+_TOGETHER = 1 << 18  # chances, so that they stay in the cache
 
 
 class TooWide(Exception):
