@@ -70,7 +70,7 @@ class Term:
             if arg.depth >= depth:
                 depth = arg.depth + 1
         if kind == CONST:
-            whole = isinstance(data, int | Dice)
+            whole = isinstance(data, (int, Dice))
         elif kind == SUM:
             whole = whole and type(data[0] + sum(data[1])) is int
         elif kind in MAKE_WHOLE:
@@ -244,9 +244,13 @@ def call(name: str, args: Sequence[Term], place: Place) -> Term:
             return const(OPERATIONS[name](*[arg.data for arg in args]))
         if name in ("min", "max"):
             # One list with one constant, so that ways to the same value meet.
-            args = [one for arg in args for one in (arg.args if arg.kind == name else (arg,))]
-            given = [arg.data for arg in args if arg.kind == CONST and arg.data is not None]
-            args = [arg for arg in args if arg.kind != CONST]
+            parts, args, given = args, [], []
+            for part in parts:
+                for one in part.args if part.kind == name else (part,):
+                    if one.kind != CONST:
+                        args.append(one)
+                    elif one.data is not None:
+                        given.append(one.data)
             args += [const(OPERATIONS[name](*given))] if given else []
         elif name == "*" and CONST in (args[0].kind, args[1].kind):
             factor, other = args if args[0].kind == CONST else args[::-1]
@@ -283,7 +287,7 @@ def total(parts: Iterable[tuple[Number, Term]], place: Place, flat: Number = 0) 
                 times[term] = times.get(term, 0) + factor
         # Dice that count for nothing are still thrown.
         args = [term for term, factor in times.items() if factor or term.rolls]
-        flat, factors = exact(flat), tuple([exact(times[term]) for term in args])
+        flat, factors = exact(flat), tuple(map(exact, map(times.__getitem__, args)))
     except Wrong as wrong:
         return fault(str(wrong), place)
     if not args:

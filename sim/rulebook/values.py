@@ -114,6 +114,8 @@ def number(value: Any) -> Number:
 
 def exact(value: Number) -> Number:
     """Whole if it can be, and within the limit."""
+    if type(value) is int and abs(value) <= limits.NUMBER:
+        return value
     if not -limits.NUMBER <= value <= limits.NUMBER or value.denominator > limits.NUMBER**3:
         raise Wrong(f"makes a number past the limit of {limits.NUMBER:,}. Keep it smaller.")
     return value.numerator if value.denominator == 1 else value
