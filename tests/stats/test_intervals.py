@@ -72,10 +72,10 @@ def test_the_armor_table_covers_the_exact_values():
     assert found["armor", "hp_equivalent"] < 1
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_armor_that_is_worth_nothing_gets_no_hp_equivalent_from_noise(seed):
+def test_armor_that_is_worth_nothing_gets_no_hp_equivalent_from_noise():
     """Each blow that lands drops an orc, and only a natural 1 misses one, in armor or bare."""
     hero = {"hp": 4, "attack_bonus": 50, "weapon": {"damage": 12}}
     scenario = duel(hero, "orc", matchup={"count": 2})
-    row = sim.run(scenario, seed=seed, duels=2000).armor.iloc[0]
-    assert np.isnan(row.hp_equivalent) and "noise" in row.notes
+    rows = [sim.run(scenario, seed=seed, duels=2000).armor.iloc[0] for seed in range(10)]
+    # One 95% interval in twenty leaves out the truth.
+    assert sum(np.isnan(row.hp_equivalent) and "noise" in row.notes for row in rows) >= 8

@@ -22,7 +22,8 @@ def damage_chances(game: Game, side: int) -> tuple[Array, Array]:
     game, whole = game._attacking(), game
     harms = [(np.frombuffer(h.chances), counted) for h, counted in typical_harms(game, side) or ()]
     if attacks := [chances for chances, counted in harms if counted]:
-        return attacks[0], reduce(np.convolve, [chances for chances, _ in harms])
+        turn = reduce(np.convolve, [chances for chances, _ in harms])
+        return attacks[0] / attacks[0].sum(), turn / turn.sum()
     walk = _walked(game, side)
     turn = walk.turn / walk.turn.sum()
     if not walk.attack.any():  # it went on a spell or the like
