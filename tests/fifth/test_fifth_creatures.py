@@ -130,6 +130,29 @@ def test_a_vampire_grapples_in_place_of_a_blow_and_then_bites():
     assert dealt == pytest.approx(0.95 * bite + 0.05 * claws, abs=0.3)
 
 
+def uses(members, foe, front=None):
+    """Of the last member's actions, in one round."""
+    scenario = sim.Scenario(
+        system="5e",
+        max_rounds=1,
+        fighters={"dummy": DUMMY, "bones": DUMMY | {"immunities": "necrotic"}},
+        groups={"side": {"members": members} | ({"front": front} if front else {})},
+        matchups=[{"a": "side", "b": foe}],
+    )
+    table = sim.run(scenario, duels=16, jobs=1).actions
+    return table[table.fighter == members[-1]].set_index("name").uses
+
+
+def test_an_ankheg_sprays_only_when_it_cannot_bite():
+    assert uses(["dummy", "ankheg"], "dummy")["acid spray"] == 0
+    assert uses(["dummy", "ankheg"], "dummy", front=1)["acid spray"] == 1
+
+
+def test_a_lich_does_not_disrupt_the_life_of_those_who_are_immune():
+    assert uses(["lich"], "3 dummy")["disrupt life"] >= 1
+    assert uses(["lich"], "3 bones").get("disrupt life", 0) == 0
+
+
 def test_a_creature_with_no_attack_loses():
     assert exact("shrieker", "orc", system="5e").win_b == pytest.approx(1)
 
