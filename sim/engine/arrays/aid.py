@@ -103,10 +103,11 @@ class Aiding:
         self.spare, self.raised = aid.spare.astype(spare.dtype), np.zeros(spare.shape, bool)
         self.stands = (aid.spare >= 0).astype(up.dtype) << aid.ally.astype(up.dtype)
         self.given: list[tuple[Array, Array, Array]] = []
+        self.uncounted = 0
 
-    def lay_out(self, spare: Array, up: Array, uses: Array) -> None:
+    def lay_out(self, spare: Array, up: Array, uses: Array, fights: Array) -> None:
         """`spare` is [fighter, fight], and `uses` [place, fight]."""
-        self.cells, self.up, self.uses = spare.ravel(), up, uses
+        self.cells, self.up, self.uses, self.fights = spare.ravel(), up, uses, fights
         self.rows, self.row = self.aid.allies[:, None] * len(up), self.aid.ally * len(up)
 
     def give(self, place: int, actor: Array, acts: Array) -> None:
@@ -123,13 +124,14 @@ class Aiding:
         self.up[index] |= self.stands[result]
         uses[index] -= 1
         acts[index] = False
-        self.given.append((index, actor[index], result))
+        self.given.append((self.fights[index], actor[index], result))
+        self.uncounted += len(index)
 
-    def count(self, counts: Tally, members: Array, fights: Array) -> None:
-        if not (self.given and counts.detail):
+    def count(self, counts: Tally, members: Array, fewest: int = 1) -> None:
+        if self.uncounted < fewest or not counts.detail:
             return
-        (index, giver, result), self.given = map(np.concatenate, zip(*self.given, strict=True)), []
-        aid, fights = self.aid, fights[index]
+        fights, giver, result = map(np.concatenate, zip(*self.given, strict=True))
+        aid, self.given, self.uncounted = self.aid, [], 0
         batch, fallen = fights & BATCHES - 1, aid.was_down[result]
 
         def sums(who: Array, amounts: Any) -> Array:

@@ -64,9 +64,9 @@ class PlainFights(Lots):
         self.rounds, self.spare = np.zeros(count, SHORT), spare[:, None].repeat(count, axis=1)
         self.aidings = [Aiding(aid, self.spare, self.up, pools) for aid in blows.aids]
         actor, ties = self.line_up(count)
-        self.order = [actor, self.first_picks(actor), blows.tables[actor]]  # by place
-        self.order += [aid.uses[actor] for aid in blows.aids]
-        self.dealt = np.zeros(actor.shape, self.total)
+        self.order = [actor, self.first_picks(actor), blows.tables.take(actor)]  # by place
+        self.order += [aid.uses.take(actor) for aid in blows.aids]
+        self.dealt = np.zeros(actor.shape, f"u{np.dtype(self.total).itemsize}")
         self.lay_out()
         dice = np.bincount(self.batch, ties + blows.initiative_dice, BATCHES)  # a lot is a die
         counts.events[:, tally.DICE] += dice
@@ -84,7 +84,7 @@ class PlainFights(Lots):
         self.columns, self.stride = np.arange(len(self.up)), np.array(len(self.up))
         self.cells, self.signs = self.spare.ravel(), np.bitwise_xor.reduce(self.spare)
         for aiding, own in zip(self.aidings, uses, strict=True):
-            aiding.lay_out(self.spare, self.up, own)
+            aiding.lay_out(self.spare, self.up, own, self.fights)
 
     def play(self, max_rounds: int) -> None:
         health, going = self.detail.health, np.ones(self.count, bool)
@@ -132,7 +132,7 @@ class PlainFights(Lots):
                     self.strike_again(at, swing, fresh, index)
         self.count_blows(np.array(struck), dealt, self.batch)
         for aiding in aidings:
-            aiding.count(self.counts, blows.members, self.fights)
+            aiding.count(self.counts, blows.members, _CACHED)
 
     def take_aim(self, place: Place, up: Array, at: Array) -> tuple[Array, Array]:
         """Whether the actor acts, and the bit of a target who stands. `at` are the columns."""
@@ -236,7 +236,7 @@ class PlainFights(Lots):
 
     def count_blows(self, struck: Array, dealt: Array, batch: Array) -> None:
         """Several sorts are counted at once, as the digits of one number."""
-        dealt += (struck & self.damage).astype(dealt.dtype)
+        dealt += (struck & self.damage).astype(dealt.dtype, copy=False)
         struck >>= self.blows.damage_bits
         number = batch[None].repeat(-(-len(struck) // self.digits), axis=0)
         for digit in range(self.digits):
@@ -268,9 +268,12 @@ class PlainFights(Lots):
                 events[:, (at >= blows.split) * tally.PER_SIDE + tally.DAMAGE] += dealt
                 detail.deed(deeds[kind])[:, kind, tally.HARM] += dealt
             hp[member] = spare[at].astype(self.total) + int(blows.out_at[at] + 1)
-            status[member] = blows.status(kind, hp[member])
+        for (_, kind), team in blows.teams.items():
+            rows = blows.members[team]
+            status[rows] = blows.status(kind, hp[rows].ravel()).reshape(len(rows), -1)
         down = (status != 0) & (status != FLED)
         for aiding in self.aidings:
+            aiding.count(self.counts, blows.members)
             down[blows.members] |= aiding.raised
         lost, left = score.count_ends(self.counts, blows.fight, status, down, hp, rounds)
         detail.waves[:, 0] += score.by_batch(np.array([np.ones_like(left[A]), lost[A], left[A]]))
