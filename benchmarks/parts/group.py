@@ -47,7 +47,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         bench.run(_fight(), "--duels", _FIGHTS // 5),
         bench.run(_fight(4, 40), "--duels", 10_000),
         partial(process, bench.c("group"), _FIGHTS),
-        times=1,
+        times=3,
     )
     found = pd.read_csv(io.StringIO(ours.output)).iloc[0]
     wins, rounds, _ = (int(word) / _FIGHTS for word in c.output.split())

@@ -48,7 +48,9 @@ class Lots:
         """Numbers of so many bytes."""
         if len(own := self.unused[width]) < count:
             own = self.words(count * width // 8 + 512).astype("<u8", copy=False).view(f"<u{width}")
-        self.unused[width] = own[count:]
+            self.unused[width] = own[count:].copy()  # or the rest would keep the whole alive
+        else:
+            self.unused[width] = own[count:]
         return own[:count]
 
     def slots(self, count: int) -> Array:
