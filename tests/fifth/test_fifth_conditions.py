@@ -252,6 +252,16 @@ def test_no_attack_is_wasted_on_the_swallowed():
     assert member("b0", "damage_dealt", [DUMMY] * 3, [worm], first="b") == about(3, 1.8)
 
 
+@pytest.mark.parametrize(
+    "victim",
+    [{"good_saves": "con"}, {"save_bonus": 2}, {"traits": "aura of protection", "cha": 14}],
+)
+def test_a_failure_by_5_counts_the_whole_bonus(victim):
+    # At +2 against DC 11, the faces 1 to 4 fail by 5 or more.
+    medusa = biter(gaze(conditions="poisoned", badly="stunned", **SAVE))
+    assert dealt(sure(10) | victim, medusa, first="b") == approx(10 * 0.8)
+
+
 def test_real_dice_agree_with_the_arrays():
     matchups = [{"a": "cleric 1, fighter 5", "b": "giant toad, ghast"}]
     check_contract(sim.Scenario(system="5e", max_rounds=3, matchups=matchups), duels=20)
