@@ -262,6 +262,14 @@ def test_a_failure_by_5_counts_the_whole_bonus(victim):
     assert dealt(sure(10) | victim, medusa, first="b") == approx(10 * 0.8)
 
 
+def test_a_part_of_a_multiattack_does_not_come_with_a_spell():
+    casting = {"dc": 11, "innate": {"magic missile": 1, "mage armor": 1}}
+    mummy = biter({"when": "multiattack", "damage": "3 cold"}, casting=casting)
+    assert dealt(mummy | {"casting": {"innate": {"mage armor": 1}}}) == approx(3 + 1.9)
+    assert dealt(mummy) == approx(10.5)
+    assert dealt(mummy, rounds=2) == approx(10.5 + 3 + 1.9)
+
+
 def test_real_dice_agree_with_the_arrays():
     matchups = [{"a": "cleric 1, fighter 5", "b": "giant toad, ghast"}]
     check_contract(sim.Scenario(system="5e", max_rounds=3, matchups=matchups), duels=20)
