@@ -8,6 +8,7 @@ from fifth_table import (
     TEN,
     about,
     blast,
+    caster,
     dealt,
     fight,
     giving,
@@ -268,6 +269,16 @@ def test_a_part_of_a_multiattack_does_not_come_with_a_spell():
     assert dealt(mummy | {"casting": {"innate": {"mage armor": 1}}}) == approx(3 + 1.9)
     assert dealt(mummy) == approx(10.5)
     assert dealt(mummy, rounds=2) == approx(10.5 + 3 + 1.9)
+
+
+def test_the_swallowed_reach_only_the_swallower():
+    worm = biter(gaze(conditions="swallowed"))
+    taken = fight([sure(10)], [DUMMY, worm], first="b", fights=16).members.damage_taken
+    assert list(taken[1:]) == [0, 10]
+    priest = caster("healing word", slots=[1])
+    friend = DUMMY | {"hp": 1, "death_saves": True}
+    worm["attacks"][0]["damage"] = 1
+    assert member("a0", "healing", [priest, friend], [worm], first="b", fights=16) == 0
 
 
 def test_real_dice_agree_with_the_arrays():
