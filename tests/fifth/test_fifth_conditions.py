@@ -281,6 +281,11 @@ def test_the_swallowed_reach_only_the_swallower():
     assert member("a0", "healing", [priest, friend], [worm], first="b", fights=16) == 0
 
 
+def test_no_cantrip_is_quickened_at_one_who_is_immune():
+    table = fight(["sorcerer 5"], [DUMMY | {"immunities": "fire"}], fights=16).actions
+    assert table[table.name == "quickened spell"].uses.sum() == 0
+
+
 def test_real_dice_agree_with_the_arrays():
     matchups = [{"a": "cleric 1, fighter 5", "b": "giant toad, ghast"}]
     check_contract(sim.Scenario(system="5e", max_rounds=3, matchups=matchups), duels=20)
