@@ -7,6 +7,8 @@ from helpers import damage, duel, mean
 
 import sim
 from sim.systems.games.fifth.wording.actions import Actions
+from sim.systems.games.fifth.wording.entries import Entry
+from sim.systems.games.fifth.wording.traits import read_trait
 from sim.systems.games.fifth.wording.unread import Unread
 
 HEAD = "Melee Weapon Attack: +6 to hit, reach 5 ft., one target. Hit:"
@@ -59,6 +61,14 @@ def read_text(text):
 )  # fmt: skip
 def test_an_attack(text, more, left_out):
     assert read_text(text) == ({"attacks": [PLAIN | more]}, left_out)
+
+
+def test_a_parry_and_a_higher_spell_of_2024():
+    text = "Spellcasting. It casts one of the following spells:\n1/Day: Fireball (level 5 version)"
+    assert read_text(f"{BITE}.\n{text}")[1] == ["the higher level of its fireball"]
+    parry = "Trigger: It is hit by a melee attack roll. Response: It adds 4 to its AC against that attack."
+    read_trait(Entry("parry", parry.lower(), {}), Actions(Unread()), keys := {}, ())
+    assert keys == {"parry": 4}
 
 
 @pytest.mark.parametrize(

@@ -84,7 +84,7 @@ class Actions:
         """A legendary or a bonus action, as an effect for each thing that it may do."""
         name, (text, limited) = entry.name, _ONCE_A_ROUND.subn("", entry.text)
         head = {"name": name, "when": when} | ({"recharge": 1} if limited else {}) | entry.limit
-        if is_casting(entry) and read_casting(entry, self.casting):
+        if is_casting(entry) and read_casting(entry, self.casting, self.unread):
             return []
         if found := re.search(
             r"casts (?:one|an?) (?:at-will )?(cantrip|spell)|to cast ([^.]*)", text
@@ -148,7 +148,7 @@ class Actions:
                 self.attacks[_GRAPPLE] = attack._replace(keys=keys, riders=[hold])
                 self._choices[_GRAPPLE], self._grapples_with = Choice(0), name
         elif is_casting(entry):
-            self.unread.lacks += ["spells"] * (not read_casting(entry, self.casting))
+            self.unread.lacks += ["spells"] * (not read_casting(entry, self.casting, self.unread))
         else:
             head: Table = {"name": name} | limit
             if (made := _MAKES.match(text)) and made[1] in self.attacks:  # as a swallow does

@@ -6,6 +6,7 @@ import re
 
 from sim.systems.games.fifth.wording.entries import Entry
 from sim.systems.games.fifth.wording.phrases import Table
+from sim.systems.games.fifth.wording.unread import Unread
 
 _GROUP = re.compile(
     r"(?:(?P<cantrips>cantrips?(?: \(at will\))?)|(?P<free>at[ -]will|constant)"
@@ -27,7 +28,7 @@ def is_casting(entry: Entry) -> bool:
     return bool("spellcasting" in entry.name or says_how)
 
 
-def read_casting(entry: Entry, casting: Table) -> bool:
+def read_casting(entry: Entry, casting: Table, unread: Unread) -> bool:
     """Adds to `casting`. False if no spell could be found."""
     text = entry.text
     groups = [*_GROUP.finditer(text)]
@@ -45,6 +46,9 @@ def read_casting(entry: Entry, casting: Table) -> bool:
             innate |= dict.fromkeys(names, int(group["uses"] or 0))
     if not innate and not spells:
         return False
+    for name in innate:
+        if re.search(rf"{re.escape(name)} \(level [2-9] version", text):
+            unread.add(f"the higher level of its {name}")
     ability = r"(str|dex|con|int|wis|cha)[a-z]*"
     figures = {
         "ability": rf"(?:ability(?: score)? is |us\w+ |^){ability}(?= as| \(|\b[.,;]| and)",

@@ -34,6 +34,7 @@ _TRIGGERS = {
 _TRIGGER = re.compile(
     rf"(?:^|(?<=[.:] ))(?:{'|'.join(f'(?P<{when}>{words})' for when, words in _TRIGGERS.items())})"
 )
+_PARRY = re.compile(r"adds? \+?([0-9]) to (its|his|her|their) ac against (\w+ melee|that attack)")
 _FOLLOW_UP = re.compile(
     r"if the target is (?:knocked )?prone, [\w -]+ can make (?:one|an?|another) "
     r"(?:attack with its ([\w -]+?)|([\w -]+?) attack) (?:against|as) [^.]*"
@@ -56,13 +57,13 @@ def read_trait(entry: Entry, actions: Actions, keys: Table, known: Collection[st
         keys[name.replace(" ", "_")] = dice[0]
     elif name == "legendary resistance" and "uses" in entry.limit:
         keys["legendary_resistance"] = entry.limit["uses"]
-    elif found := re.search(r"adds? \+?([0-9]) to (its|his|her|their) ac against \w+ melee", text):
+    elif found := "melee" in text and _PARRY.search(text):
         keys["parry"] = int(found[1])
     elif name == "regeneration" and (amount := re.search(r"regains ([0-9]{1,4}) hit", text)):
         keys["regeneration"] = int(amount[1])
         _read_regeneration(text, actions, keys)
     elif is_casting(entry) or name == "spells":
-        unread.lacks += ["spells"] * (not read_casting(entry, actions.casting))
+        unread.lacks += ["spells"] * (not read_casting(entry, actions.casting, unread))
     elif effects := [*_triggered(entry, actions)]:
         actions.effects += effects
     elif brave := _braved(text):
