@@ -137,14 +137,15 @@ class Story(Scope):
             self.read(own)
         for owner, name, adds, amount in changes:
             kind = self.book.states.get(name)
-            if not (line := named.get(f"{owner}.{name}")) or not kind:
+            line, is_told = named.get(f"{owner}.{name}"), name in self.book.told
+            if not kind or not (line or is_told):
                 continue
             if kind.condition or kind.lasts in ("turn", "round"):
                 continue
             was = self.facts(Fact(owner, name))
             now = was + amount if adds else amount
-            asked = name in self.book.told or not self.book.told or line in self.book.own
-            if now != was and (self.section == "attack" or (now and asked)):
+            asked = not self.book.told or line in self.book.own
+            if now != was and (self.section == "attack" or is_told or (now and asked)):
                 now = int(now) if type(was) is int and now is True else now
                 change = "" if now is True else f" {told(was)} -> {told(now)}"
                 rows.append(f"{who[owner == TARGET]}: {spaced(name)}{change}")

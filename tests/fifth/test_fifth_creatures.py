@@ -161,3 +161,9 @@ def test_the_duel_is_told():
     scenario = duel("veteran", "owlbear", {"armor_model": "protection"}, "5e")
     story = sim.run(scenario, duels=1).narrate()
     assert "with longsword" in story and "soak: 2" in story and "wins in round" in story
+
+
+def test_legendary_resistance_is_told():
+    stun = {"name": "stun", "when": "aura", "save": "con", "dc": 99, "conditions": "stunned"}
+    scenario = duel(DUMMY | {"effects": [stun]}, DUMMY | {"legendary_resistance": 1}, {}, "5e")
+    assert "legendary resistances 1 -> 0" in sim.run(scenario, duels=1).narrate()
