@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -149,15 +148,8 @@ def _is_switch(flag: str, system: System) -> bool:
     return name in ("weapons_only", *(key.name for key in keys if key.choices == (False, True)))
 
 
-def typed_value(word: str) -> Any:
-    """A word of the command line, as a number, a list or true if it reads as one."""
-    try:
-        return tomllib.loads(f"value = {word}")["value"]
-    except ValueError:
-        return word
-
-
 def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
+    from sim.input.toml import value_of
     from sim.rulebook.book import SECTIONS
 
     seen: set[tuple[str, ...]] = set()
@@ -170,7 +162,7 @@ def _values(flags: Flags) -> Iterator[tuple[list[str], Any]]:
         if is_line and word is None:
             fix = f'needs a formula. Write it like --{flag} "usual + 2".'
             raise SimError(Problem(fix, f"--{flag}"))
-        value = not flag.startswith("no-") if word is None else typed_value(word)
+        value = not flag.startswith("no-") if word is None else value_of(word)
         yield path, word if is_line and not isinstance(value, int) else value
 
 

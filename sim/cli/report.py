@@ -9,7 +9,6 @@ from typing import Any
 import click
 
 from sim.cli import options
-from sim.cli.duel import typed_value
 from sim.errors import Problem, SimError
 
 _SHOWS = {"fight_length": "rounds_mean", "armor_value": "endurance", "who_drops": "any_down_a"}
@@ -47,6 +46,7 @@ def plot(
       sim plot armor-as-protection --x both.armor --y rounds_mean --where a.weapon=dagger
     """
     from sim import plots
+    from sim.input.toml import value_of
     from sim.report.answer import Plot, answer
     from sim.results.results import SAVED, load, run
 
@@ -56,7 +56,7 @@ def plot(
     for key, equals, value in (one.partition("=") for one in where):
         if not equals:
             raise SimError(Problem("must be like a.weapon=dagger.", "--where"))
-        picked.setdefault(key.strip(), []).append(typed_value(value.strip()))
+        picked.setdefault(key.strip(), []).append(value_of(value.strip()))
     results = load(file) if Path(file, SAVED).is_file() else run(file, **how)
     chart = Plot("along") if x and y else answer(results, armor=False).plot
     stat = y or chart.arguments.get("stat", _SHOWS.get(chart.function, "win_a"))

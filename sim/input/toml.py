@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -52,6 +52,14 @@ def parse(text: str, file: str) -> dict[str, Any]:
     except ValueError as fault:
         problems = _syntax_problems(text, file, fault)
     raise SimError(*problems)
+
+
+def value_of(text: str) -> Any:
+    """What a user typed, as a number, a list or true if it reads as one."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text
 
 
 def _syntax_problems(text: str, file: str, fault: ValueError) -> list[Problem]:
@@ -133,6 +141,17 @@ def _written(part: str | int) -> str:
     if isinstance(part, int):
         return f"[{part + 1}]"
     return f".{part}" if re.fullmatch(r"[\w-]+", part) else f'."{part[:60]}"'
+
+
+def flat(
+    table: Mapping[str, Any], above: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """Each value with its path. An empty table is a value."""
+    for key, value in table.items():
+        if isinstance(value, Mapping) and value:
+            yield from flat(value, (*above, key))
+        else:
+            yield (*above, key), value
 
 
 def deepened(table: Any, path: Sequence[str], value: Any) -> dict[str, Any]:

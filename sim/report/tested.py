@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sim.input.spelling import tidy_key
+from sim.input.toml import flat
 from sim.results.results import Results
 
 
@@ -32,11 +33,8 @@ def tested(results: Results) -> list[Tested]:
     return found
 
 
-def _lines(table: Mapping[str, Any], path: str = "") -> Iterator[str]:
-    for key, value in table.items():
-        name = path + (key if re.fullmatch(r"[\w-]+", key) else f'"{key}"')
-        if isinstance(value, Mapping) and value:
-            yield from _lines(value, f"{name}.")
-        else:
-            text = " ".join(value.split()) if isinstance(value, str) else value
-            yield f"{name} = {json.dumps(text, ensure_ascii=False, default=str)}"
+def _lines(table: Mapping[str, Any]) -> Iterator[str]:
+    for path, value in flat(table):
+        name = ".".join(key if re.fullmatch(r"[\w-]+", key) else f'"{key}"' for key in path)
+        text = " ".join(value.split()) if isinstance(value, str) else value
+        yield f"{name} = {json.dumps(text, ensure_ascii=False, default=str)}"

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sim import systems
 from sim.engine.battle import Battle
 from sim.errors import Problem, SimError, suggest
 from sim.input.spelling import tidy_key
+from sim.input.toml import flat
 from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, BlockName, block_key
 from sim.rulebook.priorities import priorities
 from sim.scenario.scenario import Scenario
 from sim.scenario.system import read_system
 from sim.scenario.variants import layers_of, named_tables
 from sim.systems.book import text
-from sim.systems.keys.model import Raw, fold, shown
+from sim.systems.keys.model import fold, shown
 
 
 class WrittenLine(NamedTuple):
@@ -75,8 +75,8 @@ def laid(below: list[Any], changes: list[Any]) -> list[Part]:
     """Tables as TOML reads them, one over another."""
     parts: dict[tuple[str, ...], Part] = {}
     for depth, layer in enumerate([*below, *changes]):
-        for path, value in _flat(layer):
-            if (section := tidy_key(path[0])) not in SECTIONS:
+        for path, value in flat(layer):
+            if (section := tidy_key(path[0])) not in SECTIONS or value == {}:
                 continue
             cut = 2 if section in (*BLOCKS, *NAMED_STEPS) else 1
             key = (section, *(block_key(name.partition("(")[0]) for name in path[1:cut]))
@@ -88,14 +88,6 @@ def laid(below: list[Any], changes: list[Any]) -> list[Part]:
             lines[line] = WrittenLine(name, formula, changed, earlier)
     order = {"attack": -1} | {kind: at for at, kind in enumerate(BLOCKS, 1)}
     return sorted(parts.values(), key=lambda part: order.get(part.path[0], 0))
-
-
-def _flat(table: Raw, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, (*above, key))
-        else:
-            yield (*above, key), value
 
 
 def blocks_in_force(scenario: Scenario, variant: str) -> set[BlockName]:

@@ -10,13 +10,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 from sim.errors import Problem, SimError
+from sim.input.toml import flat, merged
 from sim.rulebook.book import BLOCKS, NAMED_STEPS, SECTIONS, STEPS, Layer
 from sim.rulebook.check import check
 from sim.scenario import examples
 from sim.serve.asked import Job
-from sim.serve.desk import Desk, Table, at, flat
+from sim.serve.desk import Desk, Table, at
 from sim.serve.rewriting import typed as shown
-from sim.serve.variants import add_variant, line_of, rules_of
+from sim.serve.variants import add_variant, line_of
 from sim.systems.book import text as book_text
 from sim.systems.book.rulebooks import Rulebook
 
@@ -115,13 +116,8 @@ def _called(example: str, variant: str, scenario: Table) -> str:
 
 def _whole(scenario: Table, variant: str) -> Table:
     keys = scenario["variants"][variant]
-    whole = _whole(scenario, keys["extends"]) if "extends" in keys else {}
-    for path, value in rules_of(keys).items():
-        table = whole
-        for key in path[:-1]:
-            table = table.setdefault(key, {})
-        table[path[-1]] = value
-    return whole
+    above = _whole(scenario, keys["extends"]) if "extends" in keys else {}
+    return merged(above, keys | {"extends": None})
 
 
 @lru_cache(maxsize=256)

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from sim.errors import SimError
 from sim.input import toml
 from sim.input.spelling import fold
+from sim.input.toml import value_of
 from sim.serve.asked import Job
 from sim.serve.desk import Desk, Table, plain_name
 from sim.serve.folder import Folder
 from sim.serve.lineups import SIDES, Letter, Lineup, follow, read_side, set_side
-from sim.serve.rewriting import value_of
 from sim.systems.base import System
 from sim.systems.keys.model import Raw
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
@@ -106,14 +106,6 @@ def at(table: Any, path: Sequence[str]) -> Any:
     for key in path:
         table = table.get(key) if isinstance(table, Mapping) else None
     return table
-
-
-def flat(keys: Raw, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    for key, value in keys.items():
-        if isinstance(value, Mapping) and value:
-            yield from flat(value, (*above, key))
-        else:
-            yield (*above, key), value
 
 
 def unused(name: str, taken: Collection[str]) -> str:

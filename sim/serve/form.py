@@ -14,13 +14,14 @@ from pydantic import validate_call
 
 from sim import systems
 from sim.errors import SimError
+from sim.input.toml import value_of
 from sim.scenario.groups import GroupKeys
 from sim.scenario.settings import Settings, tidy
 from sim.serve import book, characters, lineups, sheet, variants
 from sim.serve.asked import Job, OwnBook
 from sim.serve.desk import Desk
 from sim.serve.folder import Folder
-from sim.serve.rewriting import rewritten, typed, value_of
+from sim.serve.rewriting import rewritten, typed
 
 _checked: Any = validate_call(config={"arbitrary_types_allowed": True})
 _SETTINGS = ("duels", "seed", "max_rounds", "weapons_only")

@@ -109,10 +109,3 @@ def typed(value: Any) -> str:
     if isinstance(value, str):
         return value
     return str(_laid_out([value], ("",), True).multiline(False).as_string()[1:-1])
-
-
-def value_of(text: str) -> Any:
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text

@@ -6,11 +6,11 @@ from typing import Any
 
 from sim.errors import SimError
 from sim.input.spelling import fold
+from sim.input.toml import flat, value_of
 from sim.rulebook.book import BLOCKS, SECTIONS
 from sim.scenario import examples
-from sim.serve.desk import Desk, Table, flat, plain_name, unused
+from sim.serve.desk import Desk, Table, plain_name, unused
 from sim.serve.rewriting import typed as shown
-from sim.serve.rewriting import value_of
 
 BASELINE = "as printed"
 
