@@ -90,7 +90,7 @@ for _command in (
     *report.COMMANDS,
     *balance.COMMANDS,
     *files.COMMANDS,
-    *odds.COMMANDS,
+    odds.odds,
 ):
     cli.add_command(_command)
 

@@ -12,7 +12,6 @@ from sim.cli import options
 from sim.errors import Problem, SimError, suggest
 
 if TYPE_CHECKING:
-    from sim.results.results import Results
     from sim.scenario.scenario import Scenario
     from sim.systems.base import System
 
@@ -20,7 +19,7 @@ Flags = list[tuple[str, str | None]]
 
 
 def shared_options(command: options.Command) -> options.Command:
-    """These become the keywords of `run_asked`."""
+    """These become the keywords of `asked`."""
     file = click.option(
         "--file",
         "--scenario",
@@ -52,9 +51,11 @@ def duel(words: tuple[str, ...], **how: Any) -> None:
     from sim.cli.output import say
     from sim.cli.results_text import print_assumptions
     from sim.plots._cells import weapons_only
+    from sim.results.results import run
     from sim.stats.display import figure
 
-    results = run_asked("duel", words, _two, **how)
+    scenario, how = asked("duel", words, _two, **how)
+    results = run(scenario, **how)
     print(results.narrate(), end="\n\n")
     row = results.summary.iloc[0].to_dict()
     for warning in weapons_only(results._about):
@@ -78,21 +79,6 @@ def _two(names: list[str]) -> dict[str, Any]:
     return dict(zip("ab", names, strict=True))
 
 
-def run_asked(
-    command: str,
-    words: Sequence[str],
-    sides: Callable[[list[str]], dict[str, Any]],
-    file: str | None,
-    variant: str | None,
-    system: str | None,
-    **how: Any,
-) -> Results:
-    """Run the one cell that a command's words ask for. `sides` makes a matchup of its names."""
-    from sim.results.results import run
-
-    return run(asked(command, words, sides, file, variant, system, how["allow_plugins"]), **how)
-
-
 def asked(
     command: str,
     words: Sequence[str],
@@ -100,14 +86,18 @@ def asked(
     file: str | None,
     variant: str | None,
     system: str | None,
-    allow_plugins: bool,
-) -> Scenario:
+    **how: Any,
+) -> tuple[Scenario, dict[str, Any]]:
+    """The one cell that a command's words ask for, and the keywords that are left for running it.
+
+    `sides` makes a matchup of its names.
+    """
     from sim.cli.pasted import with_blocks
     from sim.scenario.scenario import Scenario
     from sim.scenario.settings import BLOCK_SUFFIXES, SHEET_SUFFIXES
 
     if file and not file.casefold().endswith(SHEET_SUFFIXES + BLOCK_SUFFIXES):
-        base = Scenario.load(file, allow_plugins=allow_plugins)
+        base = Scenario.load(file, allow_plugins=how["allow_plugins"])
     else:
         base = Scenario(roster=file)
         base._file = f"sim {command}"
@@ -118,7 +108,7 @@ def asked(
     base, words = with_blocks(base, words)
     game = base._system()
     names, flags = _split(words, game)
-    return _one_cell(base, game, sides(names), flags, variant)
+    return _one_cell(base, game, sides(names), flags, variant), how
 
 
 def _split(words: Sequence[str], system: System) -> tuple[list[str], Flags]:

@@ -26,9 +26,11 @@ def fight(words: tuple[str, ...], narrate: bool, **how: Any) -> None:
     """
     from sim.cli.output import print_frame, say
     from sim.cli.results_text import print_answer, print_assumptions
+    from sim.results.results import run
     from sim.stats.display import FLAGS, leading, readable
 
-    results = duel.run_asked("fight", words, _sides, **how)
+    scenario, how = duel.asked("fight", words, _sides, **how)
+    results = run(scenario, **how)
     if narrate:
         print(results.narrate(), end="\n\n")
     row = results.summary.iloc[0].to_dict()

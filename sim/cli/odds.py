@@ -133,6 +133,3 @@ def _read_side(written: str, modifier: int) -> tuple[int, str]:
             err=True,
         )
     return known.value + modifier, f"{name} {known.value + modifier} ({known.how}{difficulty})"
-
-
-COMMANDS = (odds,)

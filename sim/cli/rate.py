@@ -37,9 +37,7 @@ def rate(
     plot: str | None,
     everything: bool,
     data_format: str,
-    file: str | None,
     variant: str | None,
-    system: str | None,
     **how: Any,
 ) -> None:
     """Measure the level at which a standard party finds each creature a fair fight.
@@ -55,7 +53,7 @@ def rate(
     from sim.balance import rating
     from sim.cli import balance_text
 
-    scenario = duel.asked("rate", words, _named, file, variant, system, how["allow_plugins"])
+    scenario, how = duel.asked("rate", words, _named, variant=variant, **how)
     for flag in scenario._flags.values():
         if flag.startswith(("--a.", "--both.")):
             raise SimError(
