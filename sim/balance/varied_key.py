@@ -140,22 +140,17 @@ def _axes(solver: Solver, keys: Sequence[str]) -> list[Axis]:
 
 
 def _with_values(solver: Solver, cell: Cell, values: Sequence[tuple[Axis, float]]) -> Cell:
-    plan = solver.plan
-    path, a, b, point = cell.spot
-    variant = next(variant for variant in plan.variants if variant.name == cell.labels[0])
-    axes = [
-        axis._replace(points=[axis.points[at]]) for axis, at in zip(plan.axes, point, strict=True)
-    ]
+    variant, table, axes = solver.plan.origin_of(cell)
     for axis, value in values:
         if axis.scope == "rules" and axis.path[0] in variant.rules:
             # A sweep may not set a variant's own rule, but that is just what tuning is for.
             variant = replace(variant, rules=deepened(variant.rules, axis.path, value))
         else:
             axes.append(axis._replace(points=[value]))
-    table = next(table for table in plan.matchups if table.path == path)
     try:
-        made = solver.expand(variant, axes, [table._replace(a={a: 1}, b={b: 1})])
+        made = solver.expand(variant, axes, [table])
     except SimError as fault:
+        a, b = cell.labels[1:3]
         at = ", ".join(shown(value) for _, value in values)
         why = f"at {at} ({a} against {b}, {variant.name}): {fault.problems[0].message}"
         raise solver.error(f"vary {', '.join(axis.key for axis, _ in values)}", why) from None

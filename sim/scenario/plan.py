@@ -45,6 +45,15 @@ class Plan:
     imports: Imports | None = None  # what its sheets held
     listed: dict[str, Problem] = field(default_factory=dict)  # actions that it writes or lists
 
+    def origin_of(self, cell: Cell) -> tuple[Variant, Matchups, list[Axis]]:
+        """What expands into just that cell."""
+        path, a, b, point = cell.spot
+        variant = next(one for one in self.variants if one.name == cell.labels[0])
+        table = next(one for one in self.matchups if one.path == path)
+        along = zip(self.axes, point, strict=True)
+        axes = [axis._replace(points=[axis.points[at]]) for axis, at in along]
+        return variant, table._replace(a={a: 1}, b={b: 1}), axes
+
 
 def make_plan(
     data: Raw,

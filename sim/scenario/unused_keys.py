@@ -173,15 +173,8 @@ class _Trials:
     def _changed(self, cell: Cell, path: KeyPath, value: Any) -> Cell | None:
         """The cell with another value of one key, or none. None if it cannot do without."""
         plan, problems = self.plan, Problems("")
-        where, a, b, point = cell.spot
-        variant = self.variants[cell.labels[0]]
-        table = next(table for table in plan.matchups if table.path == where)
-        table = table._replace(a={a: 1}, b={b: 1})
-        axes = [
-            axis._replace(points=[axis.points[at]])
-            for axis, at in zip(plan.axes, point, strict=True)
-            if path != ("sweep", axis.key)
-        ]
+        variant, table, axes = plan.origin_of(cell)
+        axes = [axis for axis in axes if path != ("sweep", axis.key)]
         try:
             if path[0] == "matchups":
                 table = table._replace(keys=_with(table.keys, path[2:], value))
@@ -194,11 +187,8 @@ class _Trials:
 
     def _variant(self, variant: Variant, path: KeyPath, value: Any) -> Variant:
         if (known := (path, value, variant.name)) not in self._read:
-            tables, system, problems = (
-                _with(self.tables, path, value),
-                self.plan.system,
-                Problems(""),
-            )
+            tables = _with(self.tables, path, value)
+            system, problems = self.plan.system, Problems("")
             # Those who come from a sheet's row are not checked again, and none need be.
             problems.origins = {("fighters", name): ("", 0) for name in tables["fighters"]}
             line = ancestry(variant.name, tables["variants"], problems)
