@@ -78,7 +78,7 @@ def interval(tables: Tables, table: str, stat: str, exact: bool) -> Estimate | N
         duels = tables("summary")["duels"].to_numpy(float)
         return Estimate(value, *_quantile_ends(tables("survival"), duels, _QUANTILES[stat]))
     if f"{stat}_low" in frame:
-        return Estimate(value, *(frame[f"{stat}_{end}"].to_numpy(float) for end in ("low", "high")))
+        return Estimate.of(frame, stat)
     if stat in _SHARES_OF_DUELS or (table == "summary" and f"{stat}_round" in frame):
         duels = tables("summary")["duels"].to_numpy(float)  # saved before these had intervals
         own = duels[frame["_cell"].to_numpy()] if table == "survival" else duels

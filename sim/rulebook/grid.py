@@ -13,16 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim import limits
+from sim.rulebook.operations import COMPARISONS
 from sim.rulebook.terms import AND, CONST, IF, NONE, OR, SUM, Term, const
 
 Way = tuple[dict[Term, Term], float]  # the parts that it settles, and its chance
 MOST_DICE, _MOST_FALLS, _MOST_WAYS = 5, 200_000, 1 << 16
 # Beside each value goes a byte of marks: these two, then one for each die thrown to find it.
 _PLAIN, _IS_NONE, _FAILS, _FIRST_DIE = map(np.uint8, (0, 1, 2, 4))
-_OF_NUMBERS: dict[str, Any] = {
-    "min": np.minimum, "max": np.maximum, "<": np.less, "<=": np.less_equal, ">": np.greater,
-    ">=": np.greater_equal, "==": np.equal, "!=": np.not_equal,
-}  # fmt: skip
+_OF_NUMBERS: dict[str, Any] = {"min": np.minimum, "max": np.maximum, **COMPARISONS}
 
 
 class Axis(NamedTuple):

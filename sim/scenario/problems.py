@@ -69,15 +69,11 @@ class Problems:
         return bool(self.warnings) and any(one.key == dotted(path) for one in self.warnings)
 
     def validate(
-        self,
-        model: type[Model],
-        keys: Any,
-        where: KeyPath | Callable[[KeyPath], KeyPath],
-        context: Any = None,
+        self, model: type[Model], keys: Any, where: KeyPath | Callable[[KeyPath], KeyPath]
     ) -> Model | None:
         """The model, or None with its mistakes noted. `where` places a key in the scenario."""
         try:
-            return model.model_validate(keys, context=context)
+            return model.model_validate(keys)
         except ValidationError as fault:
             for path, message in explain(fault, model):
                 self.add(where(path) if callable(where) else (*where, *path), message)

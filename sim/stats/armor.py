@@ -41,10 +41,6 @@ class Worn(NamedTuple):
         )
 
 
-def table(cells: Sequence[Cell], columns: Sequence[str], runner: Runner) -> pd.DataFrame:
-    return worn(cells, columns, runner).whole(runner)
-
-
 def worn(
     cells: Sequence[Cell], columns: Sequence[str], runner: Runner, sides: Sequence[int] = (0, 1)
 ) -> Worn:

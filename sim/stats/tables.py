@@ -1,4 +1,4 @@
-"""What builds each table, from cells, their columns' names and a runner."""
+"""What builds each table, from cells, their columns' names and a runner. Armor has `worn`."""
 
 from __future__ import annotations
 
@@ -6,11 +6,10 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from sim.stats import actions, armor, differences, distributions, groups, summary
+from sim.stats import actions, differences, distributions, groups, summary
 
 BUILDERS: dict[str, Callable[..., pd.DataFrame]] = {
     "summary": summary.table,
-    "armor": armor.table,
     "differences": differences.table,
     "survival": distributions.survival,
     "damage": distributions.damage,

@@ -43,9 +43,7 @@ def parts_of(written: Any) -> Mapping[str, Any]:
 
 
 def with_keys(
-    base: type[Model],
-    declared: Mapping[str, Declared],
-    holds: Callable[[str, Any], object] | None = None,
+    base: type[Model], declared: Mapping[str, Declared], holds: Callable[[str, Any], object]
 ) -> type[Model]:
     """`holds(formula, rules)` says whether a key's `when` is true. Raises SimError."""
     fields, problems = {}, []
@@ -87,7 +85,7 @@ def _field(
         default = TypeAdapter(kind).validate_python(default, context=Armory({}))
     needs = parts.get("needs", "")
     effect: dict[str, Any] = needing(**needs) if isinstance(needs, Mapping) else {"needs": needs}
-    if "when" in parts and holds:
+    if "when" in parts:
         effect["when"] = lambda rules: holds(parts["when"], rules)
         effect["needs"] = effect["needs"] or parts["when"]
     choices = parts.get("choices", ())

@@ -23,7 +23,6 @@ from sim.systems.games.layered.gear import (
 from sim.systems.games.layered.kit import off_hand_choices, read_off_hand, read_stack, stack_choices
 from sim.systems.games.layered.stack import (
     SKILL_NEEDED,
-    pieces_with,
     stack_dr,
     stack_name,
     stack_type,
@@ -166,12 +165,13 @@ class Fighter(common.Fighter):
         return self.hp or 10 + 10 * self.con + 5 * self.will
 
     def armor_facts(self) -> dict[str, Any]:
+        noisy = sum(piece.has("noisy") for piece in self.armor)
         return {
             "armor": stack_name(self.armor),
             "armor_type": stack_type(self.armor),
             "dr": " ".join(f"{kind[0].upper()}{stack_dr(self.armor, kind)}" for kind in DR_ORDER),
             # Stealth is a skill, so the lack of training counts against it too.
-            "stealth": NOISY * pieces_with(self.armor, "noisy") + UNTRAINED * self.untrained,
+            "stealth": NOISY * noisy + UNTRAINED * self.untrained,
             "speed": UNTRAINED_SPEED * self.untrained,
         }
 

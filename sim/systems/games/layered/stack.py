@@ -77,7 +77,3 @@ def stack_type(stack: Stack) -> str | None:
 
 def stack_dr(stack: Stack, damage_type: str) -> int:
     return sum(piece.dr(damage_type) for piece in stack)
-
-
-def pieces_with(stack: Stack, bad_property: str) -> int:
-    return sum(piece.has(bad_property) for piece in stack)

@@ -8,13 +8,12 @@ from typing import Any
 from sim.dice import Dice
 from sim.input.rows import Row, Sheet
 from sim.input.spelling import plain
-from sim.systems.games.d20.catalogue import SHELVES
+from sim.systems.games.d20.defense import BOOK
 from sim.systems.games.d20.gear import TYPES
 from sim.systems.keys.armory import Armory
 from sim.systems.keys.model import shown
 from sim.systems.sheets import OtherKind, SheetReader
 
-_BOOK = Armory(SHELVES)
 _COINS = {"": 1, "gp": 1, "pp": 10, "sp": 0.1, "cp": 0.01}
 # Sheets put the same words under many headings, so these are read by their words alone.
 _GROUPS = {
@@ -67,7 +66,7 @@ def _split(text: str) -> list[str]:
 
 
 def _listed(shelf: str, name: str) -> str | None:
-    return _BOOK.find(shelf, re.sub(r" ?\([0-9]+\)$", "", name))
+    return BOOK.find(shelf, re.sub(r" ?\([0-9]+\)$", "", name))
 
 
 def _finished(row: Row, listed: str | None, read: dict[str, Any]) -> dict[str, Any]:
@@ -167,7 +166,7 @@ def _critical(row: Row, listed: str | None) -> str:
     if critical and (times or threat) and re.search("x" if times else "-", critical):
         raise row.fault("critical", "is also given in another column. Keep one of them.")
     if listed and not critical and bool(threat) != bool(times):
-        book = _BOOK.item("weapons", listed).critical
+        book = BOOK.item("weapons", listed).critical
         threat, times = threat or str(book.threat), times or str(book.multiplier)
     if re.fullmatch("1?[0-9]", threat):
         threat += "-20"
@@ -199,7 +198,7 @@ def _in_squares(sheet: Sheet) -> bool:
     """Whether most of the catalogue's weapons in this sheet have a fifth of their range."""
     if "squares" not in sheet.memo:
         pairs = [
-            (row.cells["range"], _BOOK.item("weapons", listed).range)
+            (row.cells["range"], BOOK.item("weapons", listed).range)
             for row in sheet.rows
             if "range" in row.cells and (listed := _listed("weapons", row.name))
         ]
