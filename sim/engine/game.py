@@ -30,9 +30,8 @@ class Gauge(NamedTuple):
     start: int
     thresholds: tuple[int, ...] = (0,)
     maximum: int | None = None
-    milestone: str = (
-        ""  # names the columns that say how often and how soon it leaves its first band
-    )
+    # Names the columns that say how often and how soon it leaves its first band.
+    milestone: str = ""
     past: int | None = None  # if given, the milestone is rising above this threshold instead
 
     @property

@@ -151,9 +151,8 @@ class _Assembly:
         self.rules: dict[Unlinked, Any] = quiet
         self.weighs_blows = False
         self.live: set[Key] = set()
-        self.reads: dict[Key, list[tuple[Term, Fact]]] = defaultdict(
-            list
-        )  # but a state's own changes
+        # Without a state's own changes
+        self.reads: dict[Key, list[tuple[Term, Fact]]] = defaultdict(list)
         self.writes: dict[Key, list[Write]] = defaultdict(list)
         self.held: dict[Key, Keeping] = {}
         self.readers: dict[Key, list[tuple[Term, Fact]]] = defaultdict(list)  # whole rules

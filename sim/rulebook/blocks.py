@@ -28,13 +28,8 @@ from sim.rulebook.formula import is_name
 from sim.rulebook.layering import NAMES, Draft
 
 UNTIL = (*CLOCKS, "hurt", "healed")
-JOINING = (
-    "state",
-    "derived",
-    "functions",
-    "refuse",
-    "keys",
-)  # a block's tables that are the book's
+# A block's tables that are the book's
+JOINING = ("state", "derived", "functions", "refuse", "keys")
 ABOUT = ("about", "source")
 CONDITION_PARTS = ("until", "turns", "while", "includes", "keeps_greater", "lasts", "ends")
 ACTION_PARTS = (

@@ -308,10 +308,7 @@ class Draft:
                     own = value.get(role) if isinstance(value, Mapping) else value
                     if own is not None:
                         self.add(section, f"{name}.{role}", own, (*path, key))
-            elif key not in (
-                "about",
-                "shared",
-            ):  # older books have `shared`, which means nothing now
+            elif key not in ("about", "shared"):  # older books have `shared`, which is idle now
                 self.add(section, name if key == "start" else f"{name}.{key}", value, (*path, key))
         self.states[name] = kind
         if kind.lasts == "round" and (start := self.lines[section].get(name)):

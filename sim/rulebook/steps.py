@@ -39,10 +39,8 @@ from sim.rulebook.values import Table, told
 
 T = TypeVar("T")
 RULED_DAMAGE, RULED_OUT = Fact("ruling", "damage"), Fact("ruling", "deflected")
-SLOTS, SWINGS = (
-    "#routine",
-    "#attacks",
-)  # of the turn: its weapons by number, and those that it makes
+# Of the turn: its weapons by number, and those that it makes
+SLOTS, SWINGS = "#routine", "#attacks"
 _FOLLOWING = {"hit": TRUE, "deflected": FALSE, "critical": FALSE, "follow_up": NONE}
 _MISSED, _DEFLECTED, _, _WOUNDED, _CRITICAL = (const(int(outcome)) for outcome in Outcome)
 

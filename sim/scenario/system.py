@@ -121,9 +121,8 @@ def give_systems(
             if fights not in checked:
                 checked.add(fights)
                 for place, warning in fights.check(problems.within(("system",))(())).items():
-                    idle[place] = (
-                        idle.get(place, warning) and warning
-                    )  # read in any variant will do
+                    # A line that is read in any variant is not idle.
+                    idle[place] = idle.get(place, warning) and warning
         except SimError as fault:
             problems.errors += [one for one in fault.problems if one not in problems.errors]
             checked.add(None)

@@ -103,12 +103,9 @@ def plot(job: Job) -> Picture | None:
 
 
 def table(job: Job) -> dict[str, Any] | None:
-    results = _ran(job).results
-    if not (
-        found := next(
-            islice(tables.tables(_ran(job).figures, verdicts(results)), job.place, None), None
-        )
-    ):
+    ran = _ran(job)
+    every = tables.tables(ran.figures, verdicts(ran.results))
+    if not (found := next(islice(every, job.place, None), None)):
         return None
     rows = found.first(_MOST_ROWS)
     return found._asdict() | {"rows": rows, "words": None}

@@ -109,12 +109,10 @@ def _text(value: Any, written: bool = False) -> str:
 def _items(value: Any) -> Iterator[Any]:
     if isinstance(value, str):
         yield from (w.strip() for w in re.split("[,;]", value) if fold(w) not in ("", "none"))
+    elif isinstance(value, set | frozenset):
+        yield from sorted(value)
     else:
-        yield from (
-            sorted(value)
-            if isinstance(value, set | frozenset)
-            else (value if isinstance(value, _LISTS) else [value])
-        )
+        yield from value if isinstance(value, _LISTS) else [value]
 
 
 def _listed(model: type[Keys], key: Key) -> tuple[str, ...]:

@@ -12,9 +12,8 @@ from sim.engine.game import Outcome
 from sim.engine.tally import Array, Tally
 from sim.stats.intervals import Estimate, around, batch_ratio, divided, student, wilson
 
-MANY_STALEMATES = (
-    0.005  # from this share, a mean length says more of the round limit than of the rules
-)
+# From this share, a mean length says more of the round limit than of the rules.
+MANY_STALEMATES = 0.005
 
 
 class Measures:

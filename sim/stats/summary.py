@@ -65,18 +65,12 @@ def table(
         ).T
         values |= found.share(count / found.duels).columns(milestone)
         values |= found.mean_up_to(found.longest(), rounds, count).columns(f"{milestone}_round")
-    values["notes"] = joined_notes(
-        [
-            (
-                *cell.notes,
-                f"{share:.1%} are stalemates, so the round limit cuts the mean length short"
-                if limited
-                else "",
-            )
-            for cell, share, limited in zip(
-                cells, found.stalemate(), found.round_limited(), strict=True
-            )
-        ]
-    )
+    cut = [
+        f"{share:.1%} are stalemates, so the round limit cuts the mean length short"
+        if limited
+        else ""
+        for share, limited in zip(found.stalemate(), found.round_limited(), strict=True)
+    ]
+    values["notes"] = joined_notes([(*c.notes, why) for c, why in zip(cells, cut, strict=True)])
     (values["_source"],) = numbered(found.source)
     return frame(cells, columns, values)

@@ -55,9 +55,8 @@ class SheetReader:
 def read_hit_points(row: Row) -> int:
     """Settles the cell of hit points, and gives the number of Hit Dice, or 0."""
     dice, hp = plain(row.take("hit_dice")), plain(row.cells.get("hp", ""))
-    if found := re.fullmatch(
-        r"((?:[^()]|\([^()]*\))*?)[;,] (\D.*)", hp
-    ):  # "42 (5d8+20); fast healing 2"
+    # As in "42 (5d8+20); fast healing 2"
+    if found := re.fullmatch(r"((?:[^()]|\([^()]*\))*?)[;,] (\D.*)", hp):
         hp = row.cells["hp"] = found[1]
         row.cells["hp_mods"] = f"{row.take('hp_mods')}; {found[2]}"
     if found := re.fullmatch(

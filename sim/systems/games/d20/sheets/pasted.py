@@ -100,9 +100,8 @@ def read_block(block: Block, row: Row) -> None:
             put(row, block, entry._replace(column="special_qualities", text=said), "; ")
         elif column in _ATTACKS:
             text = _NAMED_LAST.sub(r"\1\3 \2)", entry.text)
-            text = re.sub(
-                r"\) or(?!c\b|cish|b\b)(?=[a-z])", ") or ", text
-            )  # a page's lost line end
+            # A page may have lost a line end after "or".
+            text = re.sub(r"\) or(?!c\b|cish|b\b)(?=[a-z])", ") or ", text)
             joined = re.search(r"\b(and|or)$", cells.get(column, ""))
             if "abilities" in cells and column in cells:
                 unread(row, block, entry)
