@@ -300,7 +300,9 @@ def standings(figures: Figures, variant: str) -> Sentence | None:
 def as_it_stands(figures: Figures, variant: str) -> list[Sentence]:
     """One variant's figures, compared with nothing."""
     row = (figures if figures.groups else figures.with_armor()).by("variant")[variant]
-    who, lasts = figures.fights.side("a"), f"a fight lasts {amount(row['rounds_mean'])}"
+    is_day = figures.groups and len(figures.results._frame("encounters")) > 0
+    who, whole = figures.fights.side("a"), "the day's fighting" if is_day else "a fight"
+    lasts = f"{whole} lasts {amount(row['rounds_mean'])}"
     lasts += " on average" * (not figures.varying)
     found = {"rounds_mean": lasts}
     if "wipe_a" in row:
@@ -348,7 +350,7 @@ def how_hard(figures: Figures) -> list[str]:
         return [f"Difficulty: {each}."]
     day = figures.results._frame("encounters").to_dict("records")
     lost = {(one["encounter"], one["foes"]): figure_of(one, "lost") for one in day}
-    found = difficulty.in_words(rows[0])
+    found = difficulty.in_words(rows[0], bool(day))
     if lost and (worst := _end(lost, MORE, len(lost)))[1]:
         (place, foes), share = worst[0], said(lost[worst[0]])
         found.append(

@@ -50,7 +50,7 @@ def _spent(budget: Budget, cell: Cell) -> tuple[float, str]:
     return xp, f"over high by {budget.source}"
 
 
-def in_words(row: Mapping[Any, Any]) -> list[str]:
+def in_words(row: Mapping[Any, Any], is_day: bool = False) -> list[str]:
     """Sentences on a row of the summary; none if it has no cost."""
     if isnan(row.get("cost_a", float("nan"))):
         return []
@@ -59,7 +59,8 @@ def in_words(row: Mapping[Any, Any]) -> list[str]:
     lost = f"{cost} of its hit points"
     if row["cost_a"] >= 1:
         lost = "all its hit points or more, counting those that it heals"
-    said = [f"Difficulty: {word}, as the fight costs the party {lost}."]
+    said = [f"Difficulty: {word}, as the {'day' if is_day else 'fight'} costs the party {lost}."]
     if not isnan(row.get("xp", float("nan"))) and "xp_budget" in row:
-        said.append(f"At {row['xp']:,.0f} XP its budget is {row['xp_budget']}.")
+        whose = "its largest encounter's" if is_day else "its"
+        said.append(f"At {row['xp']:,.0f} XP {whose} budget is {row['xp_budget']}.")
     return said

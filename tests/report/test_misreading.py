@@ -168,6 +168,7 @@ def test_a_day_and_its_actions_are_on_the_page_and_in_the_terminal(pair, tmp_pat
     printed = cli("fight", "party", "2 rat", "brute", "--file", file, "--first", "a").stdout
     printed = " ".join(printed.split())
     assert "The day is most often lost in encounter 2, against brute (100% of days)." in printed
+    assert "The day's fighting lasts" in printed and "as the day costs" in printed
     monkeypatch.setattr(gallery, "chosen", lambda figures, lead: {})
     page = sim.write_report(day, tmp_path).read_text("utf-8")
     for text in (printed, " ".join(re.sub("<.*?>", " ", page).split())):
