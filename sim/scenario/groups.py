@@ -17,7 +17,7 @@ from sim.systems.base import Impossible
 from sim.systems.keys.model import Keys, Raw, fold, key, shown
 
 Members = tuple[tuple[str, int], ...]  # each fighter's name, and how many stand there in a row
-_COUNTED = re.compile(r"([0-9]{1,9}) *(?:[x×] *| )(.+)", re.IGNORECASE)
+_COUNTED = re.compile(r"([0-9]{1,9})\s*(?:[x×]\s*|\s)(.+)", re.IGNORECASE)
 _PLURALS = (("s", ""), ("es", ""), ("ves", "f"), ("ies", "y"), ("men", "man"))
 _LISTED = {
     "type": ["string", "array", "object"],

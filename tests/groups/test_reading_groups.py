@@ -133,3 +133,11 @@ def test_the_schema_knows_groups():
     assert valid(good)
     assert not valid(good | {"groups": {"band": {"members": ["orc"], "targeting": "nearest"}}})
     assert not valid(good | {"matchups": [{"a": "band"}]})
+
+
+def test_a_space_that_does_not_break_is_a_space():
+    def games(space):
+        a, b = (words.replace(" ", space) for words in ("fighter 2, 2 rogue 1", "3 black bear"))
+        return [cell.game for cell in sim.Scenario(matchups=[{"a": a, "b": b}])._plan().cells]
+
+    assert games("\xa0") == games(" ")

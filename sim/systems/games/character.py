@@ -96,7 +96,7 @@ class Armed(common.Fighter):
     @classmethod
     def from_name(cls, name: str) -> Raw | None:
         found = re.fullmatch(
-            rf"({'|'.join(cls.classes)})[ :_-]*([0-9]{{0,9}})", name.strip().casefold()
+            rf"({'|'.join(cls.classes)})[\s:_-]*([0-9]{{0,9}})", name.strip().casefold()
         )
         return {"class": found[1], "level": int(found[2] or 1)} if found else None
 
