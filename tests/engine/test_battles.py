@@ -556,8 +556,8 @@ def test_plain_fights_in_step_agree_with_the_general_kernel(system, a, b):
     one = sim.Scenario(system=system, matchups=[{"a": a, "b": b}])._plan().cells[0].game
     kernel = ArrayKernel(one.fight, 12, 1)
     assert kernel.blows
-    in_step, kernel.blows = kernel.sample((0,), 20_000), None
-    assert not disagreement(in_step, kernel.sample((1,), 5_000))
+    in_step, kernel.blows = kernel.sample((0,), 30_000), None
+    assert not disagreement(in_step, kernel.sample((1,), 8_000))
 
 
 POSTS = """

@@ -127,7 +127,7 @@ def random_scenario(seed, matchups):
 FIGHTS = [{"b": "them"}, {"a": "w", "b": "x"}, {"waves": ["y", {"rest": "short"}, "them"]}]
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, 1, 2, 4, 7])
 def test_the_referee_and_the_kernels_agree(seed):
     check_contract(random_scenario(seed, [{"a": "us"} | FIGHTS[seed % 3]]), duels=96)
 
