@@ -152,7 +152,7 @@ def name_rows(ax: Axes, texts: Sequence[str]) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def write_beside(ax: Axes, texts: Sequence[str], size: float = 9) -> None:
+def write_beside(ax: Axes, texts: Sequence[str]) -> None:
     """A figure at the end of each row."""
     for place, text in enumerate(texts):
         ax.annotate(
@@ -162,7 +162,7 @@ def write_beside(ax: Axes, texts: Sequence[str], size: float = 9) -> None:
             xycoords=("axes fraction", "data"),
             textcoords="offset points",
             va="center",
-            size=size,
+            size=9,
             color=INK,
             parse_math=False,
         )
@@ -182,7 +182,7 @@ def column_names(
     return texts, True, max(inches(text, size) for text in texts)
 
 
-def name_columns(ax: Axes, texts: Sequence[str], turned: bool, size: float = 9) -> None:
+def name_columns(ax: Axes, texts: Sequence[str], turned: bool) -> None:
     how: dict[str, Any] = {"rotation": 90, "multialignment": "right"} if turned else {}
-    ax.set_xticks(range(len(texts)), texts, parse_math=False, size=size, **how)
+    ax.set_xticks(range(len(texts)), texts, parse_math=False, size=9, **how)
     ax.set_xlim(-0.5, len(texts) - 0.5)

@@ -38,7 +38,6 @@ from sim.rulebook.terms import (
 from sim.rulebook.values import Someone, Wrong
 
 Read = Callable[[Any], Any]  # a dotted name or a Line to its term; "name()" to its function
-_WHO = ("me", "target", "source")
 _REPEATS = {"repeat": SUM, "highest": "max", "lowest": "min"}
 
 
@@ -150,9 +149,8 @@ class _Reading:
         if head in local and not (keys and type(local[head].data) is Someone):
             term = local[head]
         elif head != "usual":
-            is_plain = not (head in local or head in _WHO or line.replaces_attack)
-            term = self.read(path if is_plain else self.in_full(path, local))
-            if type(term.data) is terms.Fault and not term.data.problem.key:
+            term = self.read(self.in_full(path, local))
+            if terms.is_fault(term) and not term.data.problem.key:
                 return fault(term.data.problem.message, self.place)
             return term
         elif line.before and line.section == "functions":

@@ -278,7 +278,7 @@ def total(parts: Iterable[tuple[Number, Term]], place: Place, flat: Number = 0) 
             if term.kind == CONST:
                 if type(term.data) is Fault:
                     return term
-                flat += factor * (term.data if type(term.data) is int else number(term.data))
+                flat += factor * number(term.data)
             elif term.kind == SUM:
                 flat += factor * term.data[0]
                 for inner, arg in zip(term.data[1], term.args, strict=True):

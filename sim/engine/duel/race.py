@@ -160,15 +160,14 @@ class _Heat:
         places = np.add.outer(np.arange(count) * size, places).ravel()
         ends: Array = np.bincount(places, ended.sum(axis=1).ravel(), count * size)
         ends = ends.reshape(count, tally.ENDS, -1)
-        lasts = (ends.any(axis=1) * np.arange(race.rounds)).max(axis=1).tolist()
         if duels is None:
             ends /= ends.sum(axis=(1, 2), keepdims=True)
         elif chunks(duels) > 1:
             own = np.eye(BATCHES)[[entry.chunk % BATCHES for entry in self.entries]]
             events = events * own[:, :, None]
         totals = damage.sum(axis=1)
-        each = self.entries, ends, lasts, events, totals[:, :1:-3], totals[:, 1::3]
-        for entry, how, last, counts, left, undrawn in zip(*each, strict=True):
+        each = self.entries, ends, events, totals[:, :1:-3], totals[:, 1::3]
+        for entry, how, counts, left, undrawn in zip(*each, strict=True):
             played = duels and share_of(duels, entry.chunk)
             milestones = {name: np.zeros(2) for name in entry.race.order.milestones}
             if duels and race.rounds < entry.race.max_rounds and how[tally.STALEMATE, -1]:
@@ -177,9 +176,7 @@ class _Heat:
                 longer.follow()
                 yield longer.sample(entry.seed, duels, entry.chunk)
             else:
-                yield Tally(
-                    played, how[:, : last + 1].copy(), counts, left, milestones, None, undrawn
-                )
+                yield Tally(played, tally.trimmed(how), counts, left, milestones, None, undrawn)
 
 
 def follow(races: Sequence[Race], most: float, most_steps: float = inf) -> None:

@@ -137,6 +137,7 @@ class Fights:
         self.rulebook, self.book, self.max_rounds = rulebook, book, max_rounds
         self._sheets: dict[tuple[int, ...], tuple[Sheet, Any]] = {}
         self._settings: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+        self._firsts: dict[tuple[Any, ...], tuple[Keys, Keys]] = {}  # by what fighters have read
         self._kin: dict[Book, Kin] = {}
         self._books: dict[tuple[str, ...], Book] = {}  # with fighters' own blocks
         self.locate: Place = lambda path: Problem("", toml.dotted(path))  # one of those
@@ -225,7 +226,7 @@ class Fights:
         written = self.rulebook.models.written
         own = written(rules) | written(matchup)
         seen = book, *map(own.get, [*book.settings_read])
-        like = self._settings.setdefault(seen, (rules, matchup))
+        like = self._firsts.setdefault(seen, (rules, matchup))
         differing = frozenset(dict(own.items() - (written(like[0]) | written(like[1])).items()))
         found = Rules(sheet_of(book, (*own.items(),)), differing), like, (rules, matchup)
         return self._settings.setdefault(key, found)
